@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(calsweep VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CALSWEEP_TESTS "Build the tests and benchmarks" ON)
+option(CALSWEEP_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# What every target of the project is compiled with. Fused multiply-add would make the tables
+# depend on the processor.
+add_library(calsweep_base INTERFACE)
+target_include_directories(calsweep_base INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+target_compile_options(calsweep_base INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${CALSWEEP_WERROR}>>:-Werror>")
+target_link_libraries(calsweep_base INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
+
+add_subdirectory(src/archive)
+
+add_subdirectory(src/output)
+
+add_subdirectory(src/simulate)
+
+if(CALSWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace calsweep {
+
+/// How rows are read. Each member is the command-line option of the same name.
+struct InputPlan {
+  std::string probability = "probability";
+  std::string outcome = "outcome";
+  std::string time = "time";
+  std::string table;  ///< Empty: the one place that has the probability column.
+  bool percent = false;
+  std::int64_t decimals = 9;
+  std::string outcomes;  ///< "YES,NO". Empty: 1,0 and true/false and yes/no.
+  std::string invalid = "refuse";
+  std::string cluster;  ///< A column or "none". Empty: question or question_id if there is one.
+};
+
+/// Everything but the rows that decides the tables. Each member is the command-line option of the
+/// same name.
+struct Plan {
+  InputPlan input;
+  std::string bins = "width:10";
+  std::string sweep = "width:5..20,quantile:5..20,width:10:left";
+  std::int64_t replicates = 2000;
+  std::uint64_t seed = 0;
+  double confidence = 0.95;
+  bool keep_replicates = false;
+  std::int64_t min_support = 30;
+};
+
+}  // namespace calsweep

@@ -1,0 +1,99 @@
+// Files or arrays in, chunks of decoded rows out.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "calsweep/forecasts.hpp"
+#include "calsweep/plan.hpp"
+#include "kernels/forecast_key.hpp"
+
+namespace calsweep {
+
+/// Microseconds since 1970-01-01 UTC.
+using Time = std::int64_t;
+inline constexpr Time kNoTime = std::numeric_limits<Time>::min();
+
+/// A number in units of 1e-9, rounded as a probability is. Its size is at most 1e19.
+using Decimal = Int128;
+inline constexpr Decimal kNoDecimal = -(Decimal{1} << 126);
+
+/// Labels as codes into a list that holds for one chunk. A missing label is the empty text.
+struct LabelColumn {
+  std::vector<std::uint32_t> codes;
+  std::vector<std::string> texts;
+};
+
+/// Columns to read beside the probability, the outcome and the cluster.
+struct ExtraColumns {
+  std::vector<std::string> labels;
+  std::vector<std::string> times;
+  std::vector<std::string> decimals;
+};
+
+/// Consecutive rows. Missing and invalid rows are there too, with their keys.
+struct RowChunk {
+  std::vector<ForecastKey> keys;
+  std::vector<std::uint64_t>
+      clusters;                     ///< `hash_label` of each row's label; empty without clusters.
+  std::vector<LabelColumn> labels;  ///< These three are in the order of `ExtraColumns`.
+  std::vector<std::vector<Time>> times;
+  std::vector<std::vector<Decimal>> decimals;
+};
+
+/// XXH3-64 of the text, seed 0. Bootstrap weights are keyed by it, so it never changes.
+std::uint64_t hash_label(std::string_view text);
+
+struct ReadOptions {
+  int threads = 1;
+  std::size_t chunk_rows = std::size_t{1} << 17;  ///< No chunk has more rows.
+  /// Called with the share of the input that has been read, from one thread at a time.
+  std::function<void(double)> progress;
+};
+
+struct InputRecord {
+  std::string name;
+  std::uint64_t bytes = 0;
+  std::string checksum;  ///< "xxh3-64:" and the file's digest in hexadecimal.
+};
+
+struct ReadReport {
+  std::vector<InputRecord> inputs;
+  std::uint64_t rounded_values = 0;  ///< Probabilities that the rounding policy changed.
+  std::vector<std::string> warnings;
+};
+
+/// Takes a chunk, and may change it. Called from many threads at once and in any order; `worker`
+/// is below `ReadOptions::threads`, and no two calls share one at the same time.
+using ChunkConsumer = std::function<void(RowChunk& chunk, int worker)>;
+
+/// Rows from anywhere. Opening checks all that can be checked without reading the rows.
+class Archive {
+ public:
+  virtual ~Archive() = default;
+
+  /// The column that holds the clusters, or the empty text if rows are independent.
+  [[nodiscard]] virtual std::string cluster_column() const = 0;
+  /// Exact where the format says; else an estimate.
+  [[nodiscard]] virtual std::uint64_t expected_rows() const = 0;
+  /// The most memory that `read` holds at once with these options, its chunks included.
+  [[nodiscard]] virtual std::size_t read_bytes(const ReadOptions& options) const = 0;
+
+  /// Hands over every row once, or throws InputError.
+  virtual ReadReport read(const ReadOptions& options, const ChunkConsumer& consume) = 0;
+};
+
+std::unique_ptr<Archive> open_archive(std::span<const std::filesystem::path> files,
+                                      const InputPlan& plan, const ExtraColumns& extra);
+/// The arrays must outlive the archive.
+std::unique_ptr<Archive> open_archive(const Forecasts& arrays, const InputPlan& plan,
+                                      const ExtraColumns& extra);
+
+}  // namespace calsweep
