@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(calsweep VERSION 0.1.0 LANGUAGES C CXX)
 
+option(CALSWEEP_CUDA "Build the CUDA backend if there is a toolkit" ON)
 option(CALSWEEP_TESTS "Build the tests and benchmarks" ON)
 option(CALSWEEP_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -27,11 +28,15 @@ target_compile_options(calsweep_base INTERFACE
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${CALSWEEP_WERROR}>>:-Werror>")
 target_link_libraries(calsweep_base INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
 
+add_subdirectory(kernels)
 add_subdirectory(src/archive)
-
 add_subdirectory(src/output)
-
 add_subdirectory(src/simulate)
+add_subdirectory(src/plan)
+add_subdirectory(src/study)
+add_subdirectory(src/engine)
+add_subdirectory(src/report)
+add_subdirectory(src/cli)
 
 if(CALSWEEP_TESTS)
   enable_testing()

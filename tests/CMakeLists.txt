@@ -17,3 +17,8 @@ add_subdirectory(archive)
 add_subdirectory(output)
 
 add_subdirectory(simulate)
+add_subdirectory(plan)
+add_subdirectory(study)
+add_subdirectory(engine)
+add_subdirectory(report)
+add_subdirectory(cli)

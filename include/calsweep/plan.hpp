@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace calsweep {
 
@@ -29,6 +30,11 @@ struct Plan {
   double confidence = 0.95;
   bool keep_replicates = false;
   std::int64_t min_support = 30;
+  std::vector<std::string> by;
+  std::string period;
+  std::vector<std::string> population;  ///< Each is "NAME@VERSION: EXPRESSION".
+  std::string compare;
+  bool recalibrate = false;
 };
 
 }  // namespace calsweep

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "calsweep/analyze.hpp"
 #include "calsweep/forecasts.hpp"
 #include "calsweep/plan.hpp"
 #include "kernels/forecast_key.hpp"
@@ -41,8 +42,8 @@ struct ExtraColumns {
 /// Consecutive rows. Missing and invalid rows are there too, with their keys.
 struct RowChunk {
   std::vector<ForecastKey> keys;
-  std::vector<std::uint64_t>
-      clusters;                     ///< `hash_label` of each row's label; empty without clusters.
+  /// `hash_label` of each row's label; empty without clusters.
+  std::vector<std::uint64_t> clusters;
   std::vector<LabelColumn> labels;  ///< These three are in the order of `ExtraColumns`.
   std::vector<std::vector<Time>> times;
   std::vector<std::vector<Decimal>> decimals;
@@ -56,12 +57,6 @@ struct ReadOptions {
   std::size_t chunk_rows = std::size_t{1} << 17;  ///< No chunk has more rows.
   /// Called with the share of the input that has been read, from one thread at a time.
   std::function<void(double)> progress;
-};
-
-struct InputRecord {
-  std::string name;
-  std::uint64_t bytes = 0;
-  std::string checksum;  ///< "xxh3-64:" and the file's digest in hexadecimal.
 };
 
 struct ReadReport {

@@ -1,0 +1,71 @@
+// The main job: a plan and an archive in, tables out.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "calsweep/error.hpp"
+#include "calsweep/forecasts.hpp"
+#include "calsweep/plan.hpp"
+#include "calsweep/table.hpp"
+
+namespace calsweep {
+
+/// Where and how the work runs. Nothing here changes the tables.
+struct Resources {
+  std::string device = "auto";  ///< "auto", "cpu", "cuda" or "cuda:INDEX".
+  int threads = 0;              ///< 0: the CPUs granted to the process.
+  std::uint64_t memory = 0;     ///< Bytes of host memory. 0: most of what is granted.
+  /// Where rows that do not fit in memory go. Empty: the system's temporary folder.
+  std::filesystem::path spill_folder;
+  /// Told the current phase and the share of it that is done, from one thread at a time.
+  std::function<void(std::string_view phase, double done)> progress;
+  /// Told each warning, and each choice that was made for the user.
+  std::function<void(std::string_view message)> notice;
+};
+
+struct InputRecord {
+  std::string name;
+  std::uint64_t bytes = 0;
+  std::string checksum;  ///< "xxh3-64:" and the file's digest in hexadecimal.
+};
+
+/// What a run read and how it worked.
+struct RunRecord {
+  std::vector<InputRecord> inputs;
+  std::uint64_t rounded_values = 0;  ///< Probabilities that the rounding policy changed.
+  std::string cluster;               ///< The unit resampled: a column, "time:UNIT" or "none".
+  std::string resampling;            ///< The method, in words.
+  bool pooled_strata = false;        ///< Whether neighbouring probabilities shared a draw.
+  std::string device;
+  int threads = 0;
+  std::uint64_t memory = 0;
+  std::uint64_t spilled_bytes = 0;
+  std::vector<std::string> notices;
+  std::vector<std::pair<std::string, double>> phase_seconds;
+};
+
+/// Takes each table in pieces of whole slices, in order. Pieces of different tables interleave.
+using TableSink = std::function<void(const Table& rows)>;
+
+/// Streams the tables of the files, which are one archive. Throws InputError or MachineError.
+RunRecord analyze(const std::vector<std::filesystem::path>& files, const Plan& plan,
+                  const Resources& resources, const TableSink& sink);
+
+struct Results {
+  std::map<std::string, Table> tables;  ///< "bins", "rules", "slices", "histogram" and so on.
+  RunRecord record;
+};
+
+/// These two keep the tables in memory.
+Results analyze(const std::vector<std::filesystem::path>& files, const Plan& plan,
+                const Resources& resources = {});
+Results analyze(const Forecasts& arrays, const Plan& plan, const Resources& resources = {});
+
+}  // namespace calsweep

@@ -1,0 +1,40 @@
+// Rows to atoms, as a plan's populations, groups, periods and comparison divide them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "archive/archive.hpp"
+#include "calsweep/plan.hpp"
+#include "study/slices.hpp"
+
+namespace calsweep {
+
+class Slicer {
+ public:
+  /// Throws InputError if the plan's study settings are wrong.
+  Slicer(const Plan& plan, int threads);
+  ~Slicer();
+
+  /// What to open the archive with.
+  [[nodiscard]] const InputPlan& input_plan() const;
+  [[nodiscard]] const ExtraColumns& extra_columns() const;
+
+  /// False if every row is in atom 0.
+  [[nodiscard]] bool divides_rows() const;
+  /// True if clusters are blocks of time, which `classify` fills in.
+  [[nodiscard]] bool makes_clusters() const;
+
+  /// Gives each row's atom, if it divides rows. Atoms are numbered from 0 as they are first seen.
+  /// Throws as soon as there are too many slices. Safe to call from many workers at once.
+  void classify(RowChunk& chunk, std::vector<AtomId>& atoms, int worker);
+
+  /// The slices, once every row is classified. Only the atoms' numbers depend on row order.
+  [[nodiscard]] SliceCatalog catalog() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace calsweep
