@@ -1,0 +1,1 @@
+calsweep_test(archive_test SOURCES spelling_test.cpp LIBRARIES calsweep_archive)
