@@ -4,9 +4,11 @@ find_package(CLI11 REQUIRED)
 add_library(calsweep_cli STATIC
   commands.cpp
   program.cpp
+  setting_options.cpp
 )
 target_link_libraries(calsweep_cli PUBLIC
   calsweep_base
+  calsweep_plan
   CLI11::CLI11
 )
 target_compile_options(calsweep_cli PRIVATE -O1) # CLI11 is slow to optimise, and never hot.

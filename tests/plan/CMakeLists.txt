@@ -1,0 +1,1 @@
+calsweep_test(plan_test SOURCES plan_file_test.cpp LIBRARIES calsweep_plan)

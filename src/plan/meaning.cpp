@@ -1,0 +1,34 @@
+#include "plan/meaning.hpp"
+
+#include <fmt/format.h>
+#include <openssl/sha.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "plan/settings.hpp"
+
+namespace calsweep {
+
+nlohmann::json meaning_of(const Plan& plan) {
+  Job job;
+  job.plan = plan;
+  nlohmann::json meaning;
+  for (const Setting& setting : settings_of(job)) {
+    if (setting.binding == Binding::free) continue;
+    std::visit([&](const auto* member) { meaning[std::string(setting.name)] = *member; },
+               setting.member);
+  }
+  return meaning;
+}
+
+std::string meaning_sha256(const nlohmann::json& meaning) {
+  const std::string text = meaning.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+std::string plan_sha256(const Plan& plan) { return meaning_sha256(meaning_of(plan)); }
+
+}  // namespace calsweep

@@ -1,0 +1,18 @@
+// What a plan means, apart from how it was written.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "calsweep/plan.hpp"
+
+namespace calsweep {
+
+/// Every setting that can change a table, with the defaults filled in, by name.
+nlohmann::json meaning_of(const Plan& plan);
+
+/// The SHA-256, in hexadecimal, of the meaning as compact JSON with sorted keys.
+std::string meaning_sha256(const nlohmann::json& meaning);
+std::string plan_sha256(const Plan& plan);
+
+}  // namespace calsweep

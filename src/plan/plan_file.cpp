@@ -1,0 +1,106 @@
+#include "plan/plan_file.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <numeric>
+
+#include "calsweep/error.hpp"
+#include "support/words.hpp"
+
+namespace calsweep {
+namespace {
+
+/// Levenshtein's distance.
+std::size_t edits_between(std::string_view first, std::string_view second) {
+  std::vector<std::size_t> row(second.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : first) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t replaced = diagonal + (letter == second[at - 1] ? 0 : 1);
+      diagonal = row[at];
+      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+const Setting& setting_named(const std::vector<Setting>& settings, std::string_view key) {
+  const std::string folded = folded_name(key.substr(0, 64));
+  const Setting& nearest = *std::ranges::min_element(
+      settings, {}, [&](const Setting& setting) { return edits_between(folded, setting.name); });
+  if (nearest.name == key) return nearest;
+  throw InputError(
+      fmt::format("There is no setting \"{}\". The nearest is \"{}\".", key, nearest.name));
+}
+
+std::string as_typed(const toml::node& value, std::string_view key) {
+  if (const auto* text = value.as_string()) return text->get();
+  if (const auto* integer = value.as_integer()) return fmt::format("{}", integer->get());
+  if (const auto* number = value.as_floating_point()) return fmt::format("{}", number->get());
+  if (const auto* flag = value.as_boolean()) return flag->get() ? "true" : "false";
+  throw InputError(fmt::format("\"{}\" takes text in quotes, a number, true or false.", key));
+}
+
+void apply_key(const std::vector<Setting>& settings, std::string_view key,
+               const toml::node& value) {
+  if (value.is_table() || value.is_array_of_tables()) {
+    throw InputError(fmt::format(
+        "A plan has no sections such as [{}]. Write each setting as key = value.", key));
+  }
+  const Setting& setting = setting_named(settings, key);
+  std::vector<std::string> typed;
+  if (const auto* list = value.as_array()) {
+    for (const toml::node& item : *list) typed.push_back(as_typed(item, key));
+  } else {
+    typed.push_back(as_typed(value, key));
+  }
+  assign(setting, typed);
+}
+
+}  // namespace
+
+std::string read_plan_text(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string text(kMaxPlanBytes + 1, '\0');
+  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (stream.good()) {
+    throw InputError(fmt::format("{} is larger than 1 MiB, the limit for a plan.", file.string()));
+  }
+  if (!stream.eof()) {
+    throw InputError(fmt::format("Cannot read {}: {}.", file.string(), std::strerror(errno)));
+  }
+  text.resize(static_cast<std::size_t>(stream.gcount()));
+  return text;
+}
+
+Job read_plan_file(const std::filesystem::path& file) {
+  toml::table table;
+  try {
+    table = toml::parse(read_plan_text(file));
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format(
+        "{}, line {}, character {}: {}.\n  A plan is TOML in UTF-8, with text in plain quotes: "
+        "bins = \"width:10\"",
+        file.string(), error.source().begin.line, error.source().begin.column,
+        error.description()));
+  }
+  Job job;
+  const std::vector<Setting> settings = settings_of(job);
+  for (const auto& [key, value] : table) {
+    try {
+      apply_key(settings, key.str(), value);
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("{}, line {}: {}", file.string(), key.source().begin.line, error.what()));
+    }
+  }
+  return job;
+}
+
+}  // namespace calsweep

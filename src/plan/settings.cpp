@@ -1,0 +1,129 @@
+#include "plan/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <type_traits>
+
+#include "calsweep/error.hpp"
+#include "support/words.hpp"
+
+namespace calsweep {
+
+std::vector<Setting> settings_of(Job& job) {
+  using enum Binding;
+  Plan& plan = job.plan;
+  InputPlan& input = plan.input;
+  // clang-format off
+  return {
+    {"out", &job.out, free, "Results", "DIR", "The result folder. Required."},
+    {"force", &job.force, free, "Results", "", "Replace an earlier result folder."},
+    {"keep-replicates", &plan.keep_replicates, extra, "Results", "", "Store the primary rule's replicates in results.h5."},
+
+    {"probability", &input.probability, fixed, "Input", "NAME", "The column of probabilities. NAME[1] is a column of a matrix."},
+    {"outcome", &input.outcome, fixed, "Input", "NAME", "The column of outcomes."},
+    {"time", &input.time, fixed, "Input", "NAME", "The column of times."},
+    {"table", &input.table, fixed, "Input", "PATH", "The HDF5 group or compound dataset, if several have probabilities."},
+    {"percent", &input.percent, fixed, "Input", "", "Probabilities run from 0 to 100."},
+    {"decimals", &input.decimals, fixed, "Input", "D", "Round probabilities to D places (0 to 9), half to even."},
+    {"outcomes", &input.outcomes, fixed, "Input", "YES,NO", "Outcome labels other than 1,0 or true,false or yes,no."},
+    {"invalid", &input.invalid, fixed, "Input", "refuse|skip", "What to do with an impossible probability or outcome."},
+
+    {"bins", &plan.bins, fixed, "Bins", "RULE", "The primary rule: width:K, quantile:K, edges:A/B/C, distinct or isotonic. Add :left for [a, b)."},
+    {"sweep", &plan.sweep, may_grow, "Bins", "RULE,...|none", "Rules that check the primary. width:5..20 is every count from 5 to 20."},
+    {"min-support", &plan.min_support, fixed, "Bins", "N", "A bin worth fewer independent forecasts is sparse."},
+
+    {"cluster", &input.cluster, fixed, "Uncertainty", "NAME|none", "What is resampled: a column, or time:month and the like. Default: question or question_id."},
+    {"replicates", &plan.replicates, fixed, "Uncertainty", "B", "Bootstrap replicates. 0 turns the bootstrap off."},
+    {"seed", &plan.seed, fixed, "Uncertainty", "S", "Seed of the bootstrap."},
+    {"confidence", &plan.confidence, fixed, "Uncertainty", "C", "Level of every interval."},
+
+    {"by", &plan.by, fixed, "Study", "COL,...", "Also analyse each combination of these columns' values."},
+    {"period", &plan.period, fixed, "Study", "UNIT", "Also analyse each UTC day, week, month, quarter or year."},
+    {"population", &plan.population, fixed, "Study", "'NAME@VERSION: EXPR'", "Also analyse the rows that EXPR selects, and the rest. Repeatable."},
+    {"compare", &plan.compare, fixed, "Study", "COL", "Compare this column's values in pairs, on the clusters they share."},
+    {"recalibrate", &plan.recalibrate, extra, "Study", "", "Fit recalibration maps on earlier clusters and judge them on later ones."},
+
+    {"device", &job.device, free, "Machine", "auto|cpu|cuda[:I]", "Where the work runs. cuda fails rather than fall back."},
+    {"threads", &job.threads, free, "Machine", "N", "0 is all the CPUs granted."},
+    {"memory", &job.memory, free, "Machine", "SIZE", "Host memory to stay within, such as 4G. Default: most of what is granted."},
+  };
+  // clang-format on
+}
+
+namespace {
+
+template <class Number>
+Number parse_number(const Setting& setting, std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc::result_out_of_range) {
+    throw InputError(fmt::format("--{} {} is out of range.", setting.name, text));
+  }
+  if (error != std::errc{} || end != text.data() + text.size() ||
+      !std::isfinite(static_cast<double>(number))) {
+    const char* wanted = std::is_floating_point_v<Number> ? "a number such as 0.95"
+                         : std::is_signed_v<Number>       ? "a whole number in plain digits"
+                                                          : "a whole number that is not negative";
+    throw InputError(fmt::format("--{} takes {}, not \"{}\".", setting.name, wanted, text));
+  }
+  return number;
+}
+
+bool parse_flag(const Setting& setting, std::string_view text) {
+  if (text == "true" || text == "false") return text == "true";
+  throw InputError(fmt::format("--{} is true or false, not \"{}\".", setting.name, text));
+}
+
+}  // namespace
+
+void assign(const Setting& setting, std::span<const std::string> typed) {
+  if (typed.size() != 1 && !setting.is_repeatable() && !setting.is_comma_list()) {
+    throw InputError(fmt::format("--{} takes one value, not {}.", setting.name, typed.size()));
+  }
+  const std::string joined = fmt::format("{}", fmt::join(typed, ","));
+  const std::string_view text = without_outer_spaces(joined);
+  const auto store = [&]<class Value>(Value* member) {
+    if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
+      *member = setting.is_comma_list() ? comma_list(text) : Value(typed.begin(), typed.end());
+    } else if constexpr (std::is_same_v<Value, std::string>) {
+      *member = text;
+    } else if constexpr (std::is_same_v<Value, bool>) {
+      *member = parse_flag(setting, text);
+    } else {
+      *member = parse_number<Value>(setting, text);
+    }
+  };
+  std::visit(store, setting.member);
+}
+
+std::string value_text(const Setting& setting) {
+  const auto write = []<class Value>(const Value* member) {
+    if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
+      return fmt::format("{}", fmt::join(*member, ","));
+    } else {
+      return fmt::format("{}", *member);
+    }
+  };
+  return std::visit(write, setting.member);
+}
+
+std::uint64_t parse_memory_size(std::string_view text) {
+  if (text.empty()) return 0;
+  const char* const last = text.data() + text.size();
+  double size = 0;
+  const char* const end = std::from_chars(text.data(), last, size).ptr;
+  std::string unit = folded_name({end, last});
+  if (const auto power = std::string_view("kmgt").find(unit.c_str()[0]);
+      power != std::string_view::npos) {
+    size = std::ldexp(size, 10 * static_cast<int>(power + 1));
+    unit.erase(0, unit.substr(1) == "ib" ? 2 : 1);
+  }
+  if ((!unit.empty() && unit != "b") || !(size >= 1 && size < 0x1p63)) {
+    throw InputError(fmt::format("--memory takes a size such as 512M or 4G, not \"{}\".", text));
+  }
+  return static_cast<std::uint64_t>(size);
+}
+
+}  // namespace calsweep
