@@ -20,6 +20,7 @@ class ResultFolder {
   /// results.h5 alone.
   void append(const Table& rows);
   void write_file(std::string_view name, std::string_view contents);
+  /// Call it last.
   void publish();
 
  private:
