@@ -1,0 +1,3 @@
+calsweep_test(simulate_tests
+  SOURCES simulate_test.cpp
+  LIBRARIES calsweep_simulate calsweep_output)
