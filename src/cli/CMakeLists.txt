@@ -5,10 +5,12 @@ add_library(calsweep_cli STATIC
   commands.cpp
   program.cpp
   setting_options.cpp
+  simulate_command.cpp
 )
 target_link_libraries(calsweep_cli PUBLIC
   calsweep_base
   calsweep_plan
+  calsweep_simulate
   CLI11::CLI11
 )
 target_compile_options(calsweep_cli PRIVATE -O1) # CLI11 is slow to optimise, and never hot.

@@ -30,8 +30,8 @@ std::int64_t parse_count(std::string_view option, const std::string& text) {
   if (error == std::errc() && stop == end && count == std::floor(count) && std::abs(count) < 1e18) {
     return static_cast<std::int64_t>(count);
   }
-  throw InputError(
-      fmt::format("{} is '{}': give a whole number, such as 5000 or 1e9", option, printable(text)));
+  throw InputError(fmt::format("{} is '{}': give a whole number, such as 5000 or 1e9.", option,
+                               printable(text)));
 }
 
 void add_shape_options(CLI::App& command, Simulation& simulation) {

@@ -37,7 +37,7 @@ bool is_mount_point(const fs::path& folder) {
 /// Throws unless `folder` is free, empty, or an earlier result that may be replaced.
 const fs::path& checked_destination(const fs::path& folder, bool replace) {
   const auto refuse = [&](std::string_view why) {
-    throw InputError(fmt::format("--out {} {}", printable(folder.string()), why));
+    throw InputError(fmt::format("--out {} {}.", printable(folder.string()), why));
   };
   std::error_code error;
   if (!fs::exists(fs::symlink_status(folder, error))) return folder;

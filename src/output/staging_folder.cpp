@@ -77,11 +77,11 @@ void handle_fatal_signals() {
 }  // namespace
 
 fs::path resolve_destination(const fs::path& path) {
-  if (path.empty()) throw InputError("--out is empty: give it a name");
+  if (path.empty()) throw InputError("--out is empty: give it a name.");
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
   if (error) {
-    throw InputError(fmt::format("cannot use {}: {}. Choose another --out",
+    throw InputError(fmt::format("Cannot use {}: {}. Choose another --out.",
                                  printable(path.string()), error.message()));
   }
   return resolved.has_filename() ? resolved : resolved.parent_path();
@@ -102,7 +102,7 @@ StagingFolder::StagingFolder(const fs::path& destination) {
     const int error = errno;
     if (slot_ != nullptr) *slot_ = nullptr;
     if (error == ENOSPC || error == EDQUOT) throw_write_error(destination, std::strerror(error));
-    throw InputError(fmt::format("cannot write in {}: {}. Choose another --out",
+    throw InputError(fmt::format("Cannot write in {}: {}. Choose another --out.",
                                  printable(parent.string()), std::strerror(error)));
   }
   lock_ = open_folder(path_.c_str());

@@ -16,7 +16,7 @@ const Values& values_of(const Table& table, std::string_view name, std::string_v
     if (column.name == name) return *values;
     alike += (alike.empty() ? "" : ", ") + column.name;
   }
-  throw InputError(fmt::format("the table '{}' has no column of {} named '{}'; it has: {}",
+  throw InputError(fmt::format("The table '{}' has no column of {} named '{}'; it has: {}.",
                                table.name, kind, name, alike.empty() ? "none" : alike));
 }
 

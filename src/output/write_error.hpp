@@ -14,7 +14,7 @@ namespace calsweep {
 [[noreturn]] inline void throw_write_error(const std::filesystem::path& file,
                                            std::string_view reason) {
   throw MachineError(
-      fmt::format("cannot write {}: {}. Nothing was kept; free some space or choose another --out",
+      fmt::format("Cannot write {}: {}. Nothing was kept; free some space or choose another --out.",
                   printable(file.filename().string()), reason));
 }
 

@@ -79,7 +79,7 @@ std::vector<StoredColumn> stored_columns(const RowGenerator& generator,
                                          const ArchiveFormat& format) {
   for (const std::string& name : format.without) {
     if (name == "question" || name == "model" || name == "time" || name == "market") continue;
-    throw InputError(fmt::format("--without names '{}': choose from question, model, time, market",
+    throw InputError(fmt::format("--without names '{}': choose from question, model, time, market.",
                                  printable(name)));
   }
   const auto probabilities = [&](const char* name, double SimulatedRow::*member) {
@@ -202,7 +202,7 @@ void check_destination(const fs::path& file, bool replace) {
       fs::is_regular_file(file, ignored) && read_root_attribute(file, kSyntheticAttribute);
   if (synthetic && replace) return;
   throw InputError(fmt::format(
-      "--out {} exists{}", printable(file.string()),
+      "--out {} exists{}.", printable(file.string()),
       synthetic ? ": add --force to replace it, or choose another name"
                 : " and is no synthetic archive, so even --force does not replace it: choose "
                   "another name"));

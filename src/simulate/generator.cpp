@@ -36,13 +36,14 @@ template <class Number>
 void require_within(std::string_view option, Number value, std::type_identity_t<Number> low,
                     std::type_identity_t<Number> high) {
   if (value >= low && value <= high) return;
-  throw InputError(fmt::format("--{} is {}: give a value from {} to {}", option, value, low, high));
+  throw InputError(
+      fmt::format("--{} is {}: give a value from {} to {}.", option, value, low, high));
 }
 
 void require_each_within(std::string_view option, const std::vector<double>& values, int models,
                          double low, double high) {
   if (values.empty() || std::ssize(values) > models) {
-    throw InputError(fmt::format("--{} has {} values: give one, or one for each of the {} models",
+    throw InputError(fmt::format("--{} has {} values: give one, or one for each of the {} models.",
                                  option, values.size(), models));
   }
   for (const double value : values) require_within(option, value, low, high);
@@ -73,7 +74,8 @@ std::chrono::year_month_day parse_start(const std::string& text) {
   const bool read = std::sscanf(text.c_str(), "%4d-%2u-%2u%c", &year, &month, &day, &rest) == 3;
   const auto date = std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day);
   if (read && date.ok() && year >= 1000) return date;
-  throw InputError(fmt::format("--start is '{}': give a date such as 2025-01-01", printable(text)));
+  throw InputError(
+      fmt::format("--start is '{}': give a date such as 2025-01-01.", printable(text)));
 }
 
 }  // namespace
@@ -110,8 +112,8 @@ RowGenerator::Forecaster RowGenerator::forecaster(double margin, double slope, d
   if (steps_ > 0) lowest = (std::round(lowest * steps_) + 0.5) / steps_;
   if (lowest > base_rate_ - 1e-12) {
     throw InputError(fmt::format(
-        "no forecasts fit between --base-rate {} and --margin {}: lower the margin, move the base "
-        "rate toward 0.5, or give more --decimals",
+        "No forecasts fit between --base-rate {} and --margin {}: lower the margin, move the base "
+        "rate toward 0.5, or give more --decimals.",
         settings_.base_rate, margin));
   }
   return {lowest, slope, shift};
