@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "archive/archive.hpp"
@@ -31,6 +33,13 @@ class Slicer {
 
   /// The slices, once every row is classified. Only the atoms' numbers depend on row order.
   [[nodiscard]] SliceCatalog catalog() const;
+
+  /// The atoms and counts so far, as bytes for `merge`.
+  [[nodiscard]] std::string serialized() const;
+  /// Replaces the atoms and counts by the sum of `parts`, which slicers of the same plan made, and
+  /// among which this one's own must be. The same parts in the same order give the same numbering,
+  /// and the first part's atoms keep their numbers. Returns the new number of each old atom.
+  std::vector<AtomId> merge(std::span<const std::string> parts);
 
  private:
   struct State;

@@ -5,11 +5,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace calsweep {
 
 using AtomId = std::uint32_t;
+
+/// The period of rows that have no time.
+inline constexpr std::string_view kUnknownPeriod = "unknown";
 
 struct Slice {
   std::string population = "all";
@@ -24,6 +28,7 @@ struct Slice {
 
 struct SliceCatalog {
   /// In the order of the tables: all/all/all first, and every slice before those of its periods.
+  /// The period changes slowest and the population fastest. A population may have no atoms.
   std::vector<Slice> slices;
   std::size_t atoms = 1;
   /// Under `compare`: the sides' labels in sorted order, and each atom's place among them.

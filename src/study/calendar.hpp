@@ -1,0 +1,24 @@
+// Blocks of UTC time and their names.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "archive/archive.hpp"
+
+namespace calsweep {
+
+enum class TimeUnit { day, week, month, quarter, year };
+
+/// Throws InputError, naming the option.
+TimeUnit parse_time_unit(std::string_view text, std::string_view option);
+
+/// 2025-04-21, 2025-W17 (ISO 8601), 2025-04, 2025-Q2 or 2025. Names sort in order of time. Throws
+/// InputError outside the years 1 to 9999.
+std::string block_name(Time time, TimeUnit unit);
+
+/// Each time's block. A missing time has the empty label.
+LabelColumn time_blocks(std::span<const Time> times, TimeUnit unit);
+
+}  // namespace calsweep
