@@ -1,0 +1,50 @@
+# Short commands over CMake. Each first installs the Debian or Ubuntu packages that it lacks.
+BUILD ?= build
+VENV ?= .venv
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+ARGS ?=
+
+INSTALL := scripts/install-packages.sh
+NVCC := $(or $(CUDACXX),$(shell command -v nvcc))
+NO_CUDA := $(if $(NVCC),$(if $(findstring CALSWEEP_CUDA=OFF,$(CMAKE_FLAGS)),no-cuda),no-cuda)
+
+.PHONY: program all demo test lint bundle bench clean configure
+.NOTPARALLEL:
+
+program: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target calsweep
+
+all: configure
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+demo: program
+	$(BUILD)/calsweep analyze data/synthetic_study.h5 --by model --out results --force
+
+test: all
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
+
+lint: configure $(VENV)/installed
+	@$(INSTALL) lint
+	scripts/lint.sh $(BUILD) $(VENV)
+
+bundle: all
+	@$(INSTALL) bundle
+	scripts/make-bundle.sh $(BUILD)
+
+bench: program $(VENV)/installed
+	PYTHONPATH=bench $(VENV)/bin/python -m speed --program $(BUILD)/calsweep $(ARGS)
+
+clean:
+	cmake --build $(BUILD) --target clean
+
+configure:
+	@$(INSTALL) build $(NO_CUDA)
+	@command -v ninja >/dev/null && export CMAKE_GENERATOR=Ninja; cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+
+$(VENV)/installed: scripts/requirements.txt
+	@$(INSTALL) python
+	@echo "Installing the Python packages of $< into $(VENV)"
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement $<
+	touch $@
