@@ -1,0 +1,162 @@
+"""The benchmark's cases. Each gives the lines of the table that it measured."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from speed.harness import Harness, Line, Run, gpu_name, require_close
+
+M = 1_000_000
+BARE = "--without model,time,market"
+A_REPLICATES = 10_000
+A_JOB = f"--sweep width:2..50,quantile:2..50 --replicates {A_REPLICATES}"
+CPU_PEERS = ["blas", "blas-tuned", "numba", "numba-tuned", "sklearn"]
+MEMORY_BUDGET = 4 * 2**30
+
+
+def archive_a(harness: Harness, options: str = "") -> Path:
+    return harness.archive(10 * M, M, f"{BARE} {options}")
+
+
+def run_a(harness: Harness, options: str = "") -> Run:
+    return harness.analyze(archive_a(harness, options), f"{A_JOB} --device cpu")
+
+
+def against_peers(
+    harness: Harness, line: Line, peers: list[str], archive: Path, replicates: int, wanted: float
+) -> Line:
+    assert line.run is not None
+    line.target += f"at least {wanted:g} times the fastest peer"
+    line.peers = harness.peers(peers, line.run, archive, replicates)
+    if line.peers:
+        ratio = line.peers[0].seconds / line.run.seconds
+        line.result += f"{ratio:.1f} times the fastest peer ({line.peers[0].name})"
+        line.met = ratio >= wanted and line.met is not False
+    return line
+
+
+def against_run(case: str, work: str, run: Run, base: Run, name: str, most: float) -> Line:
+    ratio = run.seconds / base.seconds
+    return Line(case, work, run, f"{ratio:.2f} times {name}", f"at most {most:g}", ratio <= most)
+
+
+def within_budget(line: Line) -> Line:
+    assert line.run is not None
+    line.target += ", inside `--memory 4G`"
+    line.met = line.met and line.run.peak_bytes <= MEMORY_BUDGET
+    return line
+
+
+def by_question(case: str, work: str, options: str, harness: Harness) -> list[Line]:
+    line = Line(case, work, run_a(harness, options))
+    return [against_peers(harness, line, CPU_PEERS, archive_a(harness, options), A_REPLICATES, 15)]
+
+
+def by_row(harness: Harness) -> list[Line]:
+    archive = harness.archive(50 * M, 0, f"{BARE} --continuous")
+    run = harness.analyze(archive, "--sweep width:2..100,quantile:2..100 --device cpu")
+    line = Line("B", "50M continuous rows, 198 rules, 2,000 replicates by row", run)
+    return [against_peers(harness, line, ["sklearn-once"], archive, 0, 1)]
+
+
+def compressed(harness: Harness) -> list[Line]:
+    plain, run = run_a(harness), run_a(harness, "--gzip --string-ids")
+    for column in ("count", "clusters", "gap"):
+        require_close(f"C: {column}", run.primary(column), plain.primary(column), 0)
+    return [against_run("C", "A with gzip and 36-character ids", run, plain, "A's time", 2)]
+
+
+def billion(harness: Harness) -> list[Line]:
+    small, large = (harness.archive(n * 100 * M, n * M, f"{BARE} --float32") for n in (1, 10))
+    lines = []
+    for unit, cluster in (("row", "none"), ("question (100 rows each)", "question")):
+        job = f"--cluster {cluster} --memory 4G --device cpu"
+        base, run = harness.analyze(small, job), harness.analyze(large, job)
+        lines.append(Line("E", f"100M rows by {unit}", base))
+        line = against_run("E", f"1,000M rows by {unit}", run, base, "100M's time", 12)
+        lines.append(within_budget(line))
+    return lines
+
+
+def small_archive(harness: Harness) -> list[Line]:
+    archive = harness.options.small_archive
+    work = f"{archive.name} with the defaults, median of 11"
+    if not archive.exists():
+        archive = harness.archive(7272, 202, "--gzip", scaled=False)
+        work = "7,272 synthetic rows with the defaults, median of 11"
+    run = harness.analyze(archive, "", repeats=11)
+    met = run.seconds < 0.1 and run.device.lower().startswith("cpu")
+    return [Line("F", work, run, f"`auto` chose {run.device}", "under 0.1 s, on the CPU", met)]
+
+
+def on_gpu(harness: Harness) -> list[Line]:
+    if not gpu_name():
+        return [Line("G", "A on a GPU", None, "not measured: no GPU")]
+    run = harness.analyze(archive_a(harness), f"{A_JOB} --device cuda")
+    if not run.same_tables_as(run_a(harness)):
+        raise RuntimeError("the GPU's tables differ from the CPU's")
+    kernels = sum(seconds for phase, seconds in run.phases.items() if "resampl" in phase)
+    result, target = f"resampling {kernels:.3f} s; ", "resampling under 0.25 s; "
+    line = Line("G", f"A on {gpu_name()}", run, result, target, 0 < kernels < 0.25)
+    return [against_peers(harness, line, ["torch"], archive_a(harness), A_REPLICATES, 5)]
+
+
+def tenfold(harness: Harness) -> list[Line]:
+    def run(rows: int = 1, questions: int = 1, rules: int = 1, replicates: int = 1) -> Run:
+        archive = harness.archive(2 * M * rows, 20_000 * questions, f"{BARE} --continuous")
+        sweep = f"width:2..{1 + 10 * rules},quantile:2..{1 + 10 * rules}"
+        job = f"--sweep {sweep} --replicates {2000 * replicates} --device cpu"
+        return harness.analyze(archive, job)
+
+    base = run()
+    work = "2M continuous rows, 20,000 questions, 20 rules, 2,000 replicates"
+    lines = [Line("tenfold", work, base)]
+    for size in ("rows", "questions", "rules", "replicates"):
+        more = run(**{size: 10})
+        time, memory = more.seconds / base.seconds, more.peak_bytes / base.peak_bytes
+        result = f"{time:.1f} times the time, {memory:.1f} times the memory"
+        lines.append(Line("tenfold", f"ten times the {size}", more, result))
+    return lines
+
+
+def study(harness: Harness) -> list[Line]:
+    archive = harness.archive(10 * M, M, "--models 20 --months 24")
+    job = "--memory 4G --device cpu"
+    slices = "--by model --period month --population 'edge@v1: abs(probability - market) > 0.05'"
+    base, run = harness.analyze(archive, job), harness.analyze(archive, f"{job} {slices}")
+    if run.whole_archive("bins") != base.whole_archive("bins"):
+        raise RuntimeError("slicing changed the bins of the whole archive")
+    work = "in 20 models x 24 months, with one population"
+    return [
+        Line("study", "10M rows, 1M questions, the defaults", base),
+        within_budget(against_run("study", work, run, base, "the unsliced time", 10)),
+    ]
+
+
+def ranks(harness: Harness) -> list[Line]:
+    if not Path(f"{harness.options.program}-mpi").exists():
+        return [Line("ranks", "A on two ranks", None, "not measured: no calsweep-mpi")]
+    job = f"{A_JOB} --device cpu --threads 1"
+    one, two = (harness.analyze(archive_a(harness), job, ranks=count) for count in (1, 2))
+    if not two.same_tables_as(one):
+        raise RuntimeError("two ranks' tables differ from one's")
+    ratio = one.seconds / two.seconds
+    result = f"{ratio:.2f} times as fast; RSS is the larger rank's"
+    return [
+        Line("ranks", "A on one rank of one thread", one),
+        Line("ranks", "A on two such ranks", two, result, "at least 1.7", ratio >= 1.7),
+    ]
+
+
+CASES: dict[str, Callable[[Harness], list[Line]]] = {
+    "A": partial(by_question, "A", "10M rows, 1M questions, 98 rules, 10,000 replicates", ""),
+    "B": by_row,
+    "C": compressed,
+    "D": partial(by_question, "D", "A with continuous forecasts", "--continuous"),
+    "E": billion,
+    "F": small_archive,
+    "G": on_gpu,
+    "tenfold": tenfold,
+    "study": study,
+    "ranks": ranks,
+}
