@@ -24,7 +24,7 @@ struct BinEvidence {
   BinSums sums;
   std::int64_t unresolved = 0;
   std::int64_t clusters = 0;
-  double design_count = 0;  ///< Independent forecasts that the bin is worth by design alone.
+  double design_count = 0;        ///< Independent forecasts that the bin is worth by design alone.
   std::array<BinSums, 2> halves;  ///< Over two seeded halves of the clusters. Zero without them.
 };
 
@@ -49,10 +49,11 @@ struct RuleVerdict {
 struct SliceEvidence {
   bool clustered = false;
   std::int64_t clusters = 0;
-  bool fixed_edges = true;  ///< False if the primary's edges were chosen from the outcomes.
+  double outcome_correlation = 1;  ///< Inside a cluster: the rho of `design_count`.
+  bool fixed_edges = true;         ///< False if the primary's edges were chosen from the outcomes.
   std::vector<BinEvidence> bins;
   std::vector<ReportedBin> reported;  ///< The primary's rows in the table of bins.
-  std::vector<RuleVerdict> rules;  ///< The primary first.
+  std::vector<RuleVerdict> rules;     ///< The primary first.
   /// The bins in the first replicates, at most `kEvidenceReplicates`: [replicate][bin]. With
   /// clusters all slices share the weights; without, disjoint slices are independent.
   std::vector<BinSums> replicates;

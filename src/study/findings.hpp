@@ -1,0 +1,34 @@
+// What to look at next. docs/study.md describes the tests.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "calsweep/plan.hpp"
+#include "calsweep/table.hpp"
+#include "study/evidence.hpp"
+#include "study/slices.hpp"
+
+namespace calsweep {
+
+/// With clusters, gaps are tested only if there are this many replicates.
+inline constexpr std::size_t kFindingReplicates = 50;
+
+class Findings {
+ public:
+  /// The catalog must outlive this.
+  Findings(const Plan& plan, const SliceCatalog& catalog);
+  ~Findings();
+
+  /// Takes the slices in the catalog's order. One with no resolved rows may be left out.
+  void add(std::size_t slice, const SliceEvidence& evidence);
+
+  /// The whole table "findings".
+  Table finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace calsweep
