@@ -33,7 +33,9 @@ struct Resources {
 struct InputRecord {
   std::string name;
   std::uint64_t bytes = 0;
-  std::string checksum;  ///< "xxh3-64:" and the file's digest in hexadecimal.
+  /// "xxh3-64:" and the file's digest in hexadecimal. Above 64 MiB, "xxh3-64-sum:" and the sum of
+  /// the digests of its 64 MiB pieces, each seeded with its number from 0.
+  std::string checksum;
 };
 
 /// What a run read and how it worked.

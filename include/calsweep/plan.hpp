@@ -16,7 +16,12 @@ struct InputPlan {
   std::int64_t decimals = 9;
   std::string outcomes;  ///< "YES,NO". Empty: 1,0 and true/false and yes/no.
   std::string invalid = "refuse";
-  std::string cluster;  ///< A column or "none". Empty: question or question_id if there is one.
+  std::string cluster;     ///< A column or "none". Empty: question or question_id if there is one.
+  std::string time_unit;   ///< Of times that are bare numbers. Empty: Unix seconds.
+  std::string date_order;  ///< "dmy", "mdy" or "ymd". Empty: as the dates prove.
+  std::string decimal_mark;          ///< "point" or "comma". Empty: as the numbers prove.
+  std::string missing_label;         ///< A label, such as NA, that stands for none.
+  std::string unwritten = "refuse";  ///< Or "fill": unwritten HDF5 rows hold the fill value.
 };
 
 /// Everything but the rows that decides the tables. Each member is the command-line option of the

@@ -6,6 +6,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -57,12 +58,18 @@ struct ReadOptions {
   std::size_t chunk_rows = std::size_t{1} << 17;  ///< No chunk has more rows.
   /// Called with the share of the input that has been read, from one thread at a time.
   std::function<void(double)> progress;
+  /// Read only share `part` of `parts` disjoint shares of the rows; see `Archive::merge`.
+  int part = 0;
+  int parts = 1;
 };
 
 struct ReadReport {
   std::vector<InputRecord> inputs;
   std::uint64_t rounded_values = 0;  ///< Probabilities that the rounding policy changed.
   std::vector<std::string> warnings;
+  /// Of a read in several parts, only this is filled in: bytes for `Archive::merge`. Every part's
+  /// has the same size.
+  std::string partial;
 };
 
 /// Takes a chunk, and may change it. Called from many threads at once and in any order; `worker`
@@ -83,6 +90,10 @@ class Archive {
 
   /// Hands over every row once, or throws InputError.
   virtual ReadReport read(const ReadOptions& options, const ChunkConsumer& consume) = 0;
+
+  /// From every part's `partial`, the report or the refusal that a read in one part would give.
+  /// Until it returns, the rows that the parts handed over are not known to be sound.
+  [[nodiscard]] virtual ReadReport merge(std::span<const std::string> partials) const = 0;
 };
 
 std::unique_ptr<Archive> open_archive(std::span<const std::filesystem::path> files,
@@ -90,5 +101,22 @@ std::unique_ptr<Archive> open_archive(std::span<const std::filesystem::path> fil
 /// The arrays must outlive the archive.
 std::unique_ptr<Archive> open_archive(const Forecasts& arrays, const InputPlan& plan,
                                       const ExtraColumns& extra);
+
+/// What a column holds. A column of a text file is a number or a time if its first values all are.
+/// Any column can be read as labels, and a number as a time.
+enum class ColumnKind { text, number, time };
+
+struct ListedColumn {
+  std::string name;
+  ColumnKind kind = ColumnKind::text;
+};
+
+/// The columns that every file has, without reading the rows.
+std::vector<ListedColumn> list_columns(std::span<const std::filesystem::path> files,
+                                       const InputPlan& plan);
+std::vector<ListedColumn> list_columns(const Forecasts& arrays, const InputPlan& plan);
+
+/// The kind of the column that a user means by `name`, as in "Time" or "proba[1]", if there is one.
+std::optional<ColumnKind> kind_of(std::span<const ListedColumn> columns, std::string_view name);
 
 }  // namespace calsweep

@@ -9,8 +9,8 @@
 
 namespace calsweep {
 
-/// How many bits a number had where it was stored. Float32 is recognised by its value.
-enum class Precision { full, half };
+/// How many bits a number had where it was stored. Rounding knows float32 by its value alone.
+enum class Precision { full, single, half };
 
 /// The decimal of fewest places, at most `places`, that is stored as exactly this value in float32
 /// (or float16), in units of its last allowed place.

@@ -1,0 +1,70 @@
+#include "archive/checksum.hpp"
+
+#include <fmt/format.h>
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+#ifdef CALSWEEP_XXH_DISPATCH
+#include <xxh_x86dispatch.h>  // Picks the widest instructions at run time.
+#endif
+
+#include <algorithm>
+
+#include "archive/input_file.hpp"
+#include "kernels/parallel.hpp"
+
+namespace calsweep {
+namespace {
+
+constexpr std::uint64_t kPieceBytes = std::uint64_t{64} << 20;
+constexpr std::uint64_t kReadBytes = 256 << 10;
+
+struct Piece {
+  std::size_t file = 0;
+  std::uint64_t number = 0;
+  std::uint64_t digest = 0;
+};
+
+std::uint64_t digest_piece(const InputRecord& record, std::uint64_t number) {
+  const InputFile file(record.name);
+  if (file.size() != record.bytes) {
+    throw InputError(
+        fmt::format("{} changed while it was read. Run again when it is complete.", record.name));
+  }
+  XXH3_state_t state;
+  XXH3_INITSTATE(&state);
+  XXH3_64bits_reset_withSeed(&state, number);
+  ByteBuffer buffer;
+  const std::uint64_t end = std::min(record.bytes, (number + 1) * kPieceBytes);
+  for (std::uint64_t offset = number * kPieceBytes; offset < end; offset += kReadBytes) {
+    const std::span<char> bytes = buffer.take(std::min(kReadBytes, end - offset));
+    read_exactly(file.descriptor(), record.name, offset, bytes);
+    XXH3_64bits_update(&state, bytes.data(), bytes.size());
+  }
+  return XXH3_64bits_digest(&state);
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> digest_pieces(std::span<const InputRecord> files,
+                                         const ReadOptions& options) {
+  std::vector<Piece> pieces;
+  int turn = 0;
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    for (std::uint64_t number = 0; number * kPieceBytes < files[file].bytes; ++number) {
+      if (turn == options.part) pieces.push_back({file, number});
+      turn = (turn + 1) % options.parts;
+    }
+  }
+  parallel_for(pieces.size(), options.threads, [&](std::size_t at, int) {
+    pieces[at].digest = digest_piece(files[pieces[at].file], pieces[at].number);
+  });
+  std::vector<std::uint64_t> sums(files.size());
+  for (const Piece& piece : pieces) sums[piece.file] += piece.digest;
+  return sums;
+}
+
+std::string checksum_text(std::uint64_t bytes, std::uint64_t digest_sum) {
+  return fmt::format("xxh3-64{}:{:016x}", bytes > kPieceBytes ? "-sum" : "", digest_sum);
+}
+
+}  // namespace calsweep

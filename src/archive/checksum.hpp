@@ -1,0 +1,20 @@
+// Checksums of files, in pieces that threads and parts can share out.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "archive/archive.hpp"
+
+namespace calsweep {
+
+/// For each file, the sum of the digests of the pieces that fall to this part.
+std::vector<std::uint64_t> digest_pieces(std::span<const InputRecord> files,
+                                         const ReadOptions& options);
+
+/// `InputRecord::checksum`, from the sum over all parts.
+std::string checksum_text(std::uint64_t bytes, std::uint64_t digest_sum);
+
+}  // namespace calsweep

@@ -1,0 +1,18 @@
+// Values as labels: hashed for clusters, and coded for groups.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "archive/column.hpp"
+
+namespace calsweep {
+
+/// `hash_label` of each value's label.
+void hash_labels(const Values& values, const ColumnInfo& column, std::span<std::uint64_t> hashes);
+
+/// Codes the values in the order that they first appear. Labels with equal hashes are one label.
+void code_labels(const Values& values, const ColumnInfo& column,
+                 std::span<const std::uint64_t> hashes, LabelColumn& coded);
+
+}  // namespace calsweep
