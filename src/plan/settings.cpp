@@ -29,6 +29,11 @@ std::vector<Setting> settings_of(Job& job) {
     {"decimals", &input.decimals, fixed, "Input", "D", "Round probabilities to D places (0 to 9), half to even."},
     {"outcomes", &input.outcomes, fixed, "Input", "YES,NO", "Outcome labels other than 1,0 or true,false or yes,no."},
     {"invalid", &input.invalid, fixed, "Input", "refuse|skip", "What to do with an impossible probability or outcome."},
+    {"time-unit", &input.time_unit, fixed, "Input", "UNIT", "Of times that are bare numbers: s, ms, us, ns, yyyymmdd, excel or matlab. Default: Unix seconds."},
+    {"date-order", &input.date_order, fixed, "Input", "dmy|mdy|ymd", "How to read a date such as 03/04/2025."},
+    {"decimal-mark", &input.decimal_mark, fixed, "Input", "point|comma", "How to read a number such as 1,250."},
+    {"missing-label", &input.missing_label, fixed, "Input", "TEXT", "A cluster or group label, such as NA, that stands for none."},
+    {"unwritten", &input.unwritten, fixed, "Input", "refuse|fill", "What to do with HDF5 rows that were never written."},
 
     {"bins", &plan.bins, fixed, "Bins", "RULE", "The primary rule: width:K, quantile:K, edges:A/B/C, distinct or isotonic. Add :left for [a, b)."},
     {"sweep", &plan.sweep, may_grow, "Bins", "RULE,...|none", "Rules that check the primary. width:5..20 is every count from 5 to 20."},
