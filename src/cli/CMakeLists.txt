@@ -14,6 +14,15 @@ target_link_libraries(calsweep_cli PUBLIC
   CLI11::CLI11
 )
 target_compile_options(calsweep_cli PRIVATE -O1) # CLI11 is slow to optimise, and never hot.
+target_compile_definitions(calsweep_cli PRIVATE CALSWEEP_VERSION="${PROJECT_VERSION}")
+
+if(TARGET calsweep_engine)
+  target_sources(calsweep_cli PRIVATE
+    analysis_run.cpp analyze_command.cpp findings_text.cpp layout.cpp lock_command.cpp
+    progress.cpp run_json.cpp summary.cpp summary_text.cpp ../plan/lock.cpp)
+  target_link_libraries(calsweep_cli PUBLIC calsweep_engine calsweep_output calsweep_study)
+  target_compile_definitions(calsweep_cli PRIVATE CALSWEEP_HAS_ENGINE)
+endif()
 
 add_executable(calsweep main.cpp)
 target_link_libraries(calsweep PRIVATE calsweep_cli)

@@ -22,8 +22,12 @@ nlohmann::json meaning_of(const Plan& plan) {
   return meaning;
 }
 
+std::string json_text(const nlohmann::json& value, int indent) {
+  return value.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 std::string meaning_sha256(const nlohmann::json& meaning) {
-  const std::string text = meaning.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const std::string text = json_text(meaning);
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
   return fmt::format("{:02x}", fmt::join(digest, ""));

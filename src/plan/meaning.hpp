@@ -11,6 +11,9 @@ namespace calsweep {
 /// Every setting that can change a table, with the defaults filled in, by name.
 nlohmann::json meaning_of(const Plan& plan);
 
+/// Compact, or indented. Bytes that are not UTF-8 become the replacement character.
+std::string json_text(const nlohmann::json& value, int indent = -1);
+
 /// The SHA-256, in hexadecimal, of the meaning as compact JSON with sorted keys.
 std::string meaning_sha256(const nlohmann::json& meaning);
 std::string plan_sha256(const Plan& plan);

@@ -35,13 +35,6 @@ TimeUnit parse_time_unit(std::string_view text, std::string_view option) {
 
 std::string block_name(Time time, TimeUnit unit) {
   chrono::sys_days day = day_of(time);
-  if (day < chrono::sys_days(chrono::year(1) / 1 / 1) ||
-      day > chrono::sys_days(chrono::year(9999) / 12 / 31)) {
-    throw InputError(fmt::format(
-        "The time {} is outside the years 1 to 9999. A number with no unit is Unix seconds; "
-        "give milliseconds a `units` attribute, or divide them by 1000.",
-        time / 1'000'000));
-  }
   // A week belongs to the year of its Thursday.
   if (unit == TimeUnit::week) {
     day += chrono::days(4 - static_cast<int>(chrono::weekday(day).iso_encoding()));

@@ -14,8 +14,7 @@ enum class TimeUnit { day, week, month, quarter, year };
 /// Throws InputError, naming the option.
 TimeUnit parse_time_unit(std::string_view text, std::string_view option);
 
-/// 2025-04-21, 2025-W17 (ISO 8601), 2025-04, 2025-Q2 or 2025. Names sort in order of time. Throws
-/// InputError outside the years 1 to 9999.
+/// 2025-04-21, 2025-W17 (ISO 8601), 2025-04, 2025-Q2 or 2025. Names sort in order of time.
 std::string block_name(Time time, TimeUnit unit);
 
 /// Each time's block. A missing time has the empty label.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,7 +62,9 @@ struct Expression {
 };
 
 /// Throws InputError, pointing at the character. `input` names the columns with a special meaning.
-Expression parse_expression(std::string_view source, const InputPlan& input);
+/// A column that is not among `columns` is a number unless its use says otherwise.
+Expression parse_expression(std::string_view source, const InputPlan& input,
+                            std::span<const ListedColumn> columns = {});
 
 /// Whether the two names could lead to one column.
 bool same_column(std::string_view first, std::string_view second);

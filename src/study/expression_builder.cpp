@@ -86,7 +86,8 @@ Operand ExpressionBuilder::column(const Token& name) {
   if (same_word(column, trimmed(input_.probability))) {
     return leaf({Operation::probability, {}, {input_.percent ? 100 : 1}}, Type::number, name.at);
   }
-  const bool is_time = same_word(column, trimmed(input_.time));
+  const bool is_time =
+      same_word(column, trimmed(input_.time)) || kind_of(columns_, column) == ColumnKind::time;
   return leaf(
       {is_time ? Operation::time_column : Operation::undecided_column, std::string(column), {}},
       is_time ? Type::time : Type::undecided, name.at);
@@ -94,8 +95,11 @@ Operand ExpressionBuilder::column(const Token& name) {
 
 Operand ExpressionBuilder::read_as(Type type, Operand column) {
   if (column.type == type) return column;
-  if (!is_undecided_column(column)) refuse(column, "This is no column that can be read that way.");
-  settle(column, type);
+  Step& step = expression_.steps.back();
+  if (step.operation != Operation::undecided_column && step.operation != Operation::time_column) {
+    refuse(column, "This is no column that can be read that way.");
+  }
+  step.operation = reading_of(type);
   column.type = type;
   return column;
 }
@@ -154,7 +158,7 @@ Operand ExpressionBuilder::arithmetic(Operation operation, const Operand& left,
   return push({operation, {}, {}}, type, left);
 }
 
-/// The type in which the two are compared: undecided if neither says.
+/// The type in which the two are compared.
 Type ExpressionBuilder::common_type(const Operand& left, const Operand& right) const {
   const auto fits = [&](const Operand& operand, Type type) {
     return operand.type == type || is_undecided_column(operand) ||
@@ -172,7 +176,11 @@ Type ExpressionBuilder::common_type(const Operand& left, const Operand& right) c
              (!either(Type::label) && (is_quoted_date(left) || is_quoted_date(right)))) {
     type = Type::time;
   } else if (is_quantity(left.type) && is_quantity(right.type)) {
-    return is_undecided_column(left) && is_undecided_column(right) ? Type::undecided : Type::number;
+    const auto holds_text = [&](const Operand& column) {
+      return kind_of(columns_, expression_.steps[column.first_step].column) == ColumnKind::text;
+    };
+    const bool are_columns = is_undecided_column(left) && is_undecided_column(right);
+    return are_columns && (holds_text(left) || holds_text(right)) ? Type::label : Type::number;
   }
   if (!fits(left, type) || !fits(right, type)) {
     refuse(right, "This cannot be compared with what is on its left: they differ in kind.");
@@ -185,11 +193,6 @@ Operand ExpressionBuilder::comparison(Operation operation, Operand left, Operand
   const bool orders = operation != Operation::equal && operation != Operation::not_equal;
   if (orders && (type == Type::label || type == Type::flag)) {
     refuse(right, "Text and flags have no order. Use ==, != or in, and no quotes around a number.");
-  }
-  if (!orders && type == Type::undecided) {
-    refuse(left,
-           "Say how to compare these two columns: text(a) == b, number(a) == b or "
-           "date(a) == b. If one is a value, put it in quotes.");
   }
   settle(left, type);
   settle(right, type);

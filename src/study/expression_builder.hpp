@@ -22,8 +22,9 @@ struct Operand {
 
 class ExpressionBuilder {
  public:
-  ExpressionBuilder(std::string_view source, const InputPlan& input)
-      : source_(source), input_(input) {}
+  ExpressionBuilder(std::string_view source, const InputPlan& input,
+                    std::span<const ListedColumn> columns)
+      : source_(source), input_(input), columns_(columns) {}
 
   Operand literal(const Token& token);
   Operand flag(bool value, std::size_t at);
@@ -56,6 +57,7 @@ class ExpressionBuilder {
 
   std::string_view source_;
   const InputPlan& input_;
+  std::span<const ListedColumn> columns_;
   Expression expression_;
 };
 

@@ -15,8 +15,8 @@ using enum Operation;
 
 class Parser {
  public:
-  Parser(std::string_view source, const InputPlan& input)
-      : source_(source), tokens_(tokens_of(source)), builder_(source, input) {}
+  Parser(std::string_view source, const InputPlan& input, std::span<const ListedColumn> columns)
+      : source_(source), tokens_(tokens_of(source)), builder_(source, input, columns) {}
 
   Expression whole() {
     const Operand operand = disjunction();
@@ -197,12 +197,13 @@ class Parser {
 
 }  // namespace
 
-Expression parse_expression(std::string_view source, const InputPlan& input) {
+Expression parse_expression(std::string_view source, const InputPlan& input,
+                            std::span<const ListedColumn> columns) {
   if (source.size() > kMaxExpressionBytes) {
     refuse_expression(source, kMaxExpressionBytes,
                       fmt::format("An expression may have at most {} bytes.", kMaxExpressionBytes));
   }
-  return Parser(source, input).whole();
+  return Parser(source, input, columns).whole();
 }
 
 }  // namespace calsweep

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -14,10 +13,6 @@
 
 namespace calsweep {
 namespace {
-
-constexpr std::array<const char*, 6> kKindNames = {"repeated_gap",    "period_gap",
-                                                   "selection_gap",   "binning_sensitive",
-                                                   "uneven_coverage", "sparse"};
 
 /// For the replicates that are kept until a slice's periods have come.
 constexpr std::size_t kKeptBytes = std::size_t{32} << 20;
@@ -254,7 +249,7 @@ Table Findings::finish() {
   add_column("population", [](Of slice, Row) { return slice.population; });
   add_column("group", [](Of slice, Row) { return slice.group; });
   add_column("period", [](Of slice, Row) { return slice.period; });
-  add_column("kind", [](Of, Row row) { return std::string(kKindNames.at(int(row.kind))); });
+  add_column("kind", [](Of, Row row) { return std::string(kFindingKinds.at(int(row.kind))); });
   add_column("lower", [](Of, Row row) { return static_cast<double>(row.lower) / kTicksInOne; });
   add_column("upper", [](Of, Row row) { return static_cast<double>(row.upper) / kTicksInOne; });
   add_column("evidence", [](Of, Row row) { return row.evidence; });

@@ -1,8 +1,10 @@
 // What to look at next. docs/study.md describes the tests.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
+#include <string_view>
 
 #include "calsweep/plan.hpp"
 #include "calsweep/table.hpp"
@@ -10,6 +12,11 @@
 #include "study/slices.hpp"
 
 namespace calsweep {
+
+/// In the order of `FindingKind`, which is the order within a slice.
+inline constexpr std::array<std::string_view, 6> kFindingKinds = {
+    "repeated_gap",      "period_gap",      "selection_gap",
+    "binning_sensitive", "uneven_coverage", "sparse"};
 
 /// With clusters, gaps are tested only if there are this many replicates.
 inline constexpr std::size_t kFindingReplicates = 50;

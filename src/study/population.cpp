@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t kMaxNameBytes = 100;
 
-Population parse_population(std::string_view text, const InputPlan& input) {
+Population parse_population(std::string_view text, const InputPlan& input,
+                            std::span<const ListedColumn> columns) {
   const std::size_t colon = text.find(':');
   const std::string name(without_outer_spaces(text.substr(0, colon)));
   if (colon == std::string_view::npos || name.empty() || name.size() > kMaxNameBytes ||
@@ -30,9 +31,9 @@ Population parse_population(std::string_view text, const InputPlan& input) {
         "whenever the expression changes, so that results stay comparable.",
         name));
   }
-  const std::string source(without_outer_spaces(text.substr(colon + 1)));
+  const std::string_view source = without_outer_spaces(text.substr(colon + 1));
   try {
-    return {name, source, parse_expression(source, input)};
+    return {name, parse_expression(source, input, columns)};
   } catch (const InputError& error) {
     throw InputError(fmt::format("Population {}, {}", name, error.what()));
   }
@@ -40,14 +41,14 @@ Population parse_population(std::string_view text, const InputPlan& input) {
 
 }  // namespace
 
-std::vector<Population> populations_of(const Plan& plan) {
+std::vector<Population> populations_of(const Plan& plan, std::span<const ListedColumn> columns) {
   if (plan.population.size() > kMaxPopulations) {
     throw InputError(fmt::format("There are {} populations, and the limit is {}. Use several runs.",
                                  plan.population.size(), kMaxPopulations));
   }
   std::vector<Population> populations;
   for (const std::string& text : plan.population) {
-    Population population = parse_population(text, plan.input);
+    Population population = parse_population(text, plan.input, columns);
     if (std::ranges::count(populations, population.name, &Population::name) > 0) {
       throw InputError(fmt::format("Two populations are named {}. Rename one.", population.name));
     }

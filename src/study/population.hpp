@@ -14,13 +14,13 @@ inline constexpr std::size_t kMaxPopulations = 32;
 
 struct Population {
   std::string name;  ///< With its version: "edge@v3".
-  std::string source;
   Expression expression;
 };
 
 inline std::string complement_name(const std::string& population) { return "not " + population; }
 
 /// Throws InputError.
-std::vector<Population> populations_of(const Plan& plan);
+std::vector<Population> populations_of(const Plan& plan,
+                                       std::span<const ListedColumn> columns = {});
 
 }  // namespace calsweep

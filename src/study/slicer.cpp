@@ -30,7 +30,7 @@ void check_dividing_column(std::string_view option, std::string_view column, con
   }
 }
 
-SliceAxes axes_of(const Plan& plan) {
+SliceAxes axes_of(const Plan& plan, std::span<const ListedColumn> columns) {
   SliceAxes axes{{}, !plan.period.empty(), std::string(trimmed(plan.compare)), {}};
   for (const std::string& column : plan.by) {
     check_dividing_column("--by", trimmed(column), plan);
@@ -47,7 +47,7 @@ SliceAxes axes_of(const Plan& plan) {
           "column of questions with --cluster.");
     }
   }
-  for (const Population& population : populations_of(plan)) {
+  for (const Population& population : populations_of(plan, columns)) {
     axes.populations.push_back(population.name);
   }
   return axes;
@@ -69,7 +69,7 @@ std::vector<std::size_t> number_combinations(std::span<const LabelColumn* const>
 }  // namespace
 
 struct Slicer::State {
-  explicit State(const Plan& plan) : input(plan.input), registry(axes_of(plan)) {}
+  State(const Plan& plan, SliceAxes axes) : input(plan.input), registry(std::move(axes)) {}
 
   void fill_clusters(RowChunk& chunk);
   LabelColumn select(const RowChunk& chunk, std::size_t population);
@@ -91,7 +91,8 @@ struct Slicer::State {
   std::vector<std::vector<std::uint64_t>> counts;
 };
 
-Slicer::Slicer(const Plan& plan, int /*threads*/) : state_(std::make_unique<State>(plan)) {
+Slicer::Slicer(const Plan& plan, int /*threads*/, std::span<const ListedColumn> columns)
+    : state_(std::make_unique<State>(plan, axes_of(plan, columns))) {
   State& state = *state_;
   if (!plan.period.empty()) state.period = parse_time_unit(plan.period, "--period");
   const std::string_view cluster = trimmed(plan.input.cluster);
@@ -106,7 +107,7 @@ Slicer::Slicer(const Plan& plan, int /*threads*/) : state_(std::make_unique<Stat
     state.group_columns.push_back(place_of_column(state.extra.labels, column));
   }
   if (!axes.compare.empty()) state.side_column = place_of_column(state.extra.labels, axes.compare);
-  for (Population& population : populations_of(plan)) {
+  for (Population& population : populations_of(plan, columns)) {
     state.counts.emplace_back(1 + population.expression.texts.size());
     state.selections.emplace_back(std::move(population.expression), state.extra);
   }

@@ -14,8 +14,9 @@ namespace calsweep {
 
 class Slicer {
  public:
-  /// Throws InputError if the plan's study settings are wrong.
-  Slicer(const Plan& plan, int threads);
+  /// Throws InputError if the plan's study settings are wrong. `columns` matters only with
+  /// populations, whose expressions then know which columns hold text or times.
+  Slicer(const Plan& plan, int threads, std::span<const ListedColumn> columns = {});
   ~Slicer();
 
   /// What to open the archive with.

@@ -1,0 +1,70 @@
+#include "cli/analysis_run.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+
+#include "cli/progress.hpp"
+#include "cli/run_json.hpp"
+#include "cli/summary.hpp"
+#include "output/result_folder.hpp"
+#include "output/staging_folder.hpp"
+
+namespace calsweep {
+namespace {
+
+constexpr std::int64_t kMaxThreads = 4096;
+
+/// On a cluster /tmp is often small or held in memory, and the results' disk is neither.
+std::filesystem::path spill_folder_for(const std::filesystem::path& out) {
+  const char* const temporary = std::getenv("TMPDIR");
+  if (temporary != nullptr && *temporary != '\0') return temporary;
+  std::filesystem::path folder = resolve_destination(out).parent_path();
+  std::error_code ignored;
+  while (!is_directory(folder, ignored) && folder.has_relative_path())
+    folder = folder.parent_path();
+  return folder;
+}
+
+}  // namespace
+
+Resources resources_of(const Job& job) {
+  if (job.threads < 0 || job.threads > kMaxThreads) {
+    throw InputError(fmt::format("--threads is {}. Give 1 to {}, or 0 for all the CPUs granted.",
+                                 job.threads, kMaxThreads));
+  }
+  Resources resources;
+  resources.device = job.device;
+  resources.threads = static_cast<int>(job.threads);
+  resources.memory = parse_memory_size(job.memory);
+  resources.spill_folder = spill_folder_for(job.out);
+  return resources;
+}
+
+void run_analysis(const AnalysisRequest& request, const Engine& engine) {
+  const auto elapsed = [start = std::chrono::steady_clock::now()] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  Progress progress(stderr, isatty(STDERR_FILENO) != 0);
+  Resources resources = resources_of(request.job);
+  resources.progress = [&](std::string_view phase, double done) {
+    progress.update(phase, done, elapsed());
+  };
+  resources.notice = [&](std::string_view message) { progress.note(message); };
+
+  ResultFolder folder(request.job.out, request.job.force, resources.threads);
+  Summary summary;
+  const RunRecord record = engine(resources, [&](const Table& rows) {
+    folder.append(rows);
+    summary.add(rows);
+  });
+  const std::string text = summary_text(summary, request, record);
+  folder.write_file("run.json", run_json(request, record, elapsed()));
+  folder.publish();
+  progress.clear();
+  std::fputs(text.c_str(), stdout);
+}
+
+}  // namespace calsweep

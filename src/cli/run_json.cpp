@@ -1,0 +1,72 @@
+#include "cli/run_json.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "plan/meaning.hpp"
+#include "support/utc_now.hpp"
+#include "support/words.hpp"
+
+namespace calsweep {
+
+std::string boundary_policy(const Plan& plan) {
+  return folded_name(plan.bins).ends_with("left")
+             ? "A forecast on an edge goes to the upper bin: [a, b), the last bin [a, 1]."
+             : "A forecast on an edge goes to the lower bin: (a, b], the first bin [0, b].";
+}
+
+std::string rounding_policy(const InputPlan& input) {
+  return fmt::format(
+      "{} are rounded to {} decimal places, half to even; a float32 that stands for a short "
+      "decimal is that decimal.",
+      input.percent ? "Percents are divided by 100 and" : "Probabilities", input.decimals);
+}
+
+std::string run_json(const AnalysisRequest& request, const RunRecord& record, double seconds) {
+  using Json = nlohmann::ordered_json;
+  const Plan& plan = request.job.plan;
+  Json inputs = Json::array();
+  for (const InputRecord& input : record.inputs) {
+    inputs.push_back({{"name", input.name}, {"size", input.bytes}, {"checksum", input.checksum}});
+  }
+  Json lock;
+  if (request.lock) {
+    lock = {{"file", request.lock->file.string()},
+            {"plan_sha256", request.lock->plan_sha256},
+            {"locked_at", request.lock->locked_at},
+            {"rules_added_afterwards", request.lock->rules_added},
+            {"settings_changed_afterwards", request.lock->settings_changed}};
+  }
+  Json phases = Json::object();
+  for (const auto& [phase, spent] : record.phase_seconds) {
+    phases[phase] = phases.value(phase, 0.0) + spent;
+  }
+  const Json run = {
+      {"format_version", kRunFormatVersion},
+      {"version", CALSWEEP_VERSION},
+      {"finished_at", utc_now()},
+      {"plan", meaning_of(plan)},
+      {"plan_sha256", plan_sha256(plan)},
+      {"locked", request.lock.has_value()},
+      {"lock", lock},
+      {"inputs", inputs},
+      {"boundary_policy", boundary_policy(plan)},
+      {"rounding_policy", rounding_policy(plan.input)},
+      {"rounded_values", record.rounded_values},
+      {"resampling",
+       {{"unit", record.cluster},
+        {"method", record.resampling},
+        {"pooled_strata", record.pooled_strata}}},
+      {"device", record.device},
+      {"threads", record.threads},
+      {"memory", record.memory},
+      {"spilled_bytes", record.spilled_bytes},
+      {"notices", record.notices},
+      {"phase_seconds", phases},
+      {"seconds", seconds},
+  };
+  return run.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace calsweep

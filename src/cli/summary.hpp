@@ -1,0 +1,68 @@
+// The few rows of the result tables that the terminal shows.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "calsweep/table.hpp"
+#include "cli/analysis_run.hpp"
+
+namespace calsweep {
+
+/// A copy of one row. A column that the table lacks is NaN or empty.
+class SummaryRow {
+ public:
+  SummaryRow() = default;
+  SummaryRow(const Table& table, std::size_t row);
+
+  [[nodiscard]] double number(std::string_view column) const;
+  [[nodiscard]] std::string_view text(std::string_view column) const;
+
+ private:
+  std::vector<std::pair<std::string, std::variant<double, std::string>>> cells_;
+};
+
+/// The first rows of some kind, and how many there were.
+struct Excerpt {
+  std::vector<SummaryRow> rows;
+  std::size_t total = 0;
+};
+
+/// The slices that differ from all/all/all in one name only, and their primary rules.
+struct Overview {
+  Excerpt slices;
+  Excerpt rules;
+};
+
+/// Its size does not grow with the number of slices.
+struct Summary {
+  void add(const Table& rows);
+
+  SummaryRow whole;  ///< This and the next four are of the slice all/all/all.
+  Excerpt bins;
+  Excerpt rules;
+  Excerpt comparisons;
+  Excerpt recalibration;
+  Overview populations;
+  Overview groups;
+  Overview periods;
+  std::size_t slices = 0;
+  /// By kind: gaps in any slice, and the other kinds in all/all/all.
+  std::map<std::string, Excerpt, std::less<>> findings;
+  std::size_t finding_count = 0;
+};
+
+std::string summary_text(const Summary& summary, const AnalysisRequest& request,
+                         const RunRecord& record);
+
+/// The findings, or what the data supports if there is no gap.
+std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record);
+
+/// The slice's names that are not "all", or "all forecasts".
+std::string slice_text(const SummaryRow& row);
+
+}  // namespace calsweep
