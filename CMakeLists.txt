@@ -12,6 +12,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The installed library is a shared one.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 find_package(fmt REQUIRED)
@@ -25,6 +26,7 @@ target_include_directories(calsweep_base INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_compile_options(calsweep_base INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${CALSWEEP_WERROR}>>:-Werror>")
 target_link_libraries(calsweep_base INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
 
