@@ -20,7 +20,7 @@ if(TARGET calsweep_engine)
   target_sources(calsweep_cli PRIVATE
     analysis_run.cpp analyze_command.cpp findings_text.cpp layout.cpp lock_command.cpp
     progress.cpp run_json.cpp summary.cpp summary_text.cpp ../plan/lock.cpp)
-  target_link_libraries(calsweep_cli PUBLIC calsweep_engine calsweep_output calsweep_study)
+  target_link_libraries(calsweep_cli PUBLIC calsweep_engine calsweep_output calsweep_report calsweep_study)
   target_compile_definitions(calsweep_cli PRIVATE CALSWEEP_HAS_ENGINE)
 endif()
 

@@ -11,6 +11,7 @@
 #include "cli/summary.hpp"
 #include "output/result_folder.hpp"
 #include "output/staging_folder.hpp"
+#include "report/report.hpp"
 
 namespace calsweep {
 namespace {
@@ -56,12 +57,21 @@ void run_analysis(const AnalysisRequest& request, const Engine& engine) {
 
   ResultFolder folder(request.job.out, request.job.force, resources.threads);
   Summary summary;
+  report::Report report(request.job.plan);
   const RunRecord record = engine(resources, [&](const Table& rows) {
     folder.append(rows);
     summary.add(rows);
+    if (!request.job.no_report) report.add(rows);
   });
   const std::string text = summary_text(summary, request, record);
-  folder.write_file("run.json", run_json(request, record, elapsed()));
+  const std::string json = run_json(request, record, elapsed());
+  folder.write_file("run.json", json);
+  if (!request.job.no_report) {
+    const report::ReportFiles files = report.finish(
+        record, {request.lock.has_value(), verdict_text(summary, request.job.plan, record), json});
+    folder.write_file("report.html", files.html);
+    folder.write_file("diagram.svg", files.svg);
+  }
   folder.publish();
   progress.clear();
   std::fputs(text.c_str(), stdout);

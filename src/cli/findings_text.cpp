@@ -42,9 +42,14 @@ std::string supported_range(std::span<const SummaryRow> bins, const Plan& plan) 
       widest.lower, widest.upper, std::ceil(widest.within * scale) / scale, 100 * plan.confidence);
 }
 
-/// What can be said of all forecasts together when they have no repeated gap.
-std::string verdict(const Summary& summary, const Plan& plan, const RunRecord& record,
-                    bool has_gaps) {
+}  // namespace
+
+std::string verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
+  bool has_gaps = false;
+  for (const auto& [kind, excerpt] : summary.findings) {
+    if (kind == "repeated_gap" && slice_text(excerpt.rows[0]) == "all forecasts") return "";
+    has_gaps |= kind.ends_with("_gap");
+  }
   if (folded_name(plan.bins).starts_with("isotonic")) {
     return "Gaps were not tested, since the primary rule's edges follow the outcomes. Choose "
            "another primary rule.";
@@ -64,19 +69,13 @@ std::string verdict(const Summary& summary, const Plan& plan, const RunRecord& r
          supported_range(summary.bins.rows, plan);
 }
 
-}  // namespace
-
 std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
   std::string text;
   std::size_t shown = 0;
-  bool has_gaps = false;
-  bool whole_has_gap = false;
   for (const std::string_view kind : kFindingKinds) {
     const auto excerpt = summary.findings.find(kind);
     if (excerpt == summary.findings.end()) continue;
-    has_gaps |= kind.ends_with("_gap");
     const std::vector<SummaryRow>& rows = excerpt->second.rows;
-    whole_has_gap |= kind == "repeated_gap" && slice_text(rows[0]) == "all forecasts";
     for (std::size_t row = 0; row < rows.size(); ++row, ++shown) {
       text += paragraph_text(kBullet, fmt::format("{} in {}. {}", kind, slice_text(rows[row]),
                                                   rows[row].text("evidence")));
@@ -86,8 +85,8 @@ std::string findings_text(const Summary& summary, const Plan& plan, const RunRec
       }
     }
   }
-  if (!whole_has_gap)
-    text = paragraph_text(kBullet, verdict(summary, plan, record, has_gaps)) + text;
+  const std::string verdict = verdict_text(summary, plan, record);
+  if (!verdict.empty()) text = paragraph_text(kBullet, verdict) + text;
   if (shown < summary.finding_count) {
     text +=
         fmt::format("  and {} more in findings.csv\n", count_text(summary.finding_count - shown));

@@ -59,6 +59,9 @@ struct Summary {
 std::string summary_text(const Summary& summary, const AnalysisRequest& request,
                          const RunRecord& record);
 
+/// What can be said of all forecasts together. Empty if they have a repeated gap.
+std::string verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record);
+
 /// The findings, or what the data supports if there is no gap.
 std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record);
 

@@ -19,6 +19,7 @@ std::vector<Setting> settings_of(Job& job) {
   return {
     {"out", &job.out, free, "Results", "DIR", "The result folder. Required."},
     {"force", &job.force, free, "Results", "", "Replace an earlier result folder."},
+    {"no-report", &job.no_report, free, "Results", "", "Leave out report.html and diagram.svg."},
     {"keep-replicates", &plan.keep_replicates, extra, "Results", "", "Store the primary rule's replicates in results.h5."},
 
     {"probability", &input.probability, fixed, "Input", "NAME", "The column of probabilities. NAME[1] is a column of a matrix."},

@@ -17,6 +17,7 @@ struct Job {
   Plan plan;
   std::string out;
   bool force = false;
+  bool no_report = false;
   std::string device = "auto";
   std::int64_t threads = 0;
   std::string memory;

@@ -1,0 +1,3 @@
+calsweep_test(report_tests
+  SOURCES count_labels_test.cpp report_test.cpp
+  LIBRARIES calsweep_report)

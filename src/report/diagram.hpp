@@ -1,0 +1,29 @@
+// The reliability diagram of the whole archive, as SVG that needs no style sheet.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "report/whole_archive.hpp"
+
+namespace calsweep::report {
+
+class Diagram {
+ public:
+  Diagram(const WholeArchive& archive, double confidence);
+
+  /// Says which counts found no room, or is empty. It belongs in the caption.
+  [[nodiscard]] const std::string& remark() const { return remark_; }
+
+  /// For a page, which sets the caption itself.
+  [[nodiscard]] std::string inline_svg() const;
+  /// A file, with the caption beneath.
+  [[nodiscard]] std::string svg_file(std::string_view caption) const;
+
+ private:
+  std::string drawing_;
+  std::string remark_;
+  double height_ = 0;
+};
+
+}  // namespace calsweep::report

@@ -1,0 +1,84 @@
+// Compact reliability diagrams, for any slice and rule.
+
+const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+const upright = (x, from, to) => `M${x.toFixed(1)} ${from.toFixed(1)}V${to.toFixed(1)}`;
+const shortCounts = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 2 });
+
+// Each count goes above its mark or below it. If one finds no room, none is printed.
+function countLabels(marks, top, bottom, right) {
+  const taken = marks.map(({ x, high, low }) => [x - 3, high, x + 3, low]);
+  const labels = marks.map(({ x, high, low, label }) => {
+    const half = 2.8 * label.length + 0.5;
+    const middle = Math.min(x, right - half);
+    const free = ([l, t, r, b]) =>
+      t >= top && b <= bottom && !taken.some((o) => l < o[2] && o[0] < r && t < o[3] && o[1] < b);
+    const box = [high - 11, low + 1, high - 21, low + 11]
+      .map((y) => [middle - half, y, middle + half, y + 10])
+      .find(free);
+    if (box) taken.push(box);
+    return box && svgText(middle, box[3] - 1.5, "middle", label, { class: "count" });
+  });
+  return labels.every(Boolean) && labels;
+}
+
+function histogramBars(bars, toX, top) {
+  const [most, mostOpen] = ["count", "unresolved"].map((name) => Math.max(...bars.map((bar) => bar[name])));
+  const unit = 44 / Math.max(most + mostOpen, 1);
+  const base = top + most * unit;
+  const paint = { "stroke-width": 0.8 * (toX(0.01) - toX(0)) };
+  const draw = (kind, name, direction) => svgPath(kind, bars.map((bar, at) =>
+    bar[name] ? upright(toX((at + 0.5) / bars.length), base, base + direction * Math.max(1, bar[name] * unit)) : ""), paint);
+  return [draw("resolved", "count", -1), draw("unresolved", "unresolved", 1), svgPath("frame", `M${toX(0)} ${base}H${toX(1)}`)];
+}
+
+function diagram(bins, size, { title, histogram = [], table }) {
+  const large = size > 250;
+  const [left, top, inset] = [large ? 42 : 24, 12, 6];
+  const side = size - left - 6;
+  const bottom = top + side;
+  const toX = (p) => left + inset + (side - 2 * inset) * p;
+  const toY = (rate) => bottom - inset - (side - 2 * inset) * rate;
+  const pitch = side / bins.length;
+  const radius = clamp(0.3 * pitch, 1.2, large ? 3.5 : 2.8);
+  const filledBins = bins.filter((bin) => bin.count > 0);
+  const spans = (from, to) => filledBins.filter((bin) => known(bin[from]))
+    .map((bin) => upright(toX(bin.mean_probability), toY(bin[from]), toY(bin[to])));
+  const marks = filledBins.map((bin) => ({
+    x: toX(bin.mean_probability),
+    high: Math.min(toY(bin.band_high ?? 0), toY(bin.event_rate) - radius),
+    low: Math.max(toY(bin.band_low ?? 1), toY(bin.event_rate) + radius),
+    label: bin.count < (large ? 1e4 : 1e3) ? countText(bin.count) : shortCounts.format(bin.count),
+  }));
+  const axesEnd = bottom + (large ? 36 : 18);
+  const height = axesEnd + (histogram.length ? 50 : 0);
+  const chart = svg("svg", { class: "chart", viewBox: `0 0 ${size} ${height}`, role: "img", "aria-label": `Reliability diagram of ${title}` },
+    svgPath("void", bins.map((bin) => (bin.count ? "" : `M${toX(bin.lower)} ${top}H${toX(bin.upper)}v${side}H${toX(bin.lower)}z`))),
+    svgPath("band", spans("band_low", "band_high"), { "stroke-width": clamp(0.5 * pitch, 1, 9) }),
+    svgPath("reference", `M${toX(0)} ${toY(0)}L${toX(1)} ${toY(1)}`),
+    svgPath("frame", `M${left} ${top}v${side}h${side}v${-side}`, { "stroke-width": 0.7 }),
+    (large ? [0, 0.2, 0.4, 0.6, 0.8, 1] : [0, 0.5, 1]).map((tick) => [
+      svgPath("frame", `M${left} ${toY(tick)}h-3M${toX(tick)} ${bottom}v3`),
+      svgText(left - 5, toY(tick) + 4, "end", tick),
+      svgText(toX(tick), bottom + 15, "middle", tick),
+    ]),
+    large && svgText(toX(0.5), bottom + 30, "middle", "Forecast probability"),
+    large && svgText(-toY(0.5), 11, "middle", "Observed event rate", { transform: "rotate(-90)" }),
+    svgPath("line", spans("rate_low", "rate_high"), { "stroke-width": clamp(0.1 * pitch, 0.4, 1.3) }),
+    filledBins.map((bin) => svg("circle", { class: `point ${bin.support}`, cx: toX(bin.mean_probability), cy: toY(bin.event_rate), r: radius })),
+    marks.length <= 40 && countLabels(marks, 0, bottom, size),
+    histogram.length > 0 && histogramBars(histogram, toX, axesEnd + 2));
+  return addBinProbe(chart, bins, toX, toY, table);
+}
+
+// The primary rule of a slice, with its counts and ECE beneath.
+function sliceFigure(slice, title, size) {
+  const { resolved, clusters } = slice.scores;
+  const histogram = size > 250 ? slice.rows("histogram") : [];
+  return html("figure", {},
+    html("b", {}, title),
+    diagram(slice.rows("bins"), size, { title, histogram }),
+    html("figcaption", {},
+      `${countText(resolved)} resolved${settings.clustered ? `, ${countOf(clusters, "cluster")}` : ""}`,
+      html("br"), `ECE ${estimateText(slice.primary, "ece")}`));
+}
+

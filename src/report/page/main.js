@@ -1,0 +1,57 @@
+// The controls, and the page's order.
+
+const SECTIONS = {
+  rules: rulesSection,
+  populations: populationsSection,
+  groups: multiplesSection("Groups", 1),
+  periods: multiplesSection("Periods", 2),
+  comparisons: comparisonsSection,
+  recalibration: recalibrationSection,
+  scores: scoresSection,
+};
+
+function probePrimaryDiagram() {
+  const chart = document.querySelector("#primary svg");
+  const [x, y] = chart.dataset.origin.split(" ").map(Number);
+  const scale = Number(chart.dataset.scale);
+  addBinProbe(chart, wholeArchive.rows("bins"), (p) => x + scale * p, (rate) => y - scale * rate,
+    document.querySelector("#primary table"));
+}
+
+function omissions() {
+  const total = results.parts.slices.slices;
+  const swept = slices.filter((slice) => slice.pieces.sweep).length;
+  if (swept === total) return null;
+  return html("p", { class: "note", id: "omissions" },
+    `To stay small, this page holds the primary rule for ${countText(slices.length)} of ${countOf(total, "slice")}, `,
+    `and other rules' bins for ${countText(swept)}. The CSV tables hold everything.`);
+}
+
+function explorer() {
+  const choice = { name: [...wholeArchive.name] };
+  const content = html("div");
+  const draw = () => {
+    const slice = sliceNamed(choice.name);
+    tip.hidden = true;
+    content.replaceChildren(...(slice
+      ? Object.entries(SECTIONS).map(([id, section]) => html("section", { id }, section(slice, choice)))
+      : [absentSlice()]));
+  };
+  const controls = DIMENSIONS.map((dimension, at) => {
+    const select = html("select", { id: dimension }, labels[at].map((label) => new Option(label, label)));
+    select.onchange = () => {
+      choice.name[at] = select.value;
+      draw();
+    };
+    return labels[at].length > 1 && html("label", {}, `${dimension} `, select);
+  });
+  draw();
+  return html("div", {},
+    slices.length > 1 && html("div", { class: "controls", id: "slice-controls" }, html("b", {}, "Slice shown below"), controls),
+    omissions(), content);
+}
+
+if (wholeArchive) probePrimaryDiagram();
+document.querySelector("main").append(
+  wholeArchive ? explorer() : leftTo("the other figures are", "the CSV tables"),
+  html("section", { id: "record" }, recordSection()));

@@ -1,0 +1,166 @@
+// The sections below the primary diagram. Each takes the chosen slice, and gives its content or none.
+
+const heading = (title, slice) =>
+  html("h2", {}, title, slices.length > 1 && slice && [" ", html("span", { class: "slice" }, slice.title)]);
+
+function ruleFigure(slice, rule, role) {
+  const bins = slice.bins(rule);
+  if (!bins.length) return html("div", {}, html("b", {}, rule), leftTo("these bins are", "bins.csv"));
+  const figures = [slice.primary, ...slice.rows("rules")].find((row) => row.rule === rule);
+  const rows = binTable(bins);
+  return html("div", { "data-rule": rule },
+    html("figure", {},
+      html("b", {}, `${role}: ${rule}`),
+      diagram(bins, 400, { title: `${slice.title} under ${rule}`, histogram: slice.rows("histogram"), table: rows }),
+      figures && html("figcaption", {},
+        `ECE ${estimateText(figures, "ece")}`,
+        known(figures.p_value) && `; noise alone gives ${figureText(figures.ece_noise)}; P = ${pText(figures.p_value)}`)),
+    rows);
+}
+
+function rulesSection(slice, choice) {
+  const others = wholeArchive.rows("rules").slice(1).map(({ rule }) => rule);
+  if (!others.length) {
+    return slice !== wholeArchive && [heading("Bins", slice), html("div", { class: "pair", id: "rule-pair" }, ruleFigure(slice, slice.primary.rule, "Primary"))];
+  }
+  choice.rule ??= others.find((rule) => rule === slice.primary.rule.replace("width", "quantile")) ?? others[0];
+  const pair = html("div", { class: "pair", id: "rule-pair" });
+  const select = html("select", { id: "rule" }, others.map((rule) => new Option(rule, rule)));
+  const chooseRule = (rule) => {
+    if (!others.includes(rule)) return;
+    select.value = choice.rule = rule;
+    pair.replaceChildren(ruleFigure(slice, slice.primary.rule, "Primary"), ruleFigure(slice, rule, "Check"));
+  };
+  select.onchange = () => chooseRule(select.value);
+  chooseRule(choice.rule);
+  return [
+    heading("Do the bins matter?", slice),
+    slice.rows("rules").length
+      ? [note(`The line is the ECE and the shade its ${LEVEL} interval. Dashes show what noise alone gives a calibrated forecaster, and dots the primary's level. Other rules check the primary; they never replace it.`),
+        sweepFigures(slice, chooseRule)]
+      : leftTo("this slice's other rules are", "rules.csv"),
+    html("div", { class: "controls" }, html("label", {}, "Beside the primary, show ", select)),
+    pair,
+  ];
+}
+
+function populationsSection(slice) {
+  const full = slice.varied(0, "all");
+  return settings.populations.length > 0 && full && [
+    heading("Selected populations", full),
+    settings.populations.map((definition) => {
+      const [, name, expression] = definition.match(/^\s*([^:]*?)\s*:\s*(.*)$/s);
+      const shown = [["all", "Full population"], [name, name], [`not ${name}`, `not ${name}`]];
+      const selected = slice.varied(0, name)?.scores.rows;
+      return [
+        html("h3", {}, name, " ", html("code", {}, expression)),
+        known(selected) && note(`It selects ${countText(selected)} of ${countOf(full.scores.rows, "row")}.`),
+        html("div", { class: "panels" }, shown.map(([label, title]) => {
+          const part = slice.varied(0, label);
+          return part ? sliceFigure(part, title, 320) : html("figure", {}, html("b", {}, title), absentSlice());
+        })),
+      ];
+    }),
+  ];
+}
+
+function absentSlice() {
+  const complete = slices.length === results.parts.slices.slices;
+  return note(complete ? "This slice has no rows." : "This slice has no rows, or was left to the CSV tables to keep this page small.");
+}
+
+// The slices that differ from the chosen one only in their group, or only in their period.
+const siblings = (slice, dimension) =>
+  labels[dimension].filter((label) => label !== "all").map((label) => slice.varied(dimension, label)).filter(Boolean);
+
+const multiplesSection = (title, dimension) => (slice) => {
+  const parts = siblings(slice, dimension);
+  return parts.length > 0 && [
+    heading(title, slice.varied(dimension, "all")),
+    note(`Event rate against forecast under ${slice.primary.rule}. Hollow points are sparse, and hatched ranges empty.`),
+    withMore(parts, 30, DIMENSIONS[dimension], (shown) =>
+      html("div", { class: "multiples" }, shown.map((part) => sliceFigure(part, part.name[dimension], 210)))),
+  ];
+};
+
+// A section for a table that only some slices have.
+const studySection = (title, part, content) => (slice) => {
+  if (!results.parts[part]) return null;
+  const kept = slices.reduce((sum, { pieces }) => sum + (pieces[part]?.length ?? 0), 0);
+  return [
+    heading(title, slice),
+    slice.rows(part).length ? content(slice.rows(part)) : note("This page has none for this slice."),
+    kept < results.parts[part].rows && leftTo(`${countOf(results.parts[part].rows - kept, "row")} of the run's are`, `${part}.csv`),
+  ];
+};
+
+const comparisonsSection = studySection("Paired comparisons", "comparisons", (rows) => [
+  note("First less second, on the clusters that both forecast; lower is better. The interval is for one pair, and the verdict is adjusted for the number of pairs."),
+  [...new Set(rows.map((row) => row.measure))].map((measure) => [
+    html("h3", {}, MEASURES[measure] ?? measure),
+    withMore(rows.filter((row) => row.measure === measure), 15, "pair", comparisonTable),
+  ]),
+]);
+
+const recalibrationSection = studySection("Held-out recalibration", "recalibration", (rows) => [
+  note(`Fitted on ${countOf(rows[0].train_clusters, "cluster")} and judged on ${countText(rows[0].test_clusters)} others (split: ${rows[0].split}). After less before; lower is better.`),
+  recalibrationTable(rows),
+]);
+
+function scoresSection(slice) {
+  const related = new Set([wholeArchive, slice, ...DIMENSIONS.flatMap((_, dimension) => siblings(slice, dimension))]);
+  const scores = slice.scores;
+  const test = (name) => known(scores[name]) && `${figureText(scores[name])} (P = ${pText(scores[`${name}_p`])})`;
+  const plain = (name) => known(scores[name]) && figureText(scores[name]);
+  const shown = (pairs) => definitions(pairs.filter(([, text]) => text));
+  return [
+    heading("Scores and coverage", slice),
+    note(`Lower scores are better; brackets hold ${LEVEL} intervals. Coverage is the share of rows that are resolved.`),
+    withMore([...related], 25, "slice", (rows) => scoreTable(rows, slice)),
+    html("h3", {}, "Figures that need no bins"),
+    html("div", { class: "panels" },
+      shown([
+        ["Base rate", plain("base_rate")],
+        ["Mean forecast", plain("mean_probability")],
+        ["Distinct forecasts", countText(scores.distinct_probabilities)],
+        ["Certain and wrong", countText(scores.certain_and_wrong)],
+      ]),
+      shown([
+        ["Miscalibration (MCB)", plain("mcb")],
+        ["Discrimination (DSC)", plain("dsc")],
+        ["Uncertainty", plain("uncertainty")],
+        ["AUC", plain("auc")],
+      ]),
+      shown([
+        ["Smooth ECE", plain("smooth_ece")],
+        ["Kolmogorov–Smirnov", test("ks")],
+        ["Kuiper", test("kuiper")],
+        ["Spiegelhalter's z", plain("spiegelhalter_z")],
+      ])),
+  ];
+}
+
+function recordSection() {
+  const run = embedded("run");
+  if (!run) return [heading("The record"), leftTo("the record of the run is", "run.json")];
+  const { plan = {}, inputs = [], ...rest } = run;
+  const described = (value) => {
+    if (value === null || typeof value !== "object") return typeof value === "number" && !Number.isInteger(value) ? +value.toPrecision(3) : `${value}`;
+    if (Array.isArray(value)) return value.map((item) => html("div", {}, described(item)));
+    return Object.entries(value).map(([name, item], at) => [at ? "; " : "", `${name.replaceAll("_", " ")}: `, described(item)]);
+  };
+  const isEmpty = (value) => value === "" || value === null || value.length === 0;
+  const quoted = (word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const toml = Object.entries(plan).filter(([, value]) => !isEmpty(value)).map(([name, value]) =>
+    `${name} = ${name === "seed" ? settings.seed : JSON.stringify(value)}`);
+  return [
+    heading("The record"),
+    definitions(Object.entries({ inputs, ...rest }).filter(([, value]) => !isEmpty(value))
+      .map(([name, value]) => [name.replaceAll("_", " "), described(value)])),
+    html("h3", {}, "To repeat the run"),
+    note("Save this as plan.toml. With the same inputs, the command below gives the same tables on any machine."),
+    html("pre", { id: "plan" }, toml.join("\n")),
+    html("pre", {}, `calsweep analyze ${inputs.map(({ name }) => quoted(name)).join(" ")} --plan plan.toml --out again`),
+  ];
+}
+
