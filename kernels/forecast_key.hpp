@@ -9,6 +9,21 @@
 #define CALSWEEP_HOST_DEVICE [[gnu::always_inline]] inline
 #endif
 
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+#define CALSWEEP_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define CALSWEEP_UNROLL
+#else
+#define CALSWEEP_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+// Marks a loop over independent lanes.
+#ifdef __CUDACC__
+#define CALSWEEP_LANES CALSWEEP_UNROLL
+#else
+#define CALSWEEP_LANES _Pragma("omp simd")
+#endif
+
 namespace calsweep {
 
 using Int128 = __int128;

@@ -1,0 +1,24 @@
+# Turns CUDA on if it is wanted and there is a toolkit. CMAKE_CUDA_COMPILER then names nvcc.
+if(NOT CALSWEEP_CUDA)
+  set(CMAKE_CUDA_COMPILER "")
+  return()
+endif()
+find_program(CALSWEEP_NVCC nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  if(NOT CALSWEEP_NVCC)
+    message(STATUS "No CUDA toolkit was found: building for the CPU alone")
+    return()
+  endif()
+  set(CMAKE_CUDA_COMPILER ${CALSWEEP_NVCC})
+endif()
+
+# Machine code for the H100, and PTX that the driver compiles for any card since Turing.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 90-real 75-virtual)
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+# CMake 3.25 does not know that nvcc takes C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)

@@ -1,0 +1,45 @@
+// The Thrust pipeline on the CPU. OpenMP threads take a page or a bucket each, small enough to
+// stay in cache, so each runs its algorithms in sequence.
+#include <hwy/contrib/sort/vqsort.h>
+#include <thrust/execution_policy.h>
+
+#include "kernels/host_array.hpp"
+#include "kernels/thrust_sorter.hpp"
+
+namespace calsweep {
+namespace {
+
+class HostSystem {
+ public:
+  template <class T>
+  using Array = HostArray<T>;
+  static constexpr std::uint32_t kPieceTallies = 4096;
+
+  static auto policy() { return thrust::seq; }
+
+  template <class Key>
+  void sort(Key* keys, std::size_t size) const {
+    vector_sort_(keys, size, hwy::SortAscending());
+  }
+  template <class T>
+  static T* room(Array<T>& array, std::size_t size) {
+    return array.room(size);
+  }
+  template <class T>
+  static T* stage(std::span<T> values, Array<T>& /*unused*/) {
+    return values.data();
+  }
+  template <class T>
+  static std::span<const T> fetch(const Array<T>& array, std::size_t size) {
+    return {array.data(), size};
+  }
+
+ private:
+  hwy::Sorter vector_sort_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sorter> cpu_sorter() { return std::make_unique<ThrustSorter<HostSystem>>(); }
+
+}  // namespace calsweep

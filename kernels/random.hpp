@@ -1,0 +1,95 @@
+// Counter-based random numbers: any replicate can be made anywhere, in any order.
+// Users' seeds depend on every mapping here, and known-answer tests fix them.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/forecast_key.hpp"
+
+namespace calsweep {
+
+/// Replicates are made and stored in tiles of this many.
+inline constexpr std::uint32_t kTile = 128;
+
+/// The top byte of a counter, which keeps the uses of one seed apart.
+enum class RandomUse : std::uint32_t { cluster_weight, row_weight, noise, halves };
+
+struct RandomBits {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+inline constexpr int kPhiloxRounds = 10;
+inline constexpr std::uint32_t kPhiloxMultiplier0 = 0xD251'1F53;
+inline constexpr std::uint32_t kPhiloxMultiplier1 = 0xCD9E'8D57;
+inline constexpr std::uint32_t kPhiloxKeyStep0 = 0x9E37'79B9;
+inline constexpr std::uint32_t kPhiloxKeyStep1 = 0xBB67'AE85;
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011) of the counter (subject, index, last).
+CALSWEEP_HOST_DEVICE RandomBits philox(std::uint64_t key, std::uint64_t subject,
+                                       std::uint32_t index, std::uint32_t last) {
+  auto x0 = static_cast<std::uint32_t>(subject);
+  auto x1 = static_cast<std::uint32_t>(subject >> 32);
+  std::uint32_t x2 = index;
+  std::uint32_t x3 = last;
+  auto key0 = static_cast<std::uint32_t>(key);
+  auto key1 = static_cast<std::uint32_t>(key >> 32);
+  CALSWEEP_UNROLL
+  for (int round = 0; round < kPhiloxRounds; ++round) {
+    const std::uint64_t product0 = std::uint64_t{kPhiloxMultiplier0} * x0;
+    const std::uint64_t product1 = std::uint64_t{kPhiloxMultiplier1} * x2;
+    x0 = static_cast<std::uint32_t>(product1 >> 32) ^ x1 ^ key0;
+    x1 = static_cast<std::uint32_t>(product1);
+    x2 = static_cast<std::uint32_t>(product0 >> 32) ^ x3 ^ key1;
+    x3 = static_cast<std::uint32_t>(product0);
+    key0 += kPhiloxKeyStep0;
+    key1 += kPhiloxKeyStep1;
+  }
+  return {std::uint64_t{x1} << 32 | x0, std::uint64_t{x3} << 32 | x2};
+}
+
+CALSWEEP_HOST_DEVICE RandomBits random_bits(std::uint64_t seed, RandomUse use,
+                                            std::uint64_t subject, std::uint32_t index,
+                                            std::uint32_t attempt = 0) {
+  return philox(seed, subject, index, static_cast<std::uint32_t>(use) << 24 | attempt);
+}
+
+inline constexpr int kMaxWeight = 8;
+
+/// 65536 P(Poisson(1) <= k). A weight is the number of these that 16 random bits reach.
+CALSWEEP_HOST_DEVICE constexpr std::uint16_t weight_threshold(int k) {
+  constexpr std::uint16_t kThresholds[kMaxWeight] = {24109, 48219, 60273, 64292,
+                                                     65296, 65497, 65531, 65535};
+  return kThresholds[k];
+}
+
+/// A cluster's weights in the replicates 8 group ... 8 group + 7, a byte each, lowest first.
+CALSWEEP_HOST_DEVICE std::uint64_t cluster_weights(std::uint64_t seed, std::uint64_t label_hash,
+                                                   std::uint32_t group) {
+  const RandomBits bits = random_bits(seed, RandomUse::cluster_weight, label_hash, group);
+  std::uint64_t weights = 0;
+  CALSWEEP_UNROLL
+  for (int byte = 0; byte < 8; ++byte) {
+    const std::uint64_t half = byte % 2 == 0 ? bits.low : bits.high;
+    const std::uint32_t field = static_cast<std::uint32_t>(half >> (byte / 2 * 16)) & 0xFFFF;
+    std::uint32_t weight = 0;
+    CALSWEEP_UNROLL
+    for (int k = 0; k < kMaxWeight; ++k) weight += field >= weight_threshold(k) ? 1 : 0;
+    weights |= std::uint64_t{weight} << (8 * byte);
+  }
+  return weights;
+}
+
+/// Mean 0, variance 1 and nearly normal: the sum of eight uniform numbers.
+CALSWEEP_HOST_DEVICE double unit_noise(std::uint64_t seed, std::uint32_t bin,
+                                       std::uint32_t replicate) {
+  constexpr std::uint64_t kFields = 0x0000'FFFF'0000'FFFF;
+  constexpr double kRootOfTwelveEighths = 1.224744871391589;
+  const RandomBits bits = random_bits(seed, RandomUse::noise, bin, replicate);
+  const std::uint64_t pairs = (bits.low & kFields) + (bits.low >> 16 & kFields) +
+                              (bits.high & kFields) + (bits.high >> 16 & kFields);
+  const auto sum = static_cast<std::int32_t>((pairs & 0xFFFF'FFFF) + (pairs >> 32));
+  return (sum - 4 * 65535) * (kRootOfTwelveEighths / 65536);
+}
+
+}  // namespace calsweep
