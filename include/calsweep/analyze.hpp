@@ -24,6 +24,11 @@ struct Resources {
   std::uint64_t memory = 0;     ///< Bytes of host memory. 0: most of what is granted.
   /// Where rows that do not fit in memory go. Empty: the system's temporary folder.
   std::filesystem::path spill_folder;
+  /// Where progress is saved, and taken up again. Empty: nowhere.
+  std::filesystem::path checkpoint;
+  double checkpoint_seconds = 60;  ///< The time between saves.
+  /// Asked often, from any thread. If it says yes, the run saves and throws StoppedEarly.
+  std::function<bool()> stop;
   /// Told the current phase and the share of it that is done, from one thread at a time.
   std::function<void(std::string_view phase, double done)> progress;
   /// Told each warning, and each choice that was made for the user.
@@ -49,6 +54,8 @@ struct RunRecord {
   int threads = 0;
   std::uint64_t memory = 0;
   std::uint64_t spilled_bytes = 0;
+  int ranks = 1;
+  std::uint64_t exchanged_bytes = 0;  ///< Sent by this rank to the others.
   std::vector<std::string> notices;
   std::vector<std::pair<std::string, double>> phase_seconds;
 };

@@ -2,27 +2,31 @@ find_package(CLI11 REQUIRED)
 
 # Everything but main(), so that calsweep-mpi shares it.
 add_library(calsweep_cli STATIC
+  analysis_run.cpp
+  analyze_command.cpp
   commands.cpp
+  devices_command.cpp
+  findings_text.cpp
+  layout.cpp
+  lock_command.cpp
   program.cpp
+  progress.cpp
+  run_json.cpp
   setting_options.cpp
   simulate_command.cpp
+  summary.cpp
+  summary_text.cpp
+  ../plan/lock.cpp
 )
 target_link_libraries(calsweep_cli PUBLIC
   calsweep_base
-  calsweep_plan
+  calsweep_engine
+  calsweep_report
   calsweep_simulate
   CLI11::CLI11
 )
 target_compile_options(calsweep_cli PRIVATE -O1) # CLI11 is slow to optimise, and never hot.
 target_compile_definitions(calsweep_cli PRIVATE CALSWEEP_VERSION="${PROJECT_VERSION}")
-
-if(TARGET calsweep_engine)
-  target_sources(calsweep_cli PRIVATE
-    analysis_run.cpp analyze_command.cpp findings_text.cpp layout.cpp lock_command.cpp
-    progress.cpp run_json.cpp summary.cpp summary_text.cpp ../plan/lock.cpp)
-  target_link_libraries(calsweep_cli PUBLIC calsweep_engine calsweep_output calsweep_report calsweep_study)
-  target_compile_definitions(calsweep_cli PRIVATE CALSWEEP_HAS_ENGINE)
-endif()
 
 add_executable(calsweep main.cpp)
 target_link_libraries(calsweep PRIVATE calsweep_cli)

@@ -1,0 +1,114 @@
+#include "bootstrap/cluster_pass.hpp"
+
+#include <optional>
+
+#include "bootstrap/block_builder.hpp"
+#include "kernels/parallel.hpp"
+
+namespace calsweep {
+namespace {
+
+struct SlicePass {
+  const SliceLayout& layout;
+  CellFinder finder;
+  SupportCounter support;
+  std::uint32_t first_total = 0;
+
+  explicit SlicePass(const SliceWork& slice)
+      : layout(slice.layout),
+        finder(*slice.bins.profile, layout.cell_ends, layout.score_scale),
+        support(slice.bins, layout) {}
+
+  void add_terms(std::span<const ClusterEntry> entries, const ClusterEntry& sum,
+                 BlockBuilder& builder) const {
+    for (const ClusterEntry& entry : entries) {
+      const CellTotals& cell = layout.cells[entry.cell];
+      if (entry.no > 0) builder.add(first_total + cell.no, entry.no);
+      if (entry.yes > 0) builder.add(first_total + cell.yes, entry.yes);
+      if (cell.offset == kNone) continue;
+      builder.add(first_total + cell.offset,
+                  entry.millionths - std::int64_t{cell.centre} * entry.count());
+    }
+    if (layout.score_total == kNone) return;
+    builder.add(first_total + layout.score_total, sum.brier);
+    builder.add(first_total + layout.score_total + 1, sum.log_loss);
+  }
+};
+
+/// What one thread has gathered.
+struct Gathered {
+  BlockBuilder builder;
+  std::vector<SupportCounter::Counts> counts;
+  std::vector<std::int64_t> sample_totals;
+};
+
+void sum_over_ranks(Gathered& own, Team& team) {
+  team.sum_counters(own.sample_totals);
+  std::vector<ClusterSums> sums;
+  for (SupportCounter::Counts& counts : own.counts) {
+    team.sum_counters(counts.cells);
+    team.sum_counters(counts.sharing);
+    sums.push_back(std::exchange(counts.sums, {}));
+  }
+  for (const auto& of_rank : team.gather_values(sums)) {
+    for (std::size_t at = 0; at < sums.size(); ++at) own.counts[at].sums += of_rank[at];
+  }
+}
+
+}  // namespace
+
+void pass_over_clusters(const StoredRows& rows, std::span<SliceWork> slices, std::uint64_t seed,
+                        BlockStore& blocks, Workspace& work) {
+  std::vector<std::unique_ptr<SlicePass>> passes(slices.size());
+  parallel_for(slices.size(), work.budget.threads,
+               [&](std::size_t at, int) { passes[at] = std::make_unique<SlicePass>(slices[at]); });
+  std::vector<const CellFinder*> finders;
+  std::uint32_t totals = 0;
+  std::uint64_t count_bytes = 1;
+  for (const auto& pass : passes) {
+    finders.push_back(&pass->finder);
+    pass->first_total = std::exchange(totals, totals + pass->layout.plan.totals);
+    count_bytes += pass->support.count_bytes();
+  }
+  // No wave is in memory yet, so the counts can have its share.
+  work.budget.require(count_bytes, work.budget.wave, "A sweep of so many bins");
+  const auto workers = static_cast<int>(
+      std::min<std::uint64_t>(work.budget.threads, work.budget.wave / count_bytes));
+  std::vector<std::unique_ptr<Gathered>> gathered(workers);
+  parallel_for(workers, workers, [&](std::size_t at, int) {
+    gathered[at] = std::make_unique<Gathered>(
+        Gathered{BlockBuilder(totals, work.backend.block_shape(), blocks), {}, {}});
+    for (const auto& pass : passes) gathered[at]->counts.push_back(pass->support.no_counts());
+  });
+
+  const auto add_cluster = [&](std::uint64_t hash, std::span<const ClusterEntry> all, int worker) {
+    Gathered& own = *gathered[worker];
+    own.builder.start_cluster(hash);
+    const std::size_t half = random_bits(seed, RandomUse::halves, hash, 0).low & 1U;
+    for_each_slice(all, [&](std::span<const ClusterEntry> entries) {
+      const SlicePass& pass = *passes[entries[0].slice()];
+      const ClusterEntry sum = pass.support.add(entries, half, own.counts[entries[0].slice()]);
+      pass.add_terms(entries, sum, own.builder);
+    });
+  };
+  const SliceBatch batch(std::span(rows.catalog.slices).subspan(slices[0].index, slices.size()),
+                         rows.catalog.atoms);
+  for_each_cluster(rows, batch, finders, work, workers, add_cluster);
+  parallel_for(workers, workers, [&](std::size_t at, int) {
+    gathered[at]->sample_totals = gathered[at]->builder.finish();
+  });
+
+  Gathered& all = *gathered[0];
+  for (const auto& more : std::span(gathered).subspan(1)) {
+    for (std::size_t at = 0; at < totals; ++at) all.sample_totals[at] += more->sample_totals[at];
+    for (std::size_t at = 0; at < slices.size(); ++at) all.counts[at] += more->counts[at];
+  }
+  sum_over_ranks(all, work.team);
+  parallel_for(slices.size(), work.budget.threads, [&](std::size_t at, int) {
+    const auto first = all.sample_totals.begin() + passes[at]->first_total;
+    slices[at].layout.sample_totals.assign(first, first + slices[at].layout.plan.totals);
+    slices[at].support = passes[at]->support.finish(all.counts[at]);
+  });
+}
+
+}  // namespace calsweep

@@ -1,0 +1,53 @@
+#include "cli/devices_command.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "engine/self_check.hpp"
+#include "kernels/simd.hpp"
+#include "work/grant.hpp"
+
+namespace calsweep {
+namespace {
+
+void list_devices(bool check) {
+  const Grant grant = granted();
+  const auto reference = serial_grid_backend(std::size_t{1} << 30);
+  int failures = 0;
+  const auto report = [&](const Backend& backend) {
+    const auto difference = first_difference(backend, *reference);
+    failures += difference ? 1 : 0;
+    fmt::print("  {}: {}\n", backend.name(), difference.value_or("equals the serial reference"));
+  };
+
+  fmt::print("{}, {} threads, {:.1f} GiB\n", cpu_backend(1)->name(), grant.cpus,
+             static_cast<double>(grant.memory) / (1 << 30));
+  if (check) {
+    for (const std::int64_t target : simd::targets()) {
+      simd::use_target(target);
+      report(*cpu_backend(grant.cpus));
+    }
+    simd::use_target(0);
+  }
+  const GpuSurvey survey = survey_gpus();
+  if (survey.names.empty()) fmt::print("cuda: none, because {}\n", survey.why_none);
+  for (int index = 0; index < std::ssize(survey.names); ++index) {
+    fmt::print("{}\n", survey.names[index]);
+    if (check) report(*cuda_backend(index, 1));
+  }
+  if (failures > 0) {
+    throw MachineError("A device differs from the serial reference. Do not use it; report this.");
+  }
+}
+
+}  // namespace
+
+void add_devices_command(CLI::App& program) {
+  CLI::App* command = program.add_subcommand("devices", "List what calsweep can run on");
+  const CLI::Option* check =
+      command->add_flag("--check")->description("Compare each with the serial reference");
+  command->callback([check] { list_devices(check->count() > 0); });
+}
+
+}  // namespace calsweep

@@ -1,0 +1,181 @@
+// A pair's replicates, and its three rows in the table of comparisons.
+#include <algorithm>
+#include <cmath>
+
+#include "compare/pairs.hpp"
+#include "stats/figures.hpp"
+#include "stats/score_interval.hpp"
+
+namespace calsweep {
+namespace {
+
+constexpr std::array<std::string_view, 3> kMeasures = {"brier", "log_score", "ece"};
+
+/// A pair's figures from its totals, which are `stride` apart.
+struct PairValues {
+  std::array<double, 2> scores = {};
+  double ece = 0;
+  std::vector<double> residuals;
+
+  void read(const SlicePairs& slice, const std::int64_t* totals, std::size_t stride) {
+    for (std::size_t score = 0; score < 2; ++score) {
+      scores[score] = ratio(totals[(kBrierTotal + score) * stride], totals[0], kDifferenceScale);
+    }
+    residuals.clear();
+    std::array<double, 2> errors = {};
+    for (std::uint32_t side = 0; side < 2; ++side) {
+      const std::int64_t* own = totals + slice.side_total(side) * stride;
+      const double unit = ratio(1, own[0], kResidualScale);
+      for (std::size_t bin = 1; bin <= slice.bins; ++bin) {
+        residuals.push_back(static_cast<double>(own[bin * stride]) * unit);
+        errors[side] += std::fabs(residuals.back());
+      }
+    }
+    ece = errors[0] - errors[1];
+  }
+};
+
+double ece_difference(const SlicePairs& slice, std::size_t pair, const Binning& binning) {
+  std::array<double, 2> errors = {};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Int128* cells = &slice.cell_residuals[(2 * pair + side) * slice.cells()];
+    Int128 error = 0;
+    for (const Bin& bin : binning.bins) {
+      if (bin.empty()) continue;
+      const Span& span = slice.slice->layout.plan.spans[bin.span];
+      const Int128 residual = std::accumulate(cells + span.from, cells + span.to, Int128{0});
+      error += residual < 0 ? -residual : residual;
+    }
+    errors[side] = mean_of_ticks(error, static_cast<std::uint64_t>(slice.sums[pair].counts[side]));
+  }
+  return errors[0] - errors[1];
+}
+
+double p_value_of(double difference, double standard_error, double clusters) {
+  return difference == 0 ? 1 : student_p_value(difference / standard_error, clusters - 1);
+}
+
+void add_score_interval(const Spread& deviations, const Level& level, ComparisonRow& row) {
+  const auto clusters = static_cast<double>(row.shared_clusters);
+  const Interval interval = score_interval(row.difference, deviations, clusters, 0, level);
+  row.low = interval.low;
+  row.high = interval.high;
+  const double error = std::sqrt(variance_of(deviations.moments())) * small_sample_factor(clusters);
+  row.p_value = p_value_of(row.difference, error, clusters);
+}
+
+/// Noise raises an ECE: by 0.8 standard errors in a bin with no gap, and less the larger the gap.
+/// Each side's possible rise, with its gaps taken one standard error smaller, widens the interval.
+void add_ece_interval(const SlicePairs& slice, std::size_t pair, const Level& level,
+                      ComparisonRow& row) {
+  const PairReplicates& replicates = slice.replicates[pair];
+  PairValues sample;
+  sample.read(slice, &slice.sample_totals[pair * slice.totals_in_pair()], 1);
+  std::array<double, 2> rise = {};
+  auto clusters = static_cast<double>(row.shared_clusters);
+  for (std::size_t side = 0; side < 2; ++side) {
+    const auto count = static_cast<double>(slice.sums[pair].counts[side]);
+    clusters = std::clamp(count * count / static_cast<double>(slice.sums[pair].size_squares[side]),
+                          2.0, clusters);
+    for (std::size_t at = side * slice.bins; at < (side + 1) * slice.bins; ++at) {
+      const double error = std::sqrt(variance_of(replicates.residuals[at]));
+      if (error == 0) continue;
+      const double nearness =
+          std::clamp(1.5 - std::fabs(sample.residuals[at]) / error / 2, 0.0, 1.0);
+      rise[side] += 0.8 * error * nearness * nearness;
+    }
+  }
+  const double error = std::sqrt(variance_of(replicates.ece)) * small_sample_factor(clusters);
+  row.low = row.difference - rise[0] - level.t(clusters - 1) * error;
+  row.high = row.difference + rise[1] + level.t(clusters - 1) * error;
+  const double beyond = std::fabs(row.difference) - rise[row.difference > 0 ? 0 : 1];
+  row.p_value = p_value_of(std::max(0.0, beyond), error, clusters);
+}
+
+void describe_pair(const SlicePairs& slice, std::size_t pair, const Level& level,
+                   std::span<ComparisonRow> rows) {
+  const SliceBins& bins = slice.slice->bins;
+  const auto shared = static_cast<std::uint64_t>(slice.sums[pair].shared);
+  for (ComparisonRow& row : rows) row.shared_clusters = static_cast<std::int64_t>(shared);
+  if (shared == 0) return;
+  const bool resampled =
+      shared >= kLeastClusters && !slice.replicates.empty() && slice.replicates[pair].ece.count > 1;
+  for (std::size_t score = 0; score < 2; ++score) {
+    rows[score].difference =
+        ratio(slice.sums[pair].differences[score], shared, kExactDifferenceScale);
+    if (resampled) add_score_interval(slice.replicates[pair].scores[score], level, rows[score]);
+  }
+  ComparisonRow& ece = rows[2];
+  ece.difference = ece_difference(slice, pair, bins.binnings[0]);
+  ece.rules = static_cast<double>(bins.reported);
+  ece.rules_agreeing = 0;
+  for (const Binning& binning : std::span(bins.binnings).first(bins.reported)) {
+    if ((ece_difference(slice, pair, binning) <=> 0) == (ece.difference <=> 0))
+      ++ece.rules_agreeing;
+  }
+  if (resampled && bins.binnings[0].rule->has_intervals())
+    add_ece_interval(slice, pair, level, ece);
+}
+
+/// Holm's step-down adjustment, over the pairs.
+void adjust(std::vector<ComparisonRow>& rows, std::string_view measure) {
+  std::vector<ComparisonRow*> tested;
+  for (ComparisonRow& row : rows) {
+    if (row.measure == measure && !std::isnan(row.p_value)) tested.push_back(&row);
+  }
+  std::ranges::sort(tested, {}, &ComparisonRow::p_value);
+  double adjusted = 0;
+  for (std::size_t at = 0; at < tested.size(); ++at) {
+    adjusted = std::max(adjusted, static_cast<double>(tested.size() - at) * tested[at]->p_value);
+    tested[at]->p_adjusted = ten_digits(std::min(1.0, adjusted));
+  }
+}
+
+}  // namespace
+
+void fold_pairs(SlicePairs& slice, std::uint32_t tile, const std::int64_t* totals,
+                const Plan& plan) {
+  if (tile < slice.next_tile) return;
+  slice.next_tile = tile + 1;
+  const Spread empty(
+      tail_size((1 - plan.confidence) / 2, static_cast<std::uint32_t>(plan.replicates)));
+  slice.replicates.resize(slice.pairs(),
+                          {{empty, empty}, {}, std::vector<Moments>(2 * slice.bins)});
+  const auto lanes = std::min<std::size_t>(kTile, plan.replicates - std::int64_t{tile} * kTile);
+  PairValues sample;
+  PairValues values;
+  for (std::size_t pair = 0; pair < slice.pairs(); ++pair) {
+    const std::size_t first = pair * slice.totals_in_pair();
+    sample.read(slice, &slice.sample_totals[first], 1);
+    PairReplicates& kept = slice.replicates[pair];
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      if (totals[first * kTile + lane] == 0) continue;
+      values.read(slice, totals + first * kTile + lane, kTile);
+      for (std::size_t i = 0; i < 2; ++i) kept.scores[i].add(values.scores[i] - sample.scores[i]);
+      add_value(kept.ece, values.ece - sample.ece);
+      for (std::size_t at = 0; at < values.residuals.size(); ++at) {
+        add_value(kept.residuals[at], values.residuals[at] - sample.residuals[at]);
+      }
+    }
+  }
+}
+
+std::vector<ComparisonRow> describe_pairs(const SlicePairs& slice, const SliceCatalog& catalog,
+                                          const Plan& plan) {
+  const Level level(1 - plan.confidence);
+  std::vector<ComparisonRow> rows;
+  for (std::size_t first = 0; first < slice.sides.size(); ++first) {
+    for (std::size_t second = first + 1; second < slice.sides.size(); ++second) {
+      for (const std::string_view measure : kMeasures) {
+        rows.push_back(
+            {catalog.sides[slice.sides[first]], catalog.sides[slice.sides[second]], 0, measure});
+      }
+      describe_pair(slice, slice.pair_of(first, second), level,
+                    std::span(rows).last(kMeasures.size()));
+    }
+  }
+  for (const std::string_view measure : kMeasures) adjust(rows, measure);
+  return rows;
+}
+
+}  // namespace calsweep

@@ -1,0 +1,183 @@
+// One pass over the clusters gives every pair's sums and the terms of its replicates.
+#include <bit>
+#include <cmath>
+
+#include "bootstrap/block_builder.hpp"
+#include "compare/pairs.hpp"
+#include "kernels/parallel.hpp"
+
+namespace calsweep {
+namespace {
+
+/// One side's forecasts of one cluster.
+struct SideInCluster {
+  std::size_t slice;
+  std::size_t side;
+  std::span<const ClusterEntry> entries;
+  std::int64_t count;
+  std::array<double, 2> mean_scores;
+};
+
+struct SliceSums {
+  std::vector<PairSums> pairs;
+  std::vector<Int128> cell_residuals;
+
+  void members(auto& visit) { visit(pairs, cell_residuals); }
+};
+
+void add_sums(SlicePairs& slice, const SliceSums& more) {
+  for (std::size_t at = 0; at < more.pairs.size(); ++at) {
+    PairSums& sums = slice.sums[at];
+    sums.shared += more.pairs[at].shared;
+    for (std::size_t i = 0; i < 2; ++i) {
+      sums.differences[i] += more.pairs[at].differences[i];
+      sums.counts[i] += more.pairs[at].counts[i];
+      sums.size_squares[i] += more.pairs[at].size_squares[i];
+    }
+  }
+  for (std::size_t at = 0; at < more.cell_residuals.size(); ++at) {
+    slice.cell_residuals[at] += more.cell_residuals[at];
+  }
+}
+
+/// Each side of each slice is collapsed as if it were a slice.
+class PairPass {
+ public:
+  PairPass(const StoredRows& rows, std::span<SlicePairs> slices) : slices_(slices) {
+    for (const SlicePairs& slice : slices) {
+      const SliceWork& own = *slice.slice;
+      // As many binary places as let the largest possible cluster's losses fit 63 bits.
+      const int bits =
+          57 - static_cast<int>(std::bit_width(own.bins.profile->whole().count() | 255));
+      scales_.push_back(std::ldexp(1, bits));
+      finders_.emplace_back(*own.bins.profile, own.layout.cell_ends, scales_.back());
+      std::vector<std::uint32_t>& bins = bin_of_cell_.emplace_back();
+      for (std::uint32_t bin = 0; bin < slice.bins; ++bin) {
+        bins.resize(own.layout.plan.spans[bin].to, bin);
+      }
+      add_lanes(rows, slice);
+      totals_ += slice.totals();
+    }
+  }
+
+  void run(const StoredRows& rows, BlockStore& blocks, Workspace& work) {
+    std::vector<SliceSums> no_sums;
+    for (SlicePairs& slice : slices_) {
+      slice.sums.resize(slice.pairs());
+      slice.cell_residuals.resize(slice.pairs() * 2 * slice.cells());
+      no_sums.push_back({slice.sums, slice.cell_residuals});
+    }
+    std::vector<Gathered> gathered(
+        work.budget.threads,
+        {BlockBuilder(totals_, work.backend.block_shape(), blocks), no_sums, {}});
+    std::vector<const CellFinder*> finders;
+    finders.reserve(places_.size());
+    for (const auto& place : places_) finders.push_back(&finders_[place.first]);
+    for_each_cluster(rows, SliceBatch(lanes_, rows.catalog.atoms), finders, work,
+                     work.budget.threads,
+                     [&](std::uint64_t hash, std::span<const ClusterEntry> entries, int worker) {
+                       add_cluster(hash, entries, gathered[worker]);
+                     });
+
+    std::vector<std::int64_t> sample(totals_);
+    for (Gathered& own : gathered) {
+      std::ranges::transform(own.builder.finish(), sample, sample.begin(), std::plus());
+      for (const auto& of_rank : work.team.gather_values(own.sums)) {
+        for (std::size_t at = 0; at < slices_.size(); ++at) add_sums(slices_[at], of_rank[at]);
+      }
+    }
+    work.team.sum_counters(sample);
+    for (SlicePairs& slice : slices_) {
+      const std::int64_t* first = sample.data() + slice.first_total;
+      slice.sample_totals.assign(first, first + slice.totals());
+    }
+  }
+
+ private:
+  struct alignas(64) Gathered {
+    BlockBuilder builder;
+    std::vector<SliceSums> sums;
+    std::vector<SideInCluster> sides;
+  };
+
+  void add_lanes(const StoredRows& rows, const SlicePairs& slice) {
+    for (std::size_t side = 0; side < slice.sides.size() && slice.pairs() > 0; ++side) {
+      places_.emplace_back(&slice - slices_.data(), side);
+      Slice& lane = lanes_.emplace_back();
+      for (const AtomId atom : rows.catalog.slices[slice.slice->index].atoms) {
+        if (rows.catalog.side_of_atom[atom] == slice.sides[side]) lane.atoms.push_back(atom);
+      }
+    }
+  }
+
+  void add_cluster(std::uint64_t hash, std::span<const ClusterEntry> all, Gathered& own) const {
+    own.sides.clear();
+    bool started = false;
+    for_each_slice(all, [&](std::span<const ClusterEntry> entries) {
+      const auto [slice, side] = places_[entries[0].slice()];
+      ClusterEntry sum = {};
+      for (const ClusterEntry& entry : entries) sum += entry;
+      const SideInCluster second = {slice,
+                                    side,
+                                    entries,
+                                    sum.count(),
+                                    {ratio(sum.brier, sum.count(), scales_[slice]),
+                                     ratio(sum.log_loss, sum.count(), scales_[slice])}};
+      if (!own.sides.empty() && own.sides[0].slice != slice) own.sides.clear();
+      if (!own.sides.empty() && !std::exchange(started, true)) own.builder.start_cluster(hash);
+      for (const SideInCluster& first : own.sides) add_pair(first, second, own);
+      own.sides.push_back(second);
+    });
+  }
+
+  void add_pair(const SideInCluster& first, const SideInCluster& second, Gathered& own) const {
+    const SlicePairs& slice = slices_[first.slice];
+    const std::size_t pair = slice.pair_of(first.side, second.side);
+    const auto origin =
+        static_cast<std::uint32_t>(slice.first_total + pair * slice.totals_in_pair());
+    PairSums& sums = own.sums[first.slice].pairs[pair];
+    ++sums.shared;
+    own.builder.add(origin + kSharedTotal, 1);
+    for (std::uint32_t score = 0; score < 2; ++score) {
+      const double difference = first.mean_scores[score] - second.mean_scores[score];
+      sums.differences[score] += std::llrint(difference * kExactDifferenceScale);
+      own.builder.add(origin + kBrierTotal + score, std::llrint(difference * kDifferenceScale));
+    }
+    const std::vector<std::uint32_t>& bins = bin_of_cell_[first.slice];
+    for (std::uint32_t side = 0; side < 2; ++side) {
+      const SideInCluster& one = side == 0 ? first : second;
+      sums.counts[side] += one.count;
+      sums.size_squares[side] += Int128{one.count} * one.count;
+      own.builder.add(origin + slice.side_total(side), one.count);
+      Int128* cells = &own.sums[first.slice].cell_residuals[(2 * pair + side) * slice.cells()];
+      std::int64_t in_bin = 0;
+      for (std::size_t at = 0; at < one.entries.size(); ++at) {
+        const ClusterEntry& entry = one.entries[at];
+        const std::int64_t residual = std::int64_t{entry.yes} * kTicksInOne - entry.ticks;
+        cells[entry.cell] += residual;
+        in_bin += residual;
+        const std::uint32_t bin = bins[entry.cell];
+        if (at + 1 < one.entries.size() && bins[one.entries[at + 1].cell] == bin) continue;
+        own.builder.add(origin + slice.side_total(side) + 1 + bin,
+                        std::llrint(mean_of_ticks(std::exchange(in_bin, 0), 1) * kResidualScale));
+      }
+    }
+  }
+
+  std::span<SlicePairs> slices_;
+  std::uint32_t totals_ = 0;
+  std::vector<double> scales_;
+  std::vector<CellFinder> finders_;
+  std::vector<std::vector<std::uint32_t>> bin_of_cell_;
+  std::vector<Slice> lanes_;
+  std::vector<std::pair<std::size_t, std::size_t>> places_;  ///< Each lane's slice and side.
+};
+
+}  // namespace
+
+void pass_over_pairs(const StoredRows& rows, std::span<SlicePairs> slices, BlockStore& blocks,
+                     Workspace& work) {
+  PairPass(rows, slices).run(rows, blocks, work);
+}
+
+}  // namespace calsweep

@@ -1,0 +1,80 @@
+#include "engine/device_choice.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <optional>
+
+#include "engine/self_check.hpp"
+
+namespace calsweep {
+namespace {
+
+std::unique_ptr<Backend> checked_gpu(int index, int threads) {
+  std::unique_ptr<Backend> gpu = cuda_backend(index, threads);
+  if (const auto difference = first_difference(*gpu, *cpu_backend(1))) {
+    throw MachineError(fmt::format(
+        "{} failed its self-check against the CPU: {}. Use --device cpu, and report this.",
+        gpu->name(), *difference));
+  }
+  return gpu;
+}
+
+std::optional<int> gpu_index(std::string_view device) {
+  if (device == "cuda") return std::nullopt;
+  int index = -1;
+  const std::string_view digits = device.starts_with("cuda:") ? device.substr(5) : "";
+  if (std::from_chars(digits.begin(), digits.end(), index).ptr != digits.end() || index < 0) {
+    throw InputError(fmt::format(
+        "--device \"{}\" is no device. Write auto, cpu, cuda or cuda:0; `calsweep devices` lists "
+        "them.",
+        device));
+  }
+  return index;
+}
+
+}  // namespace
+
+bool worth_a_gpu(const Workload& workload, int threads) {
+  // Rough rates for one core, and a rough time to start CUDA and check it.
+  constexpr double kEntryReplicatesInSecond = 2e10;
+  constexpr double kBinReplicatesInSecond = 1e9;
+  constexpr double kSortedRowsInSecond = 1e8;
+  constexpr double kStartSeconds = 1;
+  double bins = 0;
+  for (const Rule& rule : workload.rules) bins += rule.requested > 0 ? rule.requested : 100;
+  const auto replicates = static_cast<double>(workload.replicates);
+  const double rows = static_cast<double>(workload.rows) * (workload.sliced ? 4 : 1);
+  const double seconds = rows / kSortedRowsInSecond + bins * replicates / kBinReplicatesInSecond +
+                         (workload.clustered ? rows * replicates / kEntryReplicatesInSecond : 0);
+  return seconds / threads > kStartSeconds;
+}
+
+std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload& workload,
+                                        int threads, const Team& team, Monitor& monitor) {
+  if (device == "cpu") return cpu_backend(threads);
+  const bool automatic = device == "auto";
+  const std::optional<int> index = automatic ? std::nullopt : gpu_index(device);
+  const auto use_cpu = [&](std::string_view reason) {
+    monitor.notice(fmt::format("Using the CPU: {}.", reason));
+    return cpu_backend(threads);
+  };
+  if (automatic && !worth_a_gpu(workload, threads)) {
+    return use_cpu("it finishes this job sooner than a GPU would start");
+  }
+  const GpuSurvey survey = survey_gpus();
+  const auto gpus = static_cast<int>(survey.names.size());
+  if (gpus == 0 && automatic) return use_cpu(survey.why_none);
+  if (gpus == 0) {
+    throw MachineError(
+        fmt::format("--device {} needs a GPU, but {}. --device cpu gives the same tables.", device,
+                    survey.why_none));
+  }
+  if (index >= gpus) {
+    throw MachineError(fmt::format("There is no {}. The GPUs here are: {}.", device,
+                                   fmt::join(survey.names, ", ")));
+  }
+  return checked_gpu(index.value_or(team.local_rank() % gpus), threads);
+}
+
+}  // namespace calsweep

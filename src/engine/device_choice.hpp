@@ -1,0 +1,30 @@
+// Chooses the CPU or a GPU.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "binning/rule.hpp"
+#include "work/workspace.hpp"
+
+namespace calsweep {
+
+/// What is known of a job before its rows are read.
+struct Workload {
+  std::uint64_t rows = 0;
+  bool clustered = false;
+  bool sliced = false;
+  std::int64_t replicates = 0;
+  std::span<const Rule> rules;
+};
+
+/// Whether the work that a GPU would take over lasts longer on the CPU than a GPU takes to start.
+bool worth_a_gpu(const Workload& workload, int threads);
+
+/// A GPU is checked against the CPU before it is used. Throws InputError or MachineError.
+std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload& workload,
+                                        int threads, const Team& team, Monitor& monitor);
+
+}  // namespace calsweep

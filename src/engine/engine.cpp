@@ -1,0 +1,120 @@
+#include "engine/engine.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/device_choice.hpp"
+#include "engine/slice_run.hpp"
+#include "work/grant.hpp"
+
+namespace calsweep {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+
+void check_settings(const Plan& plan, const Resources& resources) {
+  if (plan.replicates < 0 || plan.replicates > kMaxReplicates) {
+    throw InputError(fmt::format("--replicates is {}. Give a number from 0 (none) to {}.",
+                                 plan.replicates, kMaxReplicates));
+  }
+  if (!(plan.confidence >= 0.5 && plan.confidence <= 0.999999)) {
+    throw InputError(fmt::format(
+        "--confidence is {}. Give a share from 0.5 to 0.999999, such as 0.95.", plan.confidence));
+  }
+  if (plan.min_support < 0) {
+    throw InputError(fmt::format("--min-support is {}. Give 0 or more.", plan.min_support));
+  }
+  if (resources.threads < 0 || resources.threads > kMaxThreads) {
+    throw InputError(fmt::format("--threads is {}. Give a number from 1 to {}, or leave it out.",
+                                 resources.threads, kMaxThreads));
+  }
+}
+
+/// Ranks on one node divide what it grants. All take the least, so that they batch alike.
+Grant agreed_grant(const Resources& resources, Team& team) {
+  const Grant node = granted();
+  Grant grant = {resources.threads, resources.memory};
+  if (grant.cpus == 0) grant.cpus = std::max(1, node.cpus / team.ranks_on_these_cpus());
+  if (grant.memory == 0) grant.memory = node.memory / 4 * 3 / team.local_size();
+  for (const Grant other : team.gather_values(grant)) {
+    grant = {std::min(grant.cpus, other.cpus), std::min(grant.memory, other.memory)};
+  }
+  return grant;
+}
+
+std::string resampling_in_words(const Plan& plan, bool clustered) {
+  if (plan.replicates == 0) return "none";
+  return clustered ? "Poisson(1) weights on whole clusters, the same in every slice"
+                   : "Poisson(1) weights on rows, drawn apart for each slice";
+}
+
+}  // namespace
+
+RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resources& resources,
+                     const TableSink& sink, Team& team, const Backend* backend) {
+  RunRecord record;
+  Monitor monitor(resources, record);
+  monitor.phase("open");
+  check_settings(plan, resources);
+  RuleSet rules = {parse_rules(plan.bins, plan.sweep), {}};
+  const Grant grant = agreed_grant(resources, team);
+  const auto list = [&](const auto& input) { return list_columns(input, plan.input); };
+  Slicer slicer(plan, grant.cpus,
+                plan.population.empty() ? std::vector<ListedColumn>() : std::visit(list, source));
+  const std::unique_ptr<Archive> archive = std::visit(
+      [&](const auto& input) {
+        return open_archive(input, slicer.input_plan(), slicer.extra_columns());
+      },
+      source);
+  record.cluster = slicer.makes_clusters() ? plan.input.cluster : archive->cluster_column();
+  const bool clustered = !record.cluster.empty();
+  if (!clustered && !plan.compare.empty()) {
+    throw InputError("--compare pairs forecasts by cluster. Name the column with --cluster.");
+  }
+  if (!clustered && plan.input.cluster.empty()) {
+    monitor.notice(
+        "There is no question or question_id column, so rows are taken to be independent. If "
+        "several rows share an outcome, name their column with --cluster.");
+  }
+  ReadOptions one_thread;
+  one_thread.chunk_rows = chunk_rows(grant.memory, grant.cpus);
+  const Budget budget = make_budget(grant.memory, grant.cpus, archive->read_bytes(one_thread));
+  if (budget.threads < grant.cpus) {
+    monitor.notice(fmt::format("Using {} of {} threads: the memory would not hold more.",
+                               budget.threads, grant.cpus));
+  }
+
+  std::unique_ptr<Backend> chosen;
+  if (backend == nullptr) {
+    const Workload workload = {archive->expected_rows() / team.size(), clustered,
+                               slicer.divides_rows(), plan.replicates, rules.reported};
+    chosen = choose_backend(resources.device, workload, budget.threads, team, monitor);
+    backend = chosen.get();
+  }
+  Workspace work = {*backend, team, monitor, budget, resources.spill_folder, {}};
+  if (work.spill_folder.empty()) work.spill_folder = std::filesystem::temp_directory_path();
+  while (std::ssize(work.sorters) < budget.threads) work.sorters.push_back(backend->sorter());
+  Checkpoint checkpoint(resources, plan, work);
+
+  monitor.phase("read");
+  const StoredRows rows = read_rows(*archive, slicer, work);
+  checkpoint.match_inputs(rows.report.inputs);
+  for (const std::string& warning : rows.report.warnings) monitor.notice(warning);
+  for (const std::string& notice : rows.catalog.notices) monitor.notice(notice);
+
+  record.pooled_strata = run_slices(rows, rules, plan, sink, checkpoint, work);
+  monitor.finish();
+
+  record.inputs = rows.report.inputs;
+  record.rounded_values = rows.report.rounded_values;
+  if (!clustered) record.cluster = "none";
+  record.resampling = resampling_in_words(plan, clustered);
+  record.device = backend->name();
+  record.threads = budget.threads;
+  record.memory = budget.memory;
+  record.spilled_bytes = work.spilled_bytes;
+  record.ranks = team.size();
+  record.exchanged_bytes = team.bytes_sent();
+  return record;
+}
+
+}  // namespace calsweep

@@ -1,0 +1,145 @@
+#include "engine/slice_run.hpp"
+
+#include "bootstrap/resample.hpp"
+#include "compare/compare.hpp"
+#include "engine/slice_tables.hpp"
+
+namespace calsweep {
+namespace {
+
+/// Slices that are resampled together share weights and passes over the rows. Past this many
+/// totals their sums would no longer stay in cache.
+constexpr std::uint64_t kTotalsInBatch = 16'384;
+/// A bin's row, its columns and its text, all in memory at once.
+constexpr std::uint64_t kBytesInBin = 1024;
+
+/// The size of the longest run from `first`, of at least one, whose costs are at most 1 together.
+template <class Cost>
+std::size_t fitting(std::size_t first, std::size_t end, const Cost& cost) {
+  std::size_t size = 1;
+  for (double sum = cost(first); first + size < end && size < kMaxBatchSlices; ++size) {
+    if ((sum += cost(first + size)) > 1) break;
+  }
+  return size;
+}
+
+class SliceRun {
+ public:
+  SliceRun(const StoredRows& rows, RuleSet& rules, const Plan& plan, const TableSink& sink,
+           Checkpoint& checkpoint, Workspace& work)
+      : rows_(rows),
+        slices_(rows.catalog.slices),
+        rules_(rules),
+        plan_(plan),
+        checkpoint_(checkpoint),
+        work_(work),
+        resampler_(work.backend.resampler(plan.seed)),
+        tables_(rows.catalog, rules, plan, sink, work) {}
+
+  bool run() {
+    for (const Slice& slice : slices_) {
+      slice_rows_.push_back(0);
+      for (const AtomId atom : slice.atoms) slice_rows_.back() += rows_.ledgers[atom].forecasts;
+      effort_left_ += effort_of(slice_rows_.size() - 1);
+    }
+    whole_effort_ = effort_left_;
+    // The first slice goes alone, since the others are also cut at its edges.
+    sort_batch(0, 1, CutList(rules_.all()));
+    if (slices_.size() > 1) {
+      const CutList cuts(rules_.all());
+      const auto memory_share = [&](std::size_t slice) {
+        const std::uint64_t segments = std::min(slice_rows_[slice], cuts.most_segments());
+        return ratio(segments * Profile::kBytesInSegment, work_.budget.slices / 2);
+      };
+      for (std::size_t first = 1, size = 0; first < slices_.size(); first += size) {
+        size = fitting(first, slices_.size(), memory_share);
+        sort_batch(first, size, cuts);
+      }
+    }
+    if (work_.team.rank() == 0) tables_.finish();
+    return pooled_;
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t effort_of(std::size_t slice) const {
+    return slice_rows_[slice] + 50'000;
+  }
+
+  void sort_batch(std::size_t first, std::size_t size, const CutList& cuts) {
+    work_.monitor.phase("sort and bin");
+    const SliceBatch batch(slices_.subspan(first, size), rows_.catalog.atoms);
+    const std::vector<Profile> profiles = build_profiles(rows_, batch, cuts, work_);
+    if (first == 0) fix_common_edges(profiles[0]);
+    const auto cost = [&](std::size_t at) {
+      const std::uint64_t bins = rules_.most_bins(profiles[at]);
+      const std::uint64_t segments = profiles[at].size();
+      const bool by_cells = rows_.clustered && !profiles[at].discrete();
+      const std::uint64_t totals = by_cells ? 3 * std::min(segments, bins) : 2 * segments;
+      const std::uint64_t most_totals = std::min(
+          kTotalsInBatch, work_.budget.wave / (8192 * work_.budget.threads * work_.team.size()));
+      return std::max(ratio(totals + 3 * rules_.reported.size(), most_totals),
+                      ratio(slice_bytes(profiles[at]), work_.budget.slices / 2));
+    };
+    for (std::size_t at = 0, count = 0; at < size; at += count) {
+      count = fitting(at, size, cost);
+      resample_batch(first + at, std::span(profiles).subspan(at, count));
+    }
+  }
+
+  void fix_common_edges(const Profile& profile) {
+    const Rule& primary = rules_.reported[0];
+    const std::vector<Bin> bins = apply_rule(primary, profile).bins;
+    rules_.common = {
+        "", RuleKind::edges, primary.left_closed, static_cast<std::uint32_t>(bins.size()), {}};
+    for (const Bin& bin : std::span(bins).subspan(1)) rules_.common.edges.push_back(bin.lower);
+  }
+
+  [[nodiscard]] std::uint64_t slice_bytes(const Profile& profile) const {
+    return rules_.most_bins(profile) * kBytesInBin +
+           replicate_bytes(plan_, rules_.reported.size(), rules_.common.requested);
+  }
+
+  void resample_batch(std::size_t first, std::span<const Profile> profiles) {
+    work_.monitor.phase("sort and bin");
+    if (first > 0) work_.monitor.slices_done(1 - ratio(effort_left_, whole_effort_));
+    work_.budget.require(slice_bytes(profiles[0]), work_.budget.slices,
+                         "A sweep of so many bins and replicates");
+    std::vector<SliceWork> slices(profiles.size());
+    parallel_for(slices.size(), work_.budget.threads, [&](std::size_t at, int) {
+      slices[at].index = first + at;
+      slices[at].bins = bin_slice(rules_, profiles[at], rows_.clustered);
+    });
+    resample(rows_, slices, plan_, *resampler_, checkpoint_, work_);
+    if (work_.team.rank() == 0) tables_.add(slices);
+    if (!plan_.compare.empty()) {
+      const auto rows = compare_sides(rows_, slices, plan_, *resampler_, checkpoint_, work_);
+      if (work_.team.rank() == 0) tables_.add_comparisons(first, rows);
+    }
+    for (const SliceWork& slice : slices) {
+      pooled_ = pooled_ || (slice.bins.sweep_apart && plan_.replicates > 0);
+      effort_left_ -= effort_of(slice.index);
+    }
+  }
+
+  const StoredRows& rows_;
+  std::span<const Slice> slices_;
+  RuleSet& rules_;
+  const Plan& plan_;
+  Checkpoint& checkpoint_;
+  Workspace& work_;
+  std::unique_ptr<Resampler> resampler_;
+  SliceTables tables_;
+  std::vector<std::uint64_t> slice_rows_;
+  std::uint64_t whole_effort_ = 0;
+  std::uint64_t effort_left_ = 0;
+  bool pooled_ = false;
+};
+
+}  // namespace
+
+bool run_slices(const StoredRows& rows, RuleSet& rules, const Plan& plan, const TableSink& sink,
+                Checkpoint& checkpoint, Workspace& work) {
+  return SliceRun(rows, rules, plan, sink, checkpoint, work).run();
+}
+
+}  // namespace calsweep

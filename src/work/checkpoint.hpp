@@ -1,0 +1,76 @@
+// Saved progress: a folder with one file for each slice's replicates so far. A later run reads the
+// archive again, and makes only the replicates that are missing.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "work/workspace.hpp"
+
+namespace calsweep {
+
+class Checkpoint {
+ public:
+  /// Does nothing if there is no folder. Throws InputError if the folder holds anything but a
+  /// checkpoint of this plan.
+  Checkpoint(const Resources& resources, const Plan& plan, Workspace& work);
+
+  /// Throws InputError if the checkpoint is of other input.
+  void match_inputs(const std::vector<InputRecord>& inputs);
+
+  /// Named states. Each has a `next_tile` that rises as it gains replicates.
+  template <class State>
+  using States = std::vector<std::pair<std::string, State*>>;
+
+  /// Restores the states, then calls `work(after_wave)`. Saves them when a wave ends after the
+  /// interval, when the work ends, and when it is stopped.
+  template <class State, class Work>
+  void keep(const States<State>& states, const Work& work) {
+    if (folder_.empty()) return work([] {});
+    std::vector<std::uint32_t> saved_tiles;
+    for (const auto& [name, state] : states) {
+      if (const std::optional<Bytes> bytes = load(name)) *state = unpack<State>(*bytes);
+      saved_tiles.push_back(state->next_tile);
+    }
+    const auto save_all = [&] {
+      for (std::size_t at = 0; at < states.size(); ++at) {
+        const auto& [name, state] = states[at];
+        if (std::exchange(saved_tiles[at], state->next_tile) < state->next_tile) {
+          save(name, pack(*state));
+        }
+      }
+      last_save_ = Clock::now();
+    };
+    try {
+      work([&] {
+        if (Clock::now() - last_save_ >= interval_) save_all();
+      });
+    } catch (const StoppedEarly&) {
+      save_all();
+      throw;
+    }
+    save_all();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// Every rank gets what rank 0 finds. A damaged file counts as none, with a notice.
+  std::optional<Bytes> load(const std::string& name);
+  void save(const std::string& name, const Bytes& contents) const;
+  void match(const std::string& name, const Bytes& expected, const char* other);
+
+  std::filesystem::path folder_;
+  std::chrono::duration<double> interval_;
+  Workspace& work_;
+  Clock::time_point last_save_ = Clock::now();
+  std::uint64_t identity_ = 0;  ///< Seeds each file's checksum, so no other run's file passes.
+  bool resumed_ = false;
+};
+
+}  // namespace calsweep
