@@ -1,6 +1,9 @@
 include(CheckCXXSourceCompiles)
 find_package(hwy REQUIRED)
 find_package(liblzf REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(LIBCSV_LIBRARY csv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET GLOBAL libdeflate libzstd blosc libxxhash)
 
@@ -11,10 +14,14 @@ add_library(calsweep_archive STATIC
   hdf5/library.cpp hdf5/pandas.cpp hdf5/storage_check.cpp hdf5/stored_type.cpp
   hdf5/stored_values.cpp hdf5/tables.cpp hdf5/unshuffle.cpp
   rows/audit.cpp rows/cells.cpp rows/labels.cpp rows/outcomes.cpp rows/row_decoder.cpp
-  rows/ticks.cpp)
+  rows/ticks.cpp
+  text/blocks.cpp text/csv_header.cpp text/csv_source.cpp text/json_fields.cpp
+  text/json_lines_source.cpp
+  text/records.cpp text/text_source.cpp text/text_stream.cpp)
 target_link_libraries(calsweep_archive
   PUBLIC calsweep_base
-  PRIVATE HDF5::HDF5 hwy::hwy liblzf::liblzf PkgConfig::CODECS)
+  PRIVATE HDF5::HDF5 hwy::hwy liblzf::liblzf PkgConfig::CODECS simdjson::simdjson ZLIB::ZLIB
+          ${LIBCSV_LIBRARY})
 
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::CODECS)
 check_cxx_source_compiles([[

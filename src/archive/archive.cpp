@@ -1,10 +1,8 @@
 #include "archive/archive.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <map>
 #include <mutex>
 
 #include "archive/checksum.hpp"
@@ -37,23 +35,7 @@ class SourceArchive final : public Archive {
 
   /// The checksums are of these files, and of those that they link to.
   void record_inputs(std::span<const std::filesystem::path> files) {
-    std::map<std::pair<dev_t, ino_t>, std::string> seen;
-    const auto add = [&](const std::filesystem::path& file) {
-      struct stat status {};
-      ::stat(file.c_str(), &status);
-      const auto [entry, is_new] = seen.try_emplace({status.st_dev, status.st_ino}, file.string());
-      if (is_new)
-        inputs_.push_back({file.string(), static_cast<std::uint64_t>(status.st_size), {}});
-      return is_new ? nullptr : &entry->second;
-    };
-    for (const std::filesystem::path& file : files) {
-      if (const std::string* earlier = add(file)) {
-        throw InputError(
-            fmt::format("{} and {} are one file, whose rows would count twice. Name it once.",
-                        *earlier, file.string()));
-      }
-    }
-    std::ranges::for_each(linked_, add);
+    inputs_ = input_records(files, linked_);
   }
 
   [[nodiscard]] std::string cluster_column() const override { return cluster_; }
@@ -90,6 +72,14 @@ class SourceArchive final : public Archive {
     source_.reset();
     source_ = open_(at, settings_);
     open_index_ = at;
+    const auto is_present = [&](const ColumnUse& use) {
+      return has_column(source_->columns, use.name);
+    };
+    if (!std::ranges::all_of(
+            column_uses(settings_.plan, cluster_name(*source_, settings_.plan), extra_),
+            is_present)) {
+      source_->find_every_column();
+    }
     const std::string cluster = cluster_name(*source_, settings_.plan);
     if (uses_.empty()) {
       cluster_ = cluster;

@@ -7,7 +7,10 @@
 #include <xxh_x86dispatch.h>  // Picks the widest instructions at run time.
 #endif
 
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <map>
 
 #include "archive/input_file.hpp"
 #include "kernels/parallel.hpp"
@@ -44,6 +47,28 @@ std::uint64_t digest_piece(const InputRecord& record, std::uint64_t number) {
 }
 
 }  // namespace
+
+std::vector<InputRecord> input_records(std::span<const std::filesystem::path> named,
+                                       std::span<const std::filesystem::path> linked) {
+  std::vector<InputRecord> records;
+  std::map<std::pair<dev_t, ino_t>, std::string> seen;
+  const auto earlier_name = [&](const std::filesystem::path& file) {
+    struct stat status {};
+    ::stat(file.c_str(), &status);
+    const auto [entry, is_new] = seen.try_emplace({status.st_dev, status.st_ino}, file.string());
+    if (is_new) records.push_back({file.string(), static_cast<std::uint64_t>(status.st_size), {}});
+    return is_new ? nullptr : &entry->second;
+  };
+  for (const std::filesystem::path& file : named) {
+    if (const std::string* earlier = earlier_name(file)) {
+      throw InputError(
+          fmt::format("{} and {} are one file, whose rows would count twice. Name it once.",
+                      *earlier, file.string()));
+    }
+  }
+  std::ranges::for_each(linked, earlier_name);
+  return records;
+}
 
 std::vector<std::uint64_t> digest_pieces(std::span<const InputRecord> files,
                                          const ReadOptions& options) {

@@ -44,6 +44,16 @@ std::string label_at(const Values& values, std::size_t row, const ColumnInfo& co
   return std::visit([&](auto run) { return label_of(run[row], column); }, values);
 }
 
+std::span<const std::string_view> labels_of(const Values& values, const ColumnInfo& column,
+                                            ValueBuffer& buffer) {
+  if (const auto* texts = std::get_if<std::span<const std::string_view>>(&values)) return *texts;
+  buffer.spelt.resize(std::visit([](auto run) { return run.size(); }, values));
+  for (std::size_t row = 0; row < buffer.spelt.size(); ++row)
+    buffer.spelt[row] = label_at(values, row, column);
+  buffer.texts.assign(buffer.spelt.begin(), buffer.spelt.end());
+  return buffer.texts;
+}
+
 void learn_from_sample(ColumnInfo& column, std::span<const std::string_view> sample) {
   bool numbers = true;
   bool times = true;
@@ -65,11 +75,10 @@ void learn_from_sample(ColumnInfo& column, std::span<const std::string_view> sam
   if (any && numbers) column.kind = ColumnKind::number;
 }
 
-std::string in_quotes(std::string_view text) {
-  constexpr std::size_t kShown = 60;
-  if (text.size() <= kShown) return '"' + printable(text) + '"';
-  std::size_t cut = kShown;
-  while (cut > kShown - 3 && (text[cut] & 0xC0) == 0x80) --cut;
+std::string in_quotes(std::string_view text, std::size_t most_bytes) {
+  if (text.size() <= most_bytes) return '"' + printable(text) + '"';
+  std::size_t cut = most_bytes;
+  while (cut > most_bytes - 3 && (text[cut] & 0xC0) == 0x80) --cut;
   return '"' + printable(text.substr(0, cut)) + "...\"";
 }
 

@@ -71,11 +71,14 @@ inline std::string label_of(std::string_view value, const ColumnInfo&) {
   return std::string(value);
 }
 std::string label_at(const Values& values, std::size_t row, const ColumnInfo& column);
+/// Every value as a label.
+std::span<const std::string_view> labels_of(const Values& values, const ColumnInfo& column,
+                                            ValueBuffer& buffer);
 
 /// Sets a text column's kind, and its date order if that is not known, from its first values.
 void learn_from_sample(ColumnInfo& column, std::span<const std::string_view> sample);
 
 /// The user's text in quotes for a message, cut short and safe to print.
-std::string in_quotes(std::string_view text);
+std::string in_quotes(std::string_view text, std::size_t most_bytes = 60);
 
 }  // namespace calsweep

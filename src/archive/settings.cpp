@@ -20,6 +20,15 @@ int choose(std::string_view option, std::string_view value,
                                fmt::join(choices, ", ")));
 }
 
+char delimiter_of(std::string_view given) {
+  if (given.empty()) return '\0';
+  if (given == "tab" || given == "\\t") return '\t';
+  if (given == "space") return ' ';
+  if (given.size() == 1 && given.find_first_of("\"\r\n") == std::string_view::npos) return given[0];
+  throw InputError(
+      fmt::format("--delimiter is {}, but must be one character, tab or space.", in_quotes(given)));
+}
+
 }  // namespace
 
 InputSettings::InputSettings(const InputPlan& given)
@@ -30,7 +39,12 @@ InputSettings::InputSettings(const InputPlan& given)
       mark(DecimalMark{choose("decimal-mark", given.decimal_mark, {"point", "comma"})}),
       outcomes(given.outcomes),
       time_scale(parse_time_scale(given.time_unit)),
-      packed_dates(given.time_unit == "yyyymmdd") {
+      packed_dates(given.time_unit == "yyyymmdd"),
+      delimiter(delimiter_of(given.delimiter)),
+      ragged(Ragged{std::max(1, choose("ragged", given.ragged, {"refuse", "pad", "skip"})) - 1}) {
+  if (plan.header_line < 0) {
+    throw InputError(fmt::format("--header-line is {}, but lines count from 1.", plan.header_line));
+  }
   if (plan.decimals < 0 || plan.decimals > 9) {
     throw InputError(fmt::format("--decimals is {}, but must be from 0 to 9.", plan.decimals));
   }

@@ -12,6 +12,8 @@
 
 namespace calsweep {
 
+enum class Ragged { refuse, pad, skip };
+
 struct InputSettings {
   /// Throws InputError if an option is wrong.
   explicit InputSettings(const InputPlan& given);
@@ -24,6 +26,8 @@ struct InputSettings {
   OutcomeLabels outcomes;
   std::optional<TimeScale> time_scale;
   bool packed_dates;  ///< Times are numbers such as 20250421.
+  char delimiter;     ///< '\0' if it is not given.
+  Ragged ragged;
 };
 
 }  // namespace calsweep

@@ -26,8 +26,9 @@ struct Batch {
   std::size_t rows = 0;
   std::vector<Values> columns;
   std::uint64_t first_row = 0;
-  std::span<const std::uint64_t> lines;  ///< In a text file: where each row starts, from 1.
-  double share = 0;                      ///< Of the source's whole work.
+  std::span<const std::uint64_t> lines;          ///< In a text file: where each row starts, from 1.
+  std::span<const std::uint64_t> skipped_lines;  ///< Ragged rows that were left out.
+  double share = 0;                              ///< Of the source's whole work.
 
   /// A line of a text file, or else a row from 0.
   [[nodiscard]] std::uint64_t place(std::size_t row) const {
@@ -50,6 +51,8 @@ class Source {
  public:
   virtual ~Source() = default;
 
+  /// Reads the whole file for columns that its first rows lack, as in JSON Lines they may.
+  virtual void find_every_column() {}
   /// Learns a text column's kind and date order from its first values, unless opening did.
   virtual void sample_column(std::size_t) {}
   /// Checks that the columns can be read, and makes them the ones that `read` gives.
@@ -66,6 +69,9 @@ class Source {
   std::vector<std::filesystem::path> linked_files;
   std::vector<std::string> warnings;
 };
+
+/// Throws InputError for an empty file, and for a format that is known but not read.
+bool is_hdf5(const std::filesystem::path& file);
 
 /// The file's table: `--table`, or the one that has the probability column.
 std::unique_ptr<Source> open_source(const std::filesystem::path& file,

@@ -35,6 +35,10 @@ std::vector<Setting> settings_of(Job& job) {
     {"decimal-mark", &input.decimal_mark, fixed, "Input", "point|comma", "How to read a number such as 1,250."},
     {"missing-label", &input.missing_label, fixed, "Input", "TEXT", "A cluster or group label, such as NA, that stands for none."},
     {"unwritten", &input.unwritten, fixed, "Input", "refuse|fill", "What to do with HDF5 rows that were never written."},
+    {"encoding", &input.encoding, fixed, "Input", "NAME", "Of text files, such as windows-1252 or utf-16."},
+    {"delimiter", &input.delimiter, fixed, "Input", "CHAR|tab|space", "Between CSV fields. Default: comma, tab, semicolon or bar, as the header shows."},
+    {"header-line", &input.header_line, fixed, "Input", "N", "The line that names a CSV file's columns. 0 finds it, below any title."},
+    {"ragged", &input.ragged, fixed, "Input", "refuse|pad|skip", "What to do with a CSV row that has too few or too many fields."},
 
     {"bins", &plan.bins, fixed, "Bins", "RULE", "The primary rule: width:K, quantile:K, edges:A/B/C, distinct or isotonic. Add :left for [a, b)."},
     {"sweep", &plan.sweep, may_grow, "Bins", "RULE,...|none", "Rules that check the primary. width:5..20 is every count from 5 to 20."},

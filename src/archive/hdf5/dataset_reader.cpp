@@ -87,6 +87,7 @@ void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool plain_bytes) 
     method_ = Method::chunks;
     return;
   }
+  std::ranges::for_each(filters_, provide_filter);
   // Without a cache that holds one row of chunks, libhdf5 would decode them again for each batch.
   const Hdf5Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   H5Pset_chunk_cache(access.get(), 1021 + 10 * across, 2 * chunk_bytes_ + (1 << 20), 1);

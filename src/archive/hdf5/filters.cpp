@@ -90,10 +90,10 @@ std::size_t library_filter(unsigned flags, std::size_t, const unsigned*, std::si
 }
 
 template <H5Z_filter_t Id>
-void register_filter(const char* name) {
-  const H5Z_class2_t filter = {H5Z_CLASS_T_VERS,  Id, 0, 1, name, nullptr, nullptr,
+bool register_filter(const char* name) {
+  const H5Z_class2_t filter = {H5Z_CLASS_T_VERS,  Id, 1, 1, name, nullptr, nullptr,
                                library_filter<Id>};
-  H5Zregister(&filter);
+  return H5Zregister(&filter) >= 0;
 }
 
 }  // namespace
@@ -145,10 +145,11 @@ std::optional<std::span<const char>> undo_filters(std::span<const Filter> filter
   return bytes;
 }
 
-void register_filters() {
-  register_filter<kLzf>("lzf");
-  register_filter<kBlosc>("blosc");
-  register_filter<kZstd>("zstd");
+bool provide_filter(const Filter& filter) {
+  if (H5Zfilter_avail(filter.id) > 0) return true;
+  if (filter.id == kLzf) return register_filter<kLzf>("lzf");
+  if (filter.id == kBlosc) return register_filter<kBlosc>("blosc");
+  return filter.id == kZstd && register_filter<kZstd>("zstd");
 }
 
 }  // namespace calsweep

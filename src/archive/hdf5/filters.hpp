@@ -34,7 +34,8 @@ std::optional<std::span<const char>> undo_filters(std::span<const Filter> filter
                                                   std::size_t chunk_bytes,
                                                   std::array<ByteBuffer, 2>& buffers);
 
-/// Gives libhdf5 the decoders for LZF, Zstandard and Blosc, for the datasets that it reads itself.
-void register_filters();
+/// Whether libhdf5 can undo the filter. If it has no plugin for LZF, Zstandard or Blosc, it is
+/// given the decoder here.
+bool provide_filter(const Filter& filter);
 
 }  // namespace calsweep

@@ -16,7 +16,6 @@ namespace calsweep {
 namespace {
 
 constexpr std::size_t kBatchBytes = std::size_t{4} << 20;
-constexpr int kImportFormat = 1;
 
 class Hdf5Source final : public Source {
  public:
@@ -29,7 +28,7 @@ class Hdf5Source final : public Source {
     table = std::move(stored.path);
     for (const StoredColumn& column : stored_) {
       columns.push_back(column.info);
-      columns.back().mark = settings.mark;
+      if (settings.mark != DecimalMark::unknown) columns.back().mark = settings.mark;
       columns.back().date_order = settings.date_order;
     }
   }
@@ -157,7 +156,7 @@ std::string describe_tables(const Sources& sources) {
 
 Sources open_hdf5_sources(const std::filesystem::path& path, const InputSettings& settings) {
   const auto file = std::make_shared<Hdf5Handle>(open_hdf5_file(path));
-  if (decimal_attribute(file->get(), "calsweep_archive_version") > kImportFormat) {
+  if (decimal_attribute(file->get(), kArchiveVersionAttribute) > kArchiveVersion) {
     throw InputError(fmt::format("{} was imported by a newer calsweep. Upgrade.", path.string()));
   }
   const auto sources_under = [&](const std::string& root) {

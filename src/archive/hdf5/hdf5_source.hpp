@@ -8,6 +8,10 @@
 
 namespace calsweep {
 
+/// The format that `import` writes.
+inline constexpr const char* kArchiveVersionAttribute = "calsweep_archive_version";
+inline constexpr std::int64_t kArchiveVersion = 1;
+
 /// `--table`, or the one table that has the probability column.
 std::unique_ptr<Source> open_hdf5_source(const std::filesystem::path& path,
                                          const InputSettings& settings);

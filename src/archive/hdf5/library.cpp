@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "archive/cell_text.hpp"
-#include "archive/hdf5/filters.hpp"
 #include "archive/limits.hpp"
 #include "calsweep/error.hpp"
 #include "support/printable.hpp"
@@ -61,7 +60,7 @@ Hdf5Lock::~Hdf5Lock() { H5Eclear2(H5E_DEFAULT); }
 
 Hdf5Handle open_hdf5_file(const std::filesystem::path& path) {
   silence_hdf5_errors();
-  register_filters();
+
   std::string cause;
   Hdf5Handle file = open_with(path, true, cause);
   const bool live_writer = mentions(cause, fmt::format("errno = {},", EWOULDBLOCK));

@@ -26,7 +26,7 @@ void check_filters(hid_t creation, const std::string& subject) {
       {H5Z_FILTER_SZIP, "szip"}, {307, "bzip2"}, {32004, "lz4"},
       {32008, "bitshuffle"},     {32013, "zfp"}, {32026, "blosc2"}};
   for (const Filter& filter : filters_of(creation)) {
-    if (is_own_filter(filter) || H5Zfilter_avail(filter.id) > 0) continue;
+    if (provide_filter(filter)) continue;
     throw InputError(fmt::format(
         "{} needs the filter {} ({}), which is not installed. Set HDF5_PLUGIN_PATH to a folder "
         "that has its plugin, or write the file with gzip, lzf, zstd or blosc.",

@@ -45,6 +45,11 @@ std::string external_obstacle(hid_t group, const std::string& name) {
       "is a link to {} in {}, which is missing, damaged or open for writing.", inner, target));
 }
 
+/// PyTables' indexes and MATLAB's own groups.
+bool is_bookkeeping(std::string_view group) {
+  return group.starts_with("_i_") || group == "#refs#" || group == "#subsystem#";
+}
+
 class TableFinder {
  public:
   explicit TableFinder(hid_t file) : file_(file) {}
@@ -52,7 +57,8 @@ class TableFinder {
   /// Returns the object's columns if they belong to the table of its group.
   std::vector<StoredColumn> visit(hid_t object, const std::string& path, const std::string& name,
                                   std::size_t depth) {
-    if (H5Iget_type(object) == H5I_GROUP && seen_.insert(identity_of(object)).second) {
+    if (H5Iget_type(object) == H5I_GROUP && !is_bookkeeping(name) &&
+        seen_.insert(identity_of(object)).second) {
       visit_group(object, path, depth);
     }
     if (H5Iget_type(object) != H5I_DATASET) return {};
@@ -73,7 +79,7 @@ class TableFinder {
       for (const Link& link : links_of(group)) {  // One frame's key can be another's prefix.
         const Hdf5Handle inner(H5Gopen2(group, link.name.c_str(), H5P_DEFAULT));
         if (inner && link.name != "meta")
-          visit(inner.get(), prefix + '/' + link.name, "", depth + 1);
+          visit(inner.get(), prefix + '/' + link.name, link.name, depth + 1);
       }
       return;
     }
@@ -96,15 +102,11 @@ class TableFinder {
     add(std::move(table));
   }
 
-  /// Leaves out PyTables' indexes and MATLAB's bookkeeping.
   std::vector<Link> links_of(hid_t group) {
     std::vector<Link> links;
     const auto collect = [](hid_t, const char* name, const auto* info, void* out) -> herr_t {
       auto& found = *static_cast<std::vector<Link>*>(out);
-      const std::string_view text = name;
-      if (!text.starts_with("_i_") && text != "#refs#" && text != "#subsystem#") {
-        found.push_back({name, info->type});
-      }
+      found.push_back({name, info->type});
       return found.size() > kMaxObjects ? 1 : 0;
     };
     if (H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &links) < 0) {

@@ -105,6 +105,7 @@ void Audit::merge(const Audit& other) {
   totals.rounded += other.totals.rounded;
   totals.largest_tick = std::max(totals.largest_tick, other.totals.largest_tick);
   totals.outcome_flags |= other.totals.outcome_flags;
+  totals.ragged.merge(other.totals.ragged);
   for (std::size_t at = 0; at < columns.size(); ++at) {
     columns[at].wrong.merge(other.columns[at].wrong);
     columns[at].doubtful.merge(other.columns[at].doubtful);
@@ -127,6 +128,11 @@ void Audit::unpack(std::string_view bytes) {
   take_bytes(bytes, std::span(&totals, 1));
   take_bytes(bytes, std::span(columns));
   take_bytes(bytes, std::span(digests));
+}
+
+std::string ragged_warning(const Fault& ragged, std::string_view first_file) {
+  return fmt::format("Ragged rows left out: {}. The first is line {} of {}.", ragged.count,
+                     ragged.place, first_file);
 }
 
 Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
@@ -154,6 +160,9 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
     if (doubtful.count > 0) {
       verdict.warnings.push_back(where(doubtful) + describe_doubtful(role, doubtful));
     }
+  }
+  if (const Fault& ragged = audit.totals.ragged; ragged.count > 0) {
+    verdict.warnings.push_back(ragged_warning(ragged, files[ragged.file].name));
   }
   const std::string archive = files.size() == 1 ? files[0].name : "The archive";
   const auto seen = audit.totals.outcome_flags & (kSawNo | kSawYes | kSawMinusOne);

@@ -40,6 +40,7 @@ struct RowTotals {
   std::uint64_t rounded = 0;
   std::uint32_t largest_tick = 0;  ///< Kept under --percent only.
   std::uint32_t outcome_flags = 0;
+  Fault ragged;
 };
 
 struct Audit {
@@ -62,6 +63,9 @@ struct Verdict {
   std::vector<std::string> refusals;
   std::vector<std::string> warnings;
 };
+
+/// The warning that rows were left out under --ragged skip.
+std::string ragged_warning(const Fault& ragged, std::string_view first_file);
 
 Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
               std::span<const AuditedFile> files, const InputSettings& settings);

@@ -12,12 +12,6 @@ constexpr auto kNo = static_cast<OutcomeCode>(static_cast<OutcomeCode>(Outcome::
 constexpr auto kYes = static_cast<OutcomeCode>(static_cast<OutcomeCode>(Outcome::yes) | kSawYes);
 constexpr auto kUnresolved = static_cast<OutcomeCode>(Outcome::unresolved);
 
-std::optional<double> as_number(std::string_view text, DecimalMark mark) {
-  const auto number = parse_number(text, mark);
-  if (!number) return parse_truth(text);
-  return number->percent ? number->value / 100 : number->value;
-}
-
 }  // namespace
 
 std::optional<double> parse_truth(std::string_view text) {
@@ -30,6 +24,12 @@ std::optional<double> parse_truth(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<double> outcome_number(std::string_view text, DecimalMark mark) {
+  const auto number = parse_number(text, mark);
+  if (!number) return parse_truth(text);
+  return number->percent ? number->value / 100 : number->value;
+}
+
 OutcomeLabels::OutcomeLabels(std::string_view option) {
   if (option.empty()) return;
   const std::size_t comma = option.find(',');
@@ -37,7 +37,7 @@ OutcomeLabels::OutcomeLabels(std::string_view option) {
     texts_ = {std::string(trimmed(option.substr(0, comma))),
               std::string(trimmed(option.substr(comma + 1)))};
     std::ranges::transform(texts_, numbers_.begin(), [](const std::string& text) {
-      return as_number(text, DecimalMark::point).value_or(kNoNumber);
+      return outcome_number(text, DecimalMark::point).value_or(kNoNumber);
     });
     const bool differ = !same_word(texts_[0], texts_[1]) && numbers_[0] != numbers_[1];
     if (differ && !texts_[0].empty() && !texts_[1].empty()) return;
@@ -63,7 +63,7 @@ OutcomeCode OutcomeLabels::code_of(std::string_view text, DecimalMark mark) cons
   if (same_word(text, texts_[0])) return kYes;
   if (same_word(text, texts_[1])) return kNo;
   if (is_missing_text(text)) return kUnresolved;
-  const auto number = as_number(text, mark);
+  const auto number = outcome_number(text, mark);
   return number ? code_of(*number, kNoNumber) : kSawInvalid;
 }
 

@@ -23,6 +23,9 @@ inline constexpr OutcomeCode kSawInvalid = 32;
 /// 1 for true and yes, 0 for false and no, and for their first letters, in any case.
 std::optional<double> parse_truth(std::string_view text);
 
+/// A number or a truth value. The text must be trimmed.
+std::optional<double> outcome_number(std::string_view text, DecimalMark mark);
+
 class OutcomeLabels {
  public:
   /// Takes "YES,NO", or the empty text for 1,0.

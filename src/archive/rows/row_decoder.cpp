@@ -77,6 +77,10 @@ void RowDecoder::start_file(const Source& source, std::size_t file,
 }
 
 RowChunk* RowDecoder::decode(const Batch& batch) {
+  if (!batch.skipped_lines.empty()) {
+    audit_.totals.ragged.merge({batch.skipped_lines.size(), file_, batch.skipped_lines[0]});
+  }
+  if (batch.rows == 0) return nullptr;
   refused_ = false;
   audit_.totals.rows += batch.rows;
   read_probabilities(batch);

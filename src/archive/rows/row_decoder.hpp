@@ -27,7 +27,7 @@ class RowDecoder {
   /// Says where the next batches come from. They hold one column for each use.
   void start_file(const Source& source, std::size_t file, std::span<const ColumnRequest> requests);
 
-  /// Null if the batch holds a value for which the archive will be refused.
+  /// Null if the batch is empty, or holds a value for which the archive will be refused.
   RowChunk* decode(const Batch& batch);
 
   [[nodiscard]] const Audit& audit() const { return audit_; }
