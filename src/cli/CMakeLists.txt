@@ -4,9 +4,12 @@ find_package(CLI11 REQUIRED)
 add_library(calsweep_cli STATIC
   analysis_run.cpp
   analyze_command.cpp
+  analyze_hint.cpp
   commands.cpp
   devices_command.cpp
   findings_text.cpp
+  import_command.cpp
+  inspect_command.cpp
   layout.cpp
   lock_command.cpp
   program.cpp
@@ -21,6 +24,8 @@ add_library(calsweep_cli STATIC
 target_link_libraries(calsweep_cli PUBLIC
   calsweep_base
   calsweep_engine
+  calsweep_import
+  calsweep_inspect
   calsweep_report
   calsweep_simulate
   CLI11::CLI11

@@ -1,6 +1,5 @@
 // Streams a simulation into an HDF5 file: blocks are made on many threads and written in order.
 #include <fmt/core.h>
-#include <libdeflate.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +9,7 @@
 #include <memory>
 
 #include "kernels/parallel.hpp"
+#include "output/chunk_filters.hpp"
 #include "output/hdf5_writer.hpp"
 #include "output/staging_folder.hpp"
 #include "output/write_error.hpp"
@@ -102,22 +102,6 @@ std::vector<StoredColumn> stored_columns(const RowGenerator& generator,
   return columns;
 }
 
-/// Does to a chunk what libhdf5's shuffle and gzip filters would, without the library's lock.
-void shuffle_and_deflate(Bytes& values, std::size_t width, std::size_t chunk_rows) {
-  Bytes planes(chunk_rows * width);
-  for (std::size_t row = 0; row < values.size() / width; ++row) {
-    for (std::size_t byte = 0; byte < width; ++byte) {
-      planes[byte * chunk_rows + row] = values[row * width + byte];
-    }
-  }
-  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-      libdeflate_alloc_compressor(kGzipLevel), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  values.resize(libdeflate_zlib_compress_bound(compressor.get(), planes.size()));
-  values.resize(libdeflate_zlib_compress(compressor.get(), planes.data(), planes.size(),
-                                         values.data(), values.size()));
-}
-
 class ArchiveWriter {
  public:
   ArchiveWriter(const Simulation& simulation, const ArchiveFormat& format, const fs::path& path)
@@ -172,7 +156,7 @@ class ArchiveWriter {
       }
     }
     for (std::size_t at = 0; gzip_ && at < block.size(); ++at) {
-      shuffle_and_deflate(block[at], columns_[at].width, block_rows(0));
+      shuffle_and_deflate(block[at], columns_[at].width, block_rows(0), kGzipLevel);
     }
   }
 

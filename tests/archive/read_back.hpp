@@ -90,6 +90,19 @@ inline ReadBack read_back(Archive& archive, const ReadOptions& options = {}) {
   return all;
 }
 
+inline ReadBack read_in_parts(Archive& archive, int parts) {
+  ReadBack all;
+  std::vector<std::string> partials;
+  ReadOptions options;
+  for (options.parts = parts; options.part < parts; ++options.part) {
+    const ReadBack part = read_back(archive, options);
+    all.rows.insert(all.rows.end(), part.rows.begin(), part.rows.end());
+    partials.push_back(part.report.partial);
+  }
+  all.report = archive.merge(partials);
+  return all;
+}
+
 inline ReadBack read_file(const std::filesystem::path& file, const InputPlan& plan = {},
                           const ExtraColumns& extra = {}, const ReadOptions& options = {}) {
   return read_back(*open_archive(std::span(&file, 1), plan, extra), options);

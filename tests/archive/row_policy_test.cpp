@@ -181,17 +181,7 @@ TEST(Parts, TogetherGiveWhatOneGives) {
   const Doubles probabilities = {0.1 + 0.2, 0.5, 0.5, 0.5, 2.0 / 3};
   const auto in_parts = [&](const Integers& outcomes) {
     const Forecasts arrays = {{"probability", probabilities}, {"outcome", outcomes}};
-    const auto archive = open_archive(arrays, {}, {});
-    ReadBack all;
-    Texts partials;
-    ReadOptions options;
-    for (options.parts = 3; options.part < 3; ++options.part) {
-      const ReadBack part = read_back(*archive, options);
-      all.rows.insert(all.rows.end(), part.rows.begin(), part.rows.end());
-      partials.push_back(part.report.partial);
-    }
-    all.report = archive->merge(partials);
-    return all;
+    return read_in_parts(*open_archive(arrays, {}, {}), 3);
   };
   const Integers sound = {0, 1, 1, -1, -1};
   EXPECT_EQ(in_parts(sound).rows, read(probabilities, sound).rows);

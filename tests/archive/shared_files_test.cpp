@@ -1,19 +1,21 @@
-// One table in the forms that other programs write, from the folder beside the project.
+// Files that other programs wrote, from the folder beside the project.
 #include <hdf5.h>
 
 #include <sstream>
 
+#include "import/import.hpp"
 #include "read_back.hpp"
 
 namespace calsweep {
 namespace {
 
 const std::filesystem::path kForms = CALSWEEP_SOURCE_DIR "/../shared/forms";
+const std::filesystem::path kData = CALSWEEP_SOURCE_DIR "/../shared/data";
 
 TEST(SharedForms, AllGiveTheSameRows) {
   if (!exists(kForms)) GTEST_SKIP() << kForms << " is absent";
   const ExtraColumns all = {{"question", "model"}, {"time"}, {}};
-  const std::vector<Row> clean = read_file(kForms / "f64.h5", {}, all).rows;
+  const std::vector<Row> clean = read_file(kForms / "clean.csv", {}, all).rows;
   ASSERT_EQ(std::ranges::count_if(clean, [](const Row& row) { return is_resolved(row.key); }), 180);
   ASSERT_THAT(clean[3].labels, ElementsAre("q1", "modèle-γ"));
 
@@ -52,6 +54,35 @@ TEST(SharedForms, AllGiveTheSameRows) {
         "accepted");
   }
   EXPECT_EQ(forms, 39);
+}
+
+using SharedData = InFolder;
+
+TEST_F(SharedData, TextGivesTheRowsOfItsHdf5TwinDirectlyAndImported) {
+  if (!exists(kData)) GTEST_SKIP() << kData << " is absent";
+  const ExtraColumns extra = {{"model"}, {"time"}, {}};
+  for (const std::string name :
+       {"llm_metaculus.csv", "niamey.csv", "superforecasters.csv", "playoffs.csv.gz"}) {
+    const std::string twin = name.substr(0, name.find('.')) + ".h5";
+    ImportJob job;
+    job.files = {kData / name};
+    job.out = folder / twin;
+    import_archive(job);
+    const std::vector<Row> expected = read_file(kData / twin, {}, extra).rows;
+    EXPECT_TRUE(read_file(kData / name, {}, extra).rows == expected) << name;
+    EXPECT_TRUE(read_file(job.out, {}, extra).rows == expected) << name;
+  }
+}
+
+TEST_F(SharedData, TiedGamesAreRefusedOrCounted) {
+  if (!exists(kData)) GTEST_SKIP() << kData << " is absent";
+  const InputPlan plan =
+      with(&InputPlan::probability, "elo_prob1", with(&InputPlan::outcome, "result1"));
+  EXPECT_THAT(refusal(kData / "nfl_games.csv", plan),
+              AllOf(HasSubstr("316 outcomes of 0.5"), HasSubstr("line 14")));
+  const auto keys =
+      read_file(kData / "nfl_games.csv", with(&InputPlan::invalid, "skip", plan)).keys();
+  EXPECT_EQ(std::ranges::count(keys, kInvalidKey), 316);
 }
 
 }  // namespace
