@@ -13,8 +13,8 @@
 namespace calsweep {
 namespace {
 
-constexpr std::size_t kRowsInTask = 1024;
-constexpr std::size_t kTasksPerThread = 4;
+constexpr std::size_t kRowsInTask = 128;
+constexpr std::size_t kTasksPerThread = 32;
 
 /// Formats one column's cells. Labels repeat down a column, so it keeps the last one's field.
 class CellFormatter {

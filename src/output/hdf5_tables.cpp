@@ -2,16 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <sstream>
-#include <stdexcept>
+
+#include "output/table_buffer.hpp"
 
 namespace calsweep {
 namespace {
 
 constexpr std::int64_t kFormatVersion = 1;
 constexpr const char* kFilesAttribute = "calsweep_files";
-constexpr std::size_t kChunkRows = 8192;
 
 Hdf5Handle stored_type(const Column& column) {
   if (std::holds_alternative<Column::Texts>(column.values)) {
@@ -19,27 +18,6 @@ Hdf5Handle stored_type(const Column& column) {
   }
   const bool integers = std::holds_alternative<Column::Integers>(column.values);
   return Hdf5Handle(H5Tcopy(integers ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE));
-}
-
-/// Widens `held` for the texts of `piece`, which can be done only before its dataset is made.
-void fit_texts(const Column& piece, Column& held, bool stored) {
-  const auto* texts = std::get_if<Column::Texts>(&piece.values);
-  if (texts == nullptr) return;
-  std::size_t longest = 1;
-  for (const std::string& text : *texts) longest = std::max(longest, text.size());
-  if (!stored) held.max_text_bytes = std::max({held.max_text_bytes, piece.max_text_bytes, longest});
-  if (longest > held.max_text_bytes) {
-    throw std::logic_error(fmt::format("the column '{}' outgrew its max_text_bytes", piece.name));
-  }
-}
-
-void copy_rows(const Column& piece, std::size_t first, std::size_t count, Column& held) {
-  std::visit(
-      [&]<class Values>(Values& target) {
-        const auto begin = std::get<Values>(piece.values).begin() + first;
-        target.insert(target.end(), begin, begin + count);
-      },
-      held.values);
 }
 
 template <class Number>
@@ -60,61 +38,30 @@ Hdf5Tables::Hdf5Tables(const std::filesystem::path& path) : file_(path) {
   file_.add_attribute(file_.root(), "format_version", kFormatVersion);
 }
 
-void Hdf5Tables::append(const Table& rows) {
-  Stream& stream = streams_[rows.name];
-  std::vector<Column>& held = stream.held.columns;
+void Hdf5Tables::write(const Table& block) {
+  Stream& stream = streams_[block.name];
+  const std::size_t rows = block.rows();
   if (!stream.group) {
-    stream.group = file_.add_group(rows.name);
-    for (const Column& column : rows.columns) {
-      std::visit(
-          [&]<class Values>(const Values&) {
-            held.push_back({column.name, Values{}});
-          },
-          column.values);
+    stream.group = file_.add_group(block.name);
+    const DatasetLayout layout{.rows = rows, .chunk_rows = rows == kTableBlockRows ? rows : 0};
+    for (const Column& column : block.columns) {
+      stream.datasets.push_back(
+          file_.add_dataset(stream.group.get(), column.name, stored_type(column).get(), layout));
     }
   }
-  for (std::size_t column = 0; column < held.size(); ++column) {
-    fit_texts(rows.columns[column], held[column], stream.written > 0);
-  }
-  for (std::size_t first = 0; first < rows.rows();) {
-    const std::size_t count = std::min(rows.rows() - first, kChunkRows - stream.held.rows());
-    for (std::size_t column = 0; column < held.size(); ++column) {
-      copy_rows(rows.columns[column], first, count, held[column]);
-    }
-    first += count;
-    if (stream.held.rows() < kChunkRows) break;
-    if (stream.written == 0) add_datasets(stream, {.chunk_rows = kChunkRows});
-    write_held(stream);
-  }
-}
-
-void Hdf5Tables::add_datasets(Stream& stream, const DatasetLayout& layout) {
-  for (const Column& column : stream.held.columns) {
-    stream.datasets.push_back(
-        file_.add_dataset(stream.group.get(), column.name, stored_type(column).get(), layout));
-  }
-}
-
-void Hdf5Tables::write_held(Stream& stream) {
-  const std::size_t rows = stream.held.rows();
   std::string packed;
-  for (std::size_t index = 0; index < stream.datasets.size(); ++index) {
-    Column& column = stream.held.columns[index];
-    std::visit(
-        [&](auto& values) {
-          file_.write_rows(stream.datasets[index].get(), stream.written, rows,
-                           stored_values(values, column.max_text_bytes, packed));
-          values.clear();
-        },
+  for (std::size_t index = 0; index < block.columns.size(); ++index) {
+    const Column& column = block.columns[index];
+    const void* stored = std::visit(
+        [&](const auto& values) { return stored_values(values, column.max_text_bytes, packed); },
         column.values);
+    file_.write_rows(stream.datasets[index].get(), stream.written, rows, stored);
   }
   stream.written += rows;
 }
 
 void Hdf5Tables::finish(const std::set<std::string>& result_files) {
   for (auto& [name, stream] : streams_) {
-    if (stream.written == 0) add_datasets(stream, {.rows = stream.held.rows()});
-    write_held(stream);
     for (Hdf5Handle& dataset : stream.datasets) file_.close(dataset);
     file_.close(stream.group);
   }

@@ -12,26 +12,22 @@
 
 namespace calsweep {
 
-/// A table is held back until it fills a chunk, so a small one becomes contiguous datasets.
 class Hdf5Tables {
  public:
   explicit Hdf5Tables(const std::filesystem::path& path);
 
-  /// The rows have the columns of the table's first piece.
-  void append(const Table& rows);
+  /// Takes a `TableBuffer`'s blocks, then its rest. A table that fills no block is stored
+  /// contiguously, which is quicker to write.
+  void write(const Table& block);
   /// Records which files belong to the result, and closes the file.
   void finish(const std::set<std::string>& result_files);
 
  private:
   struct Stream {
-    Table held;  ///< Rows that are not yet in the file.
     std::uint64_t written = 0;
     Hdf5Handle group;
     std::vector<Hdf5Handle> datasets;
   };
-
-  void add_datasets(Stream& stream, const DatasetLayout& layout);
-  void write_held(Stream& stream);
 
   Hdf5Writer file_;
   std::map<std::string, Stream> streams_;

@@ -12,12 +12,12 @@
 #include <fstream>
 #include <map>
 #include <set>
-#include <stdexcept>
 
 #include "calsweep/error.hpp"
 #include "output/csv.hpp"
 #include "output/hdf5_tables.hpp"
 #include "output/staging_folder.hpp"
+#include "output/table_buffer.hpp"
 #include "output/write_error.hpp"
 #include "support/printable.hpp"
 
@@ -99,19 +99,6 @@ class TextFile {
   std::ofstream stream_;
 };
 
-/// The names and types of the columns. Throws if they differ in length.
-std::string shape_of(const Table& table) {
-  std::string shape;
-  for (const Column& column : table.columns) {
-    if (std::visit([](const auto& values) { return values.size(); }, column.values) !=
-        table.rows()) {
-      throw std::logic_error(fmt::format("{}.{} has the wrong length", table.name, column.name));
-    }
-    shape += fmt::format("{}:{},", column.name, column.values.index());
-  }
-  return shape;
-}
-
 }  // namespace
 
 struct ResultFolder::State {
@@ -120,9 +107,18 @@ struct ResultFolder::State {
   int threads;
   StagingFolder staging{checked_destination(destination, replace)};
   Hdf5Tables hdf5{staging.path() / kHdf5Name};
-  std::map<std::string, std::string> shapes{};
+  std::map<std::string, TableBuffer> buffers{};
   std::map<std::string, TextFile> csv_files{};
   std::set<std::string> names{kHdf5Name};
+
+  void write(const Table& block) {
+    hdf5.write(block);
+    if (block.name == "replicates") return;
+    const std::string name = block.name + ".csv";
+    TextFile& file = csv_files.try_emplace(name, staging.path() / name).first->second;
+    if (names.insert(name).second) file.write(csv_header(block));
+    write_csv_rows(block, threads, [&](std::string_view text) { file.write(text); });
+  }
 };
 
 ResultFolder::ResultFolder(const fs::path& destination, bool replace, int threads)
@@ -132,16 +128,8 @@ ResultFolder::ResultFolder(const fs::path& destination, bool replace, int thread
 ResultFolder::~ResultFolder() = default;
 
 void ResultFolder::append(const Table& rows) {
-  const std::string shape = shape_of(rows);
-  if (state_->shapes.try_emplace(rows.name, shape).first->second != shape) {
-    throw std::logic_error(fmt::format("the pieces of '{}' have different columns", rows.name));
-  }
-  state_->hdf5.append(rows);
-  if (rows.name == "replicates") return;
-  const std::string name = rows.name + ".csv";
-  TextFile& file = state_->csv_files.try_emplace(name, state_->staging.path() / name).first->second;
-  if (state_->names.insert(name).second) file.write(csv_header(rows));
-  write_csv_rows(rows, state_->threads, [&](std::string_view text) { file.write(text); });
+  TableBuffer& buffer = state_->buffers.try_emplace(rows.name, rows).first->second;
+  buffer.append(rows, [&](const Table& block) { state_->write(block); });
 }
 
 void ResultFolder::write_file(std::string_view name, std::string_view contents) {
@@ -152,6 +140,7 @@ void ResultFolder::write_file(std::string_view name, std::string_view contents) 
 }
 
 void ResultFolder::publish() {
+  for (const auto& [name, buffer] : state_->buffers) state_->write(buffer.rest());
   for (auto& [name, file] : state_->csv_files) file.close();
   state_->hdf5.finish(state_->names);
   // The destination may have changed during a long run.
