@@ -10,7 +10,7 @@ cd "$(dirname "$0")/.."
 
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib}
-cp "$build"/calsweep "$build"/*_tests "$build"/*_bench "$bundle/bin"
+cp "$build"/calsweep "$build"/*_test{,s} "$build"/*_bench "$bundle/bin"
 cp --parents bench/speed/*.py bench/speed/peers/*.py "$bundle"
 cp -r data docs "$bundle"
 cp scripts/run-bundle.sh "$bundle/run.sh"

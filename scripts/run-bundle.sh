@@ -39,7 +39,7 @@ same_tables() {
 
 command -v nvidia-smi >/dev/null && nvidia-smi
 step "devices --check" bin/calsweep devices --check
-for tests in bin/*_tests; do step "${tests#bin/}" "$tests" --gtest_brief=1; done
+for tests in bin/*_test{,s}; do step "${tests#bin/}" "$tests" --gtest_brief=1; done
 for benchmarks in bin/*_bench; do step "${benchmarks#bin/}" "$benchmarks"; done
 
 step "simulate" bin/calsweep simulate --out "$scratch/a.h5" --rows "$rows" \
