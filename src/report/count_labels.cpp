@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kMostLabels = 150;
 constexpr double kGap = 3;
+constexpr double kFar = 200;  ///< From a point to the end of its band.
 
 /// Digits have the first width in Helvetica, Arial and Liberation Sans, and these marks about half.
 double label_length(const std::string& label, double font_size) {
@@ -82,6 +83,7 @@ std::optional<CountLabel> place_level(const LabelledMark& mark, double font_size
                                  {at.right - width, below},
                                  {at.right + kGap, beside},
                                  {at.left - kGap - width, beside}});
+  if (mark.point_y - above > kFar) corners.insert(corners.begin(), {at.right + kGap, beside});
   for (const auto& [left, top] : corners) {
     const CountLabel label{{left, top, left + width, top + height}, std::nullopt};
     if (space.claim(label)) return label;
@@ -90,7 +92,7 @@ std::optional<CountLabel> place_level(const LabelledMark& mark, double font_size
 }
 
 std::optional<CountLabel> place_upright(const LabelledMark& mark, double font_size, Space& space) {
-  constexpr int kSteps = 40;
+  constexpr int kSteps = 24;
   constexpr double kStepOut = 6;
   constexpr double kStepAside = 2.5;
   const double length = label_length(mark.label(), font_size);

@@ -19,7 +19,7 @@ struct Box {
 };
 
 struct LabelledMark {
-  Box box;  ///< Around the point, its interval and its band.
+  Box box;  ///< What no label may cover.
   double point_y;
   double count;
   std::size_t bins = 1;

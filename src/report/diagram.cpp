@@ -68,7 +68,7 @@ std::string dot(double x, double y) { return fmt::format("M{:.1f} {:.1f}h.01", x
 constexpr std::string_view kHatched = R"x(fill="url(#empty)")x";
 constexpr std::string_view kDashed = R"(stroke-dasharray="5 4")";
 
-void draw_legend(Canvas& canvas, double confidence) {
+void draw_legend(Canvas& canvas, double confidence, bool has_intervals) {
   constexpr double kMiddle = 16;
   double x = kFrame.left + 5;
   const auto caption = [&](const std::string& label) {
@@ -80,10 +80,12 @@ void draw_legend(Canvas& canvas, double confidence) {
   caption("bin, with count");
   canvas.dots(dot(x, kMiddle), 4.5, true);
   caption("sparse bin");
-  canvas.path(upright_line(x + 2, kMiddle - 8, kMiddle + 8), kInk, 1.6);
-  caption(fmt::format("{:.6g}% interval", 100 * confidence));
-  canvas.path(upright_line(x, kMiddle - 8, kMiddle + 8), kBand, 10);
-  caption("band for all bins");
+  if (has_intervals) {
+    canvas.path(upright_line(x + 2, kMiddle - 8, kMiddle + 8), kInk, 1.6);
+    caption(fmt::format("{:.6g}% interval", 100 * confidence));
+    canvas.path(upright_line(x, kMiddle - 8, kMiddle + 8), kBand, 10);
+    caption("band for all bins");
+  }
   canvas.rectangle({x - 6, kMiddle - 8, x + 6, kMiddle + 8}, kHatched);
   caption("empty");
   canvas.add("</g>\n");
@@ -160,8 +162,10 @@ std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<PrimaryBin>
     if (bin.count == 0) continue;
     const double x = x_of(bin.mean_probability);
     const double y = y_of(bin.event_rate);
-    const double top = std::fmin(y - radius, y_of(std::fmax(bin.band_high, bin.rate_high)));
-    const double bottom = std::fmax(y + radius, y_of(std::fmin(bin.band_low, bin.rate_low)));
+    // Among many bins, counts may lie on the pale bands.
+    const bool crowded = bins.size() > 40;
+    const double top = std::fmin(y - radius, y_of(crowded ? bin.rate_high : bin.band_high));
+    const double bottom = std::fmax(y + radius, y_of(crowded ? bin.rate_low : bin.band_low));
     const double reach = std::max(band_width / 2, radius);
     marks.push_back({{x - reach, top, x + reach, bottom}, y, bin.count});
     const std::array pixels = {std::lround(x), std::lround(y), std::lround(top),
@@ -172,7 +176,8 @@ std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<PrimaryBin>
     (bin.support == "ok" ? solid : hollow) += dot(x, y);
   }
   under.path(bands, kBand, band_width);
-  over.path(intervals, kInk, std::clamp(0.17 * pitch, 0.3, 1.6));
+  over.path(intervals, kInk, std::clamp(0.17 * pitch, 0.3, 1.6),
+            bins.size() > 500 ? R"(opacity="0.25")" : "");
   over.dots(hollow, radius, true);
   over.dots(solid, radius, false);
   marks = merge_crowded(marks);
@@ -219,8 +224,8 @@ double draw_histogram(Canvas& canvas, const std::vector<HistogramBar>& bars, dou
   };
   const double depth = most_unresolved * unit;
   tick(top, most);
-  if (base - top > kLeastForLabel && (depth == 0 || depth > kLeastForLabel)) tick(base, 0);
-  if (depth > 0 && base + depth - top > kLeastForLabel) tick(base + depth, most_unresolved);
+  if (base - top > kLeastForLabel) tick(base, 0);
+  if (depth > kLeastForLabel) tick(base + depth, most_unresolved);
   canvas.path(axis, "#555", 1);
   canvas.text(x_of(0), top - 7, "start", "Resolved forecasts in each hundredth");
   const double foot = base + depth + (depth > 0 ? 15 : 0);
@@ -255,7 +260,9 @@ Diagram::Diagram(const WholeArchive& archive, double confidence) {
   canvas.add(
       R"x(<defs><pattern id="empty" width="6" height="6" patternUnits="userSpaceOnUse" )x"
       R"x(patternTransform="rotate(-45)"><path d="M3 0V6" stroke="#d3d6db"/></pattern></defs>)x");
-  draw_legend(canvas, confidence);
+  const bool has_intervals = std::ranges::any_of(
+      archive.bins, [](const PrimaryBin& bin) { return !std::isnan(bin.rate_low); });
+  draw_legend(canvas, confidence, has_intervals);
   draw_empty_ranges(canvas, archive.bins);
   const std::size_t unlabelled = draw_bins(canvas, marks, archive.bins);
   draw_frame(canvas, archive.bins);
@@ -263,9 +270,12 @@ Diagram::Diagram(const WholeArchive& archive, double confidence) {
   canvas.text(kFrame.middle_x(), kFrame.bottom + 38, "middle", "Forecast probability");
   height_ = std::ceil(draw_histogram(canvas, archive.histogram, kFrame.bottom + 66) + 10);
   drawing_ = std::move(canvas.svg);
+  if (!has_intervals && archive.rule.starts_with("isotonic")) {
+    remark_ = " Bins have no intervals, since their edges were chosen from the outcomes.";
+  }
   if (unlabelled > 0) {
-    remark_ = fmt::format("There is no room for the counts of {}; bins.csv has them.",
-                          count_of(static_cast<double>(unlabelled), "bin"));
+    remark_ += fmt::format(" There is no room for the counts of {}; bins.csv has them.",
+                           count_of(static_cast<double>(unlabelled), "bin"));
   }
 }
 

@@ -12,7 +12,7 @@ class Diagram {
  public:
   Diagram(const WholeArchive& archive, double confidence);
 
-  /// Says which counts found no room, or is empty. It belongs in the caption.
+  /// What is not drawn, and why. It ends the caption, and is empty or starts with a space.
   [[nodiscard]] const std::string& remark() const { return remark_; }
 
   /// For a page, which sets the caption itself.

@@ -67,7 +67,9 @@ std::string figure_text(double value, bool plus_sign) {
   int decimals = 3;
   for (double least = 5e-4; from_end > 5e-10 && from_end < least; least /= 10) ++decimals;
   const char* sign = size <= 5e-10 ? "" : value < 0 ? "−" : plus_sign ? "+" : "";
-  return fmt::format("{}{:.{}f}", sign, size, decimals);
+  // Ties round up, as in the page's data.
+  return fmt::format("{}{:.{}f}", sign, decimals == 3 ? std::round(size * 1e3) / 1e3 : size,
+                     decimals);
 }
 
 std::string interval_text(double low, double high) {

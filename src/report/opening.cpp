@@ -81,13 +81,13 @@ std::string summary_html(const WholeArchive& archive, const Plan& plan) {
               : fmt::format(" (the ECE; {} interval {}).", level_text(plan),
                             interval_text(archive.ece_low, archive.ece_high));
   if (std::isnan(archive.p_value)) return html + " This run has no test of it against noise.";
-  return html +
-         fmt::format(
-             " Noise alone would give a calibrated forecaster about {}: <b>{}</b> (P = {:.2g}).",
-             figure_text(archive.ece_noise),
-             archive.p_value <= 1 - plan.confidence ? "the gap is more than noise"
-                                                    : "the gap could be noise",
-             archive.p_value);
+  return html + fmt::format(
+                    " Noise alone would give a calibrated forecaster about {}: <b>{}</b> "
+                    "(P\u00a0=\u00a0{:.2g}).",
+                    figure_text(archive.ece_noise),
+                    archive.p_value <= 1 - plan.confidence ? "the gap is more than noise"
+                                                           : "the gap could be noise",
+                    archive.p_value);
 }
 
 std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bool clustered) {
@@ -131,14 +131,22 @@ std::string FindingList::html() const {
   if (count_ == 0) return "";
   std::string first;
   std::string rest;
+  std::size_t shown = 0;
   std::size_t listed = 0;
-  for (const auto& [rank, item] : items_.texts())
-    (listed++ < kFindingsInView ? first : rest) += item;
+  for (const auto& [rank, item] : items_.texts()) {
+    const bool in_view =
+        listed == shown && shown < kFindingsInView && (rank[0] == 0 || count_ <= 3);
+    (in_view ? first : rest) += item;
+    shown += in_view ? 1 : 0;
+    ++listed;
+  }
   std::string html = fmt::format("<ul class=\"findings\">{}</ul>", first);
   if (!rest.empty()) {
-    html +=
-        fmt::format("<details><summary>{}</summary><ul class=\"findings\">{}</ul></details>",
-                    count_of(static_cast<double>(listed - kFindingsInView), "more finding"), rest);
+    html += fmt::format(
+        "<details><summary>{}</summary><ul class=\"findings\">{}</ul></details>",
+        count_of(static_cast<double>(listed - shown), shown > 0 ? "more finding" : "caution") +
+            (shown > 0 ? "" : " about single slices"),
+        rest);
   }
   if (listed == count_) return html;
   return html + fmt::format("<p class=\"note\">findings.csv has another {}.</p>",

@@ -15,7 +15,8 @@ namespace {
 /// Every column is shown but these.
 bool is_shown(std::string_view table, std::string_view column) {
   static const std::set<std::string_view> unused_in_bins = {
-      "primary", "bin", "on_edge", "flip", "rate_se", "percentile_low", "percentile_high"};
+      "primary", "bin",     "lower",          "upper",          "on_edge",
+      "flip",    "rate_se", "percentile_low", "percentile_high"};
   static const std::set<std::string_view> used_in_rules = {
       "rule", "bins_requested", "bins",     "empty_bins", "sparse_bins",
       "ece",  "ece_low",        "ece_high", "ece_noise",  "p_value"};
@@ -25,10 +26,12 @@ bool is_shown(std::string_view table, std::string_view column) {
   return table != "histogram" || column == "count" || column == "unresolved";
 }
 
-/// Seven decimals are more than the page shows, except very near 0 and 1.
-void append_number(double value, std::string& json) {
+/// Bins are most of the data, so they get only the three decimals that the page shows. Values near
+/// 0 and 1 show more.
+void append_number(double value, bool in_bins, std::string& json) {
   const double size = std::abs(value);
-  const double scale = size > 10 ? 1e4 : std::min(size, std::abs(1 - size)) < 1e-4 ? 1e12 : 1e7;
+  const bool near_end = std::min(size, std::abs(1 - size)) < 5e-4;
+  const double scale = near_end ? 1e10 : in_bins ? 1e3 : 1e7;
   if (!std::isfinite(value)) {
     json += "null";
   } else {
@@ -49,7 +52,7 @@ void append_rows(const SliceRows& rows, std::size_t most_bytes, std::string& jso
     json += row == rows.begin ? "[" : ",[";
     for (const Column* column : columns) {
       if (!std::holds_alternative<Column::Texts>(column->values)) {
-        append_number(number_at(column, row), json);
+        append_number(number_at(column, row), rule != nullptr, json);
       } else {
         const bool repeats = row > rows.begin && text_at(column, row) == text_at(column, row - 1);
         json += repeats ? "0" : json_string(text_at(column, row));

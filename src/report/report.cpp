@@ -56,8 +56,7 @@ ReportFiles Report::finish(const RunRecord& record, const RunNotes& notes) const
   const auto& [plan, archive, findings, data] = *state_;
   const bool clustered = record.cluster != "none";
   const Diagram diagram(archive, plan.confidence);
-  std::string caption = caption_text(archive, plan, record, notes.locked);
-  if (!diagram.remark().empty()) caption += " " + diagram.remark();
+  const std::string caption = caption_text(archive, plan, record, notes.locked) + diagram.remark();
   const std::string run = escape_script(notes.json);
   return {
       fmt::format(

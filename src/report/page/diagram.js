@@ -2,23 +2,30 @@
 
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 const upright = (x, from, to) => `M${x.toFixed(1)} ${from.toFixed(1)}V${to.toFixed(1)}`;
-const shortCounts = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 2 });
+const shortCounts = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
-// Each count goes above its mark or below it. If one finds no room, none is printed.
-function countLabels(marks, top, bottom, right) {
-  const taken = marks.map(({ x, high, low }) => [x - 3, high, x + 3, low]);
-  const labels = marks.map(({ x, high, low, label }) => {
-    const half = 2.8 * label.length + 0.5;
-    const middle = Math.min(x, right - half);
-    const free = ([l, t, r, b]) =>
-      t >= top && b <= bottom && !taken.some((o) => l < o[2] && o[0] < r && t < o[3] && o[1] < b);
-    const box = [high - 11, low + 1, high - 21, low + 11]
-      .map((y) => [middle - half, y, middle + half, y + 10])
+// Each count goes above its mark, below it or beside its point. The table has those with no room.
+function countLabels(marks, left, right, bottom) {
+  const taken = marks.map(({ x, high, low }) => [x - 4, high, x + 4, low]);
+  const free = ([l, t, r, b]) =>
+    t >= 0 && b <= bottom && r <= right && !taken.some((o) => l < o[2] && o[0] < r && t < o[3] && o[1] < b);
+  const apart = (mark) => marks.every((other) => other === mark || Math.abs(other.x - mark.x) > 5);
+  return marks.filter(apart).map(({ x, y, high, low, label }) => {
+    const width = 5.6 * label.length + 1;
+    const centred = clamp(x - width / 2, left + 1, right - width);
+    const box = [[centred, high - 11], [centred, low + 1], [x + 6, y - 5]]
+      .map(([l, t]) => [l, t, l + width, t + 10])
       .find(free);
     if (box) taken.push(box);
-    return box && svgText(middle, box[3] - 1.5, "middle", label, { class: "count" });
+    return box && svgText(box[0] + width / 2, box[3] - 1.5, "middle", label, { class: "count" });
   });
-  return labels.every(Boolean) && labels;
+}
+
+// In a small diagram, a bar beneath each point stands for its count.
+function countBars(marks, width, base) {
+  const most = Math.max(...marks.map(({ count }) => count));
+  const bars = marks.map(({ x, count }) => upright(x, base, base - Math.max(1, (16 * count) / most)));
+  return svgPath("resolved", bars, { "stroke-width": width });
 }
 
 function histogramBars(bars, toX, top) {
@@ -40,22 +47,25 @@ function diagram(bins, size, { title, histogram = [], table }) {
   const toY = (rate) => bottom - inset - (side - 2 * inset) * rate;
   const pitch = side / bins.length;
   const radius = clamp(0.3 * pitch, 1.2, large ? 3.5 : 2.8);
+  const bandWidth = clamp(0.5 * pitch, 1, 9);
   const filledBins = bins.filter((bin) => bin.count > 0);
   const spans = (from, to) => filledBins.filter((bin) => known(bin[from]))
     .map((bin) => upright(toX(bin.mean_probability), toY(bin[from]), toY(bin[to])));
   const marks = filledBins.map((bin) => ({
     x: toX(bin.mean_probability),
+    y: toY(bin.event_rate),
+    count: bin.count,
     high: Math.min(toY(bin.band_high ?? 0), toY(bin.event_rate) - radius),
     low: Math.max(toY(bin.band_low ?? 1), toY(bin.event_rate) + radius),
-    label: bin.count < (large ? 1e4 : 1e3) ? countText(bin.count) : shortCounts.format(bin.count),
+    label: bin.count < 1e5 ? countText(bin.count) : shortCounts.format(bin.count),
   }));
-  const axesEnd = bottom + (large ? 36 : 18);
+  const axesEnd = bottom + 36;
   const height = axesEnd + (histogram.length ? 50 : 0);
   const chart = svg("svg", { class: "chart", viewBox: `0 0 ${size} ${height}`, role: "img", "aria-label": `Reliability diagram of ${title}` },
     svgPath("void", bins.map((bin) => (bin.count ? "" : `M${toX(bin.lower)} ${top}H${toX(bin.upper)}v${side}H${toX(bin.lower)}z`))),
-    svgPath("band", spans("band_low", "band_high"), { "stroke-width": clamp(0.5 * pitch, 1, 9) }),
+    svgPath("band", spans("band_low", "band_high"), { "stroke-width": bandWidth }),
     svgPath("reference", `M${toX(0)} ${toY(0)}L${toX(1)} ${toY(1)}`),
-    svgPath("frame", `M${left} ${top}v${side}h${side}v${-side}`, { "stroke-width": 0.7 }),
+    svgPath("frame", `M${left} ${top}v${side}h${side}`, { "stroke-width": 0.7 }),
     (large ? [0, 0.2, 0.4, 0.6, 0.8, 1] : [0, 0.5, 1]).map((tick) => [
       svgPath("frame", `M${left} ${toY(tick)}h-3M${toX(tick)} ${bottom}v3`),
       svgText(left - 5, toY(tick) + 4, "end", tick),
@@ -65,7 +75,7 @@ function diagram(bins, size, { title, histogram = [], table }) {
     large && svgText(-toY(0.5), 11, "middle", "Observed event rate", { transform: "rotate(-90)" }),
     svgPath("line", spans("rate_low", "rate_high"), { "stroke-width": clamp(0.1 * pitch, 0.4, 1.3) }),
     filledBins.map((bin) => svg("circle", { class: `point ${bin.support}`, cx: toX(bin.mean_probability), cy: toY(bin.event_rate), r: radius })),
-    marks.length <= 40 && countLabels(marks, 0, bottom, size),
+    large ? marks.length <= 40 && countLabels(marks, left, size, bottom) : countBars(marks, bandWidth, axesEnd - 1),
     histogram.length > 0 && histogramBars(histogram, toX, axesEnd + 2));
   return addBinProbe(chart, bins, toX, toY, table);
 }

@@ -21,6 +21,7 @@ class Slice {
       results.parts[part].columns.forEach((column, at) => {
         row[column] = typeof above[column] === "string" && cells[at] === 0 ? above[column] : cells[at];
       });
+      if (row.interval) [row.lower, row.upper] = row.interval.slice(1, -1).split(",").map(Number);
       return (above = row);
     }));
   }

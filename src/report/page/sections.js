@@ -14,7 +14,7 @@ function ruleFigure(slice, rule, role) {
       diagram(bins, 400, { title: `${slice.title} under ${rule}`, histogram: slice.rows("histogram"), table: rows }),
       figures && html("figcaption", {},
         `ECE ${estimateText(figures, "ece")}`,
-        known(figures.p_value) && `; noise alone gives ${figureText(figures.ece_noise)}; P = ${pText(figures.p_value)}`)),
+        known(figures.p_value) && `; noise alone gives ${figureText(figures.ece_noise)}; P\u00a0=\u00a0${pText(figures.p_value)}`)),
     rows);
 }
 
@@ -36,7 +36,7 @@ function rulesSection(slice, choice) {
   return [
     heading("Do the bins matter?", slice),
     slice.rows("rules").length
-      ? [note(`The line is the ECE and the shade its ${LEVEL} interval. Dashes show what noise alone gives a calibrated forecaster, and dots the primary's level. Other rules check the primary; they never replace it.`),
+      ? [note(`Points are the ECE and the shade its ${LEVEL} interval. The dashed line is what noise alone gives a calibrated forecaster, and the dotted one the primary's ECE. Other rules check the primary; they never replace it.`),
         sweepFigures(slice, chooseRule)]
       : leftTo("this slice's other rules are", "rules.csv"),
     html("div", { class: "controls" }, html("label", {}, "Beside the primary, show ", select)),
@@ -77,7 +77,7 @@ const multiplesSection = (title, dimension) => (slice) => {
   const parts = siblings(slice, dimension);
   return parts.length > 0 && [
     heading(title, slice.varied(dimension, "all")),
-    note(`Event rate against forecast under ${slice.primary.rule}. Hollow points are sparse, and hatched ranges empty.`),
+    note(`Event rate against forecast under ${slice.primary.rule}. Bars beneath show the counts. Hollow points are sparse, and hatched ranges empty.`),
     withMore(parts, 30, DIMENSIONS[dimension], (shown) =>
       html("div", { class: "multiples" }, shown.map((part) => sliceFigure(part, part.name[dimension], 210)))),
   ];
@@ -145,14 +145,16 @@ function recordSection() {
   if (!run) return [heading("The record"), leftTo("the record of the run is", "run.json")];
   const { plan = {}, inputs = [], ...rest } = run;
   const described = (value) => {
-    if (value === null || typeof value !== "object") return typeof value === "number" && !Number.isInteger(value) ? +value.toPrecision(3) : `${value}`;
-    if (Array.isArray(value)) return value.map((item) => html("div", {}, described(item)));
+    if (typeof value === "number") return Number.isInteger(value) ? countText(value) : +value.toPrecision(3);
+    if (typeof value === "boolean") return value ? "yes" : "no";
+    if (value === null || typeof value !== "object") return value;
+    if (Array.isArray(value)) return value.length ? value.map((item) => html("div", {}, described(item))) : "none";
     return Object.entries(value).map(([name, item], at) => [at ? "; " : "", `${name.replaceAll("_", " ")}: `, described(item)]);
   };
   const isEmpty = (value) => value === "" || value === null || value.length === 0;
   const quoted = (word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   const toml = Object.entries(plan).filter(([, value]) => !isEmpty(value)).map(([name, value]) =>
-    `${name} = ${name === "seed" ? settings.seed : JSON.stringify(value)}`);
+    `${name} = ${name === "seed" && !Number.isSafeInteger(value) ? `"${settings.seed}"` : JSON.stringify(value)}`);
   return [
     heading("The record"),
     definitions(Object.entries({ inputs, ...rest }).filter(([, value]) => !isEmpty(value))

@@ -1,0 +1,187 @@
+"""Usage: browser_test.py PROGRAM. Uses report.html as a reader would, and checks it by the CSV."""
+
+import csv
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+from chromium import EXECUTABLE, Chromium
+
+DATA = Path(__file__).resolve().parents[2] / "data"
+STUDY = DATA / "synthetic_study.h5"
+WHOLE = ("all", "all", "all")
+SKIPPED = 77
+
+
+def numbers_in(text):
+    return [float(part.replace(",", "").replace("−", "-")) for part in text.split(" to ")]
+
+
+class ReportTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(scratch.cleanup)
+        cls.scratch = Path(scratch.name)
+        cls.browser = Chromium()
+        cls.addClassCleanup(cls.browser.close)
+
+    def analyze(self, archive, options="", name=""):
+        self.out = self.scratch / (name or self.id())
+        command = [PROGRAM, "analyze", archive, "--out", self.out, *shlex.split(options)]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(run.returncode, 0, run.stderr)
+
+    def open(self, archive, options="", **view):
+        self.analyze(archive, options)
+        page = self.out / "report.html"
+        self.browser.open(page, **view)
+        self.addCleanup(lambda: self.assertEqual(self.browser.console_messages(), []))
+        self.addCleanup(lambda: self.assertEqual(self.browser.requests(), [page.as_uri()]))
+
+    def each(self, selector, expression="node.textContent"):
+        nodes = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return self.browser.evaluate(f"{nodes}.map((node) => {expression})")
+
+    def choose(self, control, value):
+        change = f"(node.value = {json.dumps(value)}, node.dispatchEvent(new Event('change')))"
+        self.assertEqual(self.each(f"select#{control}", change), [True])
+
+    def point_at(self, selector, click=False):
+        self.each(selector, "node.scrollIntoView({block: 'center'})")
+        box = self.each(selector, "node.getBoundingClientRect().toJSON()")[0]
+        self.browser.point_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, click)
+
+    def rows(self, table, name, **wanted):
+        wanted |= dict(zip(("population", "group", "period"), name, strict=True))
+        with (self.out / f"{table}.csv").open(newline="", encoding="utf-8") as file:
+            return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
+
+    def check_figures(self, shown, row, **columns):
+        for heading, names in columns.items():
+            text = shown[heading.replace("_", " ")]
+            if row[names[0]] == "":
+                self.assertEqual(text, "–")
+                continue
+            for number, name in zip(numbers_in(text), names, strict=True):
+                self.assertAlmostEqual(number, float(row[name]), delta=0.000501, msg=name)
+
+    def check_bin(self, shown, row):
+        figures = {"Mean_forecast": ["mean_probability"], "95%_interval": ["rate_low", "rate_high"]}
+        self.check_figures(shown, row, Count=["count"], Event_rate=["event_rate"], **figures)
+
+    def table(self, selector):
+        headings = self.each(f"{selector} thead th")
+        cells = self.each(
+            f"{selector} tbody tr", "[...node.cells].map((c) => c.textContent.trim())"
+        )
+        return [dict(zip(headings, row, strict=False)) for row in cells]
+
+    def check_bins(self, selector, name, rule):
+        rows = self.rows("bins", name, rule=rule)
+        self.assertTrue(rows)
+        for shown, row in zip(self.table(selector), rows, strict=True):
+            self.assertEqual((shown["Bin"], shown["Support"]), (row["interval"], row["support"]))
+            self.check_bin(shown, row)
+            self.check_figures(shown, row, Gap=["gap"])
+
+    def check_tip(self, row):
+        self.assertEqual(self.each("#tip", "node.hidden"), [False])
+        self.assertIn(row["interval"], self.each("#tip b")[0])
+        shown = dict(zip(self.each("#tip dt"), self.each("#tip dd"), strict=True))
+        self.check_bin(shown, row)
+        self.check_figures(shown, row, Events=["events"], Band=["band_low", "band_high"])
+
+    def test_changing_slice_and_rule_shows_their_bins_beside_the_primary(self):
+        population = "--population 'edge@v3: abs(probability - market) > 0.05'"
+        self.open(STUDY, f"--by model --period quarter {population} --replicates 200")
+        for name, rule in [(WHOLE, "quantile:7"), (("edge@v3", "model=m3", "2025-Q2"), "width:20")]:
+            for control, label in zip(("population", "group", "period"), name, strict=True):
+                self.choose(control, label)
+            self.choose("rule", rule)
+            self.check_bins("#rule-pair > :first-child", name, "width:10")
+            self.check_bins("#rule-pair > :last-child", name, rule)
+            self.check_bins("#primary", WHOLE, "width:10")
+        titles = ["Full population", "edge@v3", "not edge@v3"]
+        self.assertEqual(self.each("#populations figure > b"), titles)
+        self.assertEqual(self.each("#groups figure > b"), ["model=m1", "model=m2", "model=m3"])
+        self.assertEqual(self.each("#periods figure > b"), ["2025-Q1", "2025-Q2"])
+        self.assertIn(self.rows("findings", WHOLE)[0]["evidence"], self.each("#findings")[0])
+
+    def test_keyboard_alone(self):
+        self.open(STUDY, "--by model --replicates 100")
+        self.each("#primary svg", "node.focus()")
+        self.browser.press("ArrowRight")
+        self.check_tip(self.rows("bins", WHOLE, primary="1")[1])
+        for key in ("Tab", "Tab", "ArrowDown"):
+            self.browser.press(key)
+        self.check_bins("#rule-pair > :first-child", ("all", "model=m1", "all"), "width:10")
+        for key in ("Tab", "End", "Enter"):
+            self.browser.press(key)
+        self.check_bins("#rule-pair > :last-child", ("all", "model=m1", "all"), "width:20")
+
+    def test_mouse_alone(self):
+        self.open(STUDY, "--replicates 100")
+        self.point_at("#rules .panels figure:nth-child(2) .point", click=True)
+        self.point_at("#rule-pair > :last-child .point:nth-of-type(4)")
+        self.check_tip(self.rows("bins", WHOLE, rule="quantile:5")[3])
+
+    def test_comparisons(self):
+        self.open(STUDY, "--compare model --replicates 200", width=380)
+        for section, rows in [
+            (
+                "#comparisons div[tabindex]:first-of-type",
+                self.rows("comparisons", WHOLE, measure="brier"),
+            ),
+        ]:
+            self.assertTrue(rows)
+            for shown, row in zip(self.table(section), rows, strict=True):
+                interval = {"95%_interval": ["low", "high"]}
+                self.check_figures(shown, row, Difference=["difference"], **interval)
+        self.assertLessEqual(self.each("html", "node.scrollWidth")[0], 380)
+
+    def test_the_primary_shows_without_scripts(self):
+        self.open(DATA / "ten_forecasts.h5", scripts=False)
+        self.assertEqual(self.each("#rules"), [])
+        self.check_bins("#primary", WHOLE, "width:10")
+        self.assertEqual(self.each("#primary .counts text"), ["1", "2", "2", "2", "1", "1", "1"])
+
+    def test_labels_stay_text(self):
+        label = "<b>R&D</b></script><img src=x>"
+        archive = self.scratch / "<i>labels.csv"
+        archive.write_text(f"probability,outcome,<u>,team\n0.2,1,1,{label}\n0.7,0,2,other\n")
+        self.open(archive, "--by team --cluster <u>")
+        self.assertIn(f"team={label}", self.each("#groups figure > b"))
+        self.assertEqual(self.each("h1"), ["Calibration of <i>labels.csv"])
+        self.assertEqual(self.each("img, u, h1 i"), [])
+        self.assertIn(
+            "<u>", "".join(ElementTree.parse(self.out / "diagram.svg").getroot().itertext())
+        )
+
+    def test_thousands_of_slices_stay_small(self):
+        self.open(STUDY, "--by question --sweep width:2..4 --replicates 0")
+        self.assertLess((self.out / "report.html").stat().st_size, 5_000_000)
+        self.assertRegex(self.each("#omissions")[0], r"for [\d,]+ of 6,001 slices")
+
+    def test_the_record_repeats_the_run(self):
+        self.open(STUDY, "--population 'a@1: model != \"m1\"' --seed 18446744073709551615")
+        first = self.out
+        plan = self.scratch / "plan.toml"
+        plan.write_text(self.each("#plan")[0])
+        self.analyze(STUDY, f"--plan {plan} --no-report", name="again")
+        self.assertEqual((self.out / "bins.csv").read_bytes(), (first / "bins.csv").read_bytes())
+        left_out = {file.name for file in first.iterdir() if not (self.out / file.name).exists()}
+        self.assertEqual(left_out, {"report.html", "diagram.svg"})
+
+
+if __name__ == "__main__":
+    if EXECUTABLE is None:
+        print("Skipped: there is no Chromium. scripts/install-packages.sh browser installs it.")
+        sys.exit(SKIPPED)
+    PROGRAM = sys.argv.pop(1)
+    unittest.main(verbosity=2)
