@@ -12,7 +12,7 @@ namespace calsweep {
 inline constexpr std::uint32_t kTile = 128;
 
 /// The top byte of a counter, which keeps the uses of one seed apart.
-enum class RandomUse : std::uint32_t { cluster_weight, row_weight, noise, halves };
+enum class RandomUse : std::uint32_t { cluster_weight, row_weight, noise, halves, recalibration };
 
 struct RandomBits {
   std::uint64_t low;

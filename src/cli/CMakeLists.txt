@@ -19,19 +19,28 @@ add_library(calsweep_cli STATIC
   simulate_command.cpp
   summary.cpp
   summary_text.cpp
-  ../plan/lock.cpp
 )
 target_link_libraries(calsweep_cli PUBLIC
   calsweep_base
   calsweep_engine
   calsweep_import
   calsweep_inspect
+  calsweep_lock
   calsweep_report
   calsweep_simulate
   CLI11::CLI11
 )
 target_compile_options(calsweep_cli PRIVATE -O1) # CLI11 is slow to optimise, and never hot.
-target_compile_definitions(calsweep_cli PRIVATE CALSWEEP_VERSION="${PROJECT_VERSION}")
+
+set(cuda_backend "not built")
+if(CMAKE_CUDA_COMPILER)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+  set(cuda_backend "CUDA ${CUDAToolkit_VERSION}, for the architectures ${architectures}")
+endif()
+set_property(SOURCE program.cpp run_json.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS CALSWEEP_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE program.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS CALSWEEP_CUDA_BACKEND="${cuda_backend}")
 
 add_executable(calsweep main.cpp)
 target_link_libraries(calsweep PRIVATE calsweep_cli)

@@ -16,7 +16,7 @@
 namespace calsweep {
 namespace {
 
-constexpr std::int64_t kMaxThreads = 4096;
+constexpr std::int64_t kMaxThreads = 1024;
 
 /// On a cluster /tmp is often small or held in memory, and the results' disk is neither.
 std::filesystem::path spill_folder_for(const std::filesystem::path& out) {
@@ -24,8 +24,9 @@ std::filesystem::path spill_folder_for(const std::filesystem::path& out) {
   if (temporary != nullptr && *temporary != '\0') return temporary;
   std::filesystem::path folder = resolve_destination(out).parent_path();
   std::error_code ignored;
-  while (!is_directory(folder, ignored) && folder.has_relative_path())
+  while (!is_directory(folder, ignored) && folder.has_relative_path()) {
     folder = folder.parent_path();
+  }
   return folder;
 }
 

@@ -71,12 +71,15 @@ std::string verdict_text(const Summary& summary, const Plan& plan, const RunReco
 
 std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
   std::string text;
-  std::size_t shown = 0;
+  std::vector<std::string> left_out;
   for (const std::string_view kind : kFindingKinds) {
     const auto excerpt = summary.findings.find(kind);
     if (excerpt == summary.findings.end()) continue;
     const std::vector<SummaryRow>& rows = excerpt->second.rows;
-    for (std::size_t row = 0; row < rows.size(); ++row, ++shown) {
+    if (const std::size_t more = excerpt->second.total - rows.size(); more > 0) {
+      left_out.push_back(fmt::format("{} {}", count_text(more), kind));
+    }
+    for (std::size_t row = 0; row < rows.size(); ++row) {
       text += paragraph_text(kBullet, fmt::format("{} in {}. {}", kind, slice_text(rows[row]),
                                                   rows[row].text("evidence")));
       const std::string_view next_step = rows[row].text("next_step");
@@ -87,9 +90,9 @@ std::string findings_text(const Summary& summary, const Plan& plan, const RunRec
   }
   const std::string verdict = verdict_text(summary, plan, record);
   if (!verdict.empty()) text = paragraph_text(kBullet, verdict) + text;
-  if (shown < summary.finding_count) {
+  if (!left_out.empty()) {
     text +=
-        fmt::format("  and {} more in findings.csv\n", count_text(summary.finding_count - shown));
+        paragraph_text("  ", fmt::format("More in findings.csv: {}.", fmt::join(left_out, ", ")));
   }
   return "\nFindings\n" + text + "Calibration shows nothing about execution or profit.\n";
 }

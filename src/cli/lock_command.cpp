@@ -5,10 +5,9 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
-#include "binning/rule.hpp"
+#include "engine/engine.hpp"
 #include "plan/lock.hpp"
 #include "plan/plan_file.hpp"
-#include "study/slicer.hpp"
 #include "support/printable.hpp"
 
 namespace calsweep {
@@ -21,8 +20,7 @@ void add_lock_command(CLI::App& program) {
       ->required();
   command.callback([file] {
     const Plan plan = read_plan_file(*file).plan;
-    parse_rules(plan.bins, plan.sweep);  // A plan that cannot run is not locked.
-    const Slicer slicer(plan, 1);
+    check_plan(plan);
     const Lock lock = write_lock(*file, plan);
     fmt::print(
         "{} fixes the plan as of {}.\nSHA-256 {}\n"

@@ -60,6 +60,9 @@ ExitStatus run_program(int argc, const char* const* argv,
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails a write, as a full disk does.
   CLI::App program("Tells whether probability forecasts are calibrated.", "calsweep");
   program.require_subcommand(1);
+  program.set_version_flag(
+      "--version", "calsweep " CALSWEEP_VERSION
+                   "\ncpu: OpenMP, with SIMD chosen at run time\ncuda: " CALSWEEP_CUDA_BACKEND);
   try {
     add_commands(program);
     program.parse(argc, argv);

@@ -11,7 +11,7 @@ namespace calsweep {
 namespace {
 
 std::string duration_text(double seconds) {
-  if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
+  if (seconds < 100) return fmt::format("{:.0f} s", std::max(seconds, 1.0));
   if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
   return fmt::format("{:.1f} h", seconds / 3600);
 }

@@ -15,12 +15,13 @@ void add_setting_options(CLI::App& command, std::initializer_list<std::string_vi
   Job defaults;
   for (const Setting& setting : settings_of(defaults)) {
     if (sections.size() > 0 && std::ranges::count(sections, setting.section) == 0) continue;
-    const std::string help(setting.help);
+    std::string help(setting.help);
+    const std::string preset = value_text(setting);
+    if (!setting.form.empty() && !preset.empty()) help += " Default: " + preset;
     CLI::Option* option = std::holds_alternative<bool*>(setting.member)
-                              ? command.add_flag(option_name(setting), help)
+                              ? command.add_flag(option_name(setting))->description(help)
                               : command.add_option(option_name(setting), CLI::callback_t(), help)
-                                    ->type_name(std::string(setting.form))
-                                    ->default_str(value_text(setting));
+                                    ->type_name(std::string(setting.form));
     // `assign` says whether a setting takes several values.
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     option->group(std::string(setting.section));

@@ -9,8 +9,18 @@ namespace {
 
 constexpr std::size_t kEveryRow = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t kOverviewRows = 24;
-constexpr std::size_t kComparisonRows = 30;
-constexpr std::size_t kFindingsOfAKind = 4;
+constexpr std::size_t kTestRows = 30;
+constexpr std::size_t kFindingsOfAKind = 6;
+
+/// Findings about all forecasts come first, then those of groups, then those of populations.
+void keep_broadest(Excerpt& excerpt, SummaryRow finding) {
+  const auto rank = [](const SummaryRow& row) {
+    return std::pair(row.text("population") != "all", row.text("group") != "all");
+  };
+  const auto place = std::ranges::upper_bound(excerpt.rows, rank(finding), {}, rank);
+  excerpt.rows.insert(place, std::move(finding));
+  if (excerpt.rows.size() > kFindingsOfAKind) excerpt.rows.pop_back();
+}
 
 }  // namespace
 
@@ -69,15 +79,20 @@ void Summary::add(const Table& rows) {
       if (names == 0) keep(rules, kEveryRow);
       if (names == 1 && (*primary)[row] != 0) keep(overview.rules, overview_rows);
     } else if (table == "findings") {
-      ++finding_count;
       const std::string& kind = rows.texts("kind")[row];
-      if (names == 0 || kind.ends_with("_gap")) keep(findings[kind], kFindingsOfAKind);
+      ++findings[kind].total;
+      if (names == 0 || kind.ends_with("_gap")) keep_broadest(findings[kind], {rows, row});
+    } else if (table == "recalibration") {
+      ++recalibration_rows;
+      if (names == 0 || (names == 1 && rows.texts("measure")[row] == "brier")) {
+        keep(recalibration, kTestRows);
+      }
     } else if (names > 0) {
       return;  // The slice all/all/all comes first.
     } else if (table == "bins") {
       if ((*primary)[row] != 0) keep(bins, kEveryRow);
     } else {
-      keep(table == "comparisons" ? comparisons : recalibration, kComparisonRows);
+      keep(comparisons, kTestRows);
     }
   }
 }

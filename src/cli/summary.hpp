@@ -42,18 +42,18 @@ struct Overview {
 struct Summary {
   void add(const Table& rows);
 
-  SummaryRow whole;  ///< This and the next four are of the slice all/all/all.
+  SummaryRow whole;  ///< This and the next three are of the slice all/all/all.
   Excerpt bins;
   Excerpt rules;
   Excerpt comparisons;
-  Excerpt recalibration;
+  Excerpt recalibration;  ///< Of the other slices, only Brier scores.
+  std::size_t recalibration_rows = 0;
   Overview populations;
   Overview groups;
   Overview periods;
   std::size_t slices = 0;
   /// By kind: gaps in any slice, and the other kinds in all/all/all.
   std::map<std::string, Excerpt, std::less<>> findings;
-  std::size_t finding_count = 0;
 };
 
 std::string summary_text(const Summary& summary, const AnalysisRequest& request,

@@ -176,23 +176,25 @@ std::string comparisons(const Excerpt& comparisons, const Plan& plan) {
          more_rows(comparisons.rows.size(), comparisons.total, "comparisons");
 }
 
-std::string recalibration(const Excerpt& recalibration, const Plan& plan) {
-  if (recalibration.total == 0) return "";
-  Rows rows = {{"method", "measure", "before", "after", "difference", interval_heading(plan)}};
-  for (const SummaryRow& row : recalibration.rows) {
-    rows.push_back({std::string(row.text("method")), std::string(row.text("measure")),
-                    figure_text(row.number("before"), 4), figure_text(row.number("after"), 4),
-                    figure_text(row.number("difference"), 4),
-                    interval_text(row.number("low"), row.number("high"), 4),
-                    row.number("high") < 0  ? "better"
-                    : row.number("low") > 0 ? "worse"
-                                            : "no gain shown"});
+std::string recalibration(const Summary& summary, const Plan& plan) {
+  const std::vector<SummaryRow>& tests = summary.recalibration.rows;
+  if (tests.empty()) return "";
+  Rows rows = {{"", "map", "measure", "before", "after", "difference", interval_heading(plan)}};
+  for (const SummaryRow& test : tests) {
+    rows.push_back({slice_text(test), std::string(test.text("method")),
+                    std::string(test.text("measure")), figure_text(test.number("before"), 4),
+                    figure_text(test.number("after"), 4), figure_text(test.number("difference"), 4),
+                    interval_text(test.number("low"), test.number("high"), 4),
+                    std::string(test.text("verdict"))});
   }
-  const SummaryRow& first = recalibration.rows[0];
-  return fmt::format("\nRecalibration, fitted on {} clusters and judged on {} others (split: {})\n",
-                     count_text(first.number("train_clusters")),
-                     count_text(first.number("test_clusters")), first.text("split")) +
-         table_text("llrrrll", rows);
+  const std::string_view from = tests[0].text("held_out_from");
+  return fmt::format("\nRecalibration, fitted on {} clusters and judged on {} {}\n",
+                     count_text(tests[0].number("train_clusters")),
+                     count_text(tests[0].number("test_clusters")),
+                     from.empty() ? "others, split by the seed"
+                                  : fmt::format("later ones, from {}", from)) +
+         table_text("lllrrrll", rows) +
+         more_rows(tests.size(), summary.recalibration_rows, "recalibration");
 }
 
 }  // namespace
@@ -206,7 +208,7 @@ std::string summary_text(const Summary& summary, const AnalysisRequest& request,
                   fmt::format("{} {} Values changed: {}.", boundary_policy(plan),
                               rounding_policy(plan.input), count_text(record.rounded_values))) +
          plan_status(request.lock) + overviews(summary, plan) +
-         comparisons(summary.comparisons, plan) + recalibration(summary.recalibration, plan) +
+         comparisons(summary.comparisons, plan) + recalibration(summary, plan) +
          findings_text(summary, plan, record) +
          fmt::format("\nThe results are in {}\n", printable(request.job.out));
 }

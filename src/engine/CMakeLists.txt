@@ -8,8 +8,11 @@ set(sources
   compare/compare compare/pair_figures compare/pair_pass
   engine/analyze engine/device_choice engine/engine engine/self_check engine/slice_run
   engine/slice_tables
+  recalibration/cluster_scan recalibration/held_out_scores recalibration/maps
+  recalibration/recalibrate recalibration/split
   stats/distributions stats/rule_figures stats/slice_figures stats/smooth_ece
   store/rank_exchange store/read_rows store/row_store
+  study/findings study/gap_scan study/support_findings
   work/budget work/checkpoint work/grant work/monitor work/spill_file
 )
 list(TRANSFORM sources REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1.cpp")

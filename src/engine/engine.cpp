@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "archive/settings.hpp"
 #include "engine/device_choice.hpp"
 #include "engine/slice_run.hpp"
+#include "recalibration/recalibrate.hpp"
 #include "work/grant.hpp"
 
 namespace calsweep {
@@ -47,7 +49,34 @@ std::string resampling_in_words(const Plan& plan, bool clustered) {
                    : "Poisson(1) weights on rows, drawn apart for each slice";
 }
 
+/// Rank 0 runs it alone, before the analysis takes the memory.
+std::vector<Table> recalibration_tables(const ArchiveSource& source, const Plan& plan,
+                                        Workspace& work) {
+  if (!plan.recalibrate || work.team.rank() != 0) return {};
+  work.monitor.phase("recalibrate");
+  ReadOptions options;
+  options.threads = work.budget.threads;
+  options.chunk_rows = work.budget.chunk_rows;
+  options.progress = [&](double done) { work.monitor.progress(done); };
+  const auto test = [&](const auto& input) {
+    const auto open = [&](const InputPlan& how, const ExtraColumns& extra) {
+      return open_archive(input, how, extra);
+    };
+    return recalibrate(open, list_columns(input, plan.input), plan, options,
+                       work.budget.memory - work.budget.fixed);
+  };
+  Recalibration result = std::visit(test, source);
+  for (const std::string& notice : result.notices) work.monitor.notice(notice);
+  return {std::move(result.scores), std::move(result.maps)};
+}
+
 }  // namespace
+
+void check_plan(const Plan& plan) {
+  check_settings(plan, {});
+  parse_rules(plan.bins, plan.sweep);
+  const InputSettings input(Slicer(plan, 1).input_plan());
+}
 
 RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resources& resources,
                      const TableSink& sink, Team& team, const Backend* backend) {
@@ -94,6 +123,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   if (work.spill_folder.empty()) work.spill_folder = std::filesystem::temp_directory_path();
   while (std::ssize(work.sorters) < budget.threads) work.sorters.push_back(backend->sorter());
   Checkpoint checkpoint(resources, plan, work);
+  const std::vector<Table> recalibration = recalibration_tables(source, plan, work);
 
   monitor.phase("read");
   const StoredRows rows = read_rows(*archive, slicer, work);
@@ -102,6 +132,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   for (const std::string& notice : rows.catalog.notices) monitor.notice(notice);
 
   record.pooled_strata = run_slices(rows, rules, plan, sink, checkpoint, work);
+  for (const Table& table : recalibration) sink(table);
   monitor.finish();
 
   record.inputs = rows.report.inputs;

@@ -13,6 +13,9 @@ inline constexpr std::int64_t kMaxReplicates = 1'000'000;
 
 using ArchiveSource = std::variant<std::vector<std::filesystem::path>, Forecasts>;
 
+/// Throws InputError if the plan could run on no archive.
+void check_plan(const Plan& plan);
+
 /// Only rank 0 calls the sink. Without a backend, `resources.device` chooses one.
 RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resources& resources,
                      const TableSink& sink, Team& team, const Backend* backend = nullptr);

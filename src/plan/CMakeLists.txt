@@ -10,3 +10,6 @@ add_library(calsweep_plan STATIC
 target_link_libraries(calsweep_plan
   PUBLIC calsweep_base nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto tomlplusplus::tomlplusplus)
+
+add_library(calsweep_lock STATIC lock.cpp)
+target_link_libraries(calsweep_lock PUBLIC calsweep_plan PRIVATE calsweep_engine)

@@ -10,6 +10,7 @@
 
 #include "study/finding.hpp"
 #include "study/gap_scan.hpp"
+#include "study/slice_table.hpp"
 
 namespace calsweep {
 namespace {
@@ -52,6 +53,10 @@ struct Findings::State {
   void test_period(std::size_t slice, const ZoneSums& sums, Whole& whole);
   void test_selection(std::size_t slice, const ZoneSums& selected, const ZoneSums& rest);
   void add_repeated(std::size_t slice, const Whole& whole);
+  void record(std::size_t slice, Finding finding) {
+    const FindingKind kind = finding.kind;
+    found.emplace(std::pair(slice, kind), std::move(finding));
+  }
 
   Plan plan;
   const SliceCatalog& catalog;
@@ -68,7 +73,7 @@ struct Findings::State {
 
   std::map<std::size_t, Whole> wholes;
   std::optional<std::pair<std::size_t, ZoneSums>> awaiting_complement;
-  std::multimap<std::size_t, Finding> found;
+  std::multimap<std::pair<std::size_t, FindingKind>, Finding> found;
 };
 
 /// Bonferroni: the two kinds of gap get half of the error each, shared by all slices and ranges.
@@ -117,8 +122,9 @@ void Findings::State::add_repeated(std::size_t slice, const Whole& whole) {
   for (const std::size_t range : strongest_ranges(scores, zones(), repeated_critical)) {
     Finding finding = gap_finding(FindingKind::repeated_gap, whole.sums, ranges[range]);
     finding.evidence += fmt::format(" {}", check);
-    finding.next_step = "Test a recalibration on held-out data: --recalibrate.";
-    found.emplace(slice, std::move(finding));
+    finding.next_step = plan.recalibrate ? "See whether recalibration helped, in recalibration.csv."
+                                         : "Test a recalibration on held-out data: --recalibrate.";
+    record(slice, std::move(finding));
   }
 }
 
@@ -161,7 +167,7 @@ void Findings::State::test_period(std::size_t slice, const ZoneSums& sums, Whole
     finding.next_step =
         "Check for a change of regime in this period (model, questions, resolution) before "
         "recalibrating.";
-    found.emplace(slice, std::move(finding));
+    record(slice, std::move(finding));
   }
 }
 
@@ -173,7 +179,7 @@ void Findings::State::test_selection(std::size_t slice, const ZoneSums& selected
     finding.evidence += fmt::format(" Outside the population it is {:+.3f}.",
                                     gap_of(sum_over(rest.zones, ranges[range])));
     finding.next_step = "Report both the population and its complement.";
-    found.emplace(slice, std::move(finding));
+    record(slice, std::move(finding));
   }
 }
 
@@ -190,7 +196,7 @@ Findings::~Findings() = default;
 void Findings::add(std::size_t slice, const SliceEvidence& evidence) {
   State& state = *state_;
   for (Finding& finding : support_findings(state.plan, evidence)) {
-    state.found.emplace(slice, std::move(finding));
+    state.record(slice, std::move(finding));
   }
   const bool has_variances = !evidence.clustered || evidence.replicates.size() >=
                                                         kFindingReplicates * evidence.bins.size();
@@ -225,37 +231,24 @@ Table Findings::finish() {
   for (const auto& [slice, whole] : std::exchange(state.wholes, {})) {
     state.add_repeated(slice, whole);
   }
-  std::vector<std::pair<const Slice*, const Finding*>> rows;
-  rows.reserve(state.found.size());
-  for (const auto& [slice, finding] : state.found) {
-    rows.emplace_back(&state.catalog.slices[slice], &finding);
+  using Texts = Column::Texts;
+  using Numbers = Column::Numbers;
+  SliceTable table("findings", {{"kind", Texts()},
+                                {"lower", Numbers()},
+                                {"upper", Numbers()},
+                                {"evidence", Texts()},
+                                {"next_step", Texts()},
+                                {"gap", Numbers()}});
+  for (auto next = state.found.begin(); next != state.found.end(); next = state.found.erase(next)) {
+    const auto& [slice, kind] = next->first;
+    const Finding& finding = next->second;
+    table.add(state.catalog.slices[slice],
+              {std::string(kFindingKinds.at(static_cast<std::size_t>(kind))),
+               static_cast<double>(finding.lower) / kTicksInOne,
+               static_cast<double>(finding.upper) / kTicksInOne, finding.evidence,
+               finding.next_step, finding.gap});
   }
-  std::ranges::stable_sort(rows, {},
-                           [](const auto& row) { return std::pair(row.first, row.second->kind); });
-
-  Table table{"findings", {}};
-  const auto add_column = [&](const char* name, auto value_of) {
-    std::vector<decltype(value_of(Slice(), Finding()))> values;
-    values.reserve(rows.size());
-    std::size_t longest = 0;
-    for (const auto& [slice, finding] : rows) {
-      const auto& value = values.emplace_back(value_of(*slice, *finding));
-      if constexpr (requires { value.size(); }) longest = std::max(longest, value.size());
-    }
-    table.columns.push_back({name, std::move(values), longest});
-  };
-  using Of = const Slice&;
-  using Row = const Finding&;
-  add_column("population", [](Of slice, Row) { return slice.population; });
-  add_column("group", [](Of slice, Row) { return slice.group; });
-  add_column("period", [](Of slice, Row) { return slice.period; });
-  add_column("kind", [](Of, Row row) { return std::string(kFindingKinds.at(int(row.kind))); });
-  add_column("lower", [](Of, Row row) { return static_cast<double>(row.lower) / kTicksInOne; });
-  add_column("upper", [](Of, Row row) { return static_cast<double>(row.upper) / kTicksInOne; });
-  add_column("evidence", [](Of, Row row) { return row.evidence; });
-  add_column("next_step", [](Of, Row row) { return row.next_step; });
-  add_column("gap", [](Of, Row row) { return row.gap; });
-  return table;
+  return table.take();
 }
 
 }  // namespace calsweep

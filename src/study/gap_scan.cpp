@@ -1,9 +1,10 @@
 #include "study/gap_scan.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
+
+#include "stats/distributions.hpp"
 
 namespace calsweep {
 namespace {
@@ -184,8 +185,7 @@ std::vector<double> contrast_scores(const ZoneSums& first, const ZoneSums& secon
 }
 
 double critical_score(double level, std::size_t replicates) {
-  const boost::math::students_t scores(replicates > 0 ? static_cast<double>(replicates) : 1e9);
-  return std::ceil(quantile(complement(scores, level / 2)) * 1e6) / 1e6;  // Alike on every libm.
+  return replicates > 0 ? Level(level).t(static_cast<double>(replicates)) : Level(level).z();
 }
 
 std::vector<std::size_t> strongest_ranges(std::span<const double> scores, std::size_t zones,
