@@ -9,7 +9,7 @@ INSTALL := scripts/install-packages.sh
 NVCC := $(or $(CUDACXX),$(shell command -v nvcc))
 NO_CUDA := $(if $(NVCC),$(if $(findstring CALSWEEP_CUDA=OFF,$(CMAKE_FLAGS)),no-cuda),no-cuda)
 
-.PHONY: program all demo test lint bundle bench clean configure
+.PHONY: program all demo test lint bundle package bench clean configure
 .NOTPARALLEL:
 
 program: configure
@@ -31,6 +31,12 @@ lint: configure $(VENV)/installed
 bundle: all
 	@$(INSTALL) bundle
 	scripts/make-bundle.sh $(BUILD)
+
+package: override BUILD := build-package
+package: override CMAKE_FLAGS += -DCALSWEEP_TESTS=OFF -DCMAKE_CUDA_ARCHITECTURES=all-major
+package: all
+	@$(INSTALL) package
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
 
 bench: program $(VENV)/installed
 	PYTHONPATH=bench $(VENV)/bin/python -m speed --program $(BUILD)/calsweep $(ARGS)
