@@ -14,8 +14,12 @@ def markdown(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
+def three_digits(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def seconds(value: float) -> str:
-    return f"{value:,.0f} s" if value >= 100 else f"{value:.3g} s"
+    return f"{three_digits(value)} s"
 
 
 def megabytes(count: int) -> str:
@@ -36,7 +40,7 @@ def print_tables(lines: list[Line]) -> None:
         spent = ", ".join(f"{name} {value:.3f}" for name, value in run.phases.items())
         phases.append([line.case, line.work, spent])
         for peer in line.peers:
-            ratio = f"{peer.seconds / run.seconds:,.1f}"
+            ratio = three_digits(peer.seconds / run.seconds)
             cost = [seconds(peer.seconds), ratio, megabytes(peer.peak_bytes)]
             peers.append([line.case, peer.name, *cost, peer.timed_on])
     print(markdown(["case", "work", "time", "peak RSS", "result", "target", "met"], results))

@@ -26,11 +26,11 @@ def against_peers(
     harness: Harness, line: Line, peers: list[str], archive: Path, replicates: int, wanted: float
 ) -> Line:
     assert line.run is not None
-    line.target += f"at least {wanted:g} times the fastest peer"
+    line.target += f"at least {wanted:g}"
     line.peers = harness.peers(peers, line.run, archive, replicates)
     if line.peers:
         ratio = line.peers[0].seconds / line.run.seconds
-        line.result += f"{ratio:.1f} times the fastest peer ({line.peers[0].name})"
+        line.result += f"{ratio:.3g} times as fast as the fastest peer ({line.peers[0].name})"
         line.met = ratio >= wanted and line.met is not False
     return line
 
