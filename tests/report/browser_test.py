@@ -131,13 +131,14 @@ class ReportTest(unittest.TestCase):
         self.point_at("#rule-pair > :last-child .point:nth-of-type(4)")
         self.check_tip(self.rows("bins", WHOLE, rule="quantile:5")[3])
 
-    def test_comparisons(self):
-        self.open(STUDY, "--compare model --replicates 200", width=380)
+    def test_comparisons_and_recalibration(self):
+        self.open(STUDY, "--compare model --recalibrate --replicates 200", width=380)
         for section, rows in [
             (
-                "#comparisons div[tabindex]:first-of-type",
+                "#comparisons > div:first-of-type",
                 self.rows("comparisons", WHOLE, measure="brier"),
             ),
+            ("#recalibration", self.rows("recalibration", WHOLE)),
         ]:
             self.assertTrue(rows)
             for shown, row in zip(self.table(section), rows, strict=True):

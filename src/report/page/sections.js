@@ -103,7 +103,9 @@ const comparisonsSection = studySection("Paired comparisons", "comparisons", (ro
 ]);
 
 const recalibrationSection = studySection("Held-out recalibration", "recalibration", (rows) => [
-  note(`Fitted on ${countOf(rows[0].train_clusters, "cluster")} and judged on ${countText(rows[0].test_clusters)} others (split: ${rows[0].split}). After less before; lower is better.`),
+  note(`Fitted on ${countOf(rows[0].train_clusters, "cluster")} and judged on ${countText(rows[0].test_clusters)} others, `,
+    rows[0].held_out_from ? `from ${rows[0].held_out_from} on` : "drawn by the seed",
+    ". After less before; lower is better. recalibration_maps.csv has the fitted maps."),
   recalibrationTable(rows),
 ]);
 

@@ -66,14 +66,13 @@ function comparisonTable(rows) {
 }
 
 function recalibrationTable(rows) {
-  const verdict = ({ low, high }) => (!known(low) ? "not tested" : high < 0 ? "a gain" : low > 0 ? "worse" : "no clear gain");
   return table("Recalibration", rows, [
     ["Method", (row) => row.method],
     ["Measure", (row) => MEASURES[row.measure] ?? row.measure, true],
     ["Before", (row) => figureText(row.before)],
     ["After", (row) => figureText(row.after)],
     ...differenceColumns(rows),
-    ["Verdict", verdict, true],
+    ["Verdict", (row) => row.verdict, true],
   ]);
 }
 
