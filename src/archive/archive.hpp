@@ -38,6 +38,7 @@ struct ExtraColumns {
   std::vector<std::string> labels;
   std::vector<std::string> times;
   std::vector<std::string> decimals;
+  bool refuse_missing_time = false;  ///< In the first of `times`.
 };
 
 /// Consecutive rows. Missing and invalid rows are there too, with their keys.

@@ -50,6 +50,7 @@ std::string verdict_text(const Summary& summary, const Plan& plan, const RunReco
     if (kind == "repeated_gap" && slice_text(excerpt.rows[0]) == "all forecasts") return "";
     has_gaps |= kind.ends_with("_gap");
   }
+  if (summary.whole.number("resolved") == 0) return "Nothing was tested: no forecast is resolved.";
   if (folded_name(plan.bins).starts_with("isotonic")) {
     return "Gaps were not tested, since the primary rule's edges follow the outcomes. Choose "
            "another primary rule.";

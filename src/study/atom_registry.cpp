@@ -19,7 +19,7 @@ struct SliceKey {
   std::uint32_t group = 0;
   std::uint32_t population = 0;
 
-  auto operator<=>(const SliceKey&) const = default;
+  bool operator<(const SliceKey& other) const { return packed() < other.packed(); }
   [[nodiscard]] std::uint64_t packed() const {
     return std::uint64_t{period} << 36 | std::uint64_t{group} << 8 | population;
   }
@@ -64,7 +64,8 @@ Ordering ordering_of(const std::map<Labels, std::uint32_t>& numbers, bool missin
     }
   }
   if (missing_last) {
-    std::ranges::stable_partition(entries, [](auto& entry) { return !entry.first[0].empty(); });
+    std::stable_partition(entries.begin(), entries.end(),
+                          [](auto& entry) { return !entry.first[0].empty(); });
   }
   Ordering ordering;
   ordering.rank_of_number.resize(entries.size() + 1);

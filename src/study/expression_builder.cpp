@@ -220,7 +220,10 @@ Operand ExpressionBuilder::is_missing(const Operand& operand) {
   if (operand.type == Type::condition || operand.type == Type::quoted) {
     refuse(operand, "missing() takes a column.");
   }
-  settle(operand, is_undecided_column(operand) ? Type::label : operand.type);
+  // NA is a gap among numbers, but a label among texts.
+  const bool as_label = is_undecided_column(operand) &&
+                        kind_of(columns_, expression_.steps.back().column) != ColumnKind::number;
+  settle(operand, as_label ? Type::label : operand.type);
   return push({Operation::is_missing, {}, {}}, Type::condition, operand);
 }
 

@@ -99,6 +99,7 @@ Slicer::Slicer(const Plan& plan, int /*threads*/, std::span<const ListedColumn> 
   if (same_word(cluster.substr(0, kTimeClusters.size()), kTimeClusters)) {
     state.cluster_block = parse_time_unit(cluster.substr(kTimeClusters.size()), "--cluster time:");
     state.input.cluster = "none";
+    state.extra.refuse_missing_time = !same_word(trimmed(plan.input.invalid), "skip");
   }
   if (state.period || state.cluster_block) state.extra.times = {plan.input.time};
 
@@ -131,14 +132,7 @@ void Slicer::State::fill_clusters(RowChunk& chunk) {
   chunk.clusters.resize(chunk.keys.size());
   for (std::size_t row = 0; row < chunk.keys.size(); ++row) {
     chunk.clusters[row] = hashes[blocks.codes[row]];
-    if (chunk.times[0][row] != kNoTime) continue;
-    if (!same_word(input.invalid, "skip")) {
-      throw InputError(fmt::format(
-          "The column \"{}\" has a row with no time, which therefore is in no cluster. Fill it "
-          "in, or count such rows as invalid with --invalid skip.",
-          input.time));
-    }
-    chunk.keys[row] = kInvalidKey;
+    if (chunk.times[0][row] == kNoTime) chunk.keys[row] = kInvalidKey;
   }
 }
 

@@ -93,6 +93,9 @@ TEST_F(AnalyzeCommand, RefusesBadInputAndLeavesNothing) {
   expect_refusal("percent.h5", "--percent");
   expect_refusal("tie.h5", "0.5");
   expect_refusal("cut.h5", "cut.h5");
+  write("untimed.csv", "probability,outcome,time\n0.2,0,2025-04-01\n0.7,1,\n");
+  expect_refusal("untimed.csv --cluster time:month", "line 3");
+  expect_refusal("untimed.csv --cluster time:month", "--invalid skip");
 }
 
 TEST_F(AnalyzeCommand, RefusesBadOptionsAndLeavesNothing) {

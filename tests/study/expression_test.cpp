@@ -30,8 +30,8 @@ Cells four_rows() {
 std::string verdicts(const std::string& source, const Cells& cells = four_rows(),
                      const InputPlan& input = {}) {
   ExtraColumns extra;
-  const std::vector<ListedColumn> columns = {{"model", ColumnKind::text},
-                                             {"opened", ColumnKind::time}};
+  const std::vector<ListedColumn> columns = {
+      {"model", ColumnKind::text}, {"market", ColumnKind::number}, {"opened", ColumnKind::time}};
   const Selection selection(parse_expression(source, input, columns), extra);
   std::string letters;
   for (const Truth truth : selection.apply(chunk_of(cells, extra)).rows) {
@@ -64,6 +64,7 @@ TEST(Expression, AMissingValueSelectsNothingUnlessItCannotMatter) {
   EXPECT_EQ(verdicts("market > 0.4 or probability > 0.8"), "yny?");
   EXPECT_EQ(verdicts("market > 0.4 AND probability < 0.8"), "ynnn");
   EXPECT_EQ(verdicts("missing(market) or missing(model)"), "nnyy");
+  EXPECT_EQ(verdicts("missing(market)", {{"market", {"NA", "0"}}}), "yn");
 }
 
 TEST(Expression, LabelsAreTheirText) {

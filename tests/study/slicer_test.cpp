@@ -106,10 +106,6 @@ TEST(Slicer, BlocksOfTimeAreClusters) {
   Plan plan;
   plan.input.cluster = "time:month";
   const Cells cells = {{"time", {"2025-04-01", "2025-04-30T23:59", "2025-05-01", ""}}};
-  Slicer refusing(plan, 1);
-  EXPECT_THAT([&] { classified(refusing, cells); },
-              ThrowsMessage<InputError>(HasSubstr("--invalid skip")));
-
   plan.input.invalid = "skip";
   Slicer slicer(plan, 1);
   EXPECT_EQ(slicer.input_plan().cluster, "none");

@@ -27,6 +27,9 @@ std::string probability_advice(std::string_view value, bool percent) {
 }
 
 std::string time_advice(std::string_view value) {
+  if (is_missing_text(trimmed(value))) {
+    return " A row with no time is in no cluster. To leave such rows out, pass --invalid skip.";
+  }
   if (parse_number(trimmed(value))) {
     return " It is outside the years 0 to 9999. Name its unit, as in --time-unit ms.";
   }

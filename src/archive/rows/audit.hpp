@@ -17,6 +17,7 @@ enum class Role { probability, outcome, cluster, label, time, decimal };
 struct ColumnUse {
   Role role = Role::label;
   std::string name;
+  bool refuse_missing = false;
 };
 
 /// The values of one column that share a fault, and the first of them.

@@ -38,6 +38,7 @@ std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& clu
   if (!cluster.empty()) uses.push_back({Role::cluster, cluster});
   for (const std::string& name : extra.labels) uses.push_back({Role::label, name});
   for (const std::string& name : extra.times) uses.push_back({Role::time, name});
+  if (extra.refuse_missing_time) uses[uses.size() - extra.times.size()].refuse_missing = true;
   for (const std::string& name : extra.decimals) uses.push_back({Role::decimal, name});
   return uses;
 }
@@ -45,7 +46,7 @@ std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& clu
 std::vector<ColumnRequest> column_requests(const Source& source, std::span<const ColumnUse> uses) {
   constexpr std::array kOptions = {"probability", "outcome", "cluster", "", "time", ""};
   std::vector<ColumnRequest> requests;
-  for (const auto& [role, name] : uses) {
+  for (const auto& [role, name, refuse_missing] : uses) {
     requests.push_back(find_column(source, name, kOptions[static_cast<int>(role)]));
     requests.back().is_outcome = role == Role::outcome;
     const std::string& obstacle = source.columns[requests.back().column].time_obstacle;
@@ -196,7 +197,7 @@ void RowDecoder::read_times(const Batch& batch, std::size_t use, std::vector<Tim
     for (std::size_t row = 0; row < run.size(); ++row) {
       const std::optional<Time> time = read_time(run[row]);
       times[row] = time.value_or(kNoTime);
-      if (!time) wrong_rows_.push_back(row);
+      if (!time || (uses_[use].refuse_missing && *time == kNoTime)) wrong_rows_.push_back(row);
       if (read_time.doubtful()) doubtful_rows_.push_back(row);
     }
   };
