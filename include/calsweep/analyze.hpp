@@ -55,7 +55,7 @@ struct RunRecord {
   std::uint64_t memory = 0;
   std::uint64_t spilled_bytes = 0;
   int ranks = 1;
-  std::uint64_t exchanged_bytes = 0;  ///< Sent by this rank to the others.
+  std::uint64_t exchanged_bytes = 0;  ///< Sent by all ranks to one another.
   std::vector<std::string> notices;
   std::vector<std::pair<std::string, double>> phase_seconds;
 };

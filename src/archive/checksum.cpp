@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "archive/input_file.hpp"
 #include "kernels/parallel.hpp"
@@ -80,8 +81,11 @@ std::vector<std::uint64_t> digest_pieces(std::span<const InputRecord> files,
       turn = (turn + 1) % options.parts;
     }
   }
+  std::mutex progress_mutex;
   parallel_for(pieces.size(), options.threads, [&](std::size_t at, int) {
     pieces[at].digest = digest_piece(files[pieces[at].file], pieces[at].number);
+    const std::scoped_lock lock(progress_mutex);
+    if (options.progress) options.progress(1);  // Where a request to stop is heard.
   });
   std::vector<std::uint64_t> sums(files.size());
   for (const Piece& piece : pieces) sums[piece.file] += piece.digest;

@@ -17,6 +17,7 @@ add_library(calsweep_cli STATIC
   run_json.cpp
   setting_options.cpp
   simulate_command.cpp
+  stop_signals.cpp
   summary.cpp
   summary_text.cpp
 )

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 
 #include "cli/progress.hpp"
 #include "cli/run_json.hpp"
+#include "cli/stop_signals.hpp"
 #include "cli/summary.hpp"
 #include "output/result_folder.hpp"
 #include "output/staging_folder.hpp"
@@ -30,6 +32,20 @@ std::filesystem::path spill_folder_for(const std::filesystem::path& out) {
   return folder;
 }
 
+/// Each folder must hold nothing but its own files.
+void require_apart(const Job& job) {
+  std::error_code ignored;  // The checkpoint says what is wrong with its folder.
+  const auto out = resolve_destination(job.out);
+  const auto saved = weakly_canonical(std::filesystem::absolute(job.checkpoint + "/."), ignored);
+  const auto [in_out, in_saved] = std::ranges::mismatch(out, saved);
+  if (saved.empty() || (in_out != out.end() && in_saved != saved.end() && !in_saved->empty())) {
+    return;
+  }
+  throw InputError(fmt::format(
+      "--checkpoint {} and --out {} lie one inside the other. Name two folders side by side.",
+      job.checkpoint, job.out));
+}
+
 }  // namespace
 
 Resources resources_of(const Job& job) {
@@ -42,6 +58,9 @@ Resources resources_of(const Job& job) {
   resources.threads = static_cast<int>(job.threads);
   resources.memory = parse_memory_size(job.memory);
   resources.spill_folder = spill_folder_for(job.out);
+  if (!job.checkpoint.empty()) require_apart(job);
+  resources.checkpoint = job.checkpoint;
+  resources.checkpoint_seconds = job.checkpoint_seconds;
   return resources;
 }
 
@@ -51,6 +70,7 @@ void run_analysis(const AnalysisRequest& request, const Engine& engine) {
   };
   Progress progress(stderr, isatty(STDERR_FILENO) != 0);
   Resources resources = resources_of(request.job);
+  resources.stop = watch_stop_signals(request.job);
   resources.progress = [&](std::string_view phase, double done) {
     progress.update(phase, done, elapsed());
   };

@@ -62,6 +62,8 @@ std::string run_json(const AnalysisRequest& request, const RunRecord& record, do
       {"threads", record.threads},
       {"memory", record.memory},
       {"spilled_bytes", record.spilled_bytes},
+      {"ranks", record.ranks},
+      {"exchanged_bytes", record.exchanged_bytes},
       {"notices", record.notices},
       {"phase_seconds", phases},
       {"seconds", seconds},

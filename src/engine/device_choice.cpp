@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
+#include <set>
 
 #include "engine/self_check.hpp"
 
@@ -75,6 +77,18 @@ std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload&
                                    fmt::join(survey.names, ", ")));
   }
   return checked_gpu(index.value_or(team.local_rank() % gpus), threads);
+}
+
+std::string devices_in_use(const Backend& backend, Team& team, Monitor& monitor) {
+  const std::vector<std::string> names = team.gather(backend.name());
+  const auto on_cpu =
+      std::ranges::count_if(names, [](auto& name) { return name.starts_with("cpu"); });
+  if (on_cpu > 0 && on_cpu < team.size()) {
+    monitor.notice(fmt::format(
+        "{} of {} ranks have no GPU, and the others will wait for them. --device cuda names one.",
+        on_cpu, team.size()));
+  }
+  return fmt::to_string(fmt::join(std::set(names.begin(), names.end()), "; "));
 }
 
 }  // namespace calsweep

@@ -27,4 +27,7 @@ bool worth_a_gpu(const Workload& workload, int threads);
 std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload& workload,
                                         int threads, const Team& team, Monitor& monitor);
 
+/// Names each device of the team once, with a notice if only some ranks have a GPU.
+std::string devices_in_use(const Backend& backend, Team& team, Monitor& monitor);
+
 }  // namespace calsweep

@@ -119,6 +119,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
     chosen = choose_backend(resources.device, workload, budget.threads, team, monitor);
     backend = chosen.get();
   }
+  record.device = devices_in_use(*backend, team, monitor);
   Workspace work = {*backend, team, monitor, budget, resources.spill_folder, {}};
   if (work.spill_folder.empty()) work.spill_folder = std::filesystem::temp_directory_path();
   while (std::ssize(work.sorters) < budget.threads) work.sorters.push_back(backend->sorter());
@@ -139,12 +140,13 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   record.rounded_values = rows.report.rounded_values;
   if (!clustered) record.cluster = "none";
   record.resampling = resampling_in_words(plan, clustered);
-  record.device = backend->name();
   record.threads = budget.threads;
   record.memory = budget.memory;
-  record.spilled_bytes = work.spilled_bytes;
   record.ranks = team.size();
-  record.exchanged_bytes = team.bytes_sent();
+  std::uint64_t bytes[] = {work.spilled_bytes, team.bytes_sent()};
+  team.sum(bytes);
+  record.spilled_bytes = bytes[0];
+  record.exchanged_bytes = bytes[1];
   return record;
 }
 

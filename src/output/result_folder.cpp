@@ -123,7 +123,9 @@ struct ResultFolder::State {
 
 ResultFolder::ResultFolder(const fs::path& destination, bool replace, int threads)
     : state_(new State{resolve_destination(destination), replace,
-                       threads > 0 ? threads : omp_get_max_threads()}) {}
+                       threads > 0 ? threads : omp_get_max_threads()}) {
+  state_->staging.remove_abandoned();  // A job that is killed again and again never publishes.
+}
 
 ResultFolder::~ResultFolder() = default;
 

@@ -58,6 +58,8 @@ std::vector<Setting> settings_of(Job& job) {
     {"device", &job.device, free, "Machine", "auto|cpu|cuda[:I]", "Where the work runs. cuda fails rather than fall back."},
     {"threads", &job.threads, free, "Machine", "N", "0 is all the CPUs granted."},
     {"memory", &job.memory, free, "Machine", "SIZE", "Host memory to stay within, such as 4G. Default: most of what is granted."},
+    {"checkpoint", &job.checkpoint, free, "Machine", "DIR", "Save progress there, also on SIGTERM or SIGUSR1, and go on from it if it is there."},
+    {"checkpoint-seconds", &job.checkpoint_seconds, free, "Machine", "S", "The time between saves."},
   };
   // clang-format on
 }

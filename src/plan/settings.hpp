@@ -21,6 +21,8 @@ struct Job {
   std::string device = "auto";
   std::int64_t threads = 0;
   std::string memory;
+  std::string checkpoint;
+  double checkpoint_seconds = 60;
 };
 
 enum class Binding {

@@ -1,6 +1,7 @@
 #include "work/checkpoint.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -16,14 +17,37 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A file is this line, its contents, and their checksum.
-constexpr std::string_view kMagic = "calsweep checkpoint ";
-constexpr std::string_view kFirstLine = "calsweep checkpoint 1\n";
-constexpr std::string_view kSuffix = ".checkpoint";
+constexpr const char* kSuffix = ".checkpoint";
+constexpr const char* kUnfinishedSuffix = ".checkpoint.unfinished";
+constexpr const char* kIdentityName = "run";
 
-Bytes checksum(const std::string& name, std::string_view contents, std::uint64_t identity) {
-  const std::uint64_t seed = XXH3_64bits_withSeed(name.data(), name.size(), identity);
-  return pack(std::uint64_t{XXH3_64bits_withSeed(contents.data(), contents.size(), seed)});
+/// A file is a line with the version, its contents, and their checksum.
+Bytes file_bytes(const std::string& name, std::string_view contents, std::uint64_t seed) {
+  seed = XXH3_64bits_withSeed(name.data(), name.size(), seed);
+  const std::uint64_t checksum = XXH3_64bits_withSeed(contents.data(), contents.size(), seed);
+  return fmt::format("calsweep checkpoint {}\n{}{}", kCheckpointVersion, contents, pack(checksum));
+}
+
+void prepare_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && access(folder.c_str(), R_OK | W_OK | X_OK) != 0) {
+    error.assign(errno, std::generic_category());
+  }
+  if (error) {
+    throw InputError(fmt::format("Cannot use {} as a folder: {}. Choose another --checkpoint.",
+                                 folder.string(), error.message()));
+  }
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    const std::string name = file.filename();
+    if (name.ends_with(kUnfinishedSuffix)) {
+      fs::remove(file, error);
+    } else if (!name.ends_with(kSuffix) && !name.starts_with('.')) {
+      throw InputError(fmt::format(
+          "--checkpoint {} holds {}, which is no part of a checkpoint. Name a folder of its own.",
+          folder.string(), name));
+    }
+  }
 }
 
 }  // namespace
@@ -31,80 +55,86 @@ Bytes checksum(const std::string& name, std::string_view contents, std::uint64_t
 Checkpoint::Checkpoint(const Resources& resources, const Plan& plan, Workspace& work)
     : folder_(resources.checkpoint), interval_(resources.checkpoint_seconds), work_(work) {
   if (folder_.empty()) return;
-  if (work.team.rank() == 0) {
-    std::error_code error;
-    fs::create_directories(folder_, error);
-    if (error) {
-      throw InputError(fmt::format("Cannot make the --checkpoint folder {}: {}.", folder_.string(),
-                                   error.message()));
-    }
-    for (const fs::path& file : fs::directory_iterator(folder_)) {
-      if (file.filename().string().find(kSuffix) != std::string::npos) continue;
-      throw InputError(
-          fmt::format("The --checkpoint folder holds {}, which is no checkpoint. Name a folder of "
-                      "its own.",
-                      file.string()));
-    }
+  if (!(interval_.count() >= 0)) {
+    throw InputError(fmt::format("--checkpoint-seconds is {}. Give 0 or more.", interval_.count()));
   }
-  match("plan", plan_sha256(plan), "another plan");
+  if (work.team.rank() == 0) prepare_folder(folder_);
+  identity_ = {CALSWEEP_VERSION, plan_sha256(plan), {}};
+  const std::optional<Bytes> found = load(kIdentityName, 0);
+  if (!found) return;
+  const Identity& saved = saved_identity_.emplace(unpack<Identity>(*found));
+  if (saved.program_version != identity_.program_version) {
+    refuse("calsweep " + saved.program_version);
+  }
+  if (saved.plan_sha256 != identity_.plan_sha256) refuse("another plan");
 }
 
 void Checkpoint::match_inputs(const std::vector<InputRecord>& inputs) {
   if (folder_.empty()) return;
-  std::vector<std::string> checksums;
-  checksums.reserve(inputs.size());
-  for (const InputRecord& input : inputs) checksums.push_back(input.checksum);
-  if (checksums.empty()) throw InputError("A checkpoint needs files: arrays have no checksum.");
-  std::ranges::sort(checksums);
-  match("inputs", pack(checksums), "other input, or the input has changed");
+  if (inputs.empty()) throw InputError("A checkpoint needs files: arrays have no checksum.");
+  for (const InputRecord& input : inputs) identity_.input_checksums.push_back(input.checksum);
+  std::ranges::sort(identity_.input_checksums);
+  if (saved_identity_ && saved_identity_->input_checksums != identity_.input_checksums) {
+    refuse("other input, or the input has changed");
+  }
+  const Bytes identity = pack(identity_);
+  seed_ = XXH3_64bits(identity.data(), identity.size());
 }
 
-void Checkpoint::match(const std::string& name, const Bytes& expected, const char* other) {
-  const std::optional<Bytes> found = load(name);
-  if (found && *found != expected) {
-    throw InputError(fmt::format(
-        "The checkpoint in {} is of {}. Name another --checkpoint folder, or delete this one to "
-        "start again.",
-        folder_.string(), other));
-  }
-  if (!found) save(name, expected);
-  identity_ = XXH3_64bits_withSeed(expected.data(), expected.size(), identity_);
+void Checkpoint::refuse(std::string_view other) const {
+  throw InputError(
+      fmt::format("The checkpoint in {} is of {}. Name another --checkpoint folder, or delete this "
+                  "one to start again.",
+                  folder_.string(), other));
 }
 
-std::optional<Bytes> Checkpoint::load(const std::string& name) {
-  const fs::path file = folder_ / (name + std::string(kSuffix));
-  std::ostringstream read;
-  if (work_.team.rank() == 0) {
-    if (const std::ifstream in(file, std::ios::binary); in) read << '+' << in.rdbuf();
+std::optional<Bytes> Checkpoint::load_state(const std::string& name) {
+  std::optional<Bytes> found = load(name, seed_);
+  if (found && !std::exchange(resumed_, true)) {
+    work_.monitor.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
   }
-  const Bytes found = work_.team.gather(read.str())[0];
-  if (found.empty()) return std::nullopt;
-  const std::string_view bytes = std::string_view(found).substr(1);
-  if (bytes.starts_with(kFirstLine) && bytes.size() >= kFirstLine.size() + 8) {
-    const auto contents = bytes.substr(kFirstLine.size(), bytes.size() - kFirstLine.size() - 8);
-    if (bytes.ends_with(checksum(name, contents, identity_))) {
-      if (name != "plan" && name != "inputs" && !std::exchange(resumed_, true)) {
-        work_.monitor.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
-      }
-      return Bytes(contents);
+  return found;
+}
+
+void Checkpoint::save_state(const std::string& name, const Bytes& contents) {
+  if (!saved_identity_) {
+    save(kIdentityName, pack(identity_), 0);
+    saved_identity_ = identity_;
+  }
+  save(name, contents, seed_);
+}
+
+std::optional<Bytes> Checkpoint::load(const std::string& name, std::uint64_t seed) {
+  const fs::path file = folder_ / (name + kSuffix);
+  std::optional<Bytes> contents;
+  if (work_.team.rank() == 0 && access(file.c_str(), F_OK) == 0) {
+    std::ostringstream read;
+    read << std::ifstream(file, std::ios::binary).rdbuf();
+    const std::string_view bytes = read.view();
+    const std::size_t frame = file_bytes(name, {}, seed).size();
+    if (bytes.size() > frame) contents = bytes.substr(frame - sizeof seed, bytes.size() - frame);
+    if (!contents || bytes != file_bytes(name, *contents, seed)) {
+      contents.reset();
+      work_.monitor.notice(fmt::format(
+          "{} is damaged or of another format version, and is not used.", file.string()));
     }
   }
-  const bool newer = bytes.starts_with(kMagic) && !bytes.starts_with(kFirstLine);
-  work_.monitor.notice(fmt::format("{} is {}, so its work is done again.", file.string(),
-                                   newer ? "of another format version" : "damaged"));
-  return std::nullopt;
+  Bytes shared = std::move(work_.team.gather(contents.value_or(Bytes()))[0]);
+  return shared.empty() ? std::nullopt : std::optional(std::move(shared));
 }
 
-void Checkpoint::save(const std::string& name, const Bytes& contents) const {
+void Checkpoint::save(const std::string& name, const Bytes& contents, std::uint64_t seed) const {
   if (work_.team.rank() != 0) return;
-  const fs::path file = folder_ / (name + std::string(kSuffix));
-  const fs::path unfinished = file.string() + ".unfinished";
+  const fs::path file = folder_ / (name + kSuffix);
+  const fs::path unfinished = folder_ / (name + kUnfinishedSuffix);
   std::ofstream out(unfinished, std::ios::binary);
-  out << kFirstLine << contents << checksum(name, contents, identity_);
+  out << file_bytes(name, contents, seed);
   out.close();
   if (!out || std::rename(unfinished.c_str(), file.c_str()) != 0) {
-    throw MachineError(fmt::format("Cannot write the checkpoint {}: {}. Free some space there.",
-                                   file.string(), std::strerror(errno)));
+    throw MachineError(
+        fmt::format("Cannot write the checkpoint {}: {}. Make room there, and run the same command "
+                    "again.",
+                    file.string(), std::strerror(errno)));
   }
 }
 

@@ -14,6 +14,9 @@
 
 namespace calsweep {
 
+/// Raise it whenever a saved state changes its layout or its meaning.
+inline constexpr int kCheckpointVersion = 1;
+
 class Checkpoint {
  public:
   /// Does nothing if there is no folder. Throws InputError if the folder holds anything but a
@@ -34,14 +37,14 @@ class Checkpoint {
     if (folder_.empty()) return work([] {});
     std::vector<std::uint32_t> saved_tiles;
     for (const auto& [name, state] : states) {
-      if (const std::optional<Bytes> bytes = load(name)) *state = unpack<State>(*bytes);
+      if (const std::optional<Bytes> bytes = load_state(name)) Unpacker{*bytes}(*state);
       saved_tiles.push_back(state->next_tile);
     }
     const auto save_all = [&] {
       for (std::size_t at = 0; at < states.size(); ++at) {
         const auto& [name, state] = states[at];
         if (std::exchange(saved_tiles[at], state->next_tile) < state->next_tile) {
-          save(name, pack(*state));
+          save_state(name, pack(*state));
         }
       }
       last_save_ = Clock::now();
@@ -60,16 +63,30 @@ class Checkpoint {
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// What the states belong to. It is written with the first of them, so a run that fails before
+  /// it has any leaves the folder free for a corrected plan.
+  struct Identity {
+    std::string program_version;
+    std::string plan_sha256;
+    std::vector<std::string> input_checksums;
+
+    void members(auto& visit) { visit(program_version, plan_sha256, input_checksums); }
+  };
+
+  std::optional<Bytes> load_state(const std::string& name);
+  void save_state(const std::string& name, const Bytes& contents);
   /// Every rank gets what rank 0 finds. A damaged file counts as none, with a notice.
-  std::optional<Bytes> load(const std::string& name);
-  void save(const std::string& name, const Bytes& contents) const;
-  void match(const std::string& name, const Bytes& expected, const char* other);
+  std::optional<Bytes> load(const std::string& name, std::uint64_t seed);
+  void save(const std::string& name, const Bytes& contents, std::uint64_t seed) const;
+  [[noreturn]] void refuse(std::string_view other) const;
 
   std::filesystem::path folder_;
   std::chrono::duration<double> interval_;
   Workspace& work_;
   Clock::time_point last_save_ = Clock::now();
-  std::uint64_t identity_ = 0;  ///< Seeds each file's checksum, so no other run's file passes.
+  Identity identity_;
+  std::optional<Identity> saved_identity_;
+  std::uint64_t seed_ = 0;  ///< Of each state's checksum, so that no other run's file passes.
   bool resumed_ = false;
 };
 
