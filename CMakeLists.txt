@@ -42,6 +42,7 @@ add_subdirectory(src/study)
 add_subdirectory(src/engine)
 add_subdirectory(src/report)
 add_subdirectory(src/cli)
+add_subdirectory(src/mpi)
 include(cmake/Install.cmake)
 
 if(CALSWEEP_TESTS)
