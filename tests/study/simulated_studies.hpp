@@ -40,7 +40,8 @@ inline Results analyzed(const SimulatedRows& rows, const Plan& plan, std::uint64
 
 /// The share of the archives, each with a seed of its own, whose results pass.
 template <class Passes>
-double share_of(int archives, Simulation simulation, Plan plan, const Passes& passes) {
+double share_of(int archives, const Simulation& simulation, const Plan& plan,
+                const Passes& passes) {
   std::vector<char> passed(static_cast<std::size_t>(archives));
   parallel_for(passed.size(), omp_get_max_threads(), [&](std::size_t archive, int) {
     Simulation own_simulation = simulation;
