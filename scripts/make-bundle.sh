@@ -11,7 +11,7 @@ cd "$(dirname "$0")/.."
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib}
 cp "$build"/calsweep "$build"/*_test{,s} "$build"/*_bench "$bundle/bin"
-cp --parents bench/speed/*.py bench/speed/peers/*.py "$bundle"
+cp --parents --recursive bench/speed/*.py bench/speed/peers/*.py tests/*/seeds "$bundle"
 cp -r data docs "$bundle"
 cp scripts/run-bundle.sh "$bundle/run.sh"
 
@@ -24,6 +24,9 @@ strip --strip-unneeded "$bundle"/lib/*
 for program in "$bundle"/bin/*; do
   patchelf --force-rpath --set-rpath "\$ORIGIN/../lib" "$program"
 done
+
+# Each test holds its own copy of the engine, so all but the program travel compressed.
+(cd "$bundle" && tar --create --gzip --remove-files --file tests.tar.gz bin/*_test{,s} bin/*_bench)
 
 megabytes=$(du --summarize --apparent-size --block-size=MB "$bundle" | grep -Eo '^[0-9]+')
 echo "$bundle ($megabytes MB): copy it to the GPU node and start run.sh there."

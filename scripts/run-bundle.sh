@@ -37,6 +37,7 @@ same_tables() {
   for table in "$scratch"/cpu/*.csv; do cmp "$table" "$scratch/cuda/${table##*/}" || return; done
 }
 
+tar --extract --gzip --no-same-owner --file tests.tar.gz || exit
 command -v nvidia-smi >/dev/null && nvidia-smi
 step "devices --check" bin/calsweep devices --check
 for tests in bin/*_test{,s}; do step "${tests#bin/}" "$tests" --gtest_brief=1; done
