@@ -81,6 +81,8 @@ class Backend {
 
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual BlockShape block_shape() const = 0;
+  /// The size of a wave that keeps it busy.
+  [[nodiscard]] virtual std::size_t wave_bytes() const = 0;
   /// The number of keys that a sorter is best given at once.
   [[nodiscard]] virtual std::size_t sort_keys() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Sorter> sorter() const = 0;

@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <mutex>
+#include <numeric>
 
 #include "kernels/backend.hpp"
 #include "kernels/host_array.hpp"
@@ -27,16 +27,16 @@ class CpuResampler final : public Resampler {
     wave_ = wave;
     tile_size_ = std::size_t{totals} * kTile;
     totals_.room(wave.tiles * tile_size_);
-    packed_ = false;
     parallel_for(wave.tiles, threads_,
                  [&](std::size_t tile, int) { std::fill_n(tile_totals(tile), tile_size_, 0); });
   }
 
   void add_clusters(std::span<const TermBlock> blocks) override {
-    packed_ = true;
     if (blocks.empty() || wave_.tiles == 0) return;
-    // With few tiles, the blocks are shared out too, and each share has totals of its own.
-    const std::size_t wanted = threads_ == 1 ? 1 : (8 * threads_ + wave_.tiles - 1) / wave_.tiles;
+    // If the tiles do not go evenly into the threads, the blocks are shared out too.
+    const auto threads = static_cast<std::size_t>(threads_);
+    const std::size_t wanted =
+        wave_.tiles >= 8 * threads ? 1 : threads / std::gcd(threads, wave_.tiles);
     const std::size_t shares = std::min(wanted, blocks.size());
     std::vector<std::mutex> tile_locks(wave_.tiles);
     parallel_for(wave_.tiles * shares, threads_, [&](std::size_t task, int worker) {
@@ -44,11 +44,16 @@ class CpuResampler final : public Resampler {
       Scratch& scratch = scratch_[worker];
       std::int64_t* sums = shares == 1 ? tile_totals(tile) : scratch.totals.room(tile_size_);
       if (shares > 1) std::fill_n(sums, tile_size_, 0);
+      const std::size_t totals = tile_size_ / kTile;
+      scratch.partials.resize(std::max(scratch.partials.size(), totals));
+      scratch.partial_terms.resize(scratch.partials.size());
+      const simd::TileTotals into = {sums, scratch.partials.data(), scratch.partial_terms.data()};
       for (std::size_t at = task / wave_.tiles; at < blocks.size(); at += shares) {
         std::uint8_t* weights = scratch.weights.room(blocks[at].label_hashes.size() * kTile);
         simd::draw_weights(seed_, blocks[at].label_hashes, wave_.first_tile + tile, weights);
-        simd::add_terms(blocks[at], weights, sums);
+        simd::add_terms(blocks[at], weights, into);
       }
+      simd::finish_terms(totals, into);
       if (shares == 1) return;
       const std::scoped_lock lock(tile_locks[tile]);
       std::transform(sums, sums + tile_size_, tile_totals(tile), tile_totals(tile), std::plus<>());
@@ -66,10 +71,7 @@ class CpuResampler final : public Resampler {
     });
   }
 
-  std::span<std::int64_t> totals() override {
-    unpack();
-    return {totals_.data(), wave_.tiles * tile_size_};
-  }
+  std::span<std::int64_t> totals() override { return {totals_.data(), wave_.tiles * tile_size_}; }
 
   void load(Wave wave, std::uint32_t totals, std::span<const std::int64_t> values) override {
     start(wave, totals);
@@ -78,7 +80,6 @@ class CpuResampler final : public Resampler {
 
   void sweep(const SweepPlan& plan, SweepPass pass, std::uint32_t tiles, std::uint32_t replicates,
              SweepOutput output) override {
-    unpack();
     const std::size_t tile_noise = std::size_t{plan.most_bins} * kTile;
     double* noise = noise_.room(tiles * tile_noise);
     parallel_for(pass == SweepPass::main ? tiles : 0, threads_, [&](std::size_t tile, int) {
@@ -100,32 +101,18 @@ class CpuResampler final : public Resampler {
     HostArray<std::uint8_t> weights;
     HostArray<std::int64_t> totals;
     HostArray<Prefix> prefixes;
+    std::vector<simd::PartialTotal> partials;  ///< These two are left at zero.
+    std::vector<std::uint16_t> partial_terms;
   };
 
   [[nodiscard]] std::int64_t* tile_totals(std::size_t tile) const {
     return totals_.data() + tile * tile_size_;
   }
 
-  void unpack() {
-    if (!std::exchange(packed_, false)) return;
-    parallel_for(wave_.tiles, threads_, [&](std::size_t tile, int) {
-      std::array<std::int64_t, kTile> packed;
-      for (std::int64_t* total = tile_totals(tile); total < tile_totals(tile + 1); total += kTile) {
-        std::copy_n(total, kTile, packed.begin());
-        for (std::uint32_t word = 0; word < kTile / 4; ++word) {
-          for (std::uint32_t byte = 0; byte < 4; ++byte) {
-            total[4 * word + byte] = packed[simd::packed_place(byte) + word];
-          }
-        }
-      }
-    });
-  }
-
   std::uint64_t seed_;
   int threads_;
   Wave wave_;
   std::size_t tile_size_ = 0;
-  bool packed_ = false;
   HostArray<std::int64_t> totals_;
   HostArray<double> noise_;
   std::vector<Scratch> scratch_;
@@ -139,6 +126,7 @@ class CpuBackend final : public Backend {
     return fmt::format("cpu ({})", simd::target_name());
   }
   [[nodiscard]] BlockShape block_shape() const override { return {2048, kMaxRunTerms}; }
+  [[nodiscard]] std::size_t wave_bytes() const override { return std::size_t{2} * threads_ << 20; }
   [[nodiscard]] std::size_t sort_keys() const override { return std::size_t{1} << 12; }
   [[nodiscard]] std::unique_ptr<Sorter> sorter() const override { return cpu_sorter(); }
   [[nodiscard]] std::unique_ptr<Resampler> resampler(std::uint64_t seed) const override {

@@ -4,6 +4,7 @@
 #include <thrust/execution_policy.h>
 
 #include "kernels/host_array.hpp"
+#include "kernels/simd.hpp"
 #include "kernels/thrust_sorter.hpp"
 
 namespace calsweep {
@@ -16,6 +17,8 @@ class HostSystem {
   static constexpr std::uint32_t kPieceTallies = 4096;
 
   static auto policy() { return thrust::seq; }
+
+  static constexpr auto sum = simd::sum_tallies;
 
   template <class Key>
   void sort(Key* keys, std::size_t size) const {
@@ -39,6 +42,11 @@ class HostSystem {
 };
 
 }  // namespace
+
+void simd::sort_falling(std::span<double> values) {
+  thread_local const hwy::Sorter sorter;
+  sorter(values.data(), values.size(), hwy::SortDescending());
+}
 
 std::unique_ptr<Sorter> cpu_sorter() { return std::make_unique<ThrustSorter<HostSystem>>(); }
 

@@ -5,6 +5,7 @@
 
 #include "kernels/cuda_device.cuh"
 #include "kernels/grid_resampler.hpp"
+#include "kernels/sum_tallies.hpp"
 #include "kernels/thrust_sorter.hpp"
 
 namespace calsweep {
@@ -29,6 +30,11 @@ class CudaSystem : public CudaDevice {
   explicit CudaSystem(int index) : CudaDevice(index, 0), allocator_{stream()} {}
 
   auto policy() { return thrust::cuda::par_nosync(allocator_).on(stream()); }
+
+  static CALSWEEP_HOST_DEVICE Segment sum(const std::uint32_t* positions, const Tally* tallies,
+                                          std::uint32_t size, Tick page_start) {
+    return sum_tallies(positions, tallies, size, page_start);
+  }
 
   template <class Key>
   void sort(Key* keys, std::size_t size) {
@@ -67,6 +73,7 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] BlockShape block_shape() const override { return kGridBlockShape; }
+  [[nodiscard]] std::size_t wave_bytes() const override { return std::size_t{1} << 30; }
   [[nodiscard]] std::size_t sort_keys() const override { return sort_keys_; }
   [[nodiscard]] std::unique_ptr<Sorter> sorter() const override {
     return std::make_unique<ThrustSorter<CudaSystem>>(index_);

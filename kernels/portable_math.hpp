@@ -31,7 +31,7 @@ CALSWEEP_HOST_DEVICE double portable_log(double x) {
   const double low = (2.0 / 3 + s2 * (2.0 / 5)) + s4 * (2.0 / 7 + s2 * (2.0 / 9));
   const double high = (2.0 / 11 + s2 * (2.0 / 13)) + s4 * (2.0 / 15 + s2 * (2.0 / 17));
   const double series = s2 * (low + s8 * (high + s8 * (2.0 / 19)));
-  return static_cast<double>(exponent) * kLogOfTwo + (2 * s + s * series);
+  return static_cast<std::int32_t>(exponent) * kLogOfTwo + (2 * s + s * series);
 }
 
 /// For |x| < 700: 2^e times the Taylor series of what is left.
@@ -47,7 +47,8 @@ CALSWEEP_HOST_DEVICE double portable_exp(double x) {
 CALSWEEP_HOST_DEVICE double log_loss(Tick tick, bool happened) {
   const Tick given = happened ? tick : kTicksInOne - tick;
   const Tick above_zero = given < 1 ? 1 : given;
-  return -portable_log((above_zero < kTicksInOne ? above_zero : kTicksInOne - 1) * 1e-9);
+  const Tick held = above_zero < kTicksInOne - 1 ? above_zero : kTicksInOne - 1;
+  return -portable_log(static_cast<std::int32_t>(held) * 1e-9);
 }
 
 }  // namespace calsweep

@@ -25,39 +25,35 @@ CALSWEEP_HOST_DEVICE double uniform(std::uint64_t bits) {
   return same_bits<double>(bits >> 12 | 0x3FF0'0000'0000'0000) - (1 - 0x1p-53);
 }
 
-CALSWEEP_HOST_DEVICE double log_factorial(double k) {
-  if (k < 10) {
-    double product = 1;
-    for (int factor = 2; factor <= k; ++factor) product *= factor;
-    return portable_log(product);
-  }
-  const double inverse = 1 / k;
-  const double correction = inverse * (1.0 / 12 - inverse * inverse * (1.0 / 360));
-  return (k + 0.5) * portable_log(k) - k + 0.91893853320467274 + correction;
-}
-
-/// Hormann's PTRS (1993).
+/// Hormann's PTRS (1993), without the squeeze: all lanes then take the same steps.
 struct Rejection {
-  double mean, b, a, squeeze;
+  double mean, log_mean, b, a, inverse_alpha;
 
   CALSWEEP_HOST_DEVICE explicit Rejection(double rows)
       : mean(rows),
+        log_mean(portable_log(rows)),
         b(0.931 + 2.53 * sqrt(rows)),
         a(-0.059 + 0.02483 * b),
-        squeeze(0.9277 - 3.6224 / (b - 2)) {}
+        inverse_alpha(1.1239 + 1.1328 / (b - 3.4)) {}
 
-  /// The draw is the whole part of this.
-  [[nodiscard]] CALSWEEP_HOST_DEVICE double candidate(double u) const {
-    return (2 * a / (0.5 - fabs(u)) + b) * u + mean + 0.43;
+  /// Turns two uniform numbers into a candidate k and a height. The candidate is taken if it is not
+  /// negative and the height's log is at most `log_chance(k)`. Both are over (k + 4)! / k!, since
+  /// Stirling's series is good from 4 up.
+  CALSWEEP_HOST_DEVICE void propose(double& k, double& height) const {
+    const double u = k - 0.5;
+    const double slope = 1 / (0.5 - fabs(u));
+    k = floor((2 * a * slope + b) * u + mean + 0.43);
+    const double size = fabs(k);
+    const double factors = (size + 1) * (size + 2) * ((size + 3) * (size + 4));
+    height = height * inverse_alpha / ((a * slope * slope + b) * factors);
   }
-  [[nodiscard]] CALSWEEP_HOST_DEVICE bool accepts(double u, double v, double k,
-                                                  double log_mean) const {
-    const double margin = 0.5 - fabs(u);
-    if (margin >= 0.07 && v <= squeeze) return true;
-    if (k < 0 || (margin < 0.013 && v > margin)) return false;
-    const double hat = (1.1239 + 1.1328 / (b - 3.4)) / (a / (margin * margin) + b);
-    const double whole = floor(k);
-    return portable_log(v * hat) <= whole * log_mean - mean - log_factorial(whole);
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE double log_chance(double k) const {
+    const double n = fabs(k) + 4;
+    const double r = 1 / n;
+    const double series = r * (1.0 / 12 - r * r * (1.0 / 360 - r * r * (1.0 / 1260)));
+    const double stirling = (n + 0.5) * portable_log(n) - n + 0.91893853320467274 + series;
+    return k * log_mean - mean - stirling;
   }
 };
 
@@ -69,40 +65,49 @@ CALSWEEP_HOST_DEVICE std::int64_t invert(double u, double mean, double chance_of
 
 }  // namespace poisson
 
-/// Writes the stratum's weight in `Lanes` replicates. The first attempt, which mostly succeeds,
-/// is a loop of its own so that a CPU can vectorise it.
+/// Writes the stratum's weight in `Lanes` replicates. Each round of attempts is one loop over the
+/// replicates still without a weight, which a CPU can vectorise.
 template <int Lanes>
 CALSWEEP_HOST_DEVICE void draw_stratum(std::uint64_t seed, Stratum stratum,
                                        std::uint32_t first_replicate, std::int64_t* weights) {
-  double u[Lanes];
-  double v[Lanes];
-  for (int lane = 0; lane < Lanes; ++lane) {
-    const RandomBits bits =
-        random_bits(seed, RandomUse::row_weight, stratum.identity, first_replicate + lane);
-    u[lane] = poisson::uniform(bits.low) - 0.5;
-    v[lane] = poisson::uniform(bits.high);
-  }
+  const auto bits = [&](std::uint32_t lane, std::uint32_t attempt) {
+    return random_bits(seed, RandomUse::row_weight, stratum.identity, first_replicate + lane,
+                       attempt);
+  };
+  double draws[Lanes];
   if (stratum.rows < poisson::kLargeMean) {
+    for (int lane = 0; lane < Lanes; ++lane) draws[lane] = poisson::uniform(bits(lane, 0).high);
     const double chance_of_zero = portable_exp(-stratum.rows);
     for (int lane = 0; lane < Lanes; ++lane) {
-      weights[lane] = poisson::invert(v[lane], stratum.rows, chance_of_zero);
+      weights[lane] = poisson::invert(draws[lane], stratum.rows, chance_of_zero);
     }
     return;
   }
+  constexpr int kVector = Lanes < 16 ? Lanes : 16;
   const poisson::Rejection sampler(stratum.rows);
-  const double log_mean = portable_log(stratum.rows);
-  double k[Lanes];
-  for (int lane = 0; lane < Lanes; ++lane) k[lane] = sampler.candidate(u[lane]);
-  for (int lane = 0; lane < Lanes; ++lane) {
-    for (std::uint32_t attempt = 1; !sampler.accepts(u[lane], v[lane], k[lane], log_mean);
-         ++attempt) {
-      const RandomBits bits = random_bits(seed, RandomUse::row_weight, stratum.identity,
-                                          first_replicate + lane, attempt);
-      u[lane] = poisson::uniform(bits.low) - 0.5;
-      v[lane] = poisson::uniform(bits.high);
-      k[lane] = sampler.candidate(u[lane]);
+  std::uint32_t waiting[Lanes];
+  for (int lane = 0; lane < Lanes; ++lane) waiting[lane] = lane;
+  for (int count = Lanes, attempt = 0; count > 0; ++attempt) {
+    // Short loops, whose turns a processor can overlap.
+    const int lanes = (count + kVector - 1) / kVector * kVector;
+    double heights[Lanes];
+    for (int at = 0; at < lanes; ++at) {
+      const RandomBits random = bits(waiting[at], attempt);
+      draws[at] = poisson::uniform(random.low);
+      heights[at] = poisson::uniform(random.high);
     }
-    weights[lane] = static_cast<std::int64_t>(k[lane]);
+    for (int at = 0; at < lanes; ++at) sampler.propose(draws[at], heights[at]);
+    for (int at = 0; at < lanes; ++at) heights[at] = portable_log(heights[at]);
+    for (int at = 0; at < lanes; ++at) {
+      draws[at] = heights[at] <= sampler.log_chance(draws[at]) ? draws[at] : -1;
+    }
+    int rejected = 0;
+    for (int at = 0; at < count; ++at) {
+      weights[waiting[at]] = static_cast<std::int64_t>(draws[at]);
+      waiting[rejected] = waiting[at];
+      rejected += draws[at] < 0 ? 1 : 0;
+    }
+    count = rejected;
   }
 }
 

@@ -2,11 +2,9 @@
 // not depend on where they were cut.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 
 #include "kernels/forecast_key.hpp"
-#include "kernels/portable_math.hpp"
 
 namespace calsweep {
 
@@ -27,6 +25,10 @@ struct Tally {
 
 /// The unit of sums that are not whole numbers of ticks.
 inline constexpr double kFixedPointOne = 0x1p58;
+
+CALSWEEP_HOST_DEVICE std::uint64_t fixed_point(double value) {
+  return static_cast<std::uint64_t>(static_cast<std::int64_t>(value * kFixedPointOne));
+}
 
 /// Sums over the forecasts with one outcome.
 struct OutcomeSums {
@@ -77,47 +79,5 @@ struct Segment {
     yes += next.yes;
   }
 };
-
-CALSWEEP_HOST_DEVICE std::uint64_t fixed_point(double value) {
-  return static_cast<std::uint64_t>(static_cast<std::int64_t>(value * kFixedPointOne));
-}
-
-/// Sums tallies of one slice in one page.
-CALSWEEP_HOST_DEVICE Segment sum_tallies(const std::uint32_t* positions, const Tally* tallies,
-                                         std::uint32_t size, Tick page_start) {
-  Segment sum;
-  sum.slice = positions[0] >> kPageBits;
-  sum.start = page_start + positions[0] % kPageTicks;
-  Int128 level = 0;
-  for (std::uint32_t at = 0; at < size; ++at) {
-    const Tally tally = tallies[at];
-    sum.unresolved += tally.unresolved;
-    const std::uint64_t count = tally.no + tally.yes;
-    if (count == 0) continue;
-    const Tick tick = page_start + positions[at] % kPageTicks;
-    if (sum.distinct++ == 0) sum.first = tick;
-    sum.last = tick;
-
-    level += static_cast<Int128>(UInt128{tally.yes} * kTicksInOne - UInt128{count} * tick);
-    sum.lowest = level < sum.lowest ? level : sum.lowest;
-    sum.highest = level > sum.highest ? level : sum.highest;
-    sum.concordant += UInt128{tally.yes} * (2 * sum.no.count + tally.no);
-    const std::uint64_t square = std::uint64_t{tick} * tick;
-    const double variance = static_cast<double>(std::int64_t{tick} * (kTicksInOne - tick)) * 1e-18;
-    sum.spread += UInt128{count} * fixed_point(fabs(variance * (1 - 4 * variance)));
-
-    // Most ticks of continuous forecasts have one outcome, and so need one logarithm.
-    const std::uint64_t loss = fixed_point(log_loss(tick, tally.yes > 0));
-    const bool both = (tally.no > 0) & (tally.yes > 0);
-    const std::uint64_t no_loss = both ? fixed_point(log_loss(tick, false)) : loss;
-    const auto sums = [&](std::uint64_t rows, std::uint64_t row_loss) {
-      return OutcomeSums{UInt128{rows} * tick, UInt128{rows} * square, UInt128{rows} * row_loss,
-                         rows};
-    };
-    sum.no += sums(tally.no, no_loss);
-    sum.yes += sums(tally.yes, loss);
-  }
-  return sum;
-}
 
 }  // namespace calsweep

@@ -65,6 +65,7 @@ class SerialGridBackend final : public Backend {
 
   [[nodiscard]] std::string name() const override { return "serial reference"; }
   [[nodiscard]] BlockShape block_shape() const override { return kGridBlockShape; }
+  [[nodiscard]] std::size_t wave_bytes() const override { return memory_; }
   [[nodiscard]] std::size_t sort_keys() const override { return std::size_t{1} << 20; }
   [[nodiscard]] std::unique_ptr<Sorter> sorter() const override { return cpu_sorter(); }
   [[nodiscard]] std::unique_ptr<Resampler> resampler(std::uint64_t seed) const override {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/row_draws.hpp"
+#include "kernels/segment.hpp"
 #include "kernels/sweep_bodies.hpp"
 #include "kernels/term_block.hpp"
 
@@ -23,13 +24,25 @@ void use_target(std::int64_t target);
 /// Writes a tile of weights, [cluster][replicate], aligned to a tile.
 void draw_weights(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights);
-/// Adds a block's terms to a tile's totals, whose replicates are in the order of `packed_place`.
-void add_terms(const TermBlock& block, const std::uint8_t* weights, std::int64_t* totals);
-/// Masks and shifts take every fourth byte, which is cheaper than taking them in order.
-constexpr std::uint32_t packed_place(std::uint32_t replicate) {
-  return replicate % 4 * (kTile / 4) + replicate / 4;
-}
 
+/// A total's recent terms without digits, in a quarter of the cache that the total takes.
+struct alignas(64) PartialTotal {
+  std::uint16_t even[kTile / 2];
+  std::uint16_t odd[kTile / 2];
+};
+/// A tile's totals, and their partial sums with the number of terms in each.
+struct TileTotals {
+  std::int64_t* totals;
+  PartialTotal* partials;
+  std::uint16_t* partial_terms;
+};
+void add_terms(const TermBlock& block, const std::uint8_t* weights, TileTotals tile);
+/// Moves what is left of the first `totals` partial sums into the totals.
+void finish_terms(std::size_t totals, TileTotals tile);
+
+Segment sum_tallies(const std::uint32_t* positions, const Tally* tallies, std::uint32_t size,
+                    Tick page_start);
+void sort_falling(std::span<double> values);
 void draw_strata(std::uint64_t seed, std::span<const Stratum> strata, std::uint32_t tile,
                  std::int64_t* totals);
 void draw_noise(std::uint64_t seed, std::uint32_t bins, std::uint32_t tile, double* noise);

@@ -7,12 +7,29 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "kernels/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace calsweep::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+
+HWY_INLINE void move_partial(std::size_t total, TileTotals tile) {
+  const PartialTotal partial = std::exchange(tile.partials[total], {});
+  tile.partial_terms[total] = 0;
+  std::int64_t* sums = tile.totals + total * kTile;
+  for (std::size_t pair = 0; pair < kTile / 2; ++pair) {
+    sums[2 * pair] += partial.even[pair];
+    sums[2 * pair + 1] += partial.odd[pair];
+  }
+}
+
+void finish_loop(std::size_t totals, TileTotals tile) {
+  for (std::size_t total = 0; total < totals; ++total) {
+    if (tile.partial_terms[total] > 0) move_partial(total, tile);
+  }
+}
 
 #if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE || HWY_TARGET == HWY_SVE_256 || \
     HWY_TARGET == HWY_SVE2_128
@@ -28,15 +45,15 @@ void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashe
   }
 }
 
-void terms_loop(const TermBlock& block, const std::uint8_t* weights, std::int64_t* totals) {
+void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals tile) {
   for (const TermRun run : block.runs) {
     for (std::uint32_t group = 0; group < kTile / 8; ++group) {
       std::int32_t sums[8] = {};
       sum_run(run, block.clusters.data(), block.digits.data(),
               reinterpret_cast<const std::uint64_t*>(weights) + group, kTile / 8, sums);
       for (std::uint32_t byte = 0; byte < 8; ++byte) {
-        totals[std::size_t{run.total} * kTile + packed_place(8 * group + byte)] +=
-            std::int64_t{sums[byte]} << run.shift;
+        tile.totals[std::size_t{run.total} * kTile + 8 * group + byte] += std::int64_t{sums[byte]}
+                                                                          << run.shift;
       }
     }
   }
@@ -51,10 +68,10 @@ constexpr hn::Repartition<std::int16_t, Bytes> kI16;
 constexpr hn::Repartition<std::uint32_t, Bytes> kU32;
 constexpr hn::Repartition<std::int32_t, Bytes> kI32;
 constexpr hn::Repartition<std::uint64_t, Bytes> kU64;
-constexpr hn::Repartition<std::int64_t, Bytes> kI64;
 constexpr std::size_t kVectorBytes = hn::MaxLanes(kU8);
 using U8 = hn::Vec<Bytes>;
 using U16 = hn::Vec<decltype(kU16)>;
+using I16 = hn::Vec<decltype(kI16)>;
 using U32 = hn::Vec<decltype(kU32)>;
 using I32 = hn::Vec<decltype(kI32)>;
 
@@ -66,89 +83,107 @@ HWY_INLINE U32 times(U32 x, std::uint32_t multiplier) {
   return hn::BitCast(kU32, hn::MulEven(x, hn::Set(kU32, multiplier)));
 }
 
-/// The weights of the four 16-bit fields of two words.
-HWY_INLINE U16 invert_fields(U32 low, U32 high) {
+/// The 16-bit fields of two words, less 32768: signed comparisons are the ones that all have.
+HWY_INLINE I16 fields_of(U32 low, U32 high) {
   const U32 joined = hn::OddEven(hn::Shuffle2301(high), low);
-  // Signed comparisons are the ones that every instruction set has.
-  const auto fields = hn::BitCast(kI16, hn::Xor(joined, hn::Set(kU32, 0x8000'8000)));
-  auto weights = hn::Zero(kI16);
+  return hn::BitCast(kI16, hn::Xor(joined, hn::Set(kU32, 0x8000'8000)));
+}
+
+HWY_INLINE auto reaches(I16 fields, int k) {
+  return hn::Gt(fields, hn::Set(kI16, static_cast<std::int16_t>(weight_threshold(k) - 0x8001)));
+}
+
+template <int First, int End>
+HWY_INLINE I16 count_reached(I16 fields, I16 weights, std::int16_t step) {
   CALSWEEP_UNROLL
-  for (int k = 0; k < kMaxWeight; ++k) {
-    const auto below = static_cast<std::int16_t>(weight_threshold(k) - 0x8001);
-    const auto reached = hn::Gt(fields, hn::Set(kI16, below));
+  for (int k = First; k < End; ++k) {
 #if HWY_TARGET <= HWY_AVX3
-    weights = hn::IfThenElse(reached, hn::Add(weights, hn::Set(kI16, 1)), weights);
+    weights = hn::IfThenElse(reaches(fields, k), hn::Add(weights, hn::Set(kI16, step)), weights);
 #else
-    weights = hn::Sub(weights, hn::VecFromMask(kI16, reached));
+    weights = hn::Add(weights, hn::IfThenElseZero(reaches(fields, k), hn::Set(kI16, step)));
 #endif
   }
-  return hn::BitCast(kU16, weights);
+  return weights;
+}
+
+/// Two weights in each 16-bit lane. Those above 5 are rare enough to look for first.
+HWY_INLINE U8 invert_fields(I16 low, I16 high) {
+  constexpr int kCommon = 5;
+  I16 weights = hn::Add(count_reached<0, kCommon>(low, hn::Zero(kI16), 1),
+                        count_reached<0, kCommon>(high, hn::Zero(kI16), 256));
+  if (!hn::AllFalse(kI16, reaches(hn::Max(low, high), kCommon))) [[unlikely]] {
+    weights = count_reached<kCommon, kMaxWeight>(low, weights, 1);
+    weights = count_reached<kCommon, kMaxWeight>(high, weights, 256);
+  }
+  return hn::BitCast(kU8, weights);
+}
+
+struct RoundKeys {
+  std::uint32_t low[kPhiloxRounds];
+  std::uint32_t high[kPhiloxRounds];
+};
+
+/// One vector of weights for each of several clusters, which hides the multiplier's latency.
+template <std::size_t Clusters>
+HWY_INLINE void draw_vectors(const RoundKeys& keys, const std::uint64_t* hashes, U32 groups,
+                             std::uint8_t* weights) {
+  U32 x0[Clusters], x1[Clusters], x2[Clusters], x3[Clusters];
+  CALSWEEP_UNROLL
+  for (std::size_t i = 0; i < Clusters; ++i) {
+    // In the first round, the hash's half of the work is the same in every lane.
+    const std::uint64_t product = std::uint64_t{kPhiloxMultiplier0} * (hashes[i] & 0xFFFF'FFFF);
+    x1[i] = times(groups, kPhiloxMultiplier1);
+    x0[i] = hn::Xor(high_half(x1[i]), hn::Set(kU32, (hashes[i] >> 32) ^ keys.low[0]));
+    x2[i] = hn::Set(kU32, (product >> 32) ^ keys.high[0]);
+    x3[i] = hn::Set(kU32, static_cast<std::uint32_t>(product));
+  }
+  CALSWEEP_UNROLL
+  for (std::size_t round = 1; round < kPhiloxRounds; ++round) {
+    CALSWEEP_UNROLL
+    for (std::size_t i = 0; i < Clusters; ++i) {
+      const U32 product0 = times(x0[i], kPhiloxMultiplier0);
+      const U32 product1 = times(x2[i], kPhiloxMultiplier1);
+      x0[i] = hn::Xor3(high_half(product1), x1[i], hn::Set(kU32, keys.low[round]));
+      x1[i] = product1;
+      x2[i] = hn::Xor3(high_half(product0), x3[i], hn::Set(kU32, keys.high[round]));
+      x3[i] = product0;
+    }
+  }
+  CALSWEEP_UNROLL
+  for (std::size_t i = 0; i < Clusters; ++i) {
+    hn::Store(invert_fields(fields_of(x0[i], x1[i]), fields_of(x2[i], x3[i])), kU8,
+              weights + i * kTile);
+  }
 }
 
 void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights) {
-  // Two vectors at a time hide the multiplier's latency.
-  constexpr std::size_t kStrands = 2;
-  for (std::size_t offset = 0; offset < kTile; offset += kStrands * kVectorBytes) {
-    U32 groups[kStrands];
-    for (std::size_t i = 0; i < kStrands; ++i) {
-      const std::uint64_t first = (std::uint64_t{tile} * kTile + offset + i * kVectorBytes) / 8;
-      groups[i] = hn::BitCast(kU32, hn::Iota(kU64, first));
+  constexpr std::size_t kTogether = HWY_TARGET <= HWY_AVX3 ? 6 : 3;
+  RoundKeys keys;
+  for (std::uint32_t round = 0; round < kPhiloxRounds; ++round) {
+    keys.low[round] = static_cast<std::uint32_t>(seed) + round * kPhiloxKeyStep0;
+    keys.high[round] = static_cast<std::uint32_t>(seed >> 32) + round * kPhiloxKeyStep1;
+  }
+  for (std::size_t offset = 0; offset < kTile; offset += kVectorBytes) {
+    const U32 groups =
+        hn::BitCast(kU32, hn::Iota(kU64, (std::uint64_t{tile} * kTile + offset) / 8));
+    std::size_t at = 0;
+    for (; at + kTogether <= label_hashes.size(); at += kTogether) {
+      draw_vectors<kTogether>(keys, &label_hashes[at], groups, weights + at * kTile + offset);
     }
-    std::uint8_t* out = weights + offset;
-    for (const std::uint64_t hash : label_hashes) {
-      U32 x0[kStrands], x1[kStrands], x2[kStrands], x3[kStrands];
-      for (std::size_t i = 0; i < kStrands; ++i) {
-        x0[i] = hn::Set(kU32, static_cast<std::uint32_t>(hash));
-        x1[i] = hn::Set(kU32, static_cast<std::uint32_t>(hash >> 32));
-        x2[i] = groups[i];
-        x3[i] = hn::Zero(kU32);
-      }
-      CALSWEEP_UNROLL
-      for (std::uint32_t round = 0; round < kPhiloxRounds; ++round) {
-        const U32 key0 = hn::Set(kU32, static_cast<std::uint32_t>(seed) + round * kPhiloxKeyStep0);
-        const U32 key1 =
-            hn::Set(kU32, static_cast<std::uint32_t>(seed >> 32) + round * kPhiloxKeyStep1);
-        CALSWEEP_UNROLL
-        for (std::size_t i = 0; i < kStrands; ++i) {
-          const U32 product0 = times(x0[i], kPhiloxMultiplier0);
-          const U32 product1 = times(x2[i], kPhiloxMultiplier1);
-          x0[i] = hn::Xor3(high_half(product1), x1[i], key0);
-          x1[i] = product1;
-          x2[i] = hn::Xor3(high_half(product0), x3[i], key1);
-          x3[i] = product0;
-        }
-      }
-      CALSWEEP_UNROLL
-      for (std::size_t i = 0; i < kStrands; ++i) {
-        const U16 pairs =
-            hn::Or(invert_fields(x0[i], x1[i]), hn::ShiftLeft<8>(invert_fields(x2[i], x3[i])));
-        hn::Store(hn::BitCast(kU8, pairs), kU8, out + i * kVectorBytes);
-      }
-      out += kTile;
+    for (; at < label_hashes.size(); ++at) {
+      draw_vectors<1>(keys, &label_hashes[at], groups, weights + at * kTile + offset);
     }
   }
 }
 
-HWY_INLINE void add_to_totals(I32 sums, int shift, std::int64_t* totals) {
-  constexpr hn::Half<decltype(kI32)> kHalf;
-  const auto low = hn::ShiftLeftSame(hn::PromoteTo(kI64, hn::LowerHalf(kHalf, sums)), shift);
-  const auto high = hn::ShiftLeftSame(hn::PromoteTo(kI64, hn::UpperHalf(kHalf, sums)), shift);
-  std::int64_t* upper = totals + kVectorBytes / 8;
-  hn::Store(hn::Add(hn::Load(kI64, totals), low), kI64, totals);
-  hn::Store(hn::Add(hn::Load(kI64, upper), high), kI64, upper);
-}
-
 HWY_INLINE U16 even_bytes(U16 pairs) { return hn::And(pairs, hn::Set(kU16, 0xFF)); }
 
-HWY_INLINE void add_unit_run(TermRun run, const std::uint16_t* clusters,
-                             const std::uint8_t* weights, std::int64_t* totals) {
+HWY_INLINE void add_unit_run(const std::uint16_t* clusters, std::size_t terms,
+                             const std::uint8_t* weights, PartialTotal& partial) {
   constexpr std::size_t kVectors = kTile / kVectorBytes;
-  constexpr std::size_t kStep = kByteTerms / 2 * 2;
-  U16 even[kVectors], odd[kVectors];
-  for (std::size_t v = 0; v < kVectors; ++v) even[v] = odd[v] = hn::Zero(kU16);
-  for (std::size_t first = 0; first < run.terms; first += kStep) {
-    const std::size_t stop = std::min<std::size_t>(first + kStep, run.terms);
+  for (std::size_t first = 0; first < terms; first += kByteTerms) {
+    const std::size_t stop = std::min<std::size_t>(first + kByteTerms, terms);
     U8 bytes[kVectors];
     for (U8& sum : bytes) sum = hn::Zero(kU8);
     for (std::size_t term = first; term < stop; ++term) {
@@ -160,17 +195,11 @@ HWY_INLINE void add_unit_run(TermRun run, const std::uint16_t* clusters,
     }
     CALSWEEP_UNROLL
     for (std::size_t v = 0; v < kVectors; ++v) {
-      even[v] = hn::Add(even[v], even_bytes(hn::BitCast(kU16, bytes[v])));
-      odd[v] = hn::Add(odd[v], hn::ShiftRight<8>(hn::BitCast(kU16, bytes[v])));
-    }
-  }
-  CALSWEEP_UNROLL
-  for (std::size_t v = 0; v < kVectors; ++v) {
-    CALSWEEP_UNROLL
-    for (std::uint32_t byte = 0; byte < 4; ++byte) {
-      const U32 pairs = hn::BitCast(kU32, byte % 2 == 0 ? even[v] : odd[v]);
-      const U32 sums = byte < 2 ? hn::And(pairs, hn::Set(kU32, 0xFFFF)) : hn::ShiftRight<16>(pairs);
-      add_to_totals(hn::BitCast(kI32, sums), 0, totals + packed_place(v * kVectorBytes + byte));
+      const U16 pairs = hn::BitCast(kU16, bytes[v]);
+      std::uint16_t* even = partial.even + v * kVectorBytes / 2;
+      std::uint16_t* odd = partial.odd + v * kVectorBytes / 2;
+      hn::Store(hn::Add(hn::Load(kU16, even), even_bytes(pairs)), kU16, even);
+      hn::Store(hn::Add(hn::Load(kU16, odd), hn::ShiftRight<8>(pairs)), kU16, odd);
     }
   }
 }
@@ -180,6 +209,7 @@ HWY_INLINE void add_scaled_run(TermRun run, const std::uint16_t* clusters,
                                const std::int16_t* digits, const std::uint8_t* weights,
                                std::int64_t* totals) {
   constexpr std::size_t kVectors = 2;
+  alignas(64) std::int32_t by_byte[4][kTile / 4];
   for (std::size_t offset = 0; offset < kTile; offset += kVectors * kVectorBytes) {
     I32 sums[4 * kVectors], spare[4 * kVectors];
     for (std::size_t i = 0; i < 4 * kVectors; ++i) sums[i] = spare[i] = hn::Zero(kI32);
@@ -208,21 +238,31 @@ HWY_INLINE void add_scaled_run(TermRun run, const std::uint16_t* clusters,
     }
     CALSWEEP_UNROLL
     for (std::size_t i = 0; i < 4 * kVectors; ++i) {
-      add_to_totals(hn::RearrangeToOddPlusEven(sums[i], spare[i]), run.shift,
-                    totals + packed_place(offset + i / 4 * kVectorBytes + i % 4));
+      hn::Store(hn::RearrangeToOddPlusEven(sums[i], spare[i]), kI32,
+                by_byte[i % 4] + (offset + i / 4 * kVectorBytes) / 4);
+    }
+  }
+  for (std::size_t word = 0; word < kTile / 4; ++word) {
+    CALSWEEP_UNROLL
+    for (std::size_t byte = 0; byte < 4; ++byte) {
+      totals[4 * word + byte] += std::int64_t{by_byte[byte][word]} << run.shift;
     }
   }
 }
 
-void terms_loop(const TermBlock& block, const std::uint8_t* weights, std::int64_t* totals) {
+void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals tile) {
   for (const TermRun run : block.runs) {
     const std::uint16_t* clusters = block.clusters.data() + run.first;
-    std::int64_t* total = totals + std::size_t{run.total} * kTile;
     if (run.scaled) {
-      add_scaled_run(run, clusters, block.digits.data() + run.first, weights, total);
-    } else {
-      add_unit_run(run, clusters, weights, total);
+      add_scaled_run(run, clusters, block.digits.data() + run.first, weights,
+                     tile.totals + std::size_t{run.total} * kTile);
+      continue;
     }
+    if (tile.partial_terms[run.total] + run.terms > 0xFFFF / kMaxWeight) {
+      move_partial(run.total, tile);
+    }
+    tile.partial_terms[run.total] += run.terms;
+    add_unit_run(clusters, run.terms, weights, tile.partials[run.total]);
   }
 }
 
@@ -236,14 +276,19 @@ namespace calsweep::simd {
 
 HWY_EXPORT(weights_loop);
 HWY_EXPORT(terms_loop);
+HWY_EXPORT(finish_loop);
 
 void draw_weights(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights) {
   HWY_DYNAMIC_DISPATCH(weights_loop)(seed, label_hashes, tile, weights);
 }
 
-void add_terms(const TermBlock& block, const std::uint8_t* weights, std::int64_t* totals) {
-  HWY_DYNAMIC_DISPATCH(terms_loop)(block, weights, totals);
+void add_terms(const TermBlock& block, const std::uint8_t* weights, TileTotals tile) {
+  HWY_DYNAMIC_DISPATCH(terms_loop)(block, weights, tile);
+}
+
+void finish_terms(std::size_t totals, TileTotals tile) {
+  HWY_DYNAMIC_DISPATCH(finish_loop)(totals, tile);
 }
 
 }  // namespace calsweep::simd

@@ -7,11 +7,17 @@
 
 #include "kernels/shared_bins.hpp"
 #include "kernels/simd.hpp"
+#include "kernels/sum_tallies.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace calsweep::simd::HWY_NAMESPACE {
 
 std::int64_t this_target() { return HWY_TARGET; }
+
+HWY_FLATTEN Segment tallies_loop(const std::uint32_t* positions, const Tally* tallies,
+                                 std::uint32_t size, Tick page_start) {
+  return calsweep::sum_tallies(positions, tallies, size, page_start);
+}
 
 HWY_FLATTEN void strata_loop(std::uint64_t seed, std::span<const Stratum> strata,
                              std::uint32_t tile, std::int64_t* totals) {
@@ -79,6 +85,7 @@ HWY_AFTER_NAMESPACE();
 namespace calsweep::simd {
 
 HWY_EXPORT(this_target);
+HWY_EXPORT(tallies_loop);
 HWY_EXPORT(strata_loop);
 HWY_EXPORT(noise_loop);
 HWY_EXPORT(panel_loop);
@@ -95,6 +102,11 @@ std::vector<std::int64_t> targets() {
 }
 
 void use_target(std::int64_t target) { hwy::SetSupportedTargetsForTest(target); }
+
+Segment sum_tallies(const std::uint32_t* positions, const Tally* tallies, std::uint32_t size,
+                    Tick page_start) {
+  return HWY_DYNAMIC_DISPATCH(tallies_loop)(positions, tallies, size, page_start);
+}
 
 void draw_strata(std::uint64_t seed, std::span<const Stratum> strata, std::uint32_t tile,
                  std::int64_t* totals) {

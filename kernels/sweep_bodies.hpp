@@ -24,7 +24,6 @@ struct SweepView {
 struct alignas(64) Prefix {
   double count[kTile];
   double events[kTile];
-  double millionths[kTile];
   double deviation[kTile];  ///< The replicate's residual less the sample's.
 };
 
@@ -36,14 +35,15 @@ CALSWEEP_HOST_DEVICE void sum_prefixes(const SweepView& plan, const Panel& panel
                                        std::uint32_t live_lanes, Prefix* __restrict prefixes,
                                        double* __restrict series) {
   std::int64_t live[Lanes], count[Lanes] = {}, events[Lanes] = {}, millionths[Lanes] = {};
-  double brier[Lanes] = {}, log_loss[Lanes] = {};
+  std::int64_t brier[Lanes] = {}, log_loss[Lanes] = {};
   for (int i = 0; i < Lanes; ++i) live[i] = lane + i < live_lanes ? -1 : 0;
+  // Until the count is known, `deviation` holds the sum of probabilities.
   Prefix* prefix = prefixes;
   const auto store = [&] {
     for (int i = 0; i < Lanes; ++i) {
       prefix->count[lane + std::size_t(i)] = static_cast<double>(count[i]);
       prefix->events[lane + std::size_t(i)] = static_cast<double>(events[i]);
-      prefix->millionths[lane + std::size_t(i)] = static_cast<double>(millionths[i]);
+      prefix->deviation[lane + std::size_t(i)] = static_cast<double>(millionths[i]);
     }
     ++prefix;
   };
@@ -51,15 +51,14 @@ CALSWEEP_HOST_DEVICE void sum_prefixes(const SweepView& plan, const Panel& panel
   for (std::uint32_t at = 0; at < panel.sources.size; ++at) {
     const Source source = plan.sources[panel.sources.first + at];
     const std::int64_t* weights = totals + std::size_t{source.total} * kTile + lane;
-    const std::int64_t counts = -std::int64_t{source.count};
     const std::int64_t happens = -std::int64_t{source.events};
     for (int i = 0; i < Lanes; ++i) {
       const std::int64_t weight = weights[i] & live[i];
-      count[i] += weight & counts;
+      count[i] += weight;
       events[i] += weight & happens;
       millionths[i] += weight * source.millionths;
-      brier[i] += static_cast<double>(weight) * source.brier;
-      log_loss[i] += static_cast<double>(weight) * source.log_loss;
+      brier[i] += weight * source.brier;
+      log_loss[i] += weight * source.log_loss;
     }
     if (source.ends_cell) store();
   }
@@ -71,15 +70,15 @@ CALSWEEP_HOST_DEVICE void sum_prefixes(const SweepView& plan, const Panel& panel
     used[i] = count[i] > 0 ? 1 : 0;
     inverse[i] = used[i] / (rows + (1 - used[i]));
     out[kCountSeries * kTile + i] = rows;
-    out[kBrierSeries * kTile + i] = brier[i] * inverse[i];
-    out[kLogLossSeries * kTile + i] = log_loss[i] * inverse[i];
+    out[kBrierSeries * kTile + i] = static_cast<double>(brier[i]) * inverse[i];
+    out[kLogLossSeries * kTile + i] = static_cast<double>(log_loss[i]) * inverse[i];
   }
   for (std::uint32_t cut = 0; cut < panel.cuts.size; ++cut) {
     const double sample = plan.cut_residuals[panel.cuts.first + cut];
     Prefix& sums = prefixes[cut];
     for (int i = 0; i < Lanes; ++i) {
       const std::size_t at = lane + std::size_t(i);
-      const double residual = sums.events[at] - sums.millionths[at] * kMillionth;
+      const double residual = sums.events[at] - sums.deviation[at] * kMillionth;
       sums.deviation[at] = residual * inverse[i] - sample * used[i];
     }
   }
@@ -89,6 +88,7 @@ CALSWEEP_HOST_DEVICE void sum_prefixes(const SweepView& plan, const Panel& panel
 template <SweepPass Pass>
 CALSWEEP_HOST_DEVICE Moments span_moments(const Span& span, const Prefix* prefixes) {
   constexpr std::size_t kStrands = 8;  // Fixed, because it sets the order of the additions.
+  if (Pass == SweepPass::main && !span.reported) return {};
   const Prefix& from = prefixes[span.from];
   const Prefix& to = prefixes[span.to];
   const double rate = span.rate;
@@ -159,7 +159,7 @@ CALSWEEP_HOST_DEVICE void probe_span(const Span& span, const Prefix* prefixes, s
   for (std::size_t at = lane; at < lane + std::size_t{Lanes}; ++at) {
     series[kProbeCount * kTile + at] = to.count[at] - from.count[at];
     series[kProbeEvents * kTile + at] = to.events[at] - from.events[at];
-    series[kProbeMillionths * kTile + at] = to.millionths[at] - from.millionths[at];
+    series[kProbeDeviation * kTile + at] = to.deviation[at] - from.deviation[at];
   }
 }
 

@@ -11,15 +11,14 @@ namespace calsweep {
 /// Replicates hold probabilities in millionths, so that their sums fit 64 bits.
 inline constexpr double kMillionth = 1e-6;
 
-/// What one unit of a total adds to the sums.
+/// A total is a weighted count of forecasts. This is what each of them adds to the sums.
 struct Source {
   std::uint32_t total = 0;
   std::int32_t millionths = 0;
-  std::uint8_t count = 0;
   std::uint8_t events = 0;
   bool ends_cell = false;
-  double brier = 0;
-  double log_loss = 0;
+  std::int64_t brier = 0;  ///< These two are in the slice's unit of loss.
+  std::int64_t log_loss = 0;
 };
 
 struct IndexRange {
@@ -37,6 +36,7 @@ struct Span {
   std::uint32_t panel = 0;
   std::uint32_t from = 0;
   std::uint32_t to = 0;
+  bool reported = true;  ///< If not, its rate is not wanted.
   double rate = 0;
   double residual = 0;  ///< (events - sum of p) / the slice's count.
   double noise = 0;     ///< The standard deviation that the residual lacks.
@@ -58,7 +58,7 @@ struct Moments {
 enum PanelSeries : std::uint32_t { kCountSeries, kBrierSeries, kLogLossSeries, kPanelSeries };
 /// For a cumulative rule: the largest size, and the range, of the running deviation.
 enum RuleSeries : std::uint32_t { kDeviationSeries, kErrorSeries, kRuleSeries };
-enum ProbeSeries : std::uint32_t { kProbeCount, kProbeEvents, kProbeMillionths, kProbeSeries };
+enum ProbeSeries : std::uint32_t { kProbeCount, kProbeEvents, kProbeDeviation, kProbeSeries };
 
 struct SweepPlan {
   std::uint32_t totals = 0;

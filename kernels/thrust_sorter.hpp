@@ -1,7 +1,8 @@
 // Sorting and binning with Thrust. This one source is compiled for CUDA and for OpenMP.
 //
 // A System gives: Array<T>, memory where its algorithms run; policy(); sort(keys, size);
-// stage(span, array), a pointer there to the span's values; and fetch(array, size), a host span.
+// sum(...), which is `sum_tallies`; stage(span, array), a pointer there to the span's values; and
+// fetch(array, size), a host span.
 #pragma once
 
 #include <thrust/binary_search.h>
@@ -37,12 +38,13 @@ struct AddTallies {
 struct SamePosition {
   CALSWEEP_HOST_DEVICE bool operator()(std::uint32_t a, std::uint32_t b) const { return a == b; }
 };
+template <class System>
 struct SumPiece {
   const std::uint32_t* positions;
   const Tally* tallies;
   Tick page_start;
   CALSWEEP_HOST_DEVICE Segment operator()(IndexRange piece) const {
-    return sum_tallies(positions + piece.first, tallies + piece.first, piece.size, page_start);
+    return System::sum(positions + piece.first, tallies + piece.first, piece.size, page_start);
   }
 };
 
@@ -101,9 +103,9 @@ class ThrustSorter final : public Sorter {
       }
     }
     const IndexRange* pieces = system_.stage(std::span<IndexRange>(pieces_), staged_pieces_);
-    thrust::transform(system_.policy(), pieces, pieces + pieces_.size(),
-                      system_.room(sums_, pieces_.size()),
-                      thrust_steps::SumPiece{positions, tallies_.values.data(), page_start});
+    thrust::transform(
+        system_.policy(), pieces, pieces + pieces_.size(), system_.room(sums_, pieces_.size()),
+        thrust_steps::SumPiece<System>{positions, tallies_.values.data(), page_start});
     const std::span<const Segment> sums = system_.fetch(sums_, pieces_.size());
     for (std::size_t piece = 0; piece < sums.size(); ++piece) {
       if (continues_[piece]) {

@@ -40,9 +40,9 @@ SliceBins bin_slice(const RuleSet& rules, const Profile& profile, bool clustered
   number_spans(slice.binnings[slice.reported]);
   slice.primary_spans = static_cast<std::uint32_t>(slice.spans.size());
   if (slice.sweep_apart) known.clear();
-  for (std::size_t rule = 1; rule < slice.binnings.size(); ++rule) {
-    if (rule != slice.reported) number_spans(slice.binnings[rule]);
-  }
+  for (std::size_t rule = 1; rule < slice.reported; ++rule) number_spans(slice.binnings[rule]);
+  slice.reported_spans = static_cast<std::uint32_t>(slice.spans.size());
+  if (clustered) number_spans(slice.binnings.back());
   return slice;
 }
 

@@ -37,6 +37,7 @@ struct SliceBins {
   /// shares them, because the sweep is resampled by itself.
   std::uint32_t primary_spans = 0;
   bool sweep_apart = false;
+  std::uint32_t reported_spans = 0;  ///< The cumulative rule's own come after these.
 
   [[nodiscard]] const Binning& common() const { return binnings[reported]; }
   [[nodiscard]] Sums sums(std::size_t span) const {

@@ -11,10 +11,11 @@ namespace calsweep {
 /// A slice with at most this many distinct probabilities is resampled tick by tick.
 inline constexpr std::uint32_t kMostDiscreteTicks = 2048;
 
-/// 128 strata an octave of min(p, 1 - p) for the primary rule and the scores; 16 for the sweep,
-/// whose own cuts are many.
+/// Strata in an octave of min(p, 1 - p). By row: 128 for the primary rule and the scores, and 16
+/// for the sweep, whose own cuts are many. By cluster: 32.
 inline constexpr int kFineStrataBits = 7;
 inline constexpr int kCoarseStrataBits = 4;
+inline constexpr int kClusterStrataBits = 5;
 
 /// The smooth ECE reads the residuals on a grid of this many ticks.
 inline constexpr int kSmoothGridBits = 18;

@@ -23,6 +23,7 @@ class BlockStore {
 
   /// A term's work in one tile counts 1.
   [[nodiscard]] std::uint64_t effort() const { return effort_; }
+  [[nodiscard]] bool spilled() const { return !spilled_.empty(); }
 
   /// Hands over all blocks in groups of about that effort, each with the share done after it.
   void read(std::uint64_t group_effort,

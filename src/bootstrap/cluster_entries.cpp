@@ -1,12 +1,13 @@
 #include "bootstrap/cluster_entries.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
-#include "bootstrap/layout.hpp"
 #include "calsweep/error.hpp"
 #include "kernels/parallel.hpp"
+#include "kernels/portable_math.hpp"
 
 namespace calsweep {
 namespace {
@@ -80,20 +81,34 @@ class Collapser {
     if (entries_.empty()) return collapse(false);
     collapse(true);
     const std::vector<ClusterEntry> merged = std::exchange(entries_, {});
-    for (const ClusterEntry& entry : merged) add_entry(entry, false);
+    for (const ClusterEntry& entry : merged) entry_at(entry.owner, entry.cell, false) += entry;
     hand_over();
   }
 
  private:
   void add_keys(RowStore::Words words) {
-    for (std::size_t at = 0; at < words.size(); at += rows_.clusters.words()) {
-      const auto slices = batch_.slices_of(rows_.has_atoms ? words[at + 3] : 0);
-      if (slices.empty()) continue;
-      const std::uint64_t cluster = numbers_.number(std::uint64_t{words[at + 1]} << 32 | words[at]);
-      for (const std::uint32_t slice : slices) {
-        keys_.push_back((cluster * kMaxBatchSlices + slice) << 32 | words[at + 2]);
+    if (!rows_.has_atoms) {
+      for (std::size_t at = 0; at < words.size(); at += 3) {
+        keys_.push_back(cluster_bits(&words[at]) | words[at + 2]);
       }
+      return;
     }
+    // Most rows are in other batches. Listing the rest first needs no branch.
+    chosen_.resize(words.size() / 4 + 1);
+    std::size_t count = 0;
+    for (std::size_t at = 0; at < words.size(); at += 4) {
+      chosen_[count] = &words[at];
+      count += batch_.slices_of(words[at + 3]).empty() ? 0 : 1;
+    }
+    for (const std::uint32_t* row : std::span(chosen_).first(count)) {
+      const std::uint64_t key = cluster_bits(row) | row[2];
+      for (const std::uint64_t slice : batch_.slices_of(row[3])) keys_.push_back(key | slice << 32);
+    }
+  }
+
+  std::uint64_t cluster_bits(const std::uint32_t* row) {
+    const std::uint64_t number = numbers_.number(std::uint64_t{row[1]} << 32 | row[0]);
+    return number * kMaxBatchSlices << 32;
   }
 
   /// If the keys are a `piece` of the buckets' rows, their entries are kept and merged.
@@ -101,28 +116,39 @@ class Collapser {
     const auto [keys, counts] = work_.sorters[worker_]->collapse(keys_);
     const std::vector<ClusterEntry> earlier = piece ? std::exchange(entries_, {}) : Entries();
     auto next = earlier.begin();
+    const auto finder_of = [&](std::uint64_t key) {
+      return finders_[(key >> 32) % kMaxBatchSlices];
+    };
+    // A loop of its own, so that its cache misses overlap.
+    cells_.resize(keys.size());
+    for (std::size_t at = 0; at < keys.size(); ++at) {
+      cells_[at] = finder_of(keys[at])->cell_of(tick_of(static_cast<ForecastKey>(keys[at])));
+    }
     for (std::size_t at = 0; at < keys.size(); ++at) {
       const auto owner = static_cast<std::uint32_t>(keys[at] >> 32);
-      const ClusterEntry entry = finders_[owner % kMaxBatchSlices]->entry(
-          owner, static_cast<ForecastKey>(keys[at]), counts[at]);
-      for (; next != earlier.end() && place(*next) <= place(entry); ++next) add_entry(*next, true);
-      add_entry(entry, piece);
+      const std::pair place(owner, cells_[at]);
+      for (; next != earlier.end() && std::pair(next->owner, next->cell) <= place; ++next) {
+        entry_at(next->owner, next->cell, true) += *next;
+      }
+      entry_at(owner, cells_[at], piece) +=
+          finder_of(keys[at])->entry(static_cast<ForecastKey>(keys[at]), counts[at]);
     }
-    for (; next != earlier.end(); ++next) add_entry(*next, true);
+    for (; next != earlier.end(); ++next) entry_at(next->owner, next->cell, true) += *next;
     keys_.clear();
     if (!piece) hand_over();
   }
 
-  static std::uint64_t place(const ClusterEntry& entry) {
-    return std::uint64_t{entry.owner} << 32 | entry.cell;
-  }
-
-  void add_entry(const ClusterEntry& entry, bool keep) {
+  /// Entries come in order. Unless they are kept, a new cluster's first ends the last cluster.
+  [[gnu::always_inline]] ClusterEntry& entry_at(std::uint32_t owner, std::uint32_t cell,
+                                                bool keep) {
     if (!entries_.empty()) {
-      if (place(entries_.back()) == place(entry)) return entries_.back() += entry;
-      if (!keep && (entries_.back().owner ^ entry.owner) >= kMaxBatchSlices) hand_over();
+      if (entries_.back().owner == owner && entries_.back().cell == cell) return entries_.back();
+      if (!keep && (entries_.back().owner ^ owner) >= kMaxBatchSlices) hand_over();
     }
-    entries_.push_back(entry);
+    ClusterEntry& entry = entries_.emplace_back();
+    entry.owner = owner;
+    entry.cell = cell;
+    return entry;
   }
 
   void hand_over() {
@@ -140,6 +166,8 @@ class Collapser {
   const ClusterConsumer& consume_;
   ClusterNumbers numbers_;
   std::vector<std::uint64_t> keys_;
+  std::vector<const std::uint32_t*> chosen_;
+  std::vector<std::uint32_t> cells_;
   Entries entries_;
 };
 
@@ -158,37 +186,40 @@ void refuse_huge_cluster() {
 
 CellFinder::CellFinder(const Profile& profile, std::span<const std::uint32_t> cell_ends,
                        double score_scale)
-    : score_scale_(score_scale) {
+    : step_bits_(std::max(16, 30 - static_cast<int>(std::bit_width(cell_ends.size())))),
+      score_scale_(score_scale) {
   for (const std::uint32_t end : cell_ends) {
     const Tick last = profile.segments()[end - 1].last;
-    first_cell_of_page_.resize(last / kPageTicks + 1, last_ticks_.size());
+    first_cell_of_step_.resize((last >> step_bits_) + 1, last_ticks_.size());
     last_ticks_.push_back(last);
   }
-  first_cell_of_page_.push_back(last_ticks_.size());
+  first_cell_of_step_.push_back(last_ticks_.size());
 }
 
-inline ClusterEntry CellFinder::entry(std::uint32_t owner, ForecastKey key,
-                                      std::uint32_t count) const {
-  const Tick tick = tick_of(key);
-  std::uint32_t cell = first_cell_of_page_[tick / kPageTicks];
-  // A search without branches, which would mostly be guessed wrong.
-  for (std::uint32_t left = first_cell_of_page_[tick / kPageTicks + 1] - cell; left > 0;
-       left /= 2) {
-    const std::uint32_t step = (left + 1) / 2;
-    cell += last_ticks_[cell + step - 1] < tick ? step : 0;
+inline std::uint32_t CellFinder::cell_of(Tick tick) const {
+  const std::uint32_t* step = &first_cell_of_step_[tick >> step_bits_];
+  std::uint32_t cell = step[0];
+  for (std::uint32_t size = step[1] - cell; size > 2; size -= size / 2) {
+    cell += last_ticks_[cell + size / 2 - 1] < tick ? size / 2 : 0;
   }
+  // Most steps hold at most two cells' ends, and then no branch is guessed wrong.
+  cell += last_ticks_[cell] < tick ? 1 : 0;
+  return cell + (last_ticks_[cell] < tick ? 1 : 0);
+}
+
+inline ClusterEntry CellFinder::entry(ForecastKey key, std::uint32_t count) const {
+  const Tick tick = tick_of(key);
   const std::uint32_t happened = key & 1U;
   const std::int64_t rows = count;
   const double p = tick * 1e-9;
   const double error = happened - p;
   const double lean = (1 - 2 * p) * kZScale;
   const bool scored = score_scale_ > 0;
-  return {owner,
-          cell,
+  return {0,
+          0,
           count * (1 - happened),
           count * happened,
           rows * tick,
-          rows * millionths(tick),
           scored ? rows * nearest(error * error * score_scale_) : 0,
           scored ? rows * nearest(log_loss(tick, happened != 0) * score_scale_) : 0,
           rows * nearest(lean * error),

@@ -23,7 +23,6 @@ struct ClusterEntry {
   std::uint32_t no;
   std::uint32_t yes;
   std::int64_t ticks;
-  std::int64_t millionths;
   std::int64_t brier;  ///< These two are times the finder's `score_scale`.
   std::int64_t log_loss;
   std::int64_t z_term;  ///< Spiegelhalter's (y - p)(1 - 2p).
@@ -37,7 +36,6 @@ struct ClusterEntry {
     no += more.no;
     yes += more.yes;
     ticks += more.ticks;
-    millionths += more.millionths;
     brier += more.brier;
     log_loss += more.log_loss;
     z_term += more.z_term;
@@ -52,12 +50,14 @@ class CellFinder {
   /// A `score_scale` of 0 spares the work of the scores.
   CellFinder(const Profile& profile, std::span<const std::uint32_t> cell_ends, double score_scale);
 
-  [[nodiscard]] inline ClusterEntry entry(std::uint32_t owner, ForecastKey key,
-                                          std::uint32_t count) const;
+  [[nodiscard]] inline std::uint32_t cell_of(Tick tick) const;
+  /// The sums of `count` equal forecasts.
+  [[nodiscard]] inline ClusterEntry entry(ForecastKey key, std::uint32_t count) const;
 
  private:
   std::vector<Tick> last_ticks_;
-  std::vector<std::uint32_t> first_cell_of_page_;
+  std::vector<std::uint32_t> first_cell_of_step_;  ///< An index over equal steps of the axis.
+  int step_bits_ = 0;
   double score_scale_ = 0;
 };
 

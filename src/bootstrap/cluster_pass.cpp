@@ -16,22 +16,18 @@ struct SlicePass {
 
   explicit SlicePass(const SliceWork& slice)
       : layout(slice.layout),
-        finder(*slice.bins.profile, layout.cell_ends, layout.score_scale),
+        finder(*slice.bins.profile, layout.part_ends, 0),
         support(slice.bins, layout) {}
 
-  void add_terms(std::span<const ClusterEntry> entries, const ClusterEntry& sum,
-                 BlockBuilder& builder) const {
+  void add_terms(std::span<const ClusterEntry> entries, BlockBuilder& builder) const {
     for (const ClusterEntry& entry : entries) {
-      const CellTotals& cell = layout.cells[entry.cell];
-      if (entry.no > 0) builder.add(first_total + cell.no, entry.no);
-      if (entry.yes > 0) builder.add(first_total + cell.yes, entry.yes);
-      if (cell.offset == kNone) continue;
-      builder.add(first_total + cell.offset,
-                  entry.millionths - std::int64_t{cell.centre} * entry.count());
+      const PartTotals part = layout.parts[entry.cell];
+      // Most entries have one outcome, and which one cannot be predicted.
+      const std::uint32_t happened = entry.no == 0 ? ~0U : 0U;
+      builder.add(first_total + (part.no ^ ((part.no ^ part.yes) & happened)),
+                  entry.no + (entry.yes & happened));
+      if (std::min(entry.no, entry.yes) > 0) builder.add(first_total + part.yes, entry.yes);
     }
-    if (layout.score_total == kNone) return;
-    builder.add(first_total + layout.score_total, sum.brier);
-    builder.add(first_total + layout.score_total + 1, sum.log_loss);
   }
 };
 
@@ -85,10 +81,13 @@ void pass_over_clusters(const StoredRows& rows, std::span<SliceWork> slices, std
     Gathered& own = *gathered[worker];
     own.builder.start_cluster(hash);
     const std::size_t half = random_bits(seed, RandomUse::halves, hash, 0).low & 1U;
+    for (const ClusterEntry& entry : all) {
+      __builtin_prefetch(&own.counts[entry.slice()].cells[entry.cell]);
+    }
     for_each_slice(all, [&](std::span<const ClusterEntry> entries) {
       const SlicePass& pass = *passes[entries[0].slice()];
-      const ClusterEntry sum = pass.support.add(entries, half, own.counts[entries[0].slice()]);
-      pass.add_terms(entries, sum, own.builder);
+      pass.support.add(entries, half, own.counts[entries[0].slice()]);
+      pass.add_terms(entries, own.builder);
     });
   };
   const SliceBatch batch(std::span(rows.catalog.slices).subspan(slices[0].index, slices.size()),

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include "stats/ratios.hpp"
 
@@ -19,6 +18,10 @@ class LayoutBuilder {
  public:
   explicit LayoutBuilder(const SliceBins& bins) : bins_(bins), profile_(*bins.profile) {
     layout_.swept_rule.assign(bins.binnings.size(), kNone);
+    // As many binary places as leave room for a replicate 128 times as heavy as the sample.
+    const Segment& whole = profile_.whole();
+    const auto loss = static_cast<std::uint64_t>((whole.no.log_loss + whole.yes.log_loss) >> 58);
+    layout_.loss_scale = std::ldexp(1, 56 - static_cast<int>(std::bit_width(loss + 1)));
   }
 
   SliceLayout by_row(std::uint64_t slice_hash) {
@@ -35,13 +38,15 @@ class LayoutBuilder {
   SliceLayout by_cluster() {
     const IndexRange spans = {0, size_of(bins_.spans)};
     layout_.cell_ends = cell_ends(spans);
-    if (!profile_.discrete()) add_score_totals();
-    std::uint32_t from = 0;
-    for (const std::uint32_t to : layout_.cell_ends) {
-      const Sums sums = profile_.sums(std::exchange(from, to), to);
-      layout_.cells.push_back(profile_.discrete() ? tick_cell(sums) : wide_cell(sums));
-      layout_.plan.sources.back().ends_cell = true;
-    }
+    // A part counts at its whole stratum's means, so that the sweep's cuts cannot move them.
+    for_each_part(
+        layout_.cell_ends, kClusterStrataBits, [&](SegmentRange part, SegmentRange stratum) {
+          const Sums own = profile_.sums(part.from, part.to);
+          const Sums means = profile_.discrete() ? own : profile_.sums(stratum.from, stratum.to);
+          layout_.part_ends.push_back(part.to);
+          layout_.parts.push_back({own.no.count > 0 ? add_source(means.no, false) : kNone,
+                                   own.yes.count > 0 ? add_source(means.yes, true) : kNone});
+        });
     close_panel(0, spans, layout_.cell_ends);
     return std::move(layout_);
   }
@@ -60,63 +65,53 @@ class LayoutBuilder {
     return ends;
   }
 
-  std::uint32_t add_source(Source source) {
-    source.total = layout_.plan.totals++;
-    layout_.plan.sources.push_back(source);
-    return source.total;
+  /// Forecasts with one outcome count at their mean probability and mean losses.
+  std::uint32_t add_source(const OutcomeSums& sums, bool happened) {
+    const double brier = mean_of_squared_ticks(squared_error(sums, happened), sums.count);
+    const double log_loss = mean_of_fixed_point(sums.log_loss, sums.count);
+    layout_.plan.sources.push_back(
+        {.total = layout_.plan.totals,
+         .millionths = static_cast<std::int32_t>((sums.ticks / sums.count + 500) / 1000),
+         .events = static_cast<std::uint8_t>(happened),
+         .brier = std::llrint(brier * layout_.loss_scale),
+         .log_loss = std::llrint(log_loss * layout_.loss_scale)});
+    return layout_.plan.totals++;
   }
 
-  /// Forecasts with one outcome, which count at their mean probability and mean losses.
-  std::uint32_t add_forecasts(const OutcomeSums& sums, bool happened) {
-    if (sums.count == 0) return kNone;
-    return add_source({.millionths = millionths(static_cast<Tick>(sums.ticks / sums.count)),
-                       .count = 1,
-                       .events = static_cast<std::uint8_t>(happened),
-                       .brier = mean_of_squared_ticks(squared_error(sums, happened), sums.count),
-                       .log_loss = mean_of_fixed_point(sums.log_loss, sums.count)});
-  }
-
-  CellTotals tick_cell(const Sums& sums) {
-    return {.no = add_forecasts(sums.no, false), .yes = add_forecasts(sums.yes, true)};
-  }
-
-  CellTotals wide_cell(const Sums& sums) {
-    const std::int32_t centre = millionths(static_cast<Tick>(sums.ticks() / sums.count()));
-    return {.no = add_source({.millionths = centre, .count = 1}),
-            .yes = add_source({.millionths = centre, .count = 1, .events = 1}),
-            .offset = add_source({.millionths = 1}),
-            .centre = centre};
-  }
-
-  /// 24 binary places, or fewer if the heaviest replicate could then pass 63 bits.
-  void add_score_totals() {
-    const Segment& whole = profile_.whole();
-    const auto loss = static_cast<std::uint64_t>((whole.no.log_loss + whole.yes.log_loss) >> 58);
-    layout_.score_scale = std::ldexp(1, std::min(24, 58 - static_cast<int>(std::bit_width(loss))));
-    layout_.score_total = add_source({.brier = 1 / layout_.score_scale});
-    add_source({.log_loss = 1 / layout_.score_scale});
+  /// Calls `add_sources(part, stratum)` in order, and marks the sources that end cells.
+  template <class AddSources>
+  void for_each_part(const std::vector<std::uint32_t>& cell_ends, int strata_bits,
+                     const AddSources& add_sources) {
+    const auto start_of = [&](std::uint32_t segment) {
+      return stratum_start(profile_.segments()[segment].first, strata_bits);
+    };
+    SegmentRange stratum;
+    std::uint32_t from = 0;
+    for (const std::uint32_t cell_end : cell_ends) {
+      for (; from < cell_end; from = std::min(cell_end, stratum.to)) {
+        if (from == stratum.to) stratum = {from, from + 1};
+        while (stratum.to < profile_.size() && start_of(stratum.to) == start_of(from)) ++stratum.to;
+        add_sources(SegmentRange{from, std::min(cell_end, stratum.to)}, stratum);
+      }
+      layout_.plan.sources.back().ends_cell = true;
+    }
   }
 
   void add_row_panel(IndexRange spans, int strata_bits, std::uint64_t identity) {
     const std::uint32_t first_source = size_of(layout_.plan.sources);
     const std::vector<std::uint32_t> ends = cell_ends(spans);
-    const auto segments = profile_.segments();
-    std::uint32_t from = 0;
-    for (const std::uint32_t end : ends) {
-      for (std::uint32_t to = from + 1; from < end; from = to++) {
-        const Tick start = stratum_start(segments[from].first, strata_bits);
-        while (to < end && stratum_start(segments[to].first, strata_bits) == start) ++to;
-        const Sums sums = profile_.sums(from, to);
-        add_stratum(sums.no, identity, forecast_key(segments[from].first, Outcome::no));
-        add_stratum(sums.yes, identity, forecast_key(segments[from].first, Outcome::yes));
-      }
-      layout_.plan.sources.back().ends_cell = true;
-    }
+    for_each_part(ends, strata_bits, [&](SegmentRange part, SegmentRange) {
+      const Sums sums = profile_.sums(part.from, part.to);
+      const Tick first = profile_.segments()[part.from].first;
+      add_stratum(sums.no, identity, forecast_key(first, Outcome::no));
+      add_stratum(sums.yes, identity, forecast_key(first, Outcome::yes));
+    });
     close_panel(first_source, spans, ends);
   }
 
   void add_stratum(const OutcomeSums& sums, std::uint64_t identity, ForecastKey key) {
-    if (add_forecasts(sums, outcome_of(key) == Outcome::yes) == kNone) return;
+    if (sums.count == 0) return;
+    add_source(sums, outcome_of(key) == Outcome::yes);
     layout_.strata.push_back({identity ^ key, static_cast<double>(sums.count)});
     layout_.sample_totals.push_back(static_cast<std::int64_t>(sums.count));
   }
@@ -137,7 +132,7 @@ class LayoutBuilder {
     for (std::uint32_t span = spans.first; span < spans.first + spans.size; ++span) {
       const Sums sums = bins_.sums(span);
       plan.spans.push_back({index, cut_at(bins_.spans[span].from), cut_at(bins_.spans[span].to),
-                            ratio(sums.yes.count, sums.count()),
+                            span < bins_.reported_spans, ratio(sums.yes.count, sums.count()),
                             mean_of_ticks(sums.residual(), profile_.whole().count())});
     }
     for (std::uint32_t span = 0; span < panel.probes.size; ++span) plan.probe_spans.push_back(span);
@@ -183,23 +178,24 @@ SampleScores centre_on_sample(SliceLayout& layout) {
     std::int64_t count = 0;
     std::int64_t events = 0;
     std::int64_t probability = 0;
-    scores = {};
+    std::int64_t brier = 0;
+    std::int64_t log_loss = 0;
     const auto cuts = std::span(plan.cut_residuals).subspan(panel->cuts.first, panel->cuts.size);
     std::size_t cut = 0;
     for (const Source& source :
          std::span(plan.sources).subspan(panel->sources.first, panel->sources.size)) {
       const std::int64_t total = layout.sample_totals[source.total];
-      count += total * source.count;
+      count += total;
       events += total * source.events;
       probability += total * source.millionths;
-      scores.brier += static_cast<double>(total) * source.brier;
-      scores.log_loss += static_cast<double>(total) * source.log_loss;
+      brier += total * source.brier;
+      log_loss += total * source.log_loss;
       if (!source.ends_cell) continue;
       cuts[++cut] = static_cast<double>(events) - static_cast<double>(probability) * kMillionth;
     }
     const double inverse = count > 0 ? 1 / static_cast<double>(count) : 0;
     for (double& residual : cuts) residual *= inverse;
-    scores = {scores.brier * inverse, scores.log_loss * inverse};
+    scores = {static_cast<double>(brier) * inverse, static_cast<double>(log_loss) * inverse};
   }
   return scores;
 }

@@ -39,52 +39,70 @@ RuleReplicates start_rule(const SweepPlan& plan, const SweptRule& rule, std::uin
   return replicates;
 }
 
-void fold_rule(RuleReplicates& rule, const double* series, const double* counts) {
-  // Local copies stay in registers.
-  Moments error = rule.error;
-  double deviation_sum = rule.deviation_sum;
-  int reached[kRuleSeries] = {};
-  for (std::size_t lane = 0; lane < kTile; ++lane) {
-    if (counts[lane] == 0) continue;
-    const double deviation = series[kDeviationSeries * kTile + lane];
-    const double second = series[kErrorSeries * kTile + lane];
-    reached[kDeviationSeries] += deviation >= rule.observed[kDeviationSeries] ? 1 : 0;
-    reached[kErrorSeries] += second >= rule.observed[kErrorSeries] ? 1 : 0;
-    deviation_sum += deviation;
-    add_value(error, second - rule.observed[kErrorSeries]);
-  }
-  for (std::size_t lane = 0; lane < kTile; ++lane) {
-    if (counts[lane] > 0) rule.deviations.add(series[kDeviationSeries * kTile + lane]);
-  }
-  rule.error = error;
-  rule.deviation_sum = deviation_sum;
-  for (std::size_t at = 0; at < kRuleSeries; ++at) rule.reached[at] += reached[at];
+/// 0 for each replicate of the panel that has rows, and NaN for the others.
+TileValues blanks_of(const SweptTile& tile, std::size_t panel) {
+  const double* counts = count_series(tile, panel);
+  return tile_values([&](std::size_t lane) { return counts[lane] > 0 ? 0 : kNoValue; });
 }
 
-BinSums probed(const SweptTile& tile, std::size_t span, std::size_t lane) {
+void fold_rule(RuleReplicates& rule, bool cumulative, const double* series,
+               const TileValues& blanks) {
+  const auto excess = [&](RuleSeries figure) {
+    const double* values = series + std::size_t{figure} * kTile;
+    const double observed = rule.observed[figure];
+    return tile_values([&](std::size_t lane) { return values[lane] + blanks[lane] - observed; });
+  };
+  const auto count_reached = [&](RuleSeries figure) {
+    rule.reached[figure] += static_cast<double>(
+        std::ranges::count_if(excess(figure), [](double value) { return value >= 0; }));
+  };
+  count_reached(kDeviationSeries);
+  add_values(rule.error, excess(kErrorSeries));
+  if (cumulative) return count_reached(kErrorSeries);
+  const TileValues deviations = tile_values(
+      [&](std::size_t lane) { return series[kDeviationSeries * kTile + lane] + blanks[lane]; });
+  add_values(rule.deviation, deviations);
+  rule.deviations.add(deviations);
+}
+
+BinSums probed(const SliceWork& slice, const SweptTile& tile, std::size_t span, std::size_t lane) {
   const double* series = tile.probe_series + span * kProbeSeries * kTile + lane;
-  return {series[kProbeCount * kTile], series[kProbeEvents * kTile],
-          series[kProbeMillionths * kTile] * kMillionth};
+  const double count = series[kProbeCount * kTile];
+  const double events = series[kProbeEvents * kTile];
+  const double residual = slice.layout.plan.spans[span].residual + series[kProbeDeviation * kTile];
+  return {count, events, count > 0 ? events - residual * count_series(tile, 0)[lane] : 0};
 }
 
-void fold_replicate(SliceWork& slice, const SweptTile& tile, std::size_t lane, bool keep) {
+void fold_primary(SliceWork& slice, const SweptTile& tile, std::size_t lanes, bool keep) {
   Replicates& kept = slice.replicates;
-  const bool used = count_series(tile, 0)[lane] > 0;
-  const double brier = tile.panel_series[kBrierSeries * kTile + lane] - kept.sample.brier;
-  const double loss = tile.panel_series[kLogLossSeries * kTile + lane] - kept.sample.log_loss;
-  if (used) {
-    kept.brier.add(brier);
-    kept.log_loss.add(loss);
-  }
-  if (keep) kept.kept.insert(kept.kept.end(), {used ? brier : kNoValue, used ? loss : kNoValue});
+  const std::size_t figures = 2 + kept.primary_rates.size();
+  const std::size_t first_kept = kept.kept.size();
+  if (keep) kept.kept.resize(first_kept + lanes * figures);
+  const auto add = [&](std::size_t figure, Spread& spread, const TileValues& values) {
+    spread.add(values);
+    for (std::size_t lane = 0; keep && lane < lanes; ++lane) {
+      kept.kept[first_kept + lane * figures + figure] = values[lane];
+    }
+  };
+  const TileValues blanks = blanks_of(tile, 0);
+  const auto deviations = [&](PanelSeries figure, double sample) {
+    const double* scores = tile.panel_series + std::size_t{figure} * kTile;
+    return tile_values([&](std::size_t lane) {
+      return (scores[lane] - sample) / slice.layout.loss_scale + blanks[lane];
+    });
+  };
+  add(0, kept.brier, deviations(kBrierSeries, kept.sample.brier));
+  add(1, kept.log_loss, deviations(kLogLossSeries, kept.sample.log_loss));
   for (std::size_t span = 0; span < kept.primary_rates.size(); ++span) {
-    const BinSums sums = probed(tile, span, lane);
-    if (sums.count > 0) kept.primary_rates[span].add(sums.events / sums.count);
-    if (keep) kept.kept.push_back(sums.count > 0 ? sums.events / sums.count : kNoValue);
+    const double* sums = tile.probe_series + span * kProbeSeries * kTile;
+    add(2 + span, kept.primary_rates[span], tile_values([&](std::size_t lane) {
+          return sums[kProbeEvents * kTile + lane] / sums[kProbeCount * kTile + lane];
+        }));
   }
-  if (tile.index >= kPilotTiles) return;
-  for (const Bin& bin : slice.bins.common().bins) {
-    kept.evidence.push_back(bin.empty() ? BinSums{} : probed(tile, bin.span, lane));
+  for (std::size_t lane = 0; lane < lanes && tile.index < kPilotTiles; ++lane) {
+    for (const Bin& bin : slice.bins.common().bins) {
+      kept.evidence.push_back(bin.empty() ? BinSums{} : probed(slice, tile, bin.span, lane));
+    }
   }
 }
 
@@ -93,10 +111,11 @@ void fold_replicate(SliceWork& slice, const SweptTile& tile, std::size_t lane, b
 std::uint64_t replicate_bytes(const Plan& plan, std::size_t rules, std::size_t primary_bins) {
   const auto replicates = static_cast<std::uint64_t>(plan.replicates);
   // A vector may hold twice its size.
-  return 2 * ((rules + 4 + 2 * primary_bins) * Tail::kSlack * tail_of(plan) * sizeof(double) +
-              primary_bins * std::min<std::uint64_t>(replicates, kEvidenceReplicates) *
-                  sizeof(BinSums) +
-              (plan.keep_replicates ? replicates * (primary_bins + 2) * sizeof(double) : 0));
+  return 2 *
+         ((rules + 4 + 2 * primary_bins) * (Tail::kSlack * tail_of(plan) + kTile) * sizeof(double) +
+          primary_bins * std::min<std::uint64_t>(replicates, kEvidenceReplicates) *
+              sizeof(BinSums) +
+          (plan.keep_replicates ? replicates * (primary_bins + 2) * sizeof(double) : 0));
 }
 
 void start_replicates(SliceWork& slice, const Plan& plan) {
@@ -106,6 +125,8 @@ void start_replicates(SliceWork& slice, const Plan& plan) {
   kept.sample = centre_on_sample(slice.layout);
   kept.spans.resize(sweep.spans.size());
   for (const SweptRule& rule : sweep.rules) kept.rules.push_back(start_rule(sweep, rule, tail));
+  kept.evidence.reserve(std::min<std::size_t>(plan.replicates, kEvidenceReplicates) *
+                        slice.bins.common().bins.size());
   kept.brier = kept.log_loss = Spread(tail);
   for (const Bin& bin : slice.bins.binnings[0].bins) {
     if (!bin.empty()) kept.primary_rates.emplace_back(tail);
@@ -142,15 +163,18 @@ void fold_tile(SliceWork& slice, const SweptTile& tile, const Plan& plan) {
   if (tile.index < kept.next_tile) return;
   kept.next_tile = tile.index + 1;
   add_moments(kept.spans, tile.moments);
-  for (std::size_t rule = 0; rule < kept.rules.size(); ++rule) {
-    fold_rule(kept.rules[rule], tile.rule_series + rule * kRuleSeries * kTile,
-              count_series(tile, slice.layout.plan.rules[rule].panel));
+  const SweepPlan& sweep = slice.layout.plan;
+  for (std::size_t panel = 0; panel < sweep.panels.size(); ++panel) {
+    const TileValues blanks = blanks_of(tile, panel);
+    const IndexRange rules = sweep.panels[panel].rules;
+    for (std::size_t rule = rules.first; rule < rules.first + rules.size; ++rule) {
+      fold_rule(kept.rules[rule], sweep.rules[rule].cumulative,
+                tile.rule_series + rule * kRuleSeries * kTile, blanks);
+    }
   }
   const auto lanes =
       std::min<std::size_t>(kTile, plan.replicates - std::int64_t{tile.index} * kTile);
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
-    fold_replicate(slice, tile, lane, plan.keep_replicates);
-  }
+  fold_primary(slice, tile, lanes, plan.keep_replicates);
 }
 
 }  // namespace calsweep

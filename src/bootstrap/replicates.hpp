@@ -28,11 +28,11 @@ struct SweptTile {
 struct RuleReplicates {
   double observed[kRuleSeries] = {};  ///< The sample's ECE, or its cumulative statistics.
   double reached[kRuleSeries] = {};   ///< Replicates whose deviation is as large.
-  double deviation_sum = 0;
+  Moments deviation;
   Moments error;  ///< Of the replicate's ECE less the sample's.
   Tail deviations;
 
-  void members(auto& visit) { visit(observed, reached, deviation_sum, error, deviations); }
+  void members(auto& visit) { visit(observed, reached, deviation, error, deviations); }
 };
 
 struct Replicates {

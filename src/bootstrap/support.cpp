@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "kernels/portable_math.hpp"
 #include "stats/ratios.hpp"
 
 namespace calsweep {
@@ -62,7 +63,7 @@ SupportCounter::SupportCounter(const SliceBins& bins, const SliceLayout& layout)
 SupportCounter::RuleTile SupportCounter::make_tile(std::span<const Binning> rules) const {
   RuleTile tile;
   CellBins current = {};
-  for (const std::uint32_t end : layout_.cell_ends) {
+  for (const std::uint32_t end : layout_.part_ends) {
     bool is_new = tile.bins.empty();
     for (std::size_t rule = 0; rule < rules.size(); ++rule) {
       for (; rules[rule].bins[current.bin[rule]].to < end; ++current.bin[rule]) is_new = true;
@@ -81,17 +82,17 @@ void SupportCounter::Counts::operator+=(const Counts& more) {
 
 SupportCounter::Counts SupportCounter::no_counts() const {
   return {{},
-          std::vector<CellCounts>(layout_.cells.size()),
+          std::vector<CellCounts>(layout_.parts.size()),
           std::vector<CellSharing>(sharing_size_),
           {}};
 }
 
 std::size_t SupportCounter::count_bytes() const {
-  return layout_.cells.size() * sizeof(CellCounts) + sharing_size_ * sizeof(CellSharing);
+  return layout_.parts.size() * sizeof(CellCounts) + sharing_size_ * sizeof(CellSharing);
 }
 
-ClusterEntry SupportCounter::add(std::span<const ClusterEntry> entries, std::size_t half,
-                                 Counts& counts) const {
+void SupportCounter::add(std::span<const ClusterEntry> entries, std::size_t half,
+                         Counts& counts) const {
   ClusterEntry sum = {};
   counts.scratch.clear();
   for (const ClusterEntry& entry : entries) {
@@ -99,19 +100,25 @@ ClusterEntry SupportCounter::add(std::span<const ClusterEntry> entries, std::siz
     CellCounts& cell = counts.cells[entry.cell];
     ++cell.entries;
     cell.size_squares += std::uint64_t{entry.count()} * entry.count();
-    cell.count[half] += entry.count();
-    cell.events[half] += entry.yes;
-    cell.millionths[half] += entry.millionths;
+    cell.count += half * entry.count();
+    cell.events += half * entry.yes;
+    cell.ticks += half * entry.ticks;
     counts.scratch.push_back({entry.cell, entry.count()});
   }
   counts.sums += {1, squared(sum.count()), UInt128{sum.no} * sum.yes, squared(sum.z_term),
                   squared(sum.z_root)};
-  if (entries.size() == 1) return sum;
+  if (entries.size() == 1) return;
   for (const RuleTile& tile : tiles_) {
     simd::add_sharing(counts.scratch, tile.coarse_cell.data(), tile.bins.data(),
                       &counts.sharing[tile.first_sharing]);
   }
-  return sum;
+}
+
+SegmentRange SupportCounter::parts_of(std::size_t span) const {
+  const auto parts_before = [&ends = layout_.part_ends](std::uint32_t segment) {
+    return static_cast<std::uint32_t>(std::ranges::upper_bound(ends, segment) - ends.begin());
+  };
+  return {parts_before(bins_.spans[span].from), parts_before(bins_.spans[span].to)};
 }
 
 Support SupportCounter::finish(const Counts& counts) const {
@@ -129,7 +136,7 @@ Support SupportCounter::finish(const Counts& counts) const {
     const RuleTile& tile = tiles_[rule / kRuleTile];
     for (const Bin& bin : bins_.binnings[rule].bins) {
       if (bin.empty() || support.spans[bin.span].clusters > 0) continue;
-      const Span& cells = layout_.plan.spans[bin.span];
+      const SegmentRange cells = parts_of(bin.span);
       std::uint64_t clusters = before[cells.to].entries - before[cells.from].entries;
       std::uint64_t squares = before[cells.to].size_squares - before[cells.from].size_squares;
       for (auto at = tile.coarse_cell[cells.from]; at <= tile.coarse_cell[cells.to - 1]; ++at) {
@@ -143,14 +150,21 @@ Support SupportCounter::finish(const Counts& counts) const {
     }
   }
   for (std::size_t span = 0; span < bins_.primary_spans; ++span) {
-    const CellCounts& low = before[layout_.plan.spans[span].from];
-    const CellCounts& high = before[layout_.plan.spans[span].to];
-    const auto half = [&](int at) {
-      return BinSums{static_cast<double>(high.count[at] - low.count[at]),
-                     static_cast<double>(high.events[at] - low.events[at]),
-                     static_cast<double>(high.millionths[at] - low.millionths[at]) * kMillionth};
+    const CellCounts& low = before[parts_of(span).from];
+    const CellCounts& high = before[parts_of(span).to];
+    const Sums both = bins_.sums(span);
+    const std::uint64_t count = high.count - low.count;
+    const std::uint64_t events = high.events - low.events;
+    // The sum is within 2^63 of what the span's mean probability gives, which undoes any wrap.
+    const UInt128 near = both.ticks() / both.count() * count;
+    const UInt128 ticks =
+        near + static_cast<std::int64_t>(high.ticks - low.ticks - static_cast<std::uint64_t>(near));
+    const auto half = [](std::uint64_t rows, std::uint64_t yes, UInt128 sum) {
+      return BinSums{static_cast<double>(rows), static_cast<double>(yes), mean_of_ticks(sum, 1)};
     };
-    support.halves.push_back({half(0), half(1)});
+    support.halves.push_back(
+        {half(both.count() - count, both.yes.count - events, both.ticks() - ticks),
+         half(count, events, ticks)});
   }
   return support;
 }

@@ -49,7 +49,8 @@ class SupportCounter {
 
   struct CellCounts {
     std::uint64_t entries, size_squares;
-    std::uint64_t count[2], events[2], millionths[2];  ///< In each half of the clusters.
+    /// Of the second half of the clusters. The ticks may wrap.
+    std::uint64_t count, events, ticks;
   };
   /// One thread's counts.
   struct Counts {
@@ -64,8 +65,8 @@ class SupportCounter {
   [[nodiscard]] Counts no_counts() const;
   [[nodiscard]] std::size_t count_bytes() const;
 
-  /// Adds one cluster's entries in this slice, and returns their sum.
-  ClusterEntry add(std::span<const ClusterEntry> entries, std::size_t half, Counts& counts) const;
+  /// Adds one cluster's entries in this slice, whose cells are the layout's parts.
+  void add(std::span<const ClusterEntry> entries, std::size_t half, Counts& counts) const;
 
   [[nodiscard]] Support finish(const Counts& counts) const;
 
@@ -77,6 +78,7 @@ class SupportCounter {
     std::size_t first_sharing = 0;
   };
 
+  [[nodiscard]] SegmentRange parts_of(std::size_t span) const;
   [[nodiscard]] RuleTile make_tile(std::span<const Binning> rules) const;
 
   const SliceBins& bins_;

@@ -2,15 +2,26 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <vector>
 
-#include "kernels/sweep_plan.hpp"
+#include "kernels/simd.hpp"
 #include "stats/ratios.hpp"
 
 namespace calsweep {
+
+/// A figure in each replicate of a tile.
+using TileValues = std::array<double, kTile>;
+
+template <class ValueAt>
+TileValues tile_values(const ValueAt& value_at) {
+  TileValues values;
+  for (std::size_t lane = 0; lane < kTile; ++lane) values[lane] = value_at(lane);
+  return values;
+}
 
 /// How many values a tail needs to give the quantile that `share` of them exceed.
 inline std::uint32_t tail_size(double share, std::uint32_t replicates) {
@@ -23,11 +34,17 @@ class Tail {
   Tail() = default;
   explicit Tail(std::uint32_t size) : size_(size) {}
 
-  void add(double value) {
-    if (value <= floor_) return;
-    values_.push_back(value);
+  /// Adds each value times `sign`. NaN stands for no value.
+  void add(const TileValues& values, double sign = 1) {
+    TileValues beyond;
+    std::size_t count = 0;
+    for (const double value : values) {
+      beyond[count] = sign * value + 0;  // No negative zero, whose place in a sort is not fixed.
+      count += sign * value > floor_ ? 1 : 0;
+    }
+    values_.insert(values_.end(), beyond.begin(), beyond.begin() + count);
     if (values_.size() < std::size_t{kSlack} * size_) return;
-    std::nth_element(values_.begin(), values_.begin() + size_ - 1, values_.end(), std::greater());
+    simd::sort_falling(values_);
     values_.resize(size_);
     floor_ = values_.back();
   }
@@ -36,13 +53,11 @@ class Tail {
   [[nodiscard]] double quantile(double share, double count) const {
     if (count == 0) return kNoValue;
     const double place = share * (count - 1);
-    const auto whole = static_cast<std::ptrdiff_t>(place);
+    const auto whole = static_cast<std::size_t>(place);
     std::vector<double> values = values_;
-    const auto nearer = values.begin() + whole;
-    std::nth_element(values.begin(), nearer, values.end(), std::greater());
-    if (nearer + 1 == values.end()) return *nearer;
-    const double next = *std::max_element(nearer + 1, values.end());
-    return *nearer + (place - static_cast<double>(whole)) * (next - *nearer);
+    simd::sort_falling(values);
+    const double next = values[std::min(whole + 1, values.size() - 1)];
+    return values[whole] + (place - static_cast<double>(whole)) * (next - values[whole]);
   }
 
   void members(auto& visit) { visit(size_, floor_, values_); }
@@ -55,10 +70,23 @@ class Tail {
   std::vector<double> values_;
 };
 
-inline void add_value(Moments& moments, double value) {
-  moments.count += 1;
-  moments.sum += value;
-  moments.squares += value * value;
+/// Leaves out NaN. The order of the additions is fixed.
+inline void add_values(Moments& moments, const TileValues& values) {
+  constexpr std::size_t kStrands = 4;
+  double count[kStrands] = {}, sum[kStrands] = {}, squares[kStrands] = {};
+  for (std::size_t first = 0; first < kTile; first += kStrands) {
+    CALSWEEP_LANES
+    for (std::size_t i = 0; i < kStrands; ++i) {
+      const double value = values[first + i];
+      const double term = std::isnan(value) ? 0 : value;
+      count[i] += std::isnan(value) ? 0 : 1;
+      sum[i] += term;
+      squares[i] += term * term;
+    }
+  }
+  for (std::size_t i = 0; i < kStrands; ++i) {
+    moments = {moments.count + count[i], moments.sum + sum[i], moments.squares + squares[i]};
+  }
 }
 
 /// With `lost` degrees of freedom.
@@ -74,10 +102,10 @@ class Spread {
   Spread() = default;
   explicit Spread(std::uint32_t tail) : negated_(tail), upper_(tail) {}
 
-  void add(double value) {
-    add_value(moments_, value);
-    negated_.add(-value);
-    upper_.add(value);
+  void add(const TileValues& values) {
+    add_values(moments_, values);
+    negated_.add(values, -1);
+    upper_.add(values);
   }
 
   [[nodiscard]] double low(double share) const { return 0 - negated_.quantile(share, count()); }

@@ -21,17 +21,21 @@ std::uint32_t choose_wave(const SweepPlan& plan, TotalSource source, Resampler& 
   const std::uint64_t tile_bytes = total_bytes * (ranks > 1 ? 2 : 1) +
                                    (plan.most_bins + plan.series()) * kTile * sizeof(double) +
                                    plan.spans.size() * sizeof(Moments) + 1;
-  const std::uint64_t scratch = budget.threads * (total_bytes + most_cuts * sizeof(Prefix));
+  const std::uint64_t scratch = budget.threads * (total_bytes * 5 / 4 + most_cuts * sizeof(Prefix));
   budget.require(scratch + ranks * tile_bytes, budget.wave, "A sweep of so many bins");
 
-  // Small waves stay in cache and can be saved often, but each needs work for every thread.
+  // Small waves stay in cache and can be saved often. But each should hold the pilot, give every
+  // thread as many tiles, and be worth reading the terms from disk for.
   const std::uint64_t effort = source.blocks != nullptr ? source.blocks->effort() : 0;
+  const std::uint64_t even = budget.threads * ranks;
+  const std::uint64_t least = source.blocks != nullptr && source.blocks->spilled() ? 16 : 4;
   const std::uint64_t wanted =
-      std::max(std::min((std::uint64_t{16} << 20) * budget.threads / tile_bytes,
+      std::max(std::min(work.backend.wave_bytes() * ranks / tile_bytes,
                         100 * kEffortInMoment * budget.threads / (effort + 1)),
-               std::uint64_t{8} * budget.threads * ranks);
-  const std::uint64_t own = std::min(
-      {wanted, (budget.wave - scratch) / tile_bytes, std::uint64_t{resampler.most_tiles(plan)}});
+               least);
+  const std::uint64_t own =
+      std::min({(wanted + even - 1) / even * even, (budget.wave - scratch) / tile_bytes,
+                std::uint64_t{resampler.most_tiles(plan)}});
   const std::uint64_t agreed = std::ranges::min(work.team.gather_values(own));
   return static_cast<std::uint32_t>(std::max(agreed / ranks, std::uint64_t{1}) * ranks);
 }
@@ -88,8 +92,8 @@ void Waves::sweep(SweepPass pass, std::uint32_t first, std::uint32_t end,
     const Wave own = make(wave);
     const std::size_t padded = std::size_t{own.tiles} * work_.team.size();
     const std::size_t before = own.first_tile - first;
-    const SweepOutput all = {{moments_.room(padded * spans), padded * spans},
-                             {series_.room(padded * series), padded * series}};
+    const SweepOutput all = {{work_.swept_moments.room(padded * spans), padded * spans},
+                             {work_.swept_series.room(padded * series), padded * series}};
     resampler_.sweep(plan_, pass, std::min(own.tiles, end - std::min(end, own.first_tile)),
                      replicates_,
                      {all.moments.subspan(before * spans), all.series.subspan(before * series)});

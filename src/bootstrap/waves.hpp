@@ -46,8 +46,6 @@ class Waves {
   Workspace& work_;
   std::uint32_t wave_tiles_;
   std::optional<std::uint32_t> made_;
-  HostArray<Moments> moments_;
-  HostArray<double> series_;
   HostArray<std::int64_t> totals_;
 };
 

@@ -11,27 +11,35 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kMeasures = {"brier", "log_score", "ece"};
 
-/// A pair's figures from its totals, which are `stride` apart.
+/// A pair's figures in `Lanes` replicates. Those with no shared cluster are NaN.
+template <std::size_t Lanes>
 struct PairValues {
-  std::array<double, 2> scores = {};
-  double ece = 0;
-  std::vector<double> residuals;
+  using Values = std::array<double, Lanes>;
+  std::array<Values, 2> scores;
+  Values ece;
+  std::vector<Values> residuals;
 
-  void read(const SlicePairs& slice, const std::int64_t* totals, std::size_t stride) {
-    for (std::size_t score = 0; score < 2; ++score) {
-      scores[score] = ratio(totals[(kBrierTotal + score) * stride], totals[0], kDifferenceScale);
-    }
-    residuals.clear();
-    std::array<double, 2> errors = {};
+  PairValues(const SlicePairs& slice, const std::int64_t* totals) {
+    const auto mean = [&](std::size_t sum, std::size_t count, double scale) {
+      Values values;
+      for (std::size_t lane = 0; lane < Lanes; ++lane) {
+        values[lane] = ratio(totals[sum * Lanes + lane], totals[count * Lanes + lane], scale);
+      }
+      return values;
+    };
+    scores = {mean(kBrierTotal, kSharedTotal, kDifferenceScale),
+              mean(kLogLossTotal, kSharedTotal, kDifferenceScale)};
+    std::array<Values, 2> errors = {};
     for (std::uint32_t side = 0; side < 2; ++side) {
-      const std::int64_t* own = totals + slice.side_total(side) * stride;
-      const double unit = ratio(1, own[0], kResidualScale);
       for (std::size_t bin = 1; bin <= slice.bins; ++bin) {
-        residuals.push_back(static_cast<double>(own[bin * stride]) * unit);
-        errors[side] += std::fabs(residuals.back());
+        const std::size_t count = slice.side_total(side);
+        residuals.push_back(mean(count + bin, count, kResidualScale));
+        for (std::size_t lane = 0; lane < Lanes; ++lane) {
+          errors[side][lane] += std::fabs(residuals.back()[lane]);
+        }
       }
     }
-    ece = errors[0] - errors[1];
+    std::ranges::transform(errors[0], errors[1], ece.begin(), std::minus());
   }
 };
 
@@ -69,8 +77,7 @@ void add_score_interval(const Spread& deviations, const Level& level, Comparison
 void add_ece_interval(const SlicePairs& slice, std::size_t pair, const Level& level,
                       ComparisonRow& row) {
   const PairReplicates& replicates = slice.replicates[pair];
-  PairValues sample;
-  sample.read(slice, &slice.sample_totals[pair * slice.totals_in_pair()], 1);
+  const PairValues<1> sample(slice, &slice.sample_totals[pair * slice.totals_in_pair()]);
   std::array<double, 2> rise = {};
   auto clusters = static_cast<double>(row.shared_clusters);
   for (std::size_t side = 0; side < 2; ++side) {
@@ -81,7 +88,7 @@ void add_ece_interval(const SlicePairs& slice, std::size_t pair, const Level& le
       const double error = std::sqrt(variance_of(replicates.residuals[at]));
       if (error == 0) continue;
       const double nearness =
-          std::clamp(1.5 - std::fabs(sample.residuals[at]) / error / 2, 0.0, 1.0);
+          std::clamp(1.5 - std::fabs(sample.residuals[at][0]) / error / 2, 0.0, 1.0);
       rise[side] += 0.8 * error * nearness * nearness;
     }
   }
@@ -142,20 +149,20 @@ void fold_pairs(SlicePairs& slice, std::uint32_t tile, const std::int64_t* total
   slice.replicates.resize(slice.pairs(),
                           {{empty, empty}, {}, std::vector<Moments>(2 * slice.bins)});
   const auto lanes = std::min<std::size_t>(kTile, plan.replicates - std::int64_t{tile} * kTile);
-  PairValues sample;
-  PairValues values;
+  const auto deviations = [&](const TileValues& values, const std::array<double, 1>& sample) {
+    return tile_values(
+        [&](std::size_t at) { return at < lanes ? values[at] - sample[0] : kNoValue; });
+  };
   for (std::size_t pair = 0; pair < slice.pairs(); ++pair) {
     const std::size_t first = pair * slice.totals_in_pair();
-    sample.read(slice, &slice.sample_totals[first], 1);
+    const PairValues<1> sample(slice, &slice.sample_totals[first]);
+    const PairValues<kTile> values(slice, totals + first * kTile);
     PairReplicates& kept = slice.replicates[pair];
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      if (totals[first * kTile + lane] == 0) continue;
-      values.read(slice, totals + first * kTile + lane, kTile);
-      for (std::size_t i = 0; i < 2; ++i) kept.scores[i].add(values.scores[i] - sample.scores[i]);
-      add_value(kept.ece, values.ece - sample.ece);
-      for (std::size_t at = 0; at < values.residuals.size(); ++at) {
-        add_value(kept.residuals[at], values.residuals[at] - sample.residuals[at]);
-      }
+    for (std::size_t i = 0; i < 2; ++i)
+      kept.scores[i].add(deviations(values.scores[i], sample.scores[i]));
+    add_values(kept.ece, deviations(values.ece, sample.ece));
+    for (std::size_t at = 0; at < values.residuals.size(); ++at) {
+      add_values(kept.residuals[at], deviations(values.residuals[at], sample.residuals[at]));
     }
   }
 }

@@ -51,7 +51,7 @@ struct SlicePairs {
   [[nodiscard]] std::size_t pair_of(std::size_t first, std::size_t second) const {
     return first * (2 * sides.size() - first - 1) / 2 + second - first - 1;
   }
-  [[nodiscard]] std::size_t cells() const { return slice->layout.cells.size(); }
+  [[nodiscard]] std::size_t cells() const { return slice->layout.cell_ends.size(); }
   [[nodiscard]] std::uint32_t side_total(std::uint32_t side) const {
     return kFirstSideTotal + side * (1 + bins);
   }

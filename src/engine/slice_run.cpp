@@ -9,7 +9,7 @@ namespace {
 
 /// Slices that are resampled together share weights and passes over the rows. Past this many
 /// totals their sums would no longer stay in cache.
-constexpr std::uint64_t kTotalsInBatch = 16'384;
+constexpr std::uint64_t kTotalsInBatch = 24'576;
 /// A bin's row, its columns and its text, all in memory at once.
 constexpr std::uint64_t kBytesInBin = 1024;
 
@@ -43,16 +43,20 @@ class SliceRun {
       effort_left_ += effort_of(slice_rows_.size() - 1);
     }
     whole_effort_ = effort_left_;
-    // The first slice goes alone, since the others are also cut at its edges.
-    sort_batch(0, 1, CutList(rules_.all()));
-    if (slices_.size() > 1) {
+    // Edges that the rows decide come from the first slice, and the others are cut at them too.
+    const Rule& primary = rules_.reported[0];
+    const bool edges_known = primary.kind == RuleKind::width || primary.kind == RuleKind::edges;
+    if (!edges_known) sort_batch(0, 1, CutList(rules_.all()));
+    if (edges_known || slices_.size() > 1) {
       const CutList cuts(rules_.all());
       const auto memory_share = [&](std::size_t slice) {
-        const std::uint64_t segments = std::min(slice_rows_[slice], cuts.most_segments());
+        const std::uint64_t segments =
+            std::min({slice_rows_[slice], cuts.most_segments(), rows_.most_ticks});
         return ratio(segments * Profile::kBytesInSegment, work_.budget.slices / 2);
       };
-      for (std::size_t first = 1, size = 0; first < slices_.size(); first += size) {
-        size = fitting(first, slices_.size(), memory_share);
+      for (std::size_t first = edges_known ? 0 : 1, size = 0; first < slices_.size();
+           first += size) {
+        size = whole_periods(first, fitting(first, slices_.size(), memory_share));
         sort_batch(first, size, cuts);
       }
     }
@@ -65,6 +69,15 @@ class SliceRun {
     return slice_rows_[slice] + 50'000;
   }
 
+  /// A period's slices share their clusters, so a batch gives up a little to keep them together.
+  [[nodiscard]] std::size_t whole_periods(std::size_t first, std::size_t size) const {
+    for (std::size_t end = first + size; end > first + size / 2; --end) {
+      if (end == slices_.size() || slices_[end].period != slices_[end - 1].period)
+        return end - first;
+    }
+    return size;
+  }
+
   void sort_batch(std::size_t first, std::size_t size, const CutList& cuts) {
     work_.monitor.phase("sort and bin");
     const SliceBatch batch(slices_.subspan(first, size), rows_.catalog.atoms);
@@ -73,15 +86,14 @@ class SliceRun {
     const auto cost = [&](std::size_t at) {
       const std::uint64_t bins = rules_.most_bins(profiles[at]);
       const std::uint64_t segments = profiles[at].size();
-      const bool by_cells = rows_.clustered && !profiles[at].discrete();
-      const std::uint64_t totals = by_cells ? 3 * std::min(segments, bins) : 2 * segments;
+      const std::uint64_t totals = 2 * std::min(segments, bins + kMostDiscreteTicks);
       const std::uint64_t most_totals = std::min(
           kTotalsInBatch, work_.budget.wave / (8192 * work_.budget.threads * work_.team.size()));
       return std::max(ratio(totals + 3 * rules_.reported.size(), most_totals),
                       ratio(slice_bytes(profiles[at]), work_.budget.slices / 2));
     };
     for (std::size_t at = 0, count = 0; at < size; at += count) {
-      count = fitting(at, size, cost);
+      count = whole_periods(first + at, fitting(at, size, cost));
       resample_batch(first + at, std::span(profiles).subspan(at, count));
     }
   }
@@ -116,7 +128,7 @@ class SliceRun {
       if (work_.team.rank() == 0) tables_.add_comparisons(first, rows);
     }
     for (const SliceWork& slice : slices) {
-      pooled_ = pooled_ || (slice.bins.sweep_apart && plan_.replicates > 0);
+      pooled_ = pooled_ || (!slice.bins.profile->discrete() && plan_.replicates > 0);
       effort_left_ -= effort_of(slice.index);
     }
   }

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "kernels/portable_math.hpp"
 #include "kernels/segment.hpp"
 #include "stats/distributions.hpp"
 

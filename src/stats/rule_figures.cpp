@@ -188,7 +188,7 @@ class RuleDescriber {
     }
     row.ece_low = std::max(0.0, row.ece - replicates.deviations.quantile(level_.alpha() / 2, used));
     row.ece_high = std::min(1.0, row.ece + level_.z() * std::sqrt(variance));
-    row.ece_noise = replicates.deviation_sum / used;
+    row.ece_noise = replicates.deviation.sum / used;
     if (slice_.support.clusters() < kLeastClusters) return;
     row.p_value = replicate_p_value(replicates, kDeviationSeries);
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "binning/isotonic.hpp"
+#include "kernels/portable_math.hpp"
 #include "stats/figures.hpp"
 #include "stats/score_interval.hpp"
 #include "stats/smooth_ece.hpp"

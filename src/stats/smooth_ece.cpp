@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/portable_math.hpp"
 #include "stats/ratios.hpp"
 
 namespace calsweep {

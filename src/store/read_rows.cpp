@@ -1,5 +1,6 @@
 // Deals the rows of each chunk into the stores as the archive is read.
 #include <algorithm>
+#include <unordered_set>
 
 #include "store/rank_exchange.hpp"
 #include "store/stored_rows.hpp"
@@ -11,7 +12,10 @@ namespace {
 class Intake {
  public:
   Intake(StoredRows& rows, int worker, std::size_t counted_keys)
-      : rows_(rows), worker_(worker), counter_(counted_keys), unresolved_keys_(kPages) {}
+      : rows_(rows),
+        worker_(worker),
+        counter_(rows.has_atoms ? counted_keys : std::min<std::size_t>(counted_keys, 1 << 15)),
+        unresolved_keys_(kPages) {}
 
   void take(RowChunk& chunk, Slicer& slicer) {
     slicer.classify(chunk, atoms_, worker_);
@@ -22,19 +26,33 @@ class Intake {
     }
   }
 
-  void hand_over() const {
+  void hand_over() {
+    // Among stored keys a few counted ones would only cost each page a merge.
+    for (const CountedKey& slot : counter_.slots()) {
+      if (counting_ || slot.count > kFewRows) {
+        if (slot.count > 0) rows_.counted[tick_of(slot.key) / kPageTicks].push_back(slot);
+        continue;
+      }
+      for (std::uint64_t row = 0; row < slot.count; ++row) store_key(slot.key, slot.atom);
+    }
     rows_.ledgers.resize(std::max(rows_.ledgers.size(), ledgers_.size()));
     for (std::size_t atom = 0; atom < ledgers_.size(); ++atom)
       rows_.ledgers[atom] += ledgers_[atom];
     for (std::size_t page = 0; page < kPages; ++page) {
       rows_.unresolved_keys[page] += unresolved_keys_[page];
     }
-    for (const CountedKey& slot : counter_.slots()) {
-      if (slot.count > 0) rows_.counted[tick_of(slot.key) / kPageTicks].push_back(slot);
-    }
   }
 
  private:
+  static constexpr std::uint64_t kFewRows = 16;
+
+  void store_key(ForecastKey key, AtomId atom) {
+    const std::size_t page = tick_of(key) / kPageTicks;
+    if (rows_.has_atoms) return key_writer_.add(page, std::array{key, atom});
+    if (!is_resolved(key)) ++unresolved_keys_[page];
+    key_writer_.add(page, std::array{key});
+  }
+
   template <bool HasAtoms>
   void add(const RowChunk& chunk) {
     if (chunk.keys.empty()) return;
@@ -50,7 +68,6 @@ class Intake {
 
   template <bool HasAtoms, bool Counting>
   void add_keys(std::span<const ForecastKey> keys) {
-    RowStore::Writer& store = rows_.keys.writer(worker_);
     std::size_t stored = 0;
     if (!HasAtoms) ledgers_[0].forecasts += keys.size();
     for (std::size_t row = 0; row < keys.size(); ++row) {
@@ -64,13 +81,7 @@ class Intake {
       }
       if (Counting && counter_.count(atom, key)) continue;
       ++stored;
-      const std::size_t page = tick_of(key) / kPageTicks;
-      if constexpr (HasAtoms) {
-        store.add(page, std::array{key, atom});
-      } else {
-        if (!is_resolved(key)) ++unresolved_keys_[page];
-        store.add(page, std::array{key});
-      }
+      store_key(key, atom);
     }
     // Once most keys find the counter full, looking there is wasted time.
     counting_ = Counting && stored <= keys.size() / 2;
@@ -94,12 +105,24 @@ class Intake {
 
   StoredRows& rows_;
   int worker_;
+  RowStore::Writer& key_writer_ = rows_.keys.writer(worker_);
   KeyCounter counter_;
   bool counting_ = true;
   std::vector<AtomId> atoms_;
   std::vector<Ledger> ledgers_;
   std::vector<std::uint64_t> unresolved_keys_;
 };
+
+std::uint64_t most_ticks(const StoredRows& rows, Team& team) {
+  std::uint64_t most = 0;
+  for (std::size_t page = 0; page < kPages; ++page) {
+    std::unordered_set<Tick> ticks;
+    for (const CountedKey& counted : rows.counted[page]) ticks.insert(tick_of(counted.key));
+    most += ticks.size() + rows.keys.rows(page);
+  }
+  team.sum({&most, 1});
+  return most;
+}
 
 }  // namespace
 
@@ -139,6 +162,7 @@ StoredRows read_rows(Archive& archive, Slicer& slicer, Workspace& work) {
     rows.report = archive.merge(work.team.gather(rows.report.partial));
     exchange_rows(rows, slicer, work);
   }
+  rows.most_ticks = most_ticks(rows, work.team);
   rows.catalog = slicer.catalog();
   rows.ledgers.resize(rows.catalog.atoms);
   return rows;

@@ -38,6 +38,8 @@ struct StoredRows {
   std::vector<Ledger> ledgers;
   SliceCatalog catalog;
   ReadReport report;
+  /// No slice has more distinct probabilities.
+  std::uint64_t most_ticks = 0;
 };
 
 StoredRows read_rows(Archive& archive, Slicer& slicer, Workspace& work);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/backend.hpp"
+#include "kernels/host_array.hpp"
 #include "work/budget.hpp"
 #include "work/monitor.hpp"
 #include "work/team.hpp"
@@ -20,6 +21,9 @@ struct Workspace {
   std::filesystem::path spill_folder;
   std::vector<std::unique_ptr<Sorter>> sorters;  ///< One for each thread.
   std::uint64_t spilled_bytes = 0;
+  /// Kept from batch to batch, because fresh memory is slow.
+  HostArray<Moments> swept_moments = {};
+  HostArray<double> swept_series = {};
 };
 
 }  // namespace calsweep
