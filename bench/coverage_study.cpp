@@ -1,0 +1,65 @@
+// Prints the tables of coverage and of rejections in docs/methods.md.
+// Usage: coverage_study [ARCHIVES]
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <thread>
+
+#include "kernels/parallel.hpp"
+#include "tests/engine/coverage_worlds.hpp"
+
+namespace {
+
+using calsweep::test::Forecaster;
+using calsweep::test::World;
+using Shares = std::map<std::string, double>;
+
+const std::vector<std::pair<std::string, World>> kWorlds = {
+    {"50 rows", {Forecaster::same, 50, 1}},
+    {"5,000 rows", {Forecaster::fine, 5000, 1}},
+    {"500 rows in 200 bins", {Forecaster::fine, 500, 1, false, 1, 200}},
+    {"200 questions x 25", {Forecaster::same, 200, 25}},
+    {"40 uneven questions", {Forecaster::same, 40, 10, true}},
+    {"200 uneven questions", {Forecaster::same, 200, 10, true}},
+    {"300 uneven questions in 100 bins", {Forecaster::fine, 300, 10, true, 1, 100}},
+    {"200 uneven questions, differing forecasts", {Forecaster::spread, 200, 10, true}},
+    {"3 time blocks", {Forecaster::blocks, 3, 500}},
+    {"12 time blocks", {Forecaster::blocks, 12, 500}},
+    {"100 uneven time blocks", {Forecaster::blocks, 100, 50, true}},
+    {"500 rows, one event expected", {Forecaster::rare, 500, 1}},
+    {"500 uneven questions, one event expected", {Forecaster::rare, 500, 10, true}},
+    {"slope 0.6, 500 rows", {Forecaster::fine, 500, 1, false, 0.6}},
+    {"slope 0.6, 500 uneven questions", {Forecaster::same, 500, 5, true, 0.6}},
+    {"slope 0.6, 2,000 uneven questions", {Forecaster::same, 2000, 5, true, 0.6}},
+    {"slope 0.9, 2,000 uneven questions", {Forecaster::same, 2000, 5, true, 0.9}},
+    {"slope 0.6, 12 time blocks", {Forecaster::blocks, 12, 500, false, 0.6}},
+};
+
+void print_table(const std::vector<Shares>& shares, const std::vector<std::string>& columns) {
+  fmt::print("\n| synthetic archive | {} |\n|---|{}|\n", fmt::join(columns, " | "),
+             fmt::join(std::vector<std::string>(columns.size(), "--:"), "|"));
+  for (std::size_t world = 0; world < kWorlds.size(); ++world) {
+    fmt::print("| {} |", kWorlds[world].first);
+    for (const std::string& column : columns) {
+      const auto share = shares[world].find(column);
+      fmt::print(" {} |",
+                 share == shares[world].end() ? "" : fmt::format("{:.1f}", 100 * share->second));
+    }
+    fmt::print("\n");
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  const int archives = argc > 1 ? std::atoi(argv[1]) : 1000;
+  std::vector<Shares> shares(kWorlds.size());
+  calsweep::parallel_for(kWorlds.size(), static_cast<int>(std::thread::hardware_concurrency()),
+                         [&](std::size_t world, int) {
+                           shares[world] = measure_coverage(kWorlds[world].second, archives, 512);
+                         });
+  fmt::print("Percent of {} archives, each with 512 replicates.\n", archives);
+  print_table(shares, {"rate", "band", "ece", "brier", "log_score", "paired brier",
+                       "paired log_score", "paired ece"});
+  print_table(shares, {"p_value", "ks_p", "kuiper_p", "z"});
+}

@@ -1,0 +1,39 @@
+// A fixture that runs a test on every backend there is.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "kernels/backend.hpp"
+#include "kernels/simd.hpp"
+
+namespace calsweep::test {
+
+class EveryBackend : public testing::TestWithParam<std::string> {
+ public:
+  static auto names() { return testing::Values("cpu", "grid", "tiny_grid", "cuda"); }
+  static std::string name_of(const testing::TestParamInfo<std::string>& info) { return info.param; }
+
+ protected:
+  void SetUp() override {
+    if (GetParam() != "cuda") return;
+    const GpuSurvey survey = survey_gpus();
+    if (survey.names.empty()) GTEST_SKIP() << "No GPU: " << survey.why_none;
+  }
+  void TearDown() override { simd::use_target(0); }
+
+  /// The CPU counts once for each instruction set.
+  template <class Check>
+  void on_each(const Check& check) {
+    if (GetParam() == "cuda") return check(*cuda_backend(0, 1));
+    if (GetParam() == "grid") return check(*serial_grid_backend(std::size_t{1} << 30));
+    // Room for a few tiles at a time, as on a card that is nearly full.
+    if (GetParam() == "tiny_grid") return check(*serial_grid_backend(std::size_t{80} << 20));
+    for (const std::int64_t target : simd::targets()) {
+      simd::use_target(target);
+      SCOPED_TRACE(simd::target_name());
+      check(*cpu_backend(3));
+    }
+  }
+};
+
+}  // namespace calsweep::test
