@@ -28,6 +28,7 @@ class SourceArchive final : public Archive {
       size_.rows += size.rows;
       size_.row_bytes = std::max(size_.row_bytes, size.row_bytes);
       size_.fixed_bytes = std::max(size_.fixed_bytes, size.fixed_bytes);
+      size_.most_workers = std::max(at == 0 ? 1 : size_.most_workers, size.most_workers);
       linked_.insert(linked_.end(), source_->linked_files.begin(), source_->linked_files.end());
       warnings_.insert(warnings_.end(), source_->warnings.begin(), source_->warnings.end());
     }
@@ -43,8 +44,9 @@ class SourceArchive final : public Archive {
 
   [[nodiscard]] std::size_t read_bytes(const ReadOptions& options) const override {
     const std::size_t rows = std::min(options.chunk_rows, kBatchRows);
-    return options.threads * (rows * (size_.row_bytes + decoded_row_bytes(uses_)) +
-                              size_.fixed_bytes + (std::size_t{1} << 19));
+    return std::min<std::uint64_t>(options.threads, size_.most_workers) *
+           (rows * (size_.row_bytes + decoded_row_bytes(uses_)) + size_.fixed_bytes +
+            (std::size_t{1} << 19));
   }
 
   ReadReport read(const ReadOptions& options, const ChunkConsumer& consume) override {

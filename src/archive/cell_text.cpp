@@ -73,6 +73,8 @@ std::optional<double> parse_magnitude(std::string_view text, DecimalMark mark) {
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
+  const auto is_visible = [](char letter) { return letter > ' ' && letter <= '~'; };
+  if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) return text;
   while (!text.empty() && (is_blank(text.front()) || text.starts_with(kNoBreakSpace))) {
     text.remove_prefix(is_blank(text.front()) ? 1 : kNoBreakSpace.size());
   }
@@ -94,7 +96,27 @@ bool is_missing_text(std::string_view text) {
   return std::ranges::any_of(kGaps, [&](std::string_view gap) { return same_word(text, gap); });
 }
 
+std::optional<PlainDecimal> parse_plain_decimal(std::string_view text) {
+  if (text.empty() || text.size() > kPowersOfTen.size() - 1 || !is_digit(text.back()))
+    return std::nullopt;
+  PlainDecimal decimal;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (is_digit(text[at])) {
+      decimal.digits = decimal.digits * 10 + (text[at] - '0');
+    } else if (text[at] == '.' && decimal.places == 0) {
+      decimal.places = text.size() - at - 1;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return decimal;
+}
+
 std::optional<WrittenNumber> parse_number(std::string_view text, DecimalMark mark) {
+  if (const auto plain = parse_plain_decimal(text); plain && mark != DecimalMark::comma) {
+    // One division of exact operands is correctly rounded.
+    return WrittenNumber{static_cast<double>(plain->digits) / kPowersOfTen[plain->places]};
+  }
   const bool percent = text.ends_with('%');
   if (percent) {
     text.remove_suffix(1);

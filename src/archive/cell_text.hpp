@@ -1,11 +1,15 @@
 // Numbers and gaps as people and spreadsheets spell them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
 namespace calsweep {
+
+inline constexpr std::array<double, 16> kPowersOfTen = {
+    1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 /// Without the spaces, tabs and no-break spaces at either end.
 std::string_view trimmed(std::string_view text);
@@ -28,6 +32,13 @@ struct WrittenNumber {
 /// `mark` leaves it ambiguous. The text must be trimmed.
 std::optional<WrittenNumber> parse_number(std::string_view text,
                                           DecimalMark mark = DecimalMark::unknown);
+
+/// Digits and at most one point, as most numbers in a file are.
+struct PlainDecimal {
+  std::uint64_t digits = 0;  ///< At most 15, so that a double holds them exactly.
+  std::size_t places = 0;
+};
+std::optional<PlainDecimal> parse_plain_decimal(std::string_view text);
 
 /// The mark that this text proves, as 0,25 does and 1,250 does not.
 DecimalMark proven_mark(std::string_view text);

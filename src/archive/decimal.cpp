@@ -1,13 +1,10 @@
 #include "archive/decimal.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace calsweep {
 namespace {
-
-constexpr std::array<double, 10> kPowersOfTen = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
 
 /// Float16 has 11 significant bits, and none below 2^-24.
 double nearest_half(double value) {

@@ -19,13 +19,14 @@ struct OtherFormat {
   std::string_view advice;
 };
 
-constexpr std::array<OtherFormat, 9> kOtherFormats = {{
+constexpr std::array<OtherFormat, 10> kOtherFormats = {{
     {"PAR1", "a Parquet file. Convert it with pandas: read_parquet(...).to_csv(..., index=False)"},
     {"ARROW1", "an Arrow file. Convert it with pandas: read_feather(...).to_csv(..., index=False)"},
     {"PK\x03\x04", "a workbook or a zip file. Save the sheet as CSV, or unzip it"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook. Save the sheet as CSV"},
     {"CDF\x01", "classic netCDF. Convert it with nccopy -k netCDF-4"},
     {"CDF\x02", "classic netCDF. Convert it with nccopy -k netCDF-4"},
+    {"BZh91AY", "compressed with bzip2. Decompress it, or use gzip"},
     {"MATLAB 5.0", "an older MAT-file. Save it with the option -v7.3"},
     {"\x28\xB5\x2F\xFD", "compressed with zstd. Decompress it, or use gzip"},
     {"\xFD\x37zXZ", "compressed with xz. Decompress it, or use gzip"},

@@ -39,9 +39,10 @@ struct Batch {
 using BatchConsumer = std::function<void(const Batch& batch, int worker)>;
 
 struct SourceSize {
-  std::uint64_t rows = 0;       ///< An estimate for a text file.
-  std::size_t row_bytes = 0;    ///< What a worker holds for each row of a batch,
-  std::size_t fixed_bytes = 0;  ///< and besides.
+  std::uint64_t rows = 0;                   ///< An estimate for a text file.
+  std::size_t row_bytes = 0;                ///< What a worker holds for each row of a batch,
+  std::size_t fixed_bytes = 0;              ///< and besides.
+  std::uint64_t most_workers = UINT64_MAX;  ///< Fewer than the threads if chunks are few.
 };
 
 /// No batch has more rows, so that its values stay in the cache while they are decoded.

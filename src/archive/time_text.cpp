@@ -77,7 +77,7 @@ struct WrittenDate {
   DateOrder order = DateOrder::unknown;  ///< Known if the spelling settles it.
 };
 
-WrittenDate scan_date(Scanner& text) {
+WrittenDate scan_date(Scanner& text, bool order_known) {
   if (text.take_name(kWeekdays) != 0) text.skip_spaces();
   WrittenDate date;
   auto& fields = date.fields;
@@ -106,7 +106,7 @@ WrittenDate scan_date(Scanner& text) {
     date.order = DateOrder::ymd;
   } else if (fields[0].digits == 0) {
     date.order = DateOrder::mdy;
-  } else if (fields[1].digits == 0 || (dotted && fields[2].digits == 4)) {
+  } else if (fields[1].digits == 0 || (dotted && fields[2].digits == 4 && !order_known)) {
     date.order = DateOrder::dmy;
   }
   return date;
@@ -176,11 +176,38 @@ std::optional<Time> scan_time_of_day(Scanner& text) {
   return *clock - *zone;
 }
 
+/// 2025-04-21 and 2025-04-21T09:30:00Z, which most files hold, with no branch on each letter.
+std::optional<Time> parse_plain_iso(std::string_view text) {
+  if (text.size() == 20 && text.back() == 'Z') text.remove_suffix(1);
+  if ((text.size() != 10 && text.size() != 19) || text[4] != '-' || text[7] != '-') return {};
+  bool sound = true;
+  const auto two_digits = [&](std::size_t at) {
+    const unsigned tens = text[at] - '0';
+    const unsigned ones = text[at + 1] - '0';
+    sound &= std::max(tens, ones) < 10;
+    return static_cast<int>((tens & 15) * 10 + (ones & 15));
+  };
+  const auto date =
+      std::chrono::year(two_digits(0) * 100 + two_digits(2)) / two_digits(5) / two_digits(8);
+  Time clock = 0;
+  if (text.size() == 19) {
+    const int hour = two_digits(11);
+    const int minute = two_digits(14);
+    const int second = two_digits(17);
+    sound &= (text[10] == 'T' || text[10] == ' ') && text[13] == ':' && text[16] == ':' &&
+             hour < 24 && minute < 60 && second < 60;
+    clock = (hour * 60 + minute) * kMinute + second * kSecond;
+  }
+  if (!sound || !date.ok()) return std::nullopt;
+  return std::chrono::sys_days(date).time_since_epoch().count() * kDay + clock;
+}
+
 }  // namespace
 
 std::optional<Time> parse_time(std::string_view text, DateOrder order) {
+  if (const auto time = parse_plain_iso(text)) return time;
   Scanner scanner(trimmed(text));
-  const auto date = scan_date(scanner);
+  const auto date = scan_date(scanner, order != DateOrder::unknown);
   const auto time_of_day = scan_time_of_day(scanner);
   if (!time_of_day) return std::nullopt;
   if (date.order != DateOrder::unknown) order = date.order;

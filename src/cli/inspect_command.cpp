@@ -72,6 +72,9 @@ void add_inspect_command(CLI::App& program) {
       *program.add_subcommand("inspect", "List a file's columns, and the command to analyse it");
   command.add_option("file", *file, "HDF5, CSV, TSV or JSON Lines")->type_name("FILE")->required();
   add_setting_options(command, {"Input"});
+  command.add_option("--cluster", "The column that is resampled")
+      ->type_name("NAME|none")
+      ->group("Input");
   command.callback([file, &command] {
     Job given;
     apply_setting_options(command, given);

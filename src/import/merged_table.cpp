@@ -121,7 +121,7 @@ void MergedTable::mark_meanings(const File& file) {
 void MergedTable::read(std::string_view phase, const CellConsumer& consume) const {
   ReadOptions options;
   options.threads = job_.threads;
-  const std::vector<std::string_view> no_cells(kBatchRows);
+  const std::vector<std::string_view> no_cells(job_.union_columns ? kBatchRows : 0);
   const ColumnInfo no_column;
   double expected_rows = 1;
   for (const File& file : files_) expected_rows += static_cast<double>(file.expected_rows);

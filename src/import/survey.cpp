@@ -18,7 +18,7 @@ std::optional<double> number_in(std::string_view cell, const CellReading& readin
     return std::isinf(value) ? std::nullopt : std::optional(value);
   }
   cell = trimmed(cell);
-  if (cell == "0" || cell == "1") return cell[0] - '0';
+  if (cell.size() == 1 && cell[0] >= '0' && cell[0] <= '9') return cell[0] - '0';
   if (is_missing_text(cell)) return kNoNumber;
   if (reading.meaning == Meaning::outcome) return outcome_number(cell, reading.column.mark);
   const auto number = parse_number(cell, reading.column.mark);
@@ -50,6 +50,14 @@ bool Survey::fits_label(std::string_view cell, DecimalMark mark) {
     return integers || places != 0;
   }
   integers = false;
+  // A decimal of few digits is its own shortest form, but for the zeros at its end.
+  if (auto plain = parse_plain_decimal(cell);
+      plain && plain->places > 0 && mark != DecimalMark::comma && cell[0] != '.' &&
+      (cell[0] != '0' || cell[1] == '.') && !cell.starts_with("0.0000")) {
+    whole = false;
+    places &= cell.back() == '0' ? 1U << plain->places : (2U << plain->places) - 1;
+    return places != 0;
+  }
   if (is_missing_text(cell) && !same_word(cell, "none")) return gap_words = true;
   const auto number = parse_number(cell, mark);
   if (!number) return false;

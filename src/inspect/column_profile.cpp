@@ -1,7 +1,7 @@
 #include "inspect/column_profile.hpp"
 
 #include <algorithm>
-#include <array>
+#include <bit>
 
 #include <type_traits>
 #include <utility>
@@ -67,7 +67,8 @@ std::uint64_t DistinctCounter::count() {
 void ColumnProfile::add(const Values& values, std::size_t rows) {
   Tally tally;
   std::vector<std::uint64_t> hashes;
-  std::array<std::uint64_t, 4096> recent{};  // Spares the counter most repeats.
+  // Spares the counter most repeats.
+  std::vector<std::uint64_t> recent(std::bit_ceil(std::min<std::size_t>(rows, 4096)));
   const auto add_run = [&]<class Value>(std::span<const Value> run) {
     for (const Value value : run) {
       if (is_gap(value)) continue;
@@ -79,7 +80,7 @@ void ColumnProfile::add(const Values& values, std::size_t rows) {
         const auto number = value + 0;  // -0 becomes 0.
         hash = hash_label({reinterpret_cast<const char*>(&number), sizeof number});
       }
-      if (std::exchange(recent[hash % recent.size()], hash) != hash) hashes.push_back(hash);
+      if (std::exchange(recent[hash & (recent.size() - 1)], hash) != hash) hashes.push_back(hash);
     }
   };
   std::visit(add_run, values);

@@ -6,4 +6,4 @@ calsweep_test(archive_test
   SOURCES hdf5_forms_test.cpp hdf5_storage_test.cpp import_test.cpp inspect_test.cpp
           row_policy_test.cpp shared_files_test.cpp spelling_test.cpp text_test.cpp
   LIBRARIES calsweep_archive calsweep_import calsweep_inspect calsweep_output
-            hwy::hwy liblzf::liblzf PkgConfig::CODECS ZLIB::ZLIB)
+            hwy::hwy liblzf::liblzf PkgConfig::CODECS ZLIB::ZLIB ${LIBCSV_LIBRARY})

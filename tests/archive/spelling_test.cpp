@@ -43,6 +43,7 @@ TEST(TimeText, NeverGuessesTheOrder) {
   EXPECT_EQ(parse_time("03/04/2025", DateOrder::dmy), parse_time("2025-04-03"));
   EXPECT_EQ(parse_time("03/04/2025", DateOrder::mdy), parse_time("2025-03-04"));
   EXPECT_EQ(parse_time("21/04/2025", DateOrder::mdy), std::nullopt);
+  EXPECT_EQ(parse_time("03.04.2025", DateOrder::mdy), parse_time("2025-03-04"));
   EXPECT_EQ(proven_order("21/04/2025"), DateOrder::dmy);
   EXPECT_EQ(proven_order("2025-04-21"), DateOrder::unknown);
 }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "archive/limits.hpp"
+#include "archive/text/csv_fields.hpp"
 #include "read_back.hpp"
 
 namespace calsweep {
@@ -32,6 +33,25 @@ class Text : public InFolder {
   }
   static std::string clean_and(std::string_view more) { return fmt::format("{}{}", kClean, more); }
 };
+
+TEST(CsvFields, SplittingInPlaceAgreesWithLibcsv) {
+  struct Calls {
+    std::string text;
+    void field(std::string_view cell) { text += fmt::format("<{}>", cell); }
+    void line_end(char letter) { text += letter; }
+  };
+  std::mt19937 random(7);
+  for (int turn = 0; turn < 20'000; ++turn) {
+    std::string text(random() % 30, ' ');
+    for (char& letter : text) letter = "a\xAC,\t \r\n\"\""[random() % 9];
+    const char delimiter = ",\t "[turn % 3];
+    Calls by_libcsv;
+    Calls in_place;
+    split_fields(text + '\n', delimiter, by_libcsv);
+    if (!split_fields_in_place(text + '\n', delimiter, in_place)) continue;
+    ASSERT_EQ(in_place.text, by_libcsv.text) << testing::PrintToString(text);
+  }
+}
 
 TEST_F(Text, CleanFileIsReadAsWritten) {
   const ReadBack clean = read(kClean);

@@ -16,6 +16,7 @@ namespace calsweep {
 namespace {
 
 constexpr std::size_t kBatchBytes = std::size_t{4} << 20;
+constexpr std::size_t kUsualTextBytes = 128;  ///< Allowed for a string of variable length.
 
 class Hdf5Source final : public Source {
  public:
@@ -52,10 +53,12 @@ class Hdf5Source final : public Source {
     readers_.clear();
     reader_of_.clear();
     StorageFindings findings;
+    std::size_t value_bytes = requests.size() * sizeof(std::string_view);
     for (const ColumnRequest& request : requests) {
       StoredColumn& column = stored_[request.column];
       if (!column.categories.empty()) read_categories(file_->get(), column);
       reader_of_.push_back(open_reader(column.dataset, findings));
+      if (column.encoding == Encoding::variable_text) value_bytes += kUsualTextBytes;
     }
     linked_files = findings.files;
     for (const std::string& hole : findings.unwritten) {
@@ -66,11 +69,12 @@ class Hdf5Source final : public Source {
       }
       warnings.push_back(hole + " Those rows are read as the fill value.");
     }
-    SourceSize size = {.rows = rows_, .row_bytes = requests.size() * sizeof(std::string_view)};
+    SourceSize size = {.rows = rows_, .row_bytes = value_bytes};
     std::size_t stored_bytes = 0;
     for (const DatasetReader& reader : readers_) {
       stored_bytes += reader.row_bytes();
       size.fixed_bytes += reader.decoding_bytes();
+      size.most_workers = std::min(size.most_workers, 1 + (rows_ - 1) / reader.chunk_rows());
     }
     batch_rows_ = std::clamp<std::size_t>(kBatchBytes / stored_bytes, 1, kBatchRows);
     if (batch_rows_ == kBatchRows) {

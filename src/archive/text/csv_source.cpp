@@ -10,6 +10,7 @@ namespace calsweep {
 namespace {
 
 /// Gathers one block's fields into rows.
+template <bool InPlace>
 class RowBuilder {
  public:
   RowBuilder(const Source& source, const CsvHeader& header, const std::vector<int>& slots,
@@ -19,7 +20,7 @@ class RowBuilder {
         slots_(slots),
         ragged_(ragged),
         rows_(rows),
-        has_quotes_(block.text.find('"') != kNowhere),
+
         line_(block.first_line) {}
 
   void field(std::string_view text) {
@@ -30,13 +31,13 @@ class RowBuilder {
       if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
     }
     if (fields_ < slots_.size()) {
-      if (slots_[fields_] != kNoSlot) rows_.cells[slots_[fields_]].back() = rows_.keep(text);
+      if (slots_[fields_] != kNoSlot)
+        rows_.cells[slots_[fields_]].back() = InPlace ? text : rows_.keep(text);
       repeats_header_ = repeats_header_ && text == header_.names[fields_];
     }
     ++fields_;
     if (!text.empty()) width_ = fields_;
-    if (has_quotes_ &&
-        std::ranges::any_of(text, [](char at) { return at == '\n' || at == '\r'; })) {
+    if (!InPlace && std::ranges::any_of(text, [](char at) { return at == '\n' || at == '\r'; })) {
       line_ += count_line_ends(text);
     }
   }
@@ -76,7 +77,6 @@ class RowBuilder {
   const std::vector<int>& slots_;
   Ragged ragged_;
   ParsedRows& rows_;
-  bool has_quotes_;
 
   std::uint64_t line_;
   bool after_return_ = false;
@@ -103,8 +103,11 @@ class CsvSource final : public TextSource {
  private:
   [[nodiscard]] BlockParser make_parser(const std::vector<int>& slots) const override {
     return [this, &slots](const TextBlock& block, ParsedRows& rows) {
-      RowBuilder builder(*this, header_, slots, settings_.ragged, block, rows);
-      split_fields(block.text, header_.delimiter, builder);
+      RowBuilder<true> quick(*this, header_, slots, settings_.ragged, block, rows);
+      if (split_fields_in_place(block.text, header_.delimiter, quick)) return;
+      rows.reset(rows.cells.size(), block.text.size());
+      RowBuilder<false> general(*this, header_, slots, settings_.ragged, block, rows);
+      split_fields(block.text, header_.delimiter, general);
     };
   }
 
