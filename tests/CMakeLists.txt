@@ -13,6 +13,7 @@ function(calsweep_test name)
 endfunction()
 
 add_subdirectory(archive)
+add_subdirectory(fuzz)
 
 add_subdirectory(output)
 

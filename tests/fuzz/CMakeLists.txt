@@ -1,0 +1,13 @@
+# docs/input.md says how to build and run the fuzzer.
+option(CALSWEEP_FUZZER "Build the libFuzzer program, with Clang" OFF)
+
+add_library(calsweep_fuzz_targets STATIC hdf5_target.cpp text_targets.cpp)
+target_link_libraries(calsweep_fuzz_targets PUBLIC
+  calsweep_archive calsweep_import calsweep_inspect HDF5::HDF5)
+calsweep_test(fuzz_replay_test SOURCES replay_test.cpp LIBRARIES calsweep_fuzz_targets)
+
+add_library(calsweep_fuzz_entry OBJECT fuzzer.cpp)
+if(CALSWEEP_FUZZER)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE calsweep_fuzz_entry calsweep_fuzz_targets -fsanitize=fuzzer)
+endif()
