@@ -1,0 +1,33 @@
+#!/bin/bash
+# Usage: sbatch nodes.sbatch ARCHIVE... --out DIR [OPTIONS OF calsweep analyze]
+# One rank for each GPU. Two minutes before its time limit, or when it is preempted, the job saves
+# its progress and goes back into the queue.
+# calsweep-mpi must be on PATH. CALSWEEP_DEVICE=cpu runs it without the GPUs.
+#SBATCH --job-name=calsweep
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --gres=gpu:4
+#SBATCH --cpus-per-task=8
+#SBATCH --mem=128G
+#SBATCH --time=1:00:00
+#SBATCH --signal=USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+# A requeued job keeps its number. CALSWEEP_CHECKPOINT=DIR goes on from another job's folder.
+checkpoint=${CALSWEEP_CHECKPOINT:-calsweep-$SLURM_JOB_ID.checkpoint}
+most_restarts=20
+
+# --wait ends the job if a rank is lost. --kill-on-bad-exit would too, but may hide the status 75.
+srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=0 --wait=20 \
+  calsweep-mpi analyze "$@" --device "${CALSWEEP_DEVICE:-cuda}" --checkpoint "$checkpoint"
+status=$?
+
+if ((status == 0)); then
+  rm -f "$checkpoint"/*.checkpoint && rmdir "$checkpoint"
+elif ((status == 75 && ${SLURM_RESTART_COUNT:-0} < most_restarts)); then
+  # A cancelled job stops in the same way, and must stay cancelled.
+  state=$(squeue --noheader --job="$SLURM_JOB_ID" --format=%T)
+  [[ $state == RUNNING ]] && scontrol requeue "$SLURM_JOB_ID"
+fi
+exit $status

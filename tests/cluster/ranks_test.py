@@ -1,0 +1,70 @@
+"""Any number of ranks gives the tables, the summary and the notices of one process."""
+
+import csv
+import random
+
+from runs import RunTest, needs_mpi, record
+
+COUNTS = (1, 2, 3, 5)
+STUDY = "--by model --period month --population 'edge@v1: abs(probability - market) > 0.05'"
+
+
+@needs_mpi
+class SameTables(RunTest):
+    def check(self, options, files="a.h5", counts=COUNTS):
+        job = f"analyze {files} --device cpu --replicates 700 {options}"
+        alone = self.calsweep(f"{job} --out alone")
+        for ranks in counts:
+            with self.subTest(ranks=ranks):
+                team = self.calsweep(f"{job} --out team --force", ranks)
+                self.assert_same_tables("alone", "team")
+                self.assertEqual(team.stderr.count("note:"), alone.stderr.count("note:"))
+                self.assertEqual(team.stdout.count("\n"), alone.stdout.count("\n"))
+                ours, theirs = record(self.folder / "team"), record(self.folder / "alone")
+                for key in ("inputs", "rounded_values", "resampling", "plan_sha256", "device"):
+                    self.assertEqual(ours[key], theirs[key])
+                self.assertEqual(ours["ranks"], ranks)
+                self.assertEqual(ours["exchanged_bytes"] > 0, ranks > 1)
+
+    def simulate(self, options, name="a.h5"):
+        self.calsweep(f"simulate --out {name} --months 3 --unresolved 0.1 {options}")
+
+    def test_discrete_by_cluster(self):
+        self.simulate("--rows 20000 --shuffled --uneven")
+        self.check("--sweep distinct,isotonic,quantile:7:left --keep-replicates --recalibrate")
+
+    def test_discrete_by_row(self):
+        self.simulate("--rows 20000 --questions 0")
+        self.check("--bins quantile:10")
+
+    def test_continuous_study_by_cluster(self):
+        self.simulate("--rows 30000 --continuous --slope 1,0.6 --string-ids --gzip")
+        self.check(f"{STUDY} --compare model --bins quantile:8 --sweep isotonic,width:3..6")
+
+    def test_continuous_study_by_row(self):
+        self.simulate("--rows 100000 --continuous")
+        self.check(f"{STUDY} --cluster none --bins isotonic --sweep isotonic:left,quantile:3..6")
+
+    def test_time_clusters_in_two_files(self):
+        self.simulate("--rows 5000")
+        self.simulate("--rows 3000 --seed 1 --start 2025-06-01 --models 4", "b.h5")
+        self.check("--cluster time:week --compare model --period quarter", files="a.h5 b.h5")
+
+    def test_text_with_line_breaks_inside_fields(self):
+        draw = random.Random(1)
+        with (self.folder / "a.csv").open("w", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(["probability", "outcome", "question", "model", "note"])
+            for row in range(60000):
+                forecast = [draw.randrange(101) / 100, row // 4 % 2, f"q{row // 4}"]
+                writer.writerow([*forecast, f"m{row // 9000}", 'not a row:\n0.5,1,q,m,"x"\n'])
+        self.check("--by model", files="a.csv")
+
+    def test_more_ranks_than_rows(self):
+        self.simulate("--rows 3 --questions 2")
+        self.check(f"{STUDY} --compare model", counts=(5,))
+
+    def test_rows_that_do_not_fit_in_memory(self):
+        self.simulate("--rows 3e6 --questions 1e5 --continuous --shuffled --without time,market")
+        self.check("--by model --memory 130M --threads 1 --sweep none", counts=(3,))
+        self.assertGreater(record(self.folder / "team")["spilled_bytes"], 0)
