@@ -7,6 +7,21 @@
 #include "binning/strata.hpp"
 
 namespace calsweep {
+namespace {
+
+/// Cuts around the nearest resolved tick on each side of the boundary before tally `start`. An
+/// isotonic edge there is one of the two.
+void cut_both_edges(const PageTallies& page, std::size_t start, std::vector<std::uint32_t>& cuts) {
+  const auto cut_if_resolved = [&](std::size_t at) {
+    if (page.tallies[at].no + page.tallies[at].yes == 0) return false;
+    cuts.insert(cuts.end(), {page.positions[at], page.positions[at] + 1});
+    return true;
+  };
+  for (std::size_t at = start; at > 0 && !cut_if_resolved(at - 1);) --at;
+  for (std::size_t at = start; at < page.tallies.size() && !cut_if_resolved(at);) ++at;
+}
+
+}  // namespace
 
 CutList::CutList(std::span<const Rule* const> rules) : most_single_ticks_(kMostDiscreteTicks) {
   for (Tick tick = kTicksInOne; tick > 0; --tick) {
@@ -18,6 +33,7 @@ CutList::CutList(std::span<const Rule* const> rules) : most_single_ticks_(kMostD
   }
   for (const Rule* rule : rules) {
     for (const Tick edge : rule->edges) ticks_.insert(ticks_.end(), {edge, edge + 1});
+    if (rule->kind == RuleKind::isotonic) isotonic_edges_ = true;
     if (rule->kind == RuleKind::distinct) most_single_ticks_ = kMaxBins;
     for (std::uint32_t j = 1; rule->kind == RuleKind::quantile && j < rule->requested; ++j) {
       fractions_[rule->left_closed ? 1 : 0].push_back({j, rule->requested});
@@ -35,7 +51,7 @@ CutList::CutList(std::span<const Rule* const> rules) : most_single_ticks_(kMostD
 std::uint64_t CutList::most_segments() const {
   constexpr std::uint64_t kIsotonicBlocksInPage = 16;
   return ticks_.size() + 2 * (fractions_[0].size() + fractions_[1].size()) + most_single_ticks_ +
-         kPages * kIsotonicBlocksInPage;
+         kPages * kIsotonicBlocksInPage * (isotonic_edges_ ? 3 : 1);
 }
 
 void CutList::add_cuts(const PageTallies& page, std::vector<std::uint32_t>& cuts) const {
@@ -47,6 +63,11 @@ void CutList::add_cuts(const PageTallies& page, std::vector<std::uint32_t>& cuts
   // The whole slice's isotonic blocks are unions of its pages' blocks.
   for (const std::uint32_t start : isotonic_starts(page.tallies)) {
     cuts.push_back(page.positions[start]);
+    if (isotonic_edges_) cut_both_edges(page, start, cuts);
+  }
+  if (isotonic_edges_) {
+    cut_both_edges(page, 0, cuts);
+    cut_both_edges(page, page.tallies.size(), cuts);
   }
   if (page.resolved == 0) return;
   add_rank_cuts(page, false, cuts);

@@ -50,6 +50,7 @@ class CutList {
   std::vector<Tick> ticks_;
   std::vector<Fraction> fractions_[2];  ///< Right-closed, then left-closed.
   std::uint32_t most_single_ticks_;
+  bool isotonic_edges_ = false;
 };
 
 }  // namespace calsweep
