@@ -92,16 +92,18 @@ std::optional<Bytes> Checkpoint::load_state(const std::string& name) {
   std::optional<Bytes> found = load(name, seed_);
   if (found && !std::exchange(resumed_, true)) {
     work_.monitor.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
+    save_identity();  // If its file was lost, a state that passes shows it to be this run's.
   }
   return found;
 }
 
 void Checkpoint::save_state(const std::string& name, const Bytes& contents) {
-  if (!saved_identity_) {
-    save(kIdentityName, pack(identity_), 0);
-    saved_identity_ = identity_;
-  }
+  save_identity();
   save(name, contents, seed_);
+}
+
+void Checkpoint::save_identity() {
+  if (!std::exchange(saved_identity_, identity_)) save(kIdentityName, pack(identity_), 0);
 }
 
 std::optional<Bytes> Checkpoint::load(const std::string& name, std::uint64_t seed) {

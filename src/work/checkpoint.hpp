@@ -75,6 +75,7 @@ class Checkpoint {
 
   std::optional<Bytes> load_state(const std::string& name);
   void save_state(const std::string& name, const Bytes& contents);
+  void save_identity();
   /// Every rank gets what rank 0 finds. A damaged file counts as none, with a notice.
   std::optional<Bytes> load(const std::string& name, std::uint64_t seed);
   void save(const std::string& name, const Bytes& contents, std::uint64_t seed) const;

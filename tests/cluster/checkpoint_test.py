@@ -73,7 +73,7 @@ class Trust(RunTest):
         self.assert_same_tables("first", "out")
 
     def test_a_run_that_fails_before_any_progress_does_not_bind_the_folder(self):
-        self.calsweep(f"{JOB} --percent --outcomes yes,no", status=2)
+        self.calsweep(f"{JOB} --outcomes won,lost", status=2)
         self.finish_once()
 
     def test_each_kind_of_damage_is_noticed_and_mended(self):

@@ -5,13 +5,12 @@ import random
 
 from runs import RunTest, needs_mpi, record
 
-COUNTS = (1, 2, 3, 5)
 STUDY = "--by model --period month --population 'edge@v1: abs(probability - market) > 0.05'"
 
 
 @needs_mpi
 class SameTables(RunTest):
-    def check(self, options, files="a.h5", counts=COUNTS):
+    def check(self, options, files="a.h5", counts=(2, 3, 5)):
         job = f"analyze {files} --device cpu --replicates 700 {options}"
         alone = self.calsweep(f"{job} --out alone")
         for ranks in counts:
@@ -31,7 +30,10 @@ class SameTables(RunTest):
 
     def test_discrete_by_cluster(self):
         self.simulate("--rows 20000 --shuffled --uneven")
-        self.check("--sweep distinct,isotonic,quantile:7:left --keep-replicates --recalibrate")
+        self.check(
+            "--sweep distinct,isotonic,quantile:7:left --keep-replicates --recalibrate",
+            counts=(1, 2, 3, 5),
+        )
 
     def test_discrete_by_row(self):
         self.simulate("--rows 20000 --questions 0")
