@@ -23,9 +23,7 @@ srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=0 --wa
   calsweep-mpi analyze "$@" --device "${CALSWEEP_DEVICE:-cuda}" --checkpoint "$checkpoint"
 status=$?
 
-if ((status == 0)); then
-  rm -f "$checkpoint"/*.checkpoint && rmdir "$checkpoint"
-elif ((status == 75 && ${SLURM_RESTART_COUNT:-0} < most_restarts)); then
+if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < most_restarts)); then
   # A cancelled job stops in the same way, and must stay cancelled.
   state=$(squeue --noheader --job="$SLURM_JOB_ID" --format=%T)
   [[ $state == RUNNING ]] && scontrol requeue "$SLURM_JOB_ID"

@@ -35,7 +35,8 @@ class JobScripts(RunTest):
         deadline = time.monotonic() + TIME_LIMIT
         while not happened():
             self.assertLess(time.monotonic(), deadline, self.log())
-            time.sleep(0.02)
+            self.assertTrue(not self.has_ended() or happened(), self.log())
+            time.sleep(0.1)
 
     def has_ended(self):
         return not self.execute(["squeue", "--noheader"]).stdout
@@ -71,7 +72,6 @@ class JobScripts(RunTest):
         self.execute(["scontrol", "requeue", self.job])
         self.assert_ends("JobState=COMPLETED", "Restarts=2")
         self.assertEqual(self.log().count("Stopped on request"), 2, self.log())
-        self.assertFalse(self.saved.exists())
         self.assert_result(LONG_PLAN)
 
     def test_a_cancelled_job_stays_cancelled_and_keeps_its_progress(self):

@@ -17,6 +17,7 @@ SlurmUser=root
 AuthInfo=socket=$private/munge.socket,cred_expire=5
 StateSaveLocation=$private/state
 SlurmdSpoolDir=$private/spool-%n
+TmpFS=$private/tmp-%n
 SlurmctldPidFile=$private/slurmctld.pid
 SlurmdPidFile=$private/%n.pid
 SlurmctldLogFile=$private/slurmctld.log
@@ -33,6 +34,7 @@ NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=6821
 NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=6822
 PartitionName=all Nodes=ALL Default=YES State=UP
 END
+mkdir "$private"/{tmp,spool}-n{1,2}
 for gpu in {0..3}; do ln -s /dev/null "$private/gpu$gpu"; done
 echo "Name=gpu File=$private/gpu[0-3]" >"$private/gres.conf"
 
