@@ -1,74 +1,83 @@
 #include "store/rank_exchange.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace calsweep {
 namespace {
 
-/// Rows go out in rounds of bounded size, so that a huge bucket needs no huge message.
+/// Rows go out in rounds of bounded size, and those that come in take their room.
 class RowExchange {
  public:
-  RowExchange(const RowStore& from, std::span<const AtomId> new_atoms, Workspace& work)
-      : from_(from),
+  RowExchange(RowStore& store, std::span<const AtomId> new_atoms, Workspace& work)
+      : store_(store),
         new_atoms_(new_atoms),
-        work_(work),
-        to_(from.words(), 1, from.memory(), work.spill_folder),
-        outgoing_(work.team.size()) {}
+        team_(work.team),
+        monitor_(work.monitor),
+        // At worst every rank sends its whole round to one.
+        round_bytes_(std::min<std::uint64_t>(work.budget.wave / 2 / team_.size(), 2 << 20)),
+        outgoing_(team_.size()) {}
 
-  RowStore run() {
-    const std::uint64_t round_bytes = std::min<std::uint64_t>(work_.budget.wave / 8, 4 << 20);
-    for (std::size_t bucket = 0; bucket < kBuckets; ++bucket) {
-      from_.read(bucket, [&](RowStore::Words words) {
-        send(bucket, words);
-        if (pending_bytes_ >= round_bytes) round(true);
-      });
-      work_.monitor.progress(static_cast<double>(bucket) / kBuckets);
+  void run() {
+    for (std::size_t bucket = 0; bucket < kBuckets && !new_atoms_.empty(); ++bucket) {
+      if (team_.owner(bucket) != team_.rank()) continue;
+      store_.drain(bucket,
+                   [&](Words words) { store_.writer(0).add_rows(bucket, renumber(words)); });
+      monitor_.progress(0);
     }
-    while (round(false)) {
+    for (std::size_t step = 0; step < kBuckets; ++step) {
+      // Each rank starts at another bucket, or all would send to the same owner at once.
+      const std::size_t bucket = (step + team_.rank()) % kBuckets;
+      if (team_.owner(bucket) == team_.rank()) continue;
+      store_.drain(bucket, [&](Words words) { send(bucket, renumber(words)); });
+      monitor_.progress(static_cast<double>(step) / kBuckets);
     }
-    work_.spilled_bytes += to_.spilled_bytes();
-    return std::move(to_);
+    while (round(false)) monitor_.progress(1);
   }
 
  private:
-  void send(std::size_t bucket, RowStore::Words words) {
-    if (!new_atoms_.empty()) {
-      renumbered_.assign(words.begin(), words.end());
-      for (std::size_t at = from_.words() - 1; at < words.size(); at += from_.words()) {
-        renumbered_[at] = new_atoms_[words[at]];
-      }
-      words = renumbered_;
+  using Words = RowStore::Words;
+
+  Words renumber(Words words) {
+    if (new_atoms_.empty()) return words;
+    renumbered_.assign(words.begin(), words.end());
+    for (std::size_t at = store_.words() - 1; at < words.size(); at += store_.words()) {
+      renumbered_[at] = new_atoms_[words[at]];
     }
-    const int owner = work_.team.owner(bucket);
-    if (owner == work_.team.rank()) return to_.writer(0).add_rows(bucket, words);
+    return renumbered_;
+  }
+
+  void send(std::size_t bucket, Words words) {
     const std::uint32_t header[2] = {static_cast<std::uint32_t>(bucket),
                                      static_cast<std::uint32_t>(words.size())};
-    outgoing_[owner].append(reinterpret_cast<const char*>(header), sizeof header);
-    outgoing_[owner].append(reinterpret_cast<const char*>(words.data()), words.size_bytes());
-    pending_bytes_ += words.size_bytes();
+    Bytes& message = outgoing_[team_.owner(bucket)];
+    message.append(reinterpret_cast<const char*>(header), sizeof header);
+    message.append(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+    if ((pending_bytes_ += words.size_bytes()) >= round_bytes_) round(true);
   }
 
   /// Returns whether any rank has more to send.
   bool round(bool more) {
-    for (const Bytes& message : work_.team.exchange(outgoing_)) {
-      RowStore::Words words(reinterpret_cast<const std::uint32_t*>(message.data()),
-                            message.size() / sizeof(std::uint32_t));
+    outgoing_ = team_.exchange(std::move(outgoing_));
+    for (Bytes& message : outgoing_) {
+      Words words(reinterpret_cast<const std::uint32_t*>(message.data()),
+                  message.size() / sizeof(std::uint32_t));
       for (; !words.empty(); words = words.subspan(2 + words[1])) {
-        to_.writer(0).add_rows(words[0], words.subspan(2, words[1]));
+        store_.writer(0).add_rows(words[0], words.subspan(2, words[1]));
       }
+      message.clear();
     }
-    for (Bytes& message : outgoing_) message.clear();
     pending_bytes_ = 0;
     std::uint64_t unfinished = more ? 1 : 0;
-    work_.team.sum({&unfinished, 1});
+    team_.sum({&unfinished, 1});
     return unfinished > 0;
   }
 
-  const RowStore& from_;
+  RowStore& store_;
   std::span<const AtomId> new_atoms_;
-  Workspace& work_;
-  RowStore to_;
+  Team& team_;
+  Monitor& monitor_;
+  std::uint64_t round_bytes_;
   std::vector<Bytes> outgoing_;
   std::uint64_t pending_bytes_ = 0;
   std::vector<std::uint32_t> renumbered_;
@@ -85,7 +94,7 @@ void exchange_counted(StoredRows& rows, std::span<const AtomId> new_atoms, Team&
   std::vector<Bytes> messages;
   messages.reserve(by_owner.size());
   for (const auto& keys : by_owner) messages.push_back(pack(keys));
-  for (const Bytes& message : team.exchange(messages)) {
+  for (const Bytes& message : team.exchange(std::move(messages))) {
     for (const CountedKey& counted : unpack<std::vector<CountedKey>>(message)) {
       rows.counted[tick_of(counted.key) / kPageTicks].push_back(counted);
     }
@@ -113,8 +122,8 @@ void exchange_rows(StoredRows& rows, Slicer& slicer, Workspace& work) {
   if (!rows.has_atoms) new_atoms.clear();
   sum_ledgers(rows, new_atoms, slicer.catalog().atoms, work.team);
   exchange_counted(rows, new_atoms, work.team);
-  rows.keys = RowExchange(rows.keys, new_atoms, work).run();
-  rows.clusters = RowExchange(rows.clusters, new_atoms, work).run();
+  RowExchange(rows.keys, new_atoms, work).run();
+  RowExchange(rows.clusters, new_atoms, work).run();
 }
 
 }  // namespace calsweep

@@ -133,8 +133,7 @@ StoredRows read_rows(Archive& archive, Slicer& slicer, Workspace& work) {
   rows.clustered = slicer.makes_clusters() || !archive.cluster_column().empty();
   rows.counted.resize(kPages);
   rows.unresolved_keys.resize(kPages);
-  // Ranks hold their rows twice while they exchange them.
-  const std::uint64_t memory = budget.rows / (work.team.size() > 1 ? 2 : 1);
+  const std::uint64_t memory = budget.rows;
   const std::uint64_t key_memory = rows.clustered ? memory / 4 : memory;
   const std::size_t atom_words = rows.has_atoms ? 1 : 0;
   rows.keys = RowStore(1 + atom_words, budget.threads, key_memory, work.spill_folder);
@@ -155,7 +154,6 @@ StoredRows read_rows(Archive& archive, Slicer& slicer, Workspace& work) {
   for (auto& intake : intakes) {
     if (intake) std::exchange(intake, nullptr)->hand_over();
   }
-  work.spilled_bytes += rows.keys.spilled_bytes() + rows.clusters.spilled_bytes();
 
   if (work.team.size() > 1) {
     work.monitor.phase("exchange");
@@ -163,6 +161,7 @@ StoredRows read_rows(Archive& archive, Slicer& slicer, Workspace& work) {
     exchange_rows(rows, slicer, work);
   }
   rows.most_ticks = most_ticks(rows, work.team);
+  work.spilled_bytes += rows.keys.spilled_bytes() + rows.clusters.spilled_bytes();
   rows.catalog = slicer.catalog();
   rows.ledgers.resize(rows.catalog.atoms);
   return rows;

@@ -1,6 +1,7 @@
 #include "store/row_store.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace calsweep {
 namespace {
@@ -56,7 +57,7 @@ void RowStore::Writer::add_rows(std::size_t bucket, Words rows) {
 
 RowStore::RowStore(std::size_t words, int writers, std::uint64_t memory,
                    const std::filesystem::path& spill_folder)
-    : words_(words), memory_(memory) {
+    : words_(words) {
   for (int worker = 0; worker < writers; ++worker) {
     writers_.push_back(std::make_unique<Writer>(memory / writers, spill_folder));
   }
@@ -81,27 +82,45 @@ std::uint64_t RowStore::spilled_bytes() const {
   return bytes;
 }
 
-void RowStore::read(std::size_t bucket, const std::function<void(Words)>& take) const {
+void RowStore::Writer::read(std::span<const Extent> spilled, std::span<std::uint32_t* const> full,
+                            Cursor cursor, const std::function<void(Words)>& take) const {
   HostArray<std::uint32_t> buffer;
+  for (const Extent extent : spilled) {
+    for (std::size_t first = 0; first < extent.blocks; first += kBlocksInRead) {
+      const std::size_t words = std::min(kBlocksInRead, extent.blocks - first) * kBlockWords;
+      const std::span rows(buffer.room(kBlocksInRead * kBlockWords), words);
+      file_.read(extent.offset + first * kBlockBytes, std::as_writable_bytes(rows));
+      take(rows);
+    }
+  }
+  for (std::size_t at = 0; at < full.size(); ++at) {
+    // Blocks lie far apart, where the processor would not look ahead by itself.
+    for (std::size_t word = 0; at + 1 < full.size() && word < kBlockWords; word += 16) {
+      __builtin_prefetch(full[at + 1] + word, 0, 2);
+    }
+    take({full[at], kBlockWords});
+  }
+  if (cursor.end != nullptr) take({cursor.end - kBlockWords, cursor.next});
+}
+
+void RowStore::read(std::size_t bucket, const std::function<void(Words)>& take) const {
   for (const auto& writer : writers_) {
-    for (const Writer::Extent extent : writer->spilled_[bucket]) {
-      for (std::size_t first = 0; first < extent.blocks; first += kBlocksInRead) {
-        const std::size_t words = std::min(kBlocksInRead, extent.blocks - first) * kBlockWords;
-        const std::span rows(buffer.room(kBlocksInRead * kBlockWords), words);
-        writer->file_.read(extent.offset + first * kBlockBytes, std::as_writable_bytes(rows));
-        take(rows);
-      }
-    }
-    const auto& full = writer->full_[bucket];
-    for (std::size_t at = 0; at < full.size(); ++at) {
-      // Blocks lie far apart, where the processor would not look ahead by itself.
-      for (std::size_t word = 0; at + 1 < full.size() && word < kBlockWords; word += 16) {
-        __builtin_prefetch(full[at + 1] + word, 0, 2);
-      }
-      take({full[at], kBlockWords});
-    }
-    const Writer::Cursor cursor = writer->cursors_[bucket];
-    if (cursor.end != nullptr) take({cursor.end - kBlockWords, cursor.next});
+    writer->read(writer->spilled_[bucket], writer->full_[bucket], writer->cursors_[bucket], take);
+  }
+}
+
+void RowStore::drain(std::size_t bucket, const std::function<void(Words)>& take) {
+  Writer& heir = *writers_[0];
+  for (const auto& writer : writers_) {
+    const auto full = std::exchange(writer->full_[bucket], {});
+    const Writer::Cursor cursor = std::exchange(writer->cursors_[bucket], {});
+    writer->read(std::exchange(writer->spilled_[bucket], {}), full, cursor, take);
+    heir.free_.insert(heir.free_.end(), full.begin(), full.end());
+    if (cursor.end != nullptr) heir.free_.push_back(cursor.end - kBlockWords);
+    // It inherits the others' right to more memory, too.
+    const std::size_t held = std::min(writer->most_blocks_, writer->slabs_.size() * kSlabBlocks);
+    const std::size_t spare = std::exchange(writer->most_blocks_, held) - held;
+    heir.most_blocks_ += spare;
   }
 }
 

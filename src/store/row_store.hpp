@@ -52,6 +52,8 @@ class RowStore {
 
     void open_block(std::size_t bucket);
     void spill();
+    void read(std::span<const Extent> spilled, std::span<std::uint32_t* const> full, Cursor cursor,
+              const std::function<void(Words)>& take) const;
 
     std::size_t most_blocks_;
     std::array<Cursor, kBuckets> cursors_;
@@ -67,17 +69,17 @@ class RowStore {
            const std::filesystem::path& spill_folder);
 
   [[nodiscard]] std::size_t words() const { return words_; }
-  [[nodiscard]] std::uint64_t memory() const { return memory_; }
   [[nodiscard]] Writer& writer(int worker) { return *writers_[worker]; }
   [[nodiscard]] std::uint64_t rows(std::size_t bucket) const;
   [[nodiscard]] std::uint64_t spilled_bytes() const;
 
   /// Hands over a bucket's rows, a few at a time. Many threads may read at once.
   void read(std::size_t bucket, const std::function<void(Words)>& take) const;
+  /// Reads a bucket and empties it. Its room goes to writer 0, to which `take` may add.
+  void drain(std::size_t bucket, const std::function<void(Words)>& take);
 
  private:
   std::size_t words_ = 1;
-  std::uint64_t memory_ = 0;
   std::vector<std::unique_ptr<Writer>> writers_;
 };
 
