@@ -9,11 +9,16 @@ INSTALL := scripts/install-packages.sh
 NVCC := $(or $(CUDACXX),$(shell command -v nvcc))
 NO_CUDA := $(if $(NVCC),$(if $(findstring CALSWEEP_CUDA=OFF,$(CMAKE_FLAGS)),no-cuda),no-cuda)
 
-.PHONY: program all demo test lint bundle package bench clean configure
+.PHONY: program mpi all demo test lint bundle package bench clean configure
 .NOTPARALLEL:
 
 program: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target calsweep
+
+mpi:
+	@$(INSTALL) mpi
+	$(MAKE) program
+	cmake --build $(BUILD) --parallel $(JOBS) --target calsweep-mpi
 
 all: configure
 	cmake --build $(BUILD) --parallel $(JOBS)

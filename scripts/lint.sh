@@ -15,7 +15,7 @@ check() {
 }
 
 check '.*\.(cpp|hpp|h|cu|cuh)' clang-format --dry-run --Werror
-check '(.*\.sh|run)' shellcheck
+check '(.*\.sh|.*\.sbatch|run)' shellcheck
 check '.*\.py' "$tools/ruff" format --check
 check '.*\.py' "$tools/ruff" check
 "$tools/mypy" bench || status=1

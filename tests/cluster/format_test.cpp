@@ -49,7 +49,7 @@ TEST(CheckpointFormat, StatesAreLaidOutAsTheirVersionSays) {
   const std::string tail = "{ 0:j/4 8:d/8 16:[d/8] }";
   const std::string spread = fmt::format("{{ 0:{0} 24:{1} 64:{1} }}", moments, tail);
   const std::string rule =
-      fmt::format("{{ 0:A2_d/16 16:A2_d/16 32:d/8 40:{} 64:{} }}", moments, tail);
+      fmt::format("{{ 0:A2_d/16 16:A2_d/16 32:{0} 56:{0} 80:{1} }}", moments, tail);
   Replicates slice;
   PairReplicates pair;
   EXPECT_EQ(Layout::of(slice),

@@ -67,6 +67,6 @@ class SameTables(RunTest):
         self.check(f"{STUDY} --compare model", counts=(5,))
 
     def test_rows_that_do_not_fit_in_memory(self):
-        self.simulate("--rows 3e6 --questions 1e5 --continuous --shuffled --without time,market")
-        self.check("--by model --memory 130M --threads 1 --sweep none", counts=(3,))
+        self.simulate("--rows 5e6 --questions 1e5 --continuous --shuffled --without time,market")
+        self.check("--by model --memory 200M --threads 2 --sweep none", counts=(2,))
         self.assertGreater(record(self.folder / "team")["spilled_bytes"], 0)
