@@ -15,11 +15,19 @@ using namespace std::chrono_literals;
 enum Tag { kDataTag, kAlarmTag };
 
 /// MPI_Wait would spin, on a CPU that the rank it waits for may need.
-void wait_gently(MPI_Request& request) {
-  const auto patience = std::chrono::steady_clock::now() + 2ms;
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
-    if (std::chrono::steady_clock::now() > patience) std::this_thread::sleep_for(50us);
+void wait_gently(std::span<MPI_Request> requests) {
+  const auto patience = std::chrono::steady_clock::now() + 300us;
+  for (int done = 0;;) {
+    MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+    if (done != 0) return;
+    if (std::chrono::steady_clock::now() > patience) std::this_thread::sleep_for(20us);
   }
+}
+
+void sum_in_place(std::uint64_t* values, int count) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD, &request);
+  wait_gently({&request, 1});
 }
 
 template <class Item, class Take>
@@ -78,19 +86,17 @@ bool MpiTeam::alarmed() const {
 
 void MpiTeam::roll_call(const Failure& own) {
   failure_is_shared_ = false;
-  int failed = own.kind == Failure::Kind::none ? 0 : 1;
+  std::uint64_t failed = own.kind == Failure::Kind::none ? 0 : 1;
   std::vector<MPI_Request> alarms(failed * size_);
   for (int other = 0; other < std::ssize(alarms); ++other) {
     MPI_Isend(nullptr, 0, MPI_BYTE, other, kAlarmTag, MPI_COMM_WORLD, &alarms[other]);
   }
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
-  wait_gently(request);
+  sum_in_place(&failed, 1);
   if (failed == 0) return;
   while (failed-- > 0) {
     MPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, kAlarmTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   }
-  MPI_Waitall(static_cast<int>(alarms.size()), alarms.data(), MPI_STATUSES_IGNORE);
+  wait_gently(alarms);
   share_failures(own);
 }
 
@@ -115,14 +121,20 @@ void MpiTeam::transfer(const Outgoing& to, const Incoming& from) {
       bytes_sent_ += count;
     });
   }
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  wait_gently(requests);
 }
 
 std::vector<Bytes> MpiTeam::swap_messages(const Outgoing& to) {
+  std::vector<std::uint64_t> own_sizes(size_);
   std::vector<std::uint64_t> sizes(size_);
-  for (int other = 0; other < size_; ++other) sizes[other] = other == rank_ ? 0 : to(other).size();
+  for (int other = 0; other < size_; ++other) {
+    if (other != rank_) own_sizes[other] = to(other).size();
+  }
   roll_call();
-  MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ialltoall(own_sizes.data(), 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD,
+                &request);
+  wait_gently({&request, 1});
   std::vector<Bytes> received;
   received.reserve(size_);
   for (const std::uint64_t bytes : sizes) received.emplace_back(bytes, '\0');
@@ -144,9 +156,7 @@ std::vector<Bytes> MpiTeam::gather(Bytes message) {
 
 void MpiTeam::sum(std::span<std::uint64_t> values) {
   roll_call();
-  in_pieces(values, piece_bytes_, [](std::uint64_t* piece, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
-  });
+  in_pieces(values, piece_bytes_, sum_in_place);
   bytes_sent_ += 2 * values.size_bytes() * (size_ - 1) / size_;  // As a ring would send.
 }
 

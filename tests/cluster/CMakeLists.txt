@@ -7,10 +7,12 @@ if(TARGET calsweep-mpi AND MPIEXEC_EXECUTABLE)
 endif()
 
 # Open MPI may run as root with more ranks than CPUs, and uses no network but loopback.
+# Waiting ranks sleep by themselves, which on a busy machine is much faster than yielding.
 set(environment
   CALSWEEP=$<TARGET_FILE:calsweep> MPIEXEC=${mpiexec} PYTHONDONTWRITEBYTECODE=1
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=0
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo)
 
 # cluster_test(NAME NEEDS Python|MPI... COMMAND ...): skips, with the reason, if a need is not met.

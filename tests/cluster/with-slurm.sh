@@ -49,7 +49,7 @@ for ((tries = 0; tries < 300; ++tries)); do
   sleep 0.1
 done
 
-export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1
+export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
 ((tries < 300)) && "$@" && exit
 tail -n 15 "$private"/*.log >&2
 exit 1

@@ -28,6 +28,6 @@ chmod +x "$private/reach"
 printf '10.0.0.%s slots=3\n' 1 2 >"$private/hosts"
 
 export OMPI_MCA_plm_rsh_agent=$private/reach OMPI_MCA_orte_default_hostfile=$private/hosts
-export OMPI_MCA_rmaps_base_mapping_policy=node:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
+export OMPI_MCA_rmaps_base_mapping_policy=node:oversubscribe
 export OMPI_MCA_btl=self,vader,tcp OMPI_MCA_btl_tcp_if_include=cable OMPI_MCA_oob_tcp_if_include=cable
 "$@"
