@@ -55,9 +55,9 @@ void make_text(const fs::path& file) {
   auto out = fmt::output_file(file.string());
   if (Chosen != Format::json_lines) out.print("question,model,time,probability,outcome,market\n");
   for (std::size_t row = 0; row < rows.time.size(); ++row) {
-    out.print(std::array{kCsv, kQuoted, kJson}[static_cast<int>(Chosen)], rows.question[row],
-              rows.model[row], time_label(rows.time[row] * 1'000'000), rows.probability[row],
-              int{rows.outcome[row]}, rows.market[row]);
+    out.print(fmt::runtime(std::array{kCsv, kQuoted, kJson}[static_cast<int>(Chosen)]),
+              rows.question[row], rows.model[row], time_label(rows.time[row] * 1'000'000),
+              rows.probability[row], int{rows.outcome[row]}, rows.market[row]);
   }
 }
 

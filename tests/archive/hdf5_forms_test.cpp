@@ -37,9 +37,7 @@ TEST_F(Hdf5Forms, LabelsKeepEveryByte) {
     });
     return read_file(file, {}, kQuestion).labels();
   };
-  EXPECT_THAT(labels(text_type(3).get(),
-                     "q\xC3\xA8"
-                     "b\0\0"),
+  EXPECT_THAT(labels(text_type(3).get(), std::array<char, 6>{"qèb"}.data()),
               ElementsAre("qè", "b"));
   EXPECT_THAT(labels(text_type(H5T_VARIABLE).get(), std::array{"qè", "b "}.data()),
               ElementsAre("qè", "b "));

@@ -26,7 +26,7 @@ struct Row {
   std::vector<Time> times;
   std::vector<Decimal> decimals;
 
-  auto operator<=>(const Row&) const = default;
+  auto operator<=>(const Row&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct ReadBack {

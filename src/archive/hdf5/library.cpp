@@ -31,7 +31,7 @@ Hdf5Handle open_with(const std::filesystem::path& path, bool locking, std::strin
 std::string newer_format_remedy() {
   return fmt::format(
       "was written in a newer format than libhdf5 {}.{}.{} reads. Write it again without "
-      "libver=\"latest\", or build calsweep against a newer HDF5 (1.14.4 or later).",
+      "libver=\"latest\", or build calsweep against a newer HDF5, such as 2.2.",
       H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
 }
 
