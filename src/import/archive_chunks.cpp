@@ -27,8 +27,9 @@ void add_attributes(Hdf5Writer& file, hid_t dataset, StoredAs type, Meaning mean
   if (type == StoredAs::number && meaning == Meaning::other && survey.label_places() > 0) {
     file.add_attribute(dataset, "label_places", survey.label_places());
   }
-  if (type >= StoredAs::text && survey.decimal_comma)
-    file.add_attribute(dataset, "decimal_mark", "comma");
+  if (type >= StoredAs::text && survey.decimal_comma != survey.decimal_point) {
+    file.add_attribute(dataset, "decimal_mark", survey.decimal_comma ? "comma" : "point");
+  }
 }
 
 }  // namespace

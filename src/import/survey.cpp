@@ -82,7 +82,8 @@ bool Survey::fits_label(std::string_view cell, DecimalMark mark) {
 
 void Survey::add(Cells cells, const CellReading& reading, const Batch& batch, std::size_t file) {
   const ColumnInfo& column = reading.column;
-  decimal_comma = decimal_comma || column.mark == DecimalMark::comma;
+  decimal_comma = column.mark == DecimalMark::comma;
+  decimal_point = column.mark == DecimalMark::point;
   TimeReader read_time(column, reading.settings);
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const std::string_view cell = cells[row];
@@ -117,6 +118,7 @@ void Survey::merge(const Survey& other) {
   gap_words = gap_words || other.gap_words;
   dates = dates || other.dates;
   decimal_comma = decimal_comma || other.decimal_comma;
+  decimal_point = decimal_point || other.decimal_point;
   places &= other.places;
   longest = std::max(longest, other.longest);
   bytes += other.bytes;

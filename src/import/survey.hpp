@@ -33,6 +33,7 @@ struct Survey {
   bool gap_words = false;
   bool dates = false;  ///< Some time is spelt as a date, or has a known unit.
   bool decimal_comma = false;
+  bool decimal_point = false;
   std::uint32_t places = (1U << 18) - 1;  ///< Bit D: padding to D places gives back every text.
   std::size_t longest = 0;
   std::uint64_t bytes = 0;

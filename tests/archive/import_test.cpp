@@ -45,6 +45,17 @@ TEST_F(Import, StoresNumbersOnlyWhereNoLabelChanges) {
   EXPECT_EQ(read_numbers(job.out, "probability").at(0), 0.7);
 }
 
+TEST_F(Import, TextKeepsItsFilesDecimalMark) {
+  for (const char* text :
+       {"probability,outcome,n\n0.5,1,\"1,250\"\n", "probability;outcome;n\n0,5;1;1.250\n"}) {
+    job.force = true;
+    import(text);
+    EXPECT_THAT(read_file(job.out, {}, {{}, {}, {"n"}}).rows.at(0).decimals,
+                ElementsAre(1'250'000'000'000))
+        << text;
+  }
+}
+
 TEST_F(Import, KeepsEveryColumnUnderAUsableName) {
   const ImportReport report = import(",p/q,x,X\n1,2,3,4\n");
   EXPECT_EQ(report.warnings.size(), 4);

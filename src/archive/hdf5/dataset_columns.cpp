@@ -94,7 +94,9 @@ void describe_plain(hid_t dataset, hid_t type, const std::string& matlab_class,
     info.obstacle =
         "is a MATLAB cell array or object. Save text with char(), times with datenum().";
   }
-  if (text_attribute(dataset, "decimal_mark") == "comma") info.mark = DecimalMark::comma;
+  if (const std::string mark = text_attribute(dataset, "decimal_mark"); !mark.empty()) {
+    info.mark = mark == "comma" ? DecimalMark::comma : DecimalMark::point;
+  }
   if (info.kind != ColumnKind::number || H5Tget_class(type) == H5T_ARRAY) return;
   read_gaps(dataset, column);
   read_time_units(dataset, info);
