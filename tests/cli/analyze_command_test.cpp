@@ -124,7 +124,7 @@ TEST_F(AnalyzeCommand, RefusesBadOptionsAndLeavesNothing) {
 TEST_F(AnalyzeCommand, AFailingMachineLeavesNothing) {
   const std::string command = "build/calsweep analyze data/synthetic_study.h5 --out results";
   expect_failure("ulimit -f 20; " + command, 1, "File too large");
-  expect_failure("CUDA_VISIBLE_DEVICES= " + command + " --device cuda", 1, "CUDA");
+  expect_failure("CUDA_VISIBLE_DEVICES= " + command + " --device cuda", 1, "needs a GPU");
 }
 
 TEST_F(AnalyzeCommand, KeepsAnEarlierResultUntilTheNewOneIsWhole) {

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "tests/output/written_files.hpp"
+#include "tests/source_folder.hpp"
 
 namespace calsweep {
 
@@ -26,11 +27,6 @@ class RunsProgram : public WritesFiles {
     fs::create_directory(here_);
     fs::create_directory_symlink(fs::read_symlink("/proc/self/exe").parent_path(), here_ / "build");
     fs::create_directory_symlink(source_folder() / "data", here_ / "data");
-  }
-
-  static std::filesystem::path source_folder() {
-    const char* const bundle = std::getenv("CALSWEEP_BUNDLE");
-    return bundle != nullptr ? bundle : CALSWEEP_SOURCE_DIR;
   }
 
   /// Stops at the first command that fails.

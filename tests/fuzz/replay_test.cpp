@@ -3,6 +3,7 @@
 
 #include "../archive/read_back.hpp"
 #include "targets.hpp"
+#include "tests/source_folder.hpp"
 
 namespace calsweep {
 namespace {
@@ -13,8 +14,7 @@ TEST_F(Fuzz, MutatedTextIsReadOneWayOrRefused) {
   std::mt19937 random(1);
   for (const char* seed : {"commas", "semicolons", "json_lines"}) {
     for (int turn = 0; turn < 25; ++turn) {
-      std::string bytes =
-          bytes_of(std::filesystem::path(CALSWEEP_SOURCE_DIR) / "tests/fuzz/seeds" / seed);
+      std::string bytes = bytes_of(source_folder() / "tests/fuzz/seeds" / seed);
       const char letter = bytes.at(random() % bytes.size());
       bytes[random() % bytes.size()] = letter;
       EXPECT_NO_THROW(fuzz_text(bytes, folder)) << bytes;
