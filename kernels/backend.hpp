@@ -60,6 +60,9 @@ class Resampler {
   /// The most tiles that the device itself has room for.
   [[nodiscard]] virtual std::uint32_t most_tiles(const SweepPlan& plan) const = 0;
 
+  /// The CPU takes scratch memory for each thread, so a large sweep may have to use fewer.
+  virtual void limit_threads(int /*threads*/) {}
+
   /// Starts a wave with every total at zero.
   virtual void start(Wave wave, std::uint32_t totals) = 0;
   virtual void add_clusters(std::span<const TermBlock> blocks) = 0;

@@ -17,10 +17,15 @@ namespace {
 class CpuResampler final : public Resampler {
  public:
   CpuResampler(std::uint64_t seed, int threads)
-      : seed_(seed), threads_(threads), scratch_(threads) {}
+      : seed_(seed), most_threads_(threads), threads_(threads), scratch_(threads) {}
 
   [[nodiscard]] std::uint32_t most_tiles(const SweepPlan& /*plan*/) const override {
     return std::numeric_limits<std::uint32_t>::max();
+  }
+
+  void limit_threads(int threads) override {
+    threads_ = std::min(threads, most_threads_);
+    scratch_.resize(threads_);
   }
 
   void start(Wave wave, std::uint32_t totals) override {
@@ -110,6 +115,7 @@ class CpuResampler final : public Resampler {
   }
 
   std::uint64_t seed_;
+  int most_threads_;
   int threads_;
   Wave wave_;
   std::size_t tile_size_ = 0;

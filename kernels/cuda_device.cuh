@@ -61,8 +61,10 @@ class CudaDevice {
   CudaDevice(int index, std::size_t memory) : index_(index), memory_(memory) {
     select();
     check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "make a stream");
+    char* memory = nullptr;
+    check_cuda(cudaMallocHost(&memory, kPinnedBytes * pinned_.size()), "pin host memory");
     for (Pinned& pinned : pinned_) {
-      check_cuda(cudaMallocHost(&pinned.bytes, kPinnedBytes), "pin host memory");
+      pinned.bytes = std::exchange(memory, memory + kPinnedBytes);
       check_cuda(cudaEventCreateWithFlags(&pinned.copied, cudaEventDisableTiming), "make an event");
     }
   }
@@ -70,10 +72,8 @@ class CudaDevice {
   CudaDevice& operator=(const CudaDevice&) = delete;
   ~CudaDevice() {
     cudaStreamSynchronize(stream_);
-    for (Pinned& pinned : pinned_) {
-      cudaEventDestroy(pinned.copied);
-      cudaFreeHost(pinned.bytes);
-    }
+    for (Pinned& pinned : pinned_) cudaEventDestroy(pinned.copied);
+    cudaFreeHost(pinned_[0].bytes);
     cudaStreamDestroy(stream_);
   }
 

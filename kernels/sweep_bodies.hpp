@@ -127,7 +127,7 @@ CALSWEEP_HOST_DEVICE void sweep_rule(const SweepView& plan, const SweptRule& rul
     const double* from = prefixes[span.from].deviation + lane;
     const double* to = prefixes[span.to].deviation + lane;
     const double* draws = noise + std::size_t{bin} * kTile + lane;
-    if (rule.cumulative) {
+    if (rule.cumulative) {  // NOLINT(bugprone-branch-clone): it cannot see inside OpenMP loops.
       CALSWEEP_LANES
       for (int i = 0; i < Lanes; ++i) {
         level[i] += (to[i] - from[i]) + span.noise * draws[i];

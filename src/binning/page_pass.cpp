@@ -145,8 +145,8 @@ class PagePass {
     parallel_for(batch_.size(), work_.budget.threads, [&](std::size_t slice, int) {
       std::vector<Segment> segments;
       for (const auto& page : segments_) {
-        const auto own = std::ranges::equal_range(page, slice, {}, &Segment::slice);
-        segments.insert(segments.end(), own.begin(), own.end());
+        segments.insert(segments.end(), std::ranges::lower_bound(page, slice, {}, &Segment::slice),
+                        std::ranges::upper_bound(page, slice, {}, &Segment::slice));
       }
       Ledger ledger;
       for (const AtomId atom : batch_[slice].atoms) ledger += rows_.ledgers[atom];

@@ -15,19 +15,25 @@ std::uint32_t choose_wave(const SweepPlan& plan, TotalSource source, Resampler& 
   const Budget& budget = work.budget;
   const std::uint64_t ranks = work.team.size();
   std::uint64_t most_cuts = 0;
-  for (const Panel& panel : plan.panels)
+  for (const Panel& panel : plan.panels) {
     most_cuts = std::max<std::uint64_t>(most_cuts, panel.cuts.size);
+  }
   const std::uint64_t total_bytes = std::uint64_t{plan.totals} * kTile * sizeof(std::int64_t);
   const std::uint64_t tile_bytes = total_bytes * (ranks > 1 ? 2 : 1) +
                                    (plan.most_bins + plan.series()) * kTile * sizeof(double) +
                                    plan.spans.size() * sizeof(Moments) + 1;
-  const std::uint64_t scratch = budget.threads * (total_bytes * 5 / 4 + most_cuts * sizeof(Prefix));
-  budget.require(scratch + ranks * tile_bytes, budget.wave, "A sweep of so many bins");
+  const std::uint64_t thread_bytes =
+      (source.blocks != nullptr ? total_bytes * 5 / 4 : 0) + most_cuts * sizeof(Prefix) + 1;
+  budget.require(thread_bytes + ranks * tile_bytes, budget.wave, "A sweep of so many bins");
+  const std::uint64_t threads = std::clamp<std::uint64_t>(
+      budget.wave / (thread_bytes + ranks * tile_bytes), 1, budget.threads);
+  const std::uint64_t scratch = threads * thread_bytes;
+  resampler.limit_threads(static_cast<int>(threads));
 
   // Small waves stay in cache and can be saved often. But each should hold the pilot, give every
   // thread as many tiles, and be worth reading the terms from disk for.
   const std::uint64_t effort = source.blocks != nullptr ? source.blocks->effort() : 0;
-  const std::uint64_t even = budget.threads * ranks;
+  const std::uint64_t even = threads * ranks;
   const std::uint64_t least = source.blocks != nullptr && source.blocks->spilled() ? 16 : 4;
   const std::uint64_t wanted =
       std::max(std::min(work.backend.wave_bytes() * ranks / tile_bytes,

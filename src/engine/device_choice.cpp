@@ -62,7 +62,7 @@ std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload&
     return cpu_backend(threads);
   };
   if (automatic && !worth_a_gpu(workload, threads)) {
-    return use_cpu("it finishes this job sooner than a GPU would start");
+    return use_cpu("the job is too small to gain from a GPU");
   }
   const GpuSurvey survey = survey_gpus();
   const auto gpus = static_cast<int>(survey.names.size());

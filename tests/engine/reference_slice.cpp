@@ -59,11 +59,11 @@ Figures slice(const Sample& sample) {
     variance += p * (1 - p);
     z_sum += (y - p) * (1 - 2 * p);
     z_variance += (1 - 2 * p) * (1 - 2 * p) * p * (1 - p);
-    const auto ties = std::ranges::equal_range(rows, rows[at].tick, {}, &Row::tick);
-    rank_sum +=
-        y * static_cast<double>(ties.begin() - rows.begin() + (ties.end() - rows.begin()) + 1) / 2;
+    const auto below = std::ranges::lower_bound(rows, rows[at].tick, {}, &Row::tick) - rows.begin();
+    const auto end = std::ranges::upper_bound(rows, rows[at].tick, {}, &Row::tick) - rows.begin();
+    rank_sum += y * static_cast<double>(below + end + 1) / 2;
     level += y - p;
-    if (&ties.back() != &rows[at]) continue;
+    if (static_cast<std::size_t>(end) != at + 1) continue;
     lowest = std::min(lowest, level);
     highest = std::max(highest, level);
   }
