@@ -63,13 +63,17 @@ double p_value_of(double difference, double standard_error, double clusters) {
   return difference == 0 ? 1 : student_p_value(difference / standard_error, clusters - 1);
 }
 
-void add_score_interval(const Spread& deviations, const Level& level, ComparisonRow& row) {
+void add_score_interval(const Spread& deviations, Int128 implied_variances, const Level& level,
+                        ComparisonRow& row) {
   const auto clusters = static_cast<double>(row.shared_clusters);
-  const Interval interval = score_interval(row.difference, deviations, clusters, 0, level);
+  const double least =
+      ratio(implied_variances, row.shared_clusters, clusters * kExactDifferenceScale);
+  const Interval interval = score_interval(row.difference, deviations, clusters, least, level);
   row.low = interval.low;
   row.high = interval.high;
-  const double error = std::sqrt(variance_of(deviations.moments())) * small_sample_factor(clusters);
-  row.p_value = p_value_of(row.difference, error, clusters);
+  // The standard error that the end nearer to zero implies, so that the two agree.
+  const double reach = row.difference > 0 ? row.difference - row.low : row.high - row.difference;
+  row.p_value = p_value_of(row.difference, reach / level.t(clusters - 1), clusters);
 }
 
 /// Noise raises an ECE: by 0.8 standard errors in a bin with no gap, and less the larger the gap.
@@ -110,7 +114,9 @@ void describe_pair(const SlicePairs& slice, std::size_t pair, const Level& level
   for (std::size_t score = 0; score < 2; ++score) {
     rows[score].difference =
         ratio(slice.sums[pair].differences[score], shared, kExactDifferenceScale);
-    if (resampled) add_score_interval(slice.replicates[pair].scores[score], level, rows[score]);
+    if (!resampled) continue;
+    add_score_interval(slice.replicates[pair].scores[score],
+                       slice.sums[pair].implied_variances[score], level, rows[score]);
   }
   ComparisonRow& ece = rows[2];
   ece.difference = ece_difference(slice, pair, bins.binnings[0]);

@@ -1,4 +1,5 @@
 // One pass over the clusters gives every pair's sums and the terms of its replicates.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -16,6 +17,8 @@ struct SideInCluster {
   std::span<const ClusterEntry> entries;
   std::int64_t count;
   std::array<double, 2> mean_scores;
+  double probability;
+  std::array<double, 2> swings;  ///< How far an event, rather than none, lowers each mean score.
 };
 
 struct SliceSums {
@@ -31,6 +34,7 @@ void add_sums(SlicePairs& slice, const SliceSums& more) {
     sums.shared += more.pairs[at].shared;
     for (std::size_t i = 0; i < 2; ++i) {
       sums.differences[i] += more.pairs[at].differences[i];
+      sums.implied_variances[i] += more.pairs[at].implied_variances[i];
       sums.counts[i] += more.pairs[at].counts[i];
       sums.size_squares[i] += more.pairs[at].size_squares[i];
     }
@@ -117,12 +121,15 @@ class PairPass {
       const auto [slice, side] = places_[entries[0].slice()];
       ClusterEntry sum = {};
       for (const ClusterEntry& entry : entries) sum += entry;
+      const double p = std::clamp(mean_of_ticks(sum.ticks, sum.count()), 1e-9, 1 - 1e-9);
       const SideInCluster second = {slice,
                                     side,
                                     entries,
                                     sum.count(),
                                     {ratio(sum.brier, sum.count(), scales_[slice]),
-                                     ratio(sum.log_loss, sum.count(), scales_[slice])}};
+                                     ratio(sum.log_loss, sum.count(), scales_[slice])},
+                                    p,
+                                    {2 * p - 1, portable_log(p / (1 - p))}};
       if (!own.sides.empty() && own.sides[0].slice != slice) own.sides.clear();
       if (!own.sides.empty() && !std::exchange(started, true)) own.builder.start_cluster(hash);
       for (const SideInCluster& first : own.sides) add_pair(first, second, own);
@@ -138,7 +145,13 @@ class PairPass {
     PairSums& sums = own.sums[first.slice].pairs[pair];
     ++sums.shared;
     own.builder.add(origin + kSharedTotal, 1);
+    const double p = (first.probability + second.probability) / 2;
+    const double rho = slice.slice->support.correlation;
+    const double rate_variance = p * (1 - p) * (rho + ratio(1 - rho, first.count + second.count));
     for (std::uint32_t score = 0; score < 2; ++score) {
+      const double swing = first.swings[score] - second.swings[score];
+      sums.implied_variances[score] +=
+          std::llrint(rate_variance * swing * swing * kExactDifferenceScale);
       const double difference = first.mean_scores[score] - second.mean_scores[score];
       sums.differences[score] += std::llrint(difference * kExactDifferenceScale);
       own.builder.add(origin + kBrierTotal + score, std::llrint(difference * kDifferenceScale));

@@ -22,7 +22,9 @@ inline constexpr double kExactDifferenceScale = 0x1p52;
 struct PairSums {
   Int128 shared = 0;
   std::array<Int128, 2> differences = {};  ///< Of the clusters' mean Brier and log scores.
-  std::array<Int128, 2> counts = {};       ///< These two are by side.
+  /// The variance that each has, if the mean of the two sides' forecasts is calibrated.
+  std::array<Int128, 2> implied_variances = {};
+  std::array<Int128, 2> counts = {};  ///< These two are by side.
   std::array<Int128, 2> size_squares = {};
 };
 

@@ -22,6 +22,12 @@ TEST(Coverage, HoldsWithUnevenClusters) { expect_honest({Forecaster::same, 200, 
 TEST(Coverage, HoldsWithThinBins) { expect_honest({Forecaster::fine, 300, 1, false, 1, 100}); }
 TEST(Coverage, HoldsWithTimeBlocks) { expect_honest({Forecaster::blocks, 12, 200}); }
 
+TEST(Coverage, PairedScoresHoldWithOneEventExpected) {
+  const auto shares = measure_coverage({Forecaster::rare, 500, 2}, 100, 256);
+  EXPECT_GE(shares.at("paired brier"), 0.92);
+  EXPECT_GE(shares.at("paired log_score"), 0.92);
+}
+
 TEST(Coverage, TestsFindOverconfidence) {
   const auto shares = measure_coverage({Forecaster::same, 2000, 3, false, 0.6}, 30, 256);
   for (const char* test : {"p_value", "ks_p", "kuiper_p", "z"}) {

@@ -96,7 +96,11 @@ TEST_P(Reference, StatisticsThatNeedNoBins) {
       const Results results = collect_tables(sample.arrays(), plan, one_thread(), &backend);
       expect_columns(results.tables.at("slices"), expected, 1e-9);
       expect_columns(results.tables.at("bins"),
-                     {{"upper", blocks.at("upper")}, {"count", blocks.at("count")}}, 0);
+                     {{"upper", blocks.at("upper")},
+                      {"count", blocks.at("count")},
+                      {"on_edge", blocks.at("on_edge")},
+                      {"unresolved", blocks.at("unresolved")}},
+                     0);
     });
   }
 }
