@@ -22,8 +22,8 @@ from pathlib import Path
 STOPPED_EARLY = 75
 JOB = "--device cpu --checkpoint-seconds 0 --keep-replicates --by model --sweep width:2..20"
 JOBS = [
-    f"{JOB} --compare model --memory 160M --replicates 12000",
-    f"{JOB} --cluster none --period month --memory 300M --replicates 4000",
+    f"{JOB} --compare model --memory 400M --replicates 6000",
+    f"{JOB} --cluster none --memory 500M --replicates 3000",
 ]
 # A kill waits for a time, or for a file that shows what the run is doing.
 MOMENTS = {
@@ -91,7 +91,7 @@ class Killer:
             while run.poll() is None and not victims:
                 if has_come():
                     victims = ranks_of(run.pid) if ranks else [run.pid]
-                os.sched_yield()
+                time.sleep(0.0003)
             sent = time.monotonic()
             if victims:
                 with contextlib.suppress(ProcessLookupError):
@@ -149,7 +149,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        archive = "--rows 90000 --continuous --unresolved 0.1 --months 3"
+        archive = "--rows 12000 --continuous --unresolved 0.1"
         simulate = [options.program, "simulate", "--out", f"{scratch}/a.h5", *archive.split()]
         subprocess.run(simulate, capture_output=True, check=True)
         killer = Killer(options, Path(scratch))

@@ -103,7 +103,7 @@ ExitStatus follow(MpiTeam& team) {
 }  // namespace
 }  // namespace calsweep
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace calsweep;
   hold_stop_signals();
   const MpiSession session;
@@ -111,4 +111,6 @@ int main(int argc, char** argv) {
   const ExitStatus status = team.rank() == 0 ? lead(argc, argv, team) : follow(team);
   // A launcher ends every rank once one fails, so none leaves before rank 0 has spoken.
   return team.gather_values(status)[0];
+} catch (...) {
+  return calsweep::report_failure(std::current_exception());
 }
