@@ -50,9 +50,11 @@ def result_files(folder: Path) -> dict[str, bytes]:
 
 
 def ranks_of(launcher: int) -> list[int]:
+    """A child that has not yet become the program would pass a signal to the launcher."""
     lists = Path(f"/proc/{launcher}/task").glob("*/children")
     with contextlib.suppress(OSError):
-        return [int(child) for file in lists for child in file.read_text().split()]
+        children = [int(child) for file in lists for child in file.read_text().split()]
+        return [pid for pid in children if "calsweep" in Path(f"/proc/{pid}/comm").read_text()]
     return []
 
 
