@@ -24,3 +24,6 @@ target_include_directories(calsweep_kernels SYSTEM PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:${CALSWEEP_THRUST_DIR}>)
 set_source_files_properties(cpu_sorter.cpp PROPERTIES
   COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
+# Highway includes these again for each instruction set.
+set_source_files_properties(simd_clusters.cpp simd_lanes.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)

@@ -11,7 +11,7 @@ status=0
 check() {
   echo "== ${*:2}"
   find include kernels src tests bench scripts .ci -type f -regextype posix-extended \
-    -regex ".*/$1" -print0 | xargs -0 -r -P "$(nproc)" -n "${files_at_once:-1000}" "${@:2}" || status=1
+    -regex ".*/$1" -print0 | xargs -0 -r "${@:2}" || status=1
 }
 
 check '.*\.(cpp|hpp|h|cu|cuh)' clang-format --dry-run --Werror
@@ -19,7 +19,14 @@ check '(.*\.sh|.*\.sbatch|run)' shellcheck
 check '.*\.py' "$tools/ruff" format --check
 check '.*\.py' "$tools/ruff" check
 "$tools/mypy" bench || status=1
-# Headers are checked through the files that include them. clang-tidy cannot parse current CUDA.
-files_at_once=1 check '.*\.cpp' clang-tidy -p "$build" --quiet \
-  --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+
+# clang-tidy spends most of its time in library headers, so it reads each target's sources as one
+# file. It cannot parse current CUDA.
+echo "== clang-tidy"
+cmake -S . -B "$build/lint" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+  -DCALSWEEP_CUDA=OFF >/dev/null || exit
+sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$build/lint/compile_commands.json" |
+  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy -p "$build/lint" --quiet --config-file=.clang-tidy \
+    --checks=-bugprone-suspicious-include --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=-fno-caret-diagnostics || status=1
 exit $status

@@ -30,3 +30,7 @@ check_cxx_source_compiles([[
 if(CALSWEEP_XXH_DISPATCH)
   set_source_files_properties(checksum.cpp PROPERTIES COMPILE_DEFINITIONS CALSWEEP_XXH_DISPATCH)
 endif()
+
+# Highway includes these again for each instruction set.
+set_source_files_properties(rows/ticks.cpp hdf5/unshuffle.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)

@@ -35,21 +35,31 @@ std::optional<int> gpu_index(std::string_view device) {
   return index;
 }
 
-}  // namespace
-
-bool worth_a_gpu(const Workload& workload, int threads) {
-  // Rough rates for one core, and a rough time to start CUDA and check it.
+/// From rough rates for one core.
+double core_seconds(const Workload& workload) {
   constexpr double kEntryReplicatesInSecond = 2e10;
   constexpr double kBinReplicatesInSecond = 1e9;
   constexpr double kSortedRowsInSecond = 1e8;
-  constexpr double kStartSeconds = 1;
   double bins = 0;
   for (const Rule& rule : workload.rules) bins += rule.requested > 0 ? rule.requested : 100;
   const auto replicates = static_cast<double>(workload.replicates);
   const double rows = static_cast<double>(workload.rows) * (workload.sliced ? 4 : 1);
-  const double seconds = rows / kSortedRowsInSecond + bins * replicates / kBinReplicatesInSecond +
-                         (workload.clustered ? rows * replicates / kEntryReplicatesInSecond : 0);
-  return seconds / threads > kStartSeconds;
+  return rows / kSortedRowsInSecond + bins * replicates / kBinReplicatesInSecond +
+         (workload.clustered ? rows * replicates / kEntryReplicatesInSecond : 0);
+}
+
+}  // namespace
+
+bool worth_a_gpu(const Workload& workload, int threads) {
+  constexpr double kSecondsToStartAndCheck = 1;
+  return core_seconds(workload) / threads > kSecondsToStartAndCheck;
+}
+
+int useful_threads(const Workload& workload, int granted) {
+  constexpr double kSecondsForThread = 0.005;
+  if (workload.sliced) return granted;  // The number of slices is not known yet.
+  return static_cast<int>(
+      std::min<double>(granted, 1 + core_seconds(workload) / kSecondsForThread));
 }
 
 std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload& workload,

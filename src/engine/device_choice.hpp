@@ -23,6 +23,9 @@ struct Workload {
 /// Whether the work that a GPU would take over lasts longer on the CPU than a GPU takes to start.
 bool worth_a_gpu(const Workload& workload, int threads);
 
+/// A thread that has only moments of work costs more than it saves.
+int useful_threads(const Workload& workload, int granted);
+
 /// A GPU is checked against the CPU before it is used. Throws InputError or MachineError.
 std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload& workload,
                                         int threads, const Team& team, Monitor& monitor);

@@ -85,7 +85,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   monitor.phase("open");
   check_settings(plan, resources);
   RuleSet rules = {parse_rules(plan.bins, plan.sweep), {}};
-  const Grant grant = agreed_grant(resources, team);
+  Grant grant = agreed_grant(resources, team);
   const auto list = [&](const auto& input) { return list_columns(input, plan.input); };
   Slicer slicer(plan, grant.cpus,
                 plan.population.empty() ? std::vector<ListedColumn>() : std::visit(list, source));
@@ -104,6 +104,9 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
         "There is no question or question_id column, so rows are taken to be independent. If "
         "several rows share an outcome, name their column with --cluster.");
   }
+  const Workload workload = {archive->expected_rows() / team.size(), clustered,
+                             slicer.divides_rows(), plan.replicates, rules.reported};
+  if (resources.threads == 0) grant.cpus = useful_threads(workload, grant.cpus);
   ReadOptions one_thread;
   one_thread.chunk_rows = chunk_rows(grant.memory, grant.cpus);
   const Budget budget = make_budget(grant.memory, grant.cpus, archive->read_bytes(one_thread));
@@ -114,8 +117,6 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
 
   std::unique_ptr<Backend> chosen;
   if (backend == nullptr) {
-    const Workload workload = {archive->expected_rows() / team.size(), clustered,
-                               slicer.divides_rows(), plan.replicates, rules.reported};
     chosen = choose_backend(resources.device, workload, budget.threads, team, monitor);
     backend = chosen.get();
   }
