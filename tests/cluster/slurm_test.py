@@ -8,8 +8,8 @@ from unittest import mock
 from runs import PROGRAM, TIME_LIMIT, RunTest, record
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts/slurm"
-PLAN = "a.h5 --by model --sweep none --memory 130M --threads 1"
-LONG_PLAN = f"{PLAN} --replicates 150000"
+PLAN = "a.h5 --by model --sweep none --threads 1"
+LONG_PLAN = f"{PLAN} --replicates 150000 --memory 130M"
 TWO_RANKS = "--ntasks-per-node=1"
 
 
