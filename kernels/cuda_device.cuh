@@ -61,10 +61,10 @@ class CudaDevice {
   CudaDevice(int index, std::size_t memory) : index_(index), memory_(memory) {
     select();
     check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "make a stream");
-    char* memory = nullptr;
-    check_cuda(cudaMallocHost(&memory, kPinnedBytes * pinned_.size()), "pin host memory");
+    char* next = nullptr;
+    check_cuda(cudaMallocHost(&next, kPinnedBytes * pinned_.size()), "pin host memory");
     for (Pinned& pinned : pinned_) {
-      pinned.bytes = std::exchange(memory, memory + kPinnedBytes);
+      pinned.bytes = std::exchange(next, next + kPinnedBytes);
       check_cuda(cudaEventCreateWithFlags(&pinned.copied, cudaEventDisableTiming), "make an event");
     }
   }

@@ -54,28 +54,31 @@ CALSWEEP_HOST_DEVICE RandomBits random_bits(std::uint64_t seed, RandomUse use,
   return philox(seed, subject, index, static_cast<std::uint32_t>(use) << 24 | attempt);
 }
 
-inline constexpr int kMaxWeight = 8;
+inline constexpr int kMaxWeight = 5;
 
-/// 65536 P(Poisson(1) <= k). A weight is the number of these that 16 random bits reach.
-CALSWEEP_HOST_DEVICE constexpr std::uint16_t weight_threshold(int k) {
-  constexpr std::uint16_t kThresholds[kMaxWeight] = {24109, 48219, 60273, 64292,
-                                                     65296, 65497, 65531, 65535};
+/// A weight is the number of these that a random byte reaches. That is Poisson(1) in 256ths: 94,
+/// 95, 46, 16, 4 and 1 of them, which have a mean and a variance of exactly 1.
+CALSWEEP_HOST_DEVICE constexpr std::uint8_t weight_threshold(int k) {
+  constexpr std::uint8_t kThresholds[kMaxWeight] = {94, 189, 235, 251, 255};
   return kThresholds[k];
 }
 
-/// A cluster's weights in the replicates 8 group ... 8 group + 7, a byte each, lowest first.
+/// A cluster's weights in the replicates 8 group ... 8 group + 7, a byte each, lowest first. Eight
+/// calls of Philox fill a tile: their low halves its first half, and their high halves the rest.
 CALSWEEP_HOST_DEVICE std::uint64_t cluster_weights(std::uint64_t seed, std::uint64_t label_hash,
                                                    std::uint32_t group) {
-  const RandomBits bits = random_bits(seed, RandomUse::cluster_weight, label_hash, group);
+  const RandomBits bits =
+      random_bits(seed, RandomUse::cluster_weight, label_hash, group / 16 * 8 + group % 8);
+  const std::uint64_t bytes = group % 16 < 8 ? bits.low : bits.high;
+  // Every other byte has room to carry into the next.
+  constexpr std::uint64_t kOnes = 0x0001'0001'0001'0001;
+  const std::uint64_t even = bytes & 0xFF * kOnes;
+  const std::uint64_t odd = bytes >> 8 & 0xFF * kOnes;
   std::uint64_t weights = 0;
   CALSWEEP_UNROLL
-  for (int byte = 0; byte < 8; ++byte) {
-    const std::uint64_t half = byte % 2 == 0 ? bits.low : bits.high;
-    const std::uint32_t field = static_cast<std::uint32_t>(half >> (byte / 2 * 16)) & 0xFFFF;
-    std::uint32_t weight = 0;
-    CALSWEEP_UNROLL
-    for (int k = 0; k < kMaxWeight; ++k) weight += field >= weight_threshold(k) ? 1 : 0;
-    weights |= std::uint64_t{weight} << (8 * byte);
+  for (int k = 0; k < kMaxWeight; ++k) {
+    const std::uint64_t lift = (256 - weight_threshold(k)) * kOnes;
+    weights += ((even + lift) >> 8 & kOnes) + ((odd + lift) & kOnes << 8);
   }
   return weights;
 }

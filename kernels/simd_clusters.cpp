@@ -71,7 +71,6 @@ constexpr hn::Repartition<std::uint64_t, Bytes> kU64;
 constexpr std::size_t kVectorBytes = hn::MaxLanes(kU8);
 using U8 = hn::Vec<Bytes>;
 using U16 = hn::Vec<decltype(kU16)>;
-using I16 = hn::Vec<decltype(kI16)>;
 using U32 = hn::Vec<decltype(kU32)>;
 using I32 = hn::Vec<decltype(kI32)>;
 
@@ -83,37 +82,21 @@ HWY_INLINE U32 times(U32 x, std::uint32_t multiplier) {
   return hn::BitCast(kU32, hn::MulEven(x, hn::Set(kU32, multiplier)));
 }
 
-/// The 16-bit fields of two words, less 32768: signed comparisons are the ones that all have.
-HWY_INLINE I16 fields_of(U32 low, U32 high) {
+/// The weights of the eight bytes of two words.
+HWY_INLINE U8 invert_bytes(U32 low, U32 high) {
+  constexpr hn::RebindToSigned<Bytes> kI8;
+  // Less 128, because signed comparisons are the ones that every instruction set has.
   const U32 joined = hn::OddEven(hn::Shuffle2301(high), low);
-  return hn::BitCast(kI16, hn::Xor(joined, hn::Set(kU32, 0x8000'8000)));
-}
-
-HWY_INLINE auto reaches(I16 fields, int k) {
-  return hn::Gt(fields, hn::Set(kI16, static_cast<std::int16_t>(weight_threshold(k) - 0x8001)));
-}
-
-template <int First, int End>
-HWY_INLINE I16 count_reached(I16 fields, I16 weights, std::int16_t step) {
+  const auto bytes = hn::BitCast(kI8, hn::Xor(joined, hn::Set(kU32, 0x8080'8080)));
+  auto weights = hn::Zero(kI8);
   CALSWEEP_UNROLL
-  for (int k = First; k < End; ++k) {
+  for (int k = 0; k < kMaxWeight; ++k) {
+    const auto below = hn::Set(kI8, static_cast<std::int8_t>(weight_threshold(k) - 129));
 #if HWY_TARGET <= HWY_AVX3
-    weights = hn::IfThenElse(reaches(fields, k), hn::Add(weights, hn::Set(kI16, step)), weights);
+    weights = hn::IfThenElse(hn::Gt(bytes, below), hn::Add(weights, hn::Set(kI8, 1)), weights);
 #else
-    weights = hn::Add(weights, hn::IfThenElseZero(reaches(fields, k), hn::Set(kI16, step)));
+    weights = hn::Sub(weights, hn::VecFromMask(kI8, hn::Gt(bytes, below)));
 #endif
-  }
-  return weights;
-}
-
-/// Two weights in each 16-bit lane. Those above 5 are rare enough to look for first.
-HWY_INLINE U8 invert_fields(I16 low, I16 high) {
-  constexpr int kCommon = 5;
-  I16 weights = hn::Add(count_reached<0, kCommon>(low, hn::Zero(kI16), 1),
-                        count_reached<0, kCommon>(high, hn::Zero(kI16), 256));
-  if (!hn::AllFalse(kI16, reaches(hn::Max(low, high), kCommon))) [[unlikely]] {
-    weights = count_reached<kCommon, kMaxWeight>(low, weights, 1);
-    weights = count_reached<kCommon, kMaxWeight>(high, weights, 256);
   }
   return hn::BitCast(kU8, weights);
 }
@@ -123,7 +106,7 @@ struct RoundKeys {
   std::uint32_t high[kPhiloxRounds];
 };
 
-/// One vector of weights for each of several clusters, which hides the multiplier's latency.
+/// Two vectors of weights for each of several clusters, which hides the multiplier's latency.
 template <std::size_t Clusters>
 HWY_INLINE void draw_vectors(const RoundKeys& keys, const std::uint64_t* hashes, U32 groups,
                              std::uint8_t* weights) {
@@ -151,8 +134,8 @@ HWY_INLINE void draw_vectors(const RoundKeys& keys, const std::uint64_t* hashes,
   }
   CALSWEEP_UNROLL
   for (std::size_t i = 0; i < Clusters; ++i) {
-    hn::Store(invert_fields(fields_of(x0[i], x1[i]), fields_of(x2[i], x3[i])), kU8,
-              weights + i * kTile);
+    hn::Store(invert_bytes(x0[i], x1[i]), kU8, weights + i * kTile);
+    hn::Store(invert_bytes(x2[i], x3[i]), kU8, weights + i * kTile + kTile / 2);
   }
 }
 
@@ -164,9 +147,9 @@ void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashe
     keys.low[round] = static_cast<std::uint32_t>(seed) + round * kPhiloxKeyStep0;
     keys.high[round] = static_cast<std::uint32_t>(seed >> 32) + round * kPhiloxKeyStep1;
   }
-  for (std::size_t offset = 0; offset < kTile; offset += kVectorBytes) {
+  for (std::size_t offset = 0; offset < kTile / 2; offset += kVectorBytes) {
     const U32 groups =
-        hn::BitCast(kU32, hn::Iota(kU64, (std::uint64_t{tile} * kTile + offset) / 8));
+        hn::BitCast(kU32, hn::Iota(kU64, (std::uint64_t{tile} * kTile / 2 + offset) / 8));
     std::size_t at = 0;
     for (; at + kTogether <= label_hashes.size(); at += kTogether) {
       draw_vectors<kTogether>(keys, &label_hashes[at], groups, weights + at * kTile + offset);

@@ -1,9 +1,9 @@
 #include "bootstrap/support.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 
-#include "kernels/portable_math.hpp"
 #include "stats/ratios.hpp"
 
 namespace calsweep {
@@ -14,11 +14,11 @@ UInt128 squared(std::int64_t value) { return static_cast<UInt128>(Int128{value} 
 /// For types that hold nothing but 64-bit counters.
 template <class T>
 void add_counters(T& sums, const T& more) {
-  using Counters = std::array<std::uint64_t, sizeof(T) / 8>;
-  auto values = same_bits<Counters>(sums);
-  const auto added = same_bits<Counters>(more);
+  std::array<std::uint64_t, sizeof(T) / 8> values, added;
+  std::memcpy(values.data(), &sums, sizeof(T));
+  std::memcpy(added.data(), &more, sizeof(T));
   for (std::size_t at = 0; at < values.size(); ++at) values[at] += added[at];
-  sums = same_bits<T>(values);
+  std::memcpy(&sums, values.data(), sizeof(T));
 }
 
 /// 1 less the share of mixed pairs in clusters, over what independent outcomes would give.

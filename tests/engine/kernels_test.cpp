@@ -24,8 +24,10 @@ TEST(Random, PhiloxGivesItsPublishedAnswers) {
 
 // Stored results can be repeated only as long as these hold.
 TEST(Random, SeedsKeepTheirMeaning) {
-  EXPECT_EQ(cluster_weights(0, 0, 0), 0x0102'0202'0101'0102);
-  EXPECT_EQ(cluster_weights(7, hash_label("q1"), 3), 0x0001000200020200);
+  EXPECT_EQ(hash_label("q1"), 0xBB3DB58D2C6BAB0D);
+  // The bytes of the first answer above.
+  EXPECT_EQ(cluster_weights(0, 0, 0), 0x0201'0201'0100'0202);
+  EXPECT_EQ(cluster_weights(0, 0, 8), 0x0100'0202'0100'0100);
   EXPECT_NEAR(unit_noise(7, 2, 3), 0.680061, 1e-6);
   std::int64_t small[4] = {};
   std::int64_t large[4] = {};
@@ -33,6 +35,19 @@ TEST(Random, SeedsKeepTheirMeaning) {
   draw_stratum<4>(7, {5, 1000}, 100, large);
   EXPECT_THAT(small, testing::ElementsAre(2, 0, 5, 5));
   EXPECT_THAT(large, testing::ElementsAre(1009, 981, 974, 1002));
+}
+
+TEST(Random, ClusterWeightsHaveAMeanAndVarianceOfOne) {
+  int sum = 0;
+  int squares = 0;
+  for (int byte = 0; byte < 256; ++byte) {
+    int weight = 0;
+    for (int k = 0; k < kMaxWeight; ++k) weight += byte >= weight_threshold(k) ? 1 : 0;
+    sum += weight;
+    squares += (weight - 1) * (weight - 1);
+  }
+  EXPECT_EQ(sum, 256);
+  EXPECT_EQ(squares, 256);
 }
 
 TEST(Random, StrataDrawPoissonWeights) {

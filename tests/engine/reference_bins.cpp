@@ -148,14 +148,12 @@ Figures describe_rule(std::vector<BinRows> bins, const Plan& plan) {
 int weight(std::uint64_t seed, std::int64_t question, int replicate) {
   const std::string label = std::to_string(question);
   const std::uint64_t hash = XXH3_64bits(label.data(), label.size());
-  const auto fields = philox_fields(
-      seed, {hash & 0xFFFFFFFF, hash >> 32, static_cast<std::uint64_t>(replicate / 8), 0});
-  const unsigned field = fields[replicate % 2 * 4 + replicate % 8 / 2];
+  const std::uint64_t call = replicate / 128 * 8 + replicate % 64 / 8;
+  const auto fields = philox_fields(seed, {hash & 0xFFFFFFFF, hash >> 32, call, 0});
+  const int byte = replicate % 128 / 64 * 8 + replicate % 8;
+  int rest = static_cast<int>(fields[byte / 2] >> (byte % 2 * 8) & 0xFF);
   int k = 0;
-  for (double chance = std::exp(-1.0), below = chance; k < 8 && field >= std::round(below * 65536);
-       below += chance) {
-    chance /= ++k;
-  }
+  for (const int share : {94, 95, 46, 16, 4}) k += (rest -= share) >= 0 ? 1 : 0;
   return k;
 }
 
