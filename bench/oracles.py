@@ -59,10 +59,11 @@ def main() -> None:
     for settings in ARCHIVES:
         with tempfile.TemporaryDirectory() as scratch:
             archive, results = Path(scratch, "archive.h5"), Path(scratch, "results")
-            for command in (
+            commands: list[list[str | Path]] = [
                 ["simulate", "--out", archive, *settings.split()],
                 ["analyze", archive, "--out", results, "--bins", "isotonic", "--sweep", "none"],
-            ):
+            ]
+            for command in commands:
                 subprocess.run([program, *command], check=True, capture_output=True)
             for name, difference in differences(archive, results).items():
                 largest[name] = max(largest.get(name, 0), difference)

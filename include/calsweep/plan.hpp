@@ -23,8 +23,8 @@ struct InputPlan {
   std::string missing_label;         ///< A label, such as NA, that stands for none.
   std::string unwritten = "refuse";  ///< Or "fill": unwritten HDF5 rows hold the fill value.
   std::string encoding = "utf-8";
-  std::string delimiter;  ///< A character, "tab" or "space". Empty: comma, tab, ; or |.
-  std::int64_t header_line = 0;  ///< From 1. 0: found, below any title.
+  std::string delimiter;          ///< A character, "tab" or "space". Empty: comma, tab, ; or |.
+  std::int64_t header_line = 0;   ///< From 1. 0: found, below any title.
   std::string ragged = "refuse";  ///< Or "pad" short CSV rows, or "skip" short and long ones.
 };
 

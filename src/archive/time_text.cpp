@@ -11,7 +11,7 @@ namespace {
 
 constexpr Time kSecond = 1'000'000;
 constexpr Time kMinute = 60 * kSecond;
-constexpr Time kDay = 1440 * kMinute;
+constexpr Time kMicrosecondsInDay = 1440 * kMinute;
 constexpr std::array kOrders = {DateOrder::dmy, DateOrder::mdy, DateOrder::ymd};
 
 constexpr std::array<std::string_view, 12> kMonths = {
@@ -21,7 +21,7 @@ constexpr std::array<std::string_view, 7> kWeekdays = {
     "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
 
 /// A run of digits, or a month's name, which has no digits.
-struct Field {
+struct TimeField {
   int value = 0;
   int digits = 0;
 };
@@ -47,8 +47,8 @@ class Scanner {
   void skip_spaces() {
     while (take(' ') || take(',') || (next() == '\xE2' && take_word("\xE2\x80\xAF"))) continue;
   }
-  Field take_digits(int most) {
-    Field field;
+  TimeField take_digits(int most) {
+    TimeField field;
     for (; field.digits < most && at_digit(); ++field.digits, rest_.remove_prefix(1)) {
       field.value = field.value * 10 + (rest_[0] - '0');
     }
@@ -73,7 +73,7 @@ class Scanner {
 };
 
 struct WrittenDate {
-  std::array<Field, 3> fields;
+  std::array<TimeField, 3> fields;
   DateOrder order = DateOrder::unknown;  ///< Known if the spelling settles it.
 };
 
@@ -92,10 +92,11 @@ WrittenDate scan_date(Scanner& text, bool order_known) {
       if (!dotted && !text.take('-')) text.take('/');
       text.skip_spaces();
     }
-    fields[at] = text.at_digit() ? text.take_digits(8) : Field{text.take_name(kMonths), 0};
+    fields[at] = text.at_digit() ? text.take_digits(8) : TimeField{text.take_name(kMonths), 0};
     if (at == 0 && fields[0].digits == 8 && text.next() == 'T') {
       const int packed = fields[0].value;
-      fields = {Field{packed / 10000, 4}, Field{packed / 100 % 100, 2}, Field{packed % 100, 2}};
+      fields = {TimeField{packed / 10000, 4}, TimeField{packed / 100 % 100, 2},
+                TimeField{packed % 100, 2}};
       break;
     }
     for (const std::string_view ordinal : {"st", "nd", "rd", "th"}) {
@@ -114,23 +115,23 @@ WrittenDate scan_date(Scanner& text, bool order_known) {
 
 std::optional<Time> midnight_of(const WrittenDate& written, DateOrder order) {
   const auto& [first, second, third] = written.fields;
-  const Field year = order == DateOrder::ymd ? first : third;
-  const Field month = order == DateOrder::mdy ? first : second;
-  const Field day = order == DateOrder::dmy ? first : order == DateOrder::mdy ? second : third;
+  const TimeField year = order == DateOrder::ymd ? first : third;
+  const TimeField month = order == DateOrder::mdy ? first : second;
+  const TimeField day = order == DateOrder::dmy ? first : order == DateOrder::mdy ? second : third;
   if ((year.digits != 2 && year.digits != 4) || month.digits > 2) return std::nullopt;
   if (day.digits < 1 || day.digits > 2) return std::nullopt;
   const int century = year.digits == 4 ? 0 : year.value < 69 ? 2000 : 1900;  // As POSIX has it.
   const auto date = std::chrono::year(century + year.value) / month.value / day.value;
   if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count() * kDay;
+  return std::chrono::sys_days(date).time_since_epoch().count() * kMicrosecondsInDay;
 }
 
 std::optional<Time> scan_clock(Scanner& text) {
-  const Field hour = text.take_digits(2);
+  const TimeField hour = text.take_digits(2);
   const bool colons = text.take(':');
-  const Field minute = text.take_digits(2);
+  const TimeField minute = text.take_digits(2);
   const bool has_seconds = colons ? text.take(':') : text.at_digit();
-  const Field second = text.take_digits(has_seconds ? 2 : 0);
+  const TimeField second = text.take_digits(has_seconds ? 2 : 0);
   if ((colons && minute.digits == 0) || (has_seconds && second.digits == 0)) return std::nullopt;
   Time fraction = 0;
   if (has_seconds && (text.take('.') || text.take(','))) {
@@ -147,7 +148,9 @@ std::optional<Time> scan_clock(Scanner& text) {
   }
   // A leap second stays in its own minute.
   const Time clock = (hours * 60 + minute.value) * kMinute + std::min(second.value, 59) * kSecond;
-  if (minute.value > 59 || second.value > 60 || clock + fraction > kDay) return std::nullopt;
+  if (minute.value > 59 || second.value > 60 || clock + fraction > kMicrosecondsInDay) {
+    return std::nullopt;
+  }
   return clock + fraction;
 }
 
@@ -157,9 +160,9 @@ std::optional<Time> scan_zone(Scanner& text) {
   if (!text.take_word("z") && !text.take_word("utc")) text.take_word("gmt");
   const bool behind = text.take('-');
   if (!behind && !text.take('+')) return 0;
-  const Field hours = text.take_digits(2);
+  const TimeField hours = text.take_digits(2);
   text.take(':');
-  const Field minutes = text.take_digits(2);
+  const TimeField minutes = text.take_digits(2);
   if (hours.digits == 0 || hours.value > 14 || minutes.digits == 1 || minutes.value > 59) return {};
   return (behind ? -kMinute : kMinute) * (hours.value * 60 + minutes.value);
 }
@@ -199,7 +202,7 @@ std::optional<Time> parse_plain_iso(std::string_view text) {
     clock = (hour * 60 + minute) * kMinute + second * kSecond;
   }
   if (!sound || !date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count() * kDay + clock;
+  return std::chrono::sys_days(date).time_since_epoch().count() * kMicrosecondsInDay + clock;
 }
 
 }  // namespace

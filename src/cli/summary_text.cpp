@@ -40,14 +40,20 @@ std::string primary_table(const Summary& summary, const Plan& plan) {
   const std::vector<SummaryRow>& bins = summary.bins.rows;
   if (bins.empty()) return "";
   double largest = 1;
-  for (const SummaryRow& bin : bins) largest = std::max(largest, bin.number("count"));
+  int places = 3;  // More if an interval would look as if it had no width.
+  for (const SummaryRow& bin : bins) {
+    largest = std::max(largest, bin.number("count"));
+    const double width = bin.number("rate_high") - bin.number("rate_low");
+    while (places < 9 && width < 2 * std::pow(10, -places)) ++places;
+  }
   Rows rows = {{"bin", "count", "clusters", "mean", "rate", interval_heading(plan), "support"}};
   for (const SummaryRow& bin : std::span(bins).first(std::min(bins.size(), kBinsShown))) {
     const auto bar = static_cast<std::size_t>(std::ceil(kBarWidth * bin.number("count") / largest));
     rows.push_back({std::string(bin.text("interval")), count_text(bin.number("count")),
-                    count_text(bin.number("clusters")), figure_text(bin.number("mean_probability")),
-                    figure_text(bin.number("event_rate")),
-                    interval_text(bin.number("rate_low"), bin.number("rate_high")),
+                    count_text(bin.number("clusters")),
+                    figure_text(bin.number("mean_probability"), places),
+                    figure_text(bin.number("event_rate"), places),
+                    interval_text(bin.number("rate_low"), bin.number("rate_high"), places),
                     std::string(bin.text("support")), std::string(bar, '#')});
   }
   return fmt::format("All forecasts, under the primary rule {}\n",

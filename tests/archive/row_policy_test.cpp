@@ -18,7 +18,7 @@ using Texts = std::vector<std::string>;
 const InputPlan kSkip = with(&InputPlan::invalid, "skip");
 const InputPlan kPercent = with(&InputPlan::percent, true);
 const ExtraColumns kLabel = {{"question"}, {}, {}};
-const ExtraColumns kTime = {{}, {"question"}, {}};
+const ExtraColumns kWithTime = {{}, {"question"}, {}};
 
 template <class P, class O>
 ReadBack read(const P& probabilities, const O& outcomes, const InputPlan& plan = {}) {
@@ -167,13 +167,13 @@ TEST(Label, GapIsTextUnlessNamed) {
 TEST(Time, NumbersAreUnixSecondsUnlessAUnitIsNamed) {
   const auto april21 = ElementsAre(1'745'193'600'000'000);
   const auto in = [](const char* unit) { return with(&InputPlan::time_unit, unit); };
-  EXPECT_THAT(read_third(Doubles{1'745'193'600}, kTime).times(), april21);
-  EXPECT_THAT(read_third(Integers{1'745'193'600'000}, kTime, in("ms")).times(), april21);
-  EXPECT_THAT(read_third(Texts{"20250421"}, kTime, in("yyyymmdd")).times(), april21);
-  EXPECT_THAT(read_third(Integers{45768}, kTime, in("excel")).times(), april21);
-  EXPECT_THAT(refusal_of([] { read_third(Integers{1'745'193'600'000}, kTime); }),
+  EXPECT_THAT(read_third(Doubles{1'745'193'600}, kWithTime).times(), april21);
+  EXPECT_THAT(read_third(Integers{1'745'193'600'000}, kWithTime, in("ms")).times(), april21);
+  EXPECT_THAT(read_third(Texts{"20250421"}, kWithTime, in("yyyymmdd")).times(), april21);
+  EXPECT_THAT(read_third(Integers{45768}, kWithTime, in("excel")).times(), april21);
+  EXPECT_THAT(refusal_of([] { read_third(Integers{1'745'193'600'000}, kWithTime); }),
               HasSubstr("--time-unit ms"));
-  EXPECT_THAT(read_third(Integers{20250421}, kTime).report.warnings,
+  EXPECT_THAT(read_third(Integers{20250421}, kWithTime).report.warnings,
               ElementsAre(HasSubstr("--time-unit")));
 }
 

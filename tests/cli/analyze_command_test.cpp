@@ -68,6 +68,11 @@ TEST_F(AnalyzeCommand, SaysWhatCalibratedDataSupports) {
   EXPECT_THAT(analyze("a.h5 --force --replicates 0").out, HasSubstr("Gaps were not tested"));
 }
 
+TEST_F(AnalyzeCommand, ShowsEnoughPlacesForANarrowInterval) {
+  write_archive("a.h5", std::vector(10'000, 0.0001), std::vector(10'000, 0.0));
+  EXPECT_THAT(analyze("a.h5").out, HasSubstr("[0.0000, 0.0004]"));
+}
+
 TEST_F(AnalyzeCommand, RecordsTheRun) {
   ASSERT_EQ(analyze("data/synthetic_study.h5 --decimals 1 --seed 010 --device cpu").status, 0);
   nlohmann::json run = run_record();

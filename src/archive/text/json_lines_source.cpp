@@ -73,10 +73,10 @@ class ColumnFinder final : public JsonFields::Handler {
   std::size_t name_bytes_ = 0;
 };
 
-class RowBuilder final : public JsonFields::Handler {
+class JsonRowBuilder final : public JsonFields::Handler {
  public:
-  RowBuilder(const Source& source, const ColumnNumbers& numbers, const std::vector<int>& slots,
-             ParsedRows& rows)
+  JsonRowBuilder(const Source& source, const ColumnNumbers& numbers, const std::vector<int>& slots,
+                 ParsedRows& rows)
       : source_(source),
         numbers_(numbers),
         slots_(slots),
@@ -142,7 +142,7 @@ class JsonLinesSource final : public TextSource {
   [[nodiscard]] BlockParser make_parser(const std::vector<int>& slots) const override {
     return [this, &slots, fields = std::make_shared<JsonFields>(name)](const TextBlock& block,
                                                                        ParsedRows& rows) {
-      RowBuilder builder(*this, numbers_, slots, rows);
+      JsonRowBuilder builder(*this, numbers_, slots, rows);
       fields->split(block, builder);
     };
   }
