@@ -55,7 +55,8 @@ void cluster_kernel(benchmark::State& state) {
 void cluster_weights_alone(benchmark::State& state) {
   const std::vector<std::uint64_t> hashes(2048, 7);
   HostArray<std::uint8_t> weights;
-  while (state.KeepRunning()) simd::draw_weights(0, hashes, 0, weights.room(hashes.size() * kTile));
+  while (state.KeepRunning())
+    simd::draw_weights(0, hashes, 0, weights.room(hashes.size() * kWeightRowBytes));
   count_as(state, "weights", 2048.0 * kTile);
 }
 

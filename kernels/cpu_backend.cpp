@@ -54,7 +54,8 @@ class CpuResampler final : public Resampler {
       scratch.partial_terms.resize(scratch.partials.size());
       const simd::TileTotals into = {sums, scratch.partials.data(), scratch.partial_terms.data()};
       for (std::size_t at = task / wave_.tiles; at < blocks.size(); at += shares) {
-        std::uint8_t* weights = scratch.weights.room(blocks[at].label_hashes.size() * kTile);
+        std::uint8_t* weights =
+            scratch.weights.room(blocks[at].label_hashes.size() * kWeightRowBytes);
         simd::draw_weights(seed_, blocks[at].label_hashes, wave_.first_tile + tile, weights);
         simd::add_terms(blocks[at], weights, into);
       }
@@ -131,7 +132,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string name() const override {
     return fmt::format("cpu ({})", simd::target_name());
   }
-  [[nodiscard]] BlockShape block_shape() const override { return {2048, kMaxRunTerms}; }
+  [[nodiscard]] BlockShape block_shape() const override { return {4096, kMaxRunTerms}; }
   [[nodiscard]] std::size_t wave_bytes() const override { return std::size_t{2} * threads_ << 20; }
   [[nodiscard]] std::size_t sort_keys() const override { return std::size_t{1} << 12; }
   [[nodiscard]] std::unique_ptr<Sorter> sorter() const override { return cpu_sorter(); }

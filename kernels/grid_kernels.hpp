@@ -7,47 +7,44 @@
 
 namespace calsweep::grid {
 
-inline constexpr std::uint32_t kGroupsInTile = kTile / 8;
-
-/// A thread for each cluster and group of eight replicates.
+/// A thread for each cluster and word of sixteen replicates.
 struct DrawWeights {
   std::uint64_t seed;
   const std::uint64_t* label_hashes;
-  std::uint32_t first_group;
-  std::uint32_t groups;
+  std::uint32_t first_word;
+  std::uint32_t words;
   std::uint64_t* weights;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
     weights[thread] =
-        cluster_weights(seed, label_hashes[thread / groups], first_group + thread % groups);
+        cluster_weights(seed, label_hashes[thread / words], first_word + thread % words);
   }
 };
 
-/// A thread for each run and group. A warp reads one term, and 256 neighbouring bytes of weights.
+/// A thread for each run and word. A warp reads one term, and 256 neighbouring bytes of weights.
 struct AddTerms {
   const TermRun* runs;
   const std::uint16_t* clusters;
   const std::int16_t* digits;
   const std::uint64_t* weights;
-  std::uint32_t groups;
+  std::uint32_t words;
   std::size_t tile_size;
   std::int64_t* totals;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
-    const TermRun run = runs[thread / groups];
-    const std::uint32_t group = thread % groups;
-    std::int32_t sums[8] = {};
-    sum_run(run, clusters, digits, weights + group, groups, sums);
-    auto* out = reinterpret_cast<unsigned long long*>(totals + group / kGroupsInTile * tile_size +
-                                                      std::size_t{run.total} * kTile +
-                                                      group % kGroupsInTile * 8);
+    const TermRun run = runs[thread / words];
+    const std::uint32_t word = thread % words;
+    std::int32_t sums[kWordWeights] = {};
+    sum_run(run, clusters, digits, weights + word, words, sums);
+    auto* out = reinterpret_cast<unsigned long long*>(totals + word / kWordsInTile * tile_size +
+                                                      std::size_t{run.total} * kTile);
     CALSWEEP_UNROLL
-    for (int byte = 0; byte < 8; ++byte) {
-      const auto sum = static_cast<unsigned long long>(std::int64_t{sums[byte]}) << run.shift;
+    for (std::uint32_t at = 0; at < kWordWeights; ++at) {
+      const auto sum = static_cast<unsigned long long>(std::int64_t{sums[at]}) << run.shift;
 #ifdef __CUDA_ARCH__
-      atomicAdd(out + byte, sum);
+      atomicAdd(out + lane_of(word, at), sum);
 #else
-      reinterpret_cast<std::uint64_t*>(out)[byte] += sum;
+      reinterpret_cast<std::uint64_t*>(out)[lane_of(word, at)] += sum;
 #endif
     }
   }

@@ -54,17 +54,17 @@ class GridResampler final : public Resampler {
       const std::uint16_t* terms = device_.stage(std::span(block.clusters), clusters_);
       const std::int16_t* digits = device_.stage(std::span(block.digits), digits_);
       const std::size_t fitting =
-          std::min(weight_bytes / (clusters * kTile),
-                   grid::Geometry::kMostThreads / grid::kGroupsInTile / (block.runs.size() + 1));
-      // An even number of tiles keeps each warp on one run.
-      const auto step = static_cast<std::uint32_t>(std::max<std::size_t>(fitting / 2 * 2, 1));
+          std::min(weight_bytes / (clusters * kWeightRowBytes),
+                   grid::Geometry::kMostThreads / kWordsInTile / (block.runs.size() + 1));
+      // A multiple of four tiles keeps each warp on one run.
+      const auto step = static_cast<std::uint32_t>(std::max<std::size_t>(fitting / 4 * 4, 1));
       for (std::uint32_t tile = 0; tile < wave_.tiles; tile += step) {
-        const std::uint32_t groups = std::min(step, wave_.tiles - tile) * grid::kGroupsInTile;
-        const std::uint32_t first_group = (wave_.first_tile + tile) * grid::kGroupsInTile;
-        std::uint64_t* weights = device_.room(weights_, clusters * groups);
-        launch(clusters * groups, grid::DrawWeights{seed_, hashes, first_group, groups, weights});
-        launch(block.runs.size() * groups,
-               grid::AddTerms{runs, terms, digits, weights, groups, tile_size_,
+        const std::uint32_t words = std::min(step, wave_.tiles - tile) * kWordsInTile;
+        const std::uint32_t first_word = (wave_.first_tile + tile) * kWordsInTile;
+        std::uint64_t* weights = device_.room(weights_, clusters * words);
+        launch(clusters * words, grid::DrawWeights{seed_, hashes, first_word, words, weights});
+        launch(block.runs.size() * words,
+               grid::AddTerms{runs, terms, digits, weights, words, tile_size_,
                               totals_.data() + tile * tile_size_});
       }
     }

@@ -2,6 +2,7 @@
 // Users' seeds depend on every mapping here, and known-answer tests fix them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "kernels/forecast_key.hpp"
@@ -63,13 +64,8 @@ CALSWEEP_HOST_DEVICE constexpr std::uint8_t weight_threshold(int k) {
   return kThresholds[k];
 }
 
-/// A cluster's weights in the replicates 8 group ... 8 group + 7, a byte each, lowest first. Eight
-/// calls of Philox fill a tile: their low halves its first half, and their high halves the rest.
-CALSWEEP_HOST_DEVICE std::uint64_t cluster_weights(std::uint64_t seed, std::uint64_t label_hash,
-                                                   std::uint32_t group) {
-  const RandomBits bits =
-      random_bits(seed, RandomUse::cluster_weight, label_hash, group / 16 * 8 + group % 8);
-  const std::uint64_t bytes = group % 16 < 8 ? bits.low : bits.high;
+/// The weight of each byte, in its place.
+CALSWEEP_HOST_DEVICE std::uint64_t weights_of_bytes(std::uint64_t bytes) {
   // Every other byte has room to carry into the next.
   constexpr std::uint64_t kOnes = 0x0001'0001'0001'0001;
   const std::uint64_t even = bytes & 0xFF * kOnes;
@@ -81,6 +77,24 @@ CALSWEEP_HOST_DEVICE std::uint64_t cluster_weights(std::uint64_t seed, std::uint
     weights += ((even + lift) >> 8 & kOnes) + ((odd + lift) & kOnes << 8);
   }
   return weights;
+}
+
+/// A weight takes a nibble, so that a cluster's weights in a tile are one cache line.
+inline constexpr std::uint32_t kWordWeights = 16;
+inline constexpr std::uint32_t kWordsInTile = kTile / kWordWeights;
+inline constexpr std::size_t kWeightRowBytes = kTile / 2;
+
+/// A cluster's weights in one word of the tile `word / kWordsInTile`. The low nibbles are eight
+/// replicates of the tile's first half, and the high ones the same of its second half.
+CALSWEEP_HOST_DEVICE std::uint64_t cluster_weights(std::uint64_t seed, std::uint64_t label_hash,
+                                                   std::uint32_t word) {
+  const RandomBits bits = random_bits(seed, RandomUse::cluster_weight, label_hash, word);
+  return weights_of_bytes(bits.low) | weights_of_bytes(bits.high) << 4;
+}
+
+/// The replicate, in its tile, of a word's weight `at`: the low nibbles, then the high ones.
+CALSWEEP_HOST_DEVICE std::uint32_t lane_of(std::uint32_t word, std::uint32_t at) {
+  return at / 8 * (kTile / 2) + word % kWordsInTile * 8 + at % 8;
 }
 
 /// Mean 0, variance 1 and nearly normal: the sum of eight uniform numbers.

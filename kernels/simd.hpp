@@ -21,7 +21,7 @@ std::vector<std::int64_t> targets();
 /// Uses that one from now on, or with 0 the best. Nothing else may be running.
 void use_target(std::int64_t target);
 
-/// Writes a tile of weights, [cluster][replicate], aligned to a tile.
+/// Writes a row of a tile's words for each cluster. `weights` is aligned to a row.
 void draw_weights(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights);
 

@@ -39,21 +39,21 @@ void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashe
                   std::uint32_t tile, std::uint8_t* weights) {
   auto* out = reinterpret_cast<std::uint64_t*>(weights);
   for (const std::uint64_t hash : label_hashes) {
-    for (std::uint32_t group = 0; group < kTile / 8; ++group) {
-      *out++ = cluster_weights(seed, hash, tile * (kTile / 8) + group);
+    for (std::uint32_t word = 0; word < kWordsInTile; ++word) {
+      *out++ = cluster_weights(seed, hash, tile * kWordsInTile + word);
     }
   }
 }
 
 void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals tile) {
   for (const TermRun run : block.runs) {
-    for (std::uint32_t group = 0; group < kTile / 8; ++group) {
-      std::int32_t sums[8] = {};
+    for (std::uint32_t word = 0; word < kWordsInTile; ++word) {
+      std::int32_t sums[kWordWeights] = {};
       sum_run(run, block.clusters.data(), block.digits.data(),
-              reinterpret_cast<const std::uint64_t*>(weights) + group, kTile / 8, sums);
-      for (std::uint32_t byte = 0; byte < 8; ++byte) {
-        tile.totals[std::size_t{run.total} * kTile + 8 * group + byte] += std::int64_t{sums[byte]}
-                                                                          << run.shift;
+              reinterpret_cast<const std::uint64_t*>(weights) + word, kWordsInTile, sums);
+      for (std::uint32_t at = 0; at < kWordWeights; ++at) {
+        tile.totals[std::size_t{run.total} * kTile + lane_of(word, at)] += std::int64_t{sums[at]}
+                                                                           << run.shift;
       }
     }
   }
@@ -82,23 +82,26 @@ HWY_INLINE U32 times(U32 x, std::uint32_t multiplier) {
   return hn::BitCast(kU32, hn::MulEven(x, hn::Set(kU32, multiplier)));
 }
 
-/// The weights of the eight bytes of two words.
-HWY_INLINE U8 invert_bytes(U32 low, U32 high) {
-  constexpr hn::RebindToSigned<Bytes> kI8;
-  // Less 128, because signed comparisons are the ones that every instruction set has.
-  const U32 joined = hn::OddEven(hn::Shuffle2301(high), low);
-  const auto bytes = hn::BitCast(kI8, hn::Xor(joined, hn::Set(kU32, 0x8080'8080)));
-  auto weights = hn::Zero(kI8);
+/// Adds `Unit` times the weight of each of the eight bytes of two words.
+template <std::uint8_t Unit>
+HWY_INLINE U8 add_weights(U8 sums, U32 low, U32 high) {
+  const U8 bytes = hn::BitCast(kU8, hn::OddEven(hn::Shuffle2301(high), low));
+  // One table of sixteen holds the two rarest steps.
+  static_assert(weight_threshold(2) < 240 && weight_threshold(3) == 251);
+  alignas(16) static constexpr std::uint8_t kFrom240[16] = {
+      0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, Unit, Unit, Unit, Unit, 2 * Unit};
+  const U8 above = hn::SaturatedSub(bytes, hn::Set(kU8, 240));
+  sums = hn::Add(sums, hn::TableLookupBytes(hn::LoadDup128(kU8, kFrom240), above));
   CALSWEEP_UNROLL
-  for (int k = 0; k < kMaxWeight; ++k) {
-    const auto below = hn::Set(kI8, static_cast<std::int8_t>(weight_threshold(k) - 129));
+  for (int k = 0; k < 3; ++k) {
+    const auto reached = hn::Gt(bytes, hn::Set(kU8, weight_threshold(k) - 1));
 #if HWY_TARGET <= HWY_AVX3
-    weights = hn::IfThenElse(hn::Gt(bytes, below), hn::Add(weights, hn::Set(kI8, 1)), weights);
+    sums = hn::IfThenElse(reached, hn::Add(sums, hn::Set(kU8, Unit)), sums);
 #else
-    weights = hn::Sub(weights, hn::VecFromMask(kI8, hn::Gt(bytes, below)));
+    sums = hn::Add(sums, hn::IfThenElseZero(reached, hn::Set(kU8, Unit)));
 #endif
   }
-  return hn::BitCast(kU8, weights);
+  return sums;
 }
 
 struct RoundKeys {
@@ -106,16 +109,16 @@ struct RoundKeys {
   std::uint32_t high[kPhiloxRounds];
 };
 
-/// Two vectors of weights for each of several clusters, which hides the multiplier's latency.
+/// A vector of weights for each of several clusters, which hides the multiplier's latency.
 template <std::size_t Clusters>
-HWY_INLINE void draw_vectors(const RoundKeys& keys, const std::uint64_t* hashes, U32 groups,
+HWY_INLINE void draw_vectors(const RoundKeys& keys, const std::uint64_t* hashes, U32 words,
                              std::uint8_t* weights) {
   U32 x0[Clusters], x1[Clusters], x2[Clusters], x3[Clusters];
   CALSWEEP_UNROLL
   for (std::size_t i = 0; i < Clusters; ++i) {
     // In the first round, the hash's half of the work is the same in every lane.
     const std::uint64_t product = std::uint64_t{kPhiloxMultiplier0} * (hashes[i] & 0xFFFF'FFFF);
-    x1[i] = times(groups, kPhiloxMultiplier1);
+    x1[i] = times(words, kPhiloxMultiplier1);
     x0[i] = hn::Xor(high_half(x1[i]), hn::Set(kU32, (hashes[i] >> 32) ^ keys.low[0]));
     x2[i] = hn::Set(kU32, (product >> 32) ^ keys.high[0]);
     x3[i] = hn::Set(kU32, static_cast<std::uint32_t>(product));
@@ -134,8 +137,8 @@ HWY_INLINE void draw_vectors(const RoundKeys& keys, const std::uint64_t* hashes,
   }
   CALSWEEP_UNROLL
   for (std::size_t i = 0; i < Clusters; ++i) {
-    hn::Store(invert_bytes(x0[i], x1[i]), kU8, weights + i * kTile);
-    hn::Store(invert_bytes(x2[i], x3[i]), kU8, weights + i * kTile + kTile / 2);
+    const U8 low = add_weights<1>(hn::Zero(kU8), x0[i], x1[i]);
+    hn::Store(add_weights<16>(low, x2[i], x3[i]), kU8, weights + i * kWeightRowBytes);
   }
 }
 
@@ -147,35 +150,49 @@ void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashe
     keys.low[round] = static_cast<std::uint32_t>(seed) + round * kPhiloxKeyStep0;
     keys.high[round] = static_cast<std::uint32_t>(seed >> 32) + round * kPhiloxKeyStep1;
   }
-  for (std::size_t offset = 0; offset < kTile / 2; offset += kVectorBytes) {
-    const U32 groups =
-        hn::BitCast(kU32, hn::Iota(kU64, (std::uint64_t{tile} * kTile / 2 + offset) / 8));
+  for (std::size_t offset = 0; offset < kWeightRowBytes; offset += kVectorBytes) {
+    const U32 words =
+        hn::BitCast(kU32, hn::Iota(kU64, (std::uint64_t{tile} * kWeightRowBytes + offset) / 8));
     std::size_t at = 0;
     for (; at + kTogether <= label_hashes.size(); at += kTogether) {
-      draw_vectors<kTogether>(keys, &label_hashes[at], groups, weights + at * kTile + offset);
+      draw_vectors<kTogether>(keys, &label_hashes[at], words,
+                              weights + at * kWeightRowBytes + offset);
     }
     for (; at < label_hashes.size(); ++at) {
-      draw_vectors<1>(keys, &label_hashes[at], groups, weights + at * kTile + offset);
+      draw_vectors<1>(keys, &label_hashes[at], words, weights + at * kWeightRowBytes + offset);
     }
   }
 }
 
 HWY_INLINE U16 even_bytes(U16 pairs) { return hn::And(pairs, hn::Set(kU16, 0xFF)); }
+HWY_INLINE U8 low_nibbles(U8 bytes) { return hn::And(bytes, hn::Set(kU8, 0x0F)); }
+HWY_INLINE U8 high_nibbles(U8 bytes) { return hn::ShiftRight<4>(bytes); }
+HWY_INLINE U8 weights_of(std::uint16_t cluster, const std::uint8_t* weights) {
+  return hn::Load(kU8, weights + std::size_t{cluster} * kWeightRowBytes);
+}
 
+/// Three weights add up inside a nibble, so the halves of a byte part once for every three terms.
 HWY_INLINE void add_unit_run(const std::uint16_t* clusters, std::size_t terms,
                              const std::uint8_t* weights, PartialTotal& partial) {
+  static_assert(3 * kMaxWeight < 16 && kByteTerms % 3 == 0);
   constexpr std::size_t kVectors = kTile / kVectorBytes;
   for (std::size_t first = 0; first < terms; first += kByteTerms) {
     const std::size_t stop = std::min<std::size_t>(first + kByteTerms, terms);
     U8 bytes[kVectors];
     for (U8& sum : bytes) sum = hn::Zero(kU8);
-    for (std::size_t term = first; term < stop; ++term) {
-      const std::uint8_t* row = weights + std::size_t{clusters[term]} * kTile;
+    const auto add_terms = [&]<std::size_t Terms>(std::size_t term) HWY_ATTR {
       CALSWEEP_UNROLL
-      for (std::size_t v = 0; v < kVectors; ++v) {
-        bytes[v] = hn::Add(bytes[v], hn::Load(kU8, row + v * kVectorBytes));
+      for (std::size_t v = 0; v < kVectors / 2; ++v) {
+        U8 nibbles = weights_of(clusters[term], weights + v * kVectorBytes);
+        for (std::size_t i = 1; i < Terms; ++i)
+          nibbles = hn::Add(nibbles, weights_of(clusters[term + i], weights + v * kVectorBytes));
+        bytes[v] = hn::Add(bytes[v], low_nibbles(nibbles));
+        bytes[kVectors / 2 + v] = hn::Add(bytes[kVectors / 2 + v], high_nibbles(nibbles));
       }
-    }
+    };
+    std::size_t term = first;
+    for (; term + 3 <= stop; term += 3) add_terms.template operator()<3>(term);
+    for (; term < stop; ++term) add_terms.template operator()<1>(term);
     CALSWEEP_UNROLL
     for (std::size_t v = 0; v < kVectors; ++v) {
       const U16 pairs = hn::BitCast(kU16, bytes[v]);
@@ -191,21 +208,21 @@ HWY_INLINE void add_unit_run(const std::uint16_t* clusters, std::size_t terms,
 HWY_INLINE void add_scaled_run(TermRun run, const std::uint16_t* clusters,
                                const std::int16_t* digits, const std::uint8_t* weights,
                                std::int64_t* totals) {
-  constexpr std::size_t kVectors = 2;
+  constexpr std::size_t kVectors = 2;  // The low nibbles, and the high ones.
   alignas(64) std::int32_t by_byte[4][kTile / 4];
-  for (std::size_t offset = 0; offset < kTile; offset += kVectors * kVectorBytes) {
+  for (std::size_t offset = 0; offset < kWeightRowBytes; offset += kVectorBytes) {
     I32 sums[4 * kVectors], spare[4 * kVectors];
     for (std::size_t i = 0; i < 4 * kVectors; ++i) sums[i] = spare[i] = hn::Zero(kI32);
     for (std::size_t term = 0; term < run.terms; term += 2) {
       std::int32_t digit_pair = 0;
       std::memcpy(&digit_pair, digits + term, sizeof digit_pair);
       const auto both_digits = hn::BitCast(kI16, hn::Set(kI32, digit_pair));
-      const std::uint8_t* first = weights + std::size_t{clusters[term]} * kTile + offset;
-      const std::uint8_t* second = weights + std::size_t{clusters[term + 1]} * kTile + offset;
+      const U8 first = weights_of(clusters[term], weights + offset);
+      const U8 second = weights_of(clusters[term + 1], weights + offset);
       CALSWEEP_UNROLL
       for (std::size_t v = 0; v < kVectors; ++v) {
-        const U32 a = hn::BitCast(kU32, hn::Load(kU8, first + v * kVectorBytes));
-        const U32 b = hn::BitCast(kU32, hn::Load(kU8, second + v * kVectorBytes));
+        const U32 a = hn::BitCast(kU32, v == 0 ? low_nibbles(first) : high_nibbles(first));
+        const U32 b = hn::BitCast(kU32, v == 0 ? low_nibbles(second) : high_nibbles(second));
         const U16 low = hn::OddEven(hn::BitCast(kU16, hn::ShiftLeft<16>(b)), hn::BitCast(kU16, a));
         const U16 high =
             hn::OddEven(hn::BitCast(kU16, b), hn::BitCast(kU16, hn::ShiftRight<16>(a)));
@@ -222,7 +239,7 @@ HWY_INLINE void add_scaled_run(TermRun run, const std::uint16_t* clusters,
     CALSWEEP_UNROLL
     for (std::size_t i = 0; i < 4 * kVectors; ++i) {
       hn::Store(hn::RearrangeToOddPlusEven(sums[i], spare[i]), kI32,
-                by_byte[i % 4] + (offset + i / 4 * kVectorBytes) / 4);
+                by_byte[i % 4] + (offset + i / 4 * kWeightRowBytes) / 4);
     }
   }
   for (std::size_t word = 0; word < kTile / 4; ++word) {

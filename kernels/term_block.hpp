@@ -39,28 +39,37 @@ struct BlockShape {
   std::uint32_t run_terms;  ///< Even, and at most `kMaxRunTerms`.
 };
 
-/// A run's sums in eight replicates. `weights[cluster * stride]` holds a byte for each.
+/// A run's sums in the replicates of one word, in the order of `lane_of`. A cluster's word is
+/// `weights[cluster * stride]`.
 CALSWEEP_HOST_DEVICE void sum_run(TermRun run, const std::uint16_t* clusters,
                                   const std::int16_t* digits, const std::uint64_t* weights,
-                                  std::uint32_t stride, std::int32_t (&sums)[8]) {
-  const auto add_bytes = [&](std::uint64_t bytes, std::int32_t digit) {
+                                  std::uint32_t stride, std::int32_t (&sums)[kWordWeights]) {
+  constexpr std::uint64_t kLowNibbles = 0x0F0F'0F0F'0F0F'0F0F;
+  const auto add_bytes = [&](std::uint64_t low, std::uint64_t high, std::int32_t digit) {
     CALSWEEP_UNROLL
     for (int byte = 0; byte < 8; ++byte) {
-      sums[byte] += digit * static_cast<std::int32_t>(bytes >> (8 * byte) & 0xFF);
+      sums[byte] += digit * static_cast<std::int32_t>(low >> (8 * byte) & 0xFF);
+      sums[8 + byte] += digit * static_cast<std::int32_t>(high >> (8 * byte) & 0xFF);
     }
   };
   const std::uint32_t end = run.first + run.terms;
   if (run.scaled) {
     for (std::uint32_t term = run.first; term < end; ++term) {
-      add_bytes(weights[clusters[term] * stride], digits[term]);
+      const std::uint64_t word = weights[clusters[term] * stride];
+      add_bytes(word & kLowNibbles, word >> 4 & kLowNibbles, digits[term]);
     }
     return;
   }
   for (std::uint32_t first = run.first; first < end; first += kByteTerms) {
     const std::uint32_t stop = first + kByteTerms < end ? first + kByteTerms : end;
-    std::uint64_t bytes = 0;
-    for (std::uint32_t term = first; term < stop; ++term) bytes += weights[clusters[term] * stride];
-    add_bytes(bytes, 1);
+    std::uint64_t low = 0;
+    std::uint64_t high = 0;
+    for (std::uint32_t term = first; term < stop; ++term) {
+      const std::uint64_t word = weights[clusters[term] * stride];
+      low += word & kLowNibbles;
+      high += word >> 4 & kLowNibbles;
+    }
+    add_bytes(low, high, 1);
   }
 }
 

@@ -26,8 +26,7 @@ TEST(Random, PhiloxGivesItsPublishedAnswers) {
 TEST(Random, SeedsKeepTheirMeaning) {
   EXPECT_EQ(hash_label("q1"), 0xBB3DB58D2C6BAB0D);
   // The bytes of the first answer above.
-  EXPECT_EQ(cluster_weights(0, 0, 0), 0x0201'0201'0100'0202);
-  EXPECT_EQ(cluster_weights(0, 0, 8), 0x0100'0202'0100'0100);
+  EXPECT_EQ(cluster_weights(0, 0, 0), 0x1201'2221'1100'1202);
   EXPECT_NEAR(unit_noise(7, 2, 3), 0.680061, 1e-6);
   std::int64_t small[4] = {};
   std::int64_t large[4] = {};
@@ -112,11 +111,11 @@ TEST_P(Terms, GiveTheWeightedSumsOfAnyValues) {
     const auto any = static_cast<std::int64_t>(random());
     values[cluster] = {2, any % 4, -32768, any >> 24, cluster == 7 ? any >> 5 : 0};
     for (std::uint32_t at = 0; at < kWave.tiles * kTile; ++at) {
-      const std::uint64_t weights =
-          cluster_weights(9, ~cluster, (kWave.first_tile * kTile + at) / 8);
+      const std::uint32_t word = (kWave.first_tile + at / kTile) * 8 + at % 64 / 8;
+      const std::uint64_t weights = cluster_weights(9, ~cluster, word) >> (at % kTile / 64 * 4);
       for (std::uint32_t total = 0; total < kTotals; ++total) {
         expected[(at / kTile * kTotals + total) * kTile + at % kTile] +=
-            values[cluster][total] * static_cast<std::int64_t>(weights >> (at % 8 * 8) & 0xFF);
+            values[cluster][total] * static_cast<std::int64_t>(weights >> (at % 8 * 8) & 0xF);
       }
     }
   }
