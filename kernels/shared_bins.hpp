@@ -22,16 +22,21 @@ struct alignas(64) CellBins {
 };
 
 /// For each rule, what a cell's entries share with earlier entries of their cluster in its bin.
+template <class Counter>
 struct alignas(64) CellSharing {
-  std::uint64_t pairs[kRuleTile];    ///< Pairs of forecasts.
-  std::uint64_t repeats[kRuleTile];  ///< Entries that are not their cluster's first.
+  Counter pairs[kRuleTile];    ///< Pairs of forecasts.
+  Counter repeats[kRuleTile];  ///< Entries that are not their cluster's first.
 };
+using NarrowSharing = CellSharing<std::uint32_t>;
+using WideSharing = CellSharing<std::uint64_t>;
 
 namespace simd {
 
 /// Adds one cluster's entries, in rising order. `coarse` maps cells to those of the rule tile.
 void add_sharing(std::span<const CellEntry> entries, const std::uint32_t* coarse,
-                 const CellBins* bins, CellSharing* sharing);
+                 const CellBins* bins, NarrowSharing* sharing);
+void add_sharing(std::span<const CellEntry> entries, const std::uint32_t* coarse,
+                 const CellBins* bins, WideSharing* sharing);
 
 }  // namespace simd
 }  // namespace calsweep

@@ -59,23 +59,34 @@ HWY_FLATTEN void panel_loop(const PanelTask& task) {
   }
 }
 
-void sharing_loop(std::span<const CellEntry> entries, const std::uint32_t* coarse,
-                  const CellBins* bins, CellSharing* sharing) {
+template <class Counter>
+HWY_INLINE void sharing_loop(std::span<const CellEntry> entries, const std::uint32_t* coarse,
+                             const CellBins* bins, CellSharing<Counter>* sharing) {
   std::uint32_t earlier[kRuleTile] = {};  // The cluster's forecasts so far in the bin.
   for (std::size_t at = 1; at < entries.size(); ++at) {
     const CellEntry before = entries[at - 1];
     const CellEntry entry = entries[at];
     const CellBins& old_bins = bins[coarse[before.cell]];
     const CellBins& new_bins = bins[coarse[entry.cell]];
-    CellSharing& shared = sharing[coarse[entry.cell]];
+    CellSharing<Counter>& shared = sharing[coarse[entry.cell]];
     CALSWEEP_LANES
     for (std::size_t rule = 0; rule < kRuleTile; ++rule) {
       const std::uint32_t same = old_bins.bin[rule] == new_bins.bin[rule] ? ~0U : 0U;
       earlier[rule] = (earlier[rule] + before.count) & same;
-      shared.pairs[rule] += std::uint64_t{earlier[rule]} * entry.count;
+      shared.pairs[rule] += Counter{earlier[rule]} * entry.count;
       shared.repeats[rule] += same & 1U;
     }
   }
+}
+
+void narrow_sharing_loop(std::span<const CellEntry> entries, const std::uint32_t* coarse,
+                         const CellBins* bins, NarrowSharing* sharing) {
+  sharing_loop(entries, coarse, bins, sharing);
+}
+
+void wide_sharing_loop(std::span<const CellEntry> entries, const std::uint32_t* coarse,
+                       const CellBins* bins, WideSharing* sharing) {
+  sharing_loop(entries, coarse, bins, sharing);
 }
 
 }  // namespace calsweep::simd::HWY_NAMESPACE
@@ -89,7 +100,8 @@ HWY_EXPORT(tallies_loop);
 HWY_EXPORT(strata_loop);
 HWY_EXPORT(noise_loop);
 HWY_EXPORT(panel_loop);
-HWY_EXPORT(sharing_loop);
+HWY_EXPORT(narrow_sharing_loop);
+HWY_EXPORT(wide_sharing_loop);
 
 std::string target_name() {
   const std::int64_t target = HWY_DYNAMIC_DISPATCH(this_target)();
@@ -120,8 +132,13 @@ void draw_noise(std::uint64_t seed, std::uint32_t bins, std::uint32_t tile, doub
 void sweep_panel(const PanelTask& task) { HWY_DYNAMIC_DISPATCH(panel_loop)(task); }
 
 void add_sharing(std::span<const CellEntry> entries, const std::uint32_t* coarse,
-                 const CellBins* bins, CellSharing* sharing) {
-  HWY_DYNAMIC_DISPATCH(sharing_loop)(entries, coarse, bins, sharing);
+                 const CellBins* bins, NarrowSharing* sharing) {
+  HWY_DYNAMIC_DISPATCH(narrow_sharing_loop)(entries, coarse, bins, sharing);
+}
+
+void add_sharing(std::span<const CellEntry> entries, const std::uint32_t* coarse,
+                 const CellBins* bins, WideSharing* sharing) {
+  HWY_DYNAMIC_DISPATCH(wide_sharing_loop)(entries, coarse, bins, sharing);
 }
 
 }  // namespace calsweep::simd

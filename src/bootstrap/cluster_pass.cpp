@@ -95,6 +95,7 @@ void pass_over_clusters(const StoredRows& rows, std::span<SliceWork> slices, std
   for_each_cluster(rows, batch, finders, work, workers, add_cluster);
   parallel_for(workers, workers, [&](std::size_t at, int) {
     gathered[at]->sample_totals = gathered[at]->builder.finish();
+    for (SupportCounter::Counts& counts : gathered[at]->counts) counts.settle();
   });
 
   Gathered& all = *gathered[0];

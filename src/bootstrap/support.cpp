@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "stats/ratios.hpp"
 
 namespace calsweep {
 namespace {
+
+/// So many clusters of that size have fewer than 2^32 pairs.
+constexpr std::uint32_t kRecentClusters = 1 << 15;
+constexpr std::uint32_t kSmallCluster = 512;
 
 UInt128 squared(std::int64_t value) { return static_cast<UInt128>(Int128{value} * value); }
 
@@ -74,6 +79,17 @@ SupportCounter::RuleTile SupportCounter::make_tile(std::span<const Binning> rule
   return tile;
 }
 
+void SupportCounter::Counts::settle() {
+  for (std::size_t at = 0; at < sharing.size(); ++at) {
+    const NarrowSharing recent = std::exchange(recent_sharing[at], {});
+    for (std::size_t rule = 0; rule < kRuleTile; ++rule) {
+      sharing[at].pairs[rule] += recent.pairs[rule];
+      sharing[at].repeats[rule] += recent.repeats[rule];
+    }
+  }
+  recent_clusters = 0;
+}
+
 void SupportCounter::Counts::operator+=(const Counts& more) {
   sums += more.sums;
   for (std::size_t at = 0; at < cells.size(); ++at) add_counters(cells[at], more.cells[at]);
@@ -83,12 +99,15 @@ void SupportCounter::Counts::operator+=(const Counts& more) {
 SupportCounter::Counts SupportCounter::no_counts() const {
   return {{},
           std::vector<CellCounts>(layout_.parts.size()),
-          std::vector<CellSharing>(sharing_size_),
+          std::vector<WideSharing>(sharing_size_),
+          std::vector<NarrowSharing>(sharing_size_),
+          0,
           {}};
 }
 
 std::size_t SupportCounter::count_bytes() const {
-  return layout_.parts.size() * sizeof(CellCounts) + sharing_size_ * sizeof(CellSharing);
+  return layout_.parts.size() * sizeof(CellCounts) +
+         sharing_size_ * (sizeof(WideSharing) + sizeof(NarrowSharing));
 }
 
 void SupportCounter::add(std::span<const ClusterEntry> entries, std::size_t half,
@@ -108,10 +127,15 @@ void SupportCounter::add(std::span<const ClusterEntry> entries, std::size_t half
   counts.sums += {1, squared(sum.count()), UInt128{sum.no} * sum.yes, squared(sum.z_term),
                   squared(sum.z_root)};
   if (entries.size() == 1) return;
-  for (const RuleTile& tile : tiles_) {
-    simd::add_sharing(counts.scratch, tile.coarse_cell.data(), tile.bins.data(),
-                      &counts.sharing[tile.first_sharing]);
-  }
+  const auto add_sharing = [&](auto& sharing) {
+    for (const RuleTile& tile : tiles_) {
+      simd::add_sharing(counts.scratch, tile.coarse_cell.data(), tile.bins.data(),
+                        &sharing[tile.first_sharing]);
+    }
+  };
+  if (sum.count() > kSmallCluster) return add_sharing(counts.sharing);
+  add_sharing(counts.recent_sharing);
+  if (++counts.recent_clusters == kRecentClusters) counts.settle();
 }
 
 SegmentRange SupportCounter::parts_of(std::size_t span) const {

@@ -56,9 +56,14 @@ class SupportCounter {
   struct Counts {
     ClusterSums sums;
     std::vector<CellCounts> cells;
-    std::vector<CellSharing> sharing;
+    std::vector<WideSharing> sharing;
+    /// Small clusters are counted here first, which takes half the time.
+    std::vector<NarrowSharing> recent_sharing;
+    std::uint32_t recent_clusters = 0;
     std::vector<CellEntry> scratch;
 
+    /// Moves the recent sharing to the rest. It must come before any sum of counts.
+    void settle();
     void operator+=(const Counts& more);
   };
 

@@ -157,6 +157,23 @@ TEST(KnownAnswers, OneClusterSupportsNothing) {
   EXPECT_THAT(results.tables.at("slices").numbers("brier_low"), Each(IsNan()));
 }
 
+TEST(KnownAnswers, EqualClustersWithOneOutcomeCountOnceEach) {
+  // Many small clusters, and a few whose pairs of forecasts pass 2^32.
+  for (const auto& [questions, size] : {std::pair(70'000, 2), {40, 512}, {40, 514}, {4, 70'000}}) {
+    Sample sample;
+    for (int row = 0; row < questions * size; ++row) {
+      sample.probability.push_back(row % 2 == 0 ? 0.42 : 0.48);
+      sample.outcome.push_back(static_cast<std::int8_t>(row / size % 2));
+      sample.question.push_back(row / size);
+    }
+    Plan plan = only_rule("width:1");
+    plan.replicates = 0;
+    const Table bins = analyze_sample(sample, plan).tables.at("bins");
+    EXPECT_THAT(bins.integers("clusters"), ElementsAre(questions));
+    EXPECT_THAT(bins.numbers("effective_count"), ElementsAre(DoubleNear(questions, 1e-6)));
+  }
+}
+
 TEST(KnownAnswers, TwoThirdsLiesOnTheEdgeTwoThirds) {
   const Table bins = table_of("bins", {{2.0 / 3}, {1}}, "width:3");
   EXPECT_THAT(bins.integers("count"), ElementsAre(0, 1, 0));
