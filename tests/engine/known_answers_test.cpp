@@ -215,7 +215,7 @@ TEST(KnownAnswers, Niamey) {
   const Table slices = analyze({file}, plan).tables.at("slices");
   ASSERT_THAT(slices.texts("group"),
               ElementsAre("all", "model=EMOS", "model=ENS", "model=EPC", "model=Logistic"));
-  const auto expect = [&](const char* column, std::vector<double> values, double within) {
+  const auto expect = [&](const char* column, const std::vector<double>& values, double within) {
     const std::vector found(slices.numbers(column).begin() + 1, slices.numbers(column).end());
     EXPECT_THAT(found, testing::Pointwise(DoubleNear(within), values)) << column;
   };
