@@ -12,9 +12,9 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${CALSWEEP_NVCC})
 endif()
 
-# Machine code for the H100, and PTX that the driver compiles for any card since Turing.
+# Machine code and PTX for the H100, and PTX that the driver compiles for any card since Turing.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 90-real 75-virtual)
+  set(CMAKE_CUDA_ARCHITECTURES 90 75-virtual)
 endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)

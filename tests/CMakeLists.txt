@@ -1,14 +1,17 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+include(CommandTests.cmake)
 
 # calsweep_test(NAME SOURCES ... LIBRARIES ...): a GoogleTest program whose tests CTest lists.
 function(calsweep_test name)
   cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES" ${ARGN})
-  add_executable(${name} ${TEST_SOURCES})
-  target_link_libraries(${name} PRIVATE
+  add_library(${name}_objects OBJECT ${TEST_SOURCES}) # The emulator's tests link them again.
+  target_link_libraries(${name}_objects PUBLIC
     calsweep_base ${TEST_LIBRARIES} GTest::gmock GTest::gtest_main)
-  target_compile_options(${name} PRIVATE -O1) # Halves the time to compile a test.
-  target_compile_definitions(${name} PRIVATE CALSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${name}_objects PRIVATE -O1) # Halves the time to compile a test.
+  target_compile_definitions(${name}_objects PRIVATE CALSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${name}_objects)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
@@ -24,3 +27,4 @@ add_subdirectory(engine)
 add_subdirectory(report)
 add_subdirectory(cli)
 add_subdirectory(cluster)
+add_subdirectory(emulator)

@@ -1,0 +1,48 @@
+# The CUDA code without a card. Nothing here is installed.
+
+# The emulator defines the runtime's private functions, which change from toolkit to toolkit.
+if(NOT CMAKE_CUDA_COMPILER OR NOT CUDAToolkit_VERSION MATCHES "^13\\.0\\.")
+  add_test(NAME Emulated.All COMMAND sh -c "echo The emulator needs CUDA 13.0. && exit 77")
+  set_tests_properties(Emulated.All PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(EMULATOR_ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+# Objects, so that the linker takes them and leaves the real runtime's library unused.
+add_library(cuda_emulator OBJECT
+  arithmetic.cpp cooperation.cpp device_calls.cpp fat_binary.cpp grid.cpp launch_calls.cpp
+  machine.cpp memory_access.cpp memory_calls.cpp ptx_decoder.cpp)
+target_link_libraries(cuda_emulator PUBLIC calsweep_base PkgConfig::EMULATOR_ZSTD)
+target_include_directories(cuda_emulator SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_options(cuda_emulator PRIVATE -O2)
+
+# emulated(NAME PROGRAM): the same objects and libraries as PROGRAM, on the emulator.
+function(emulated name program)
+  add_executable(${name} $<TARGET_OBJECTS:${program}>)
+  get_target_property(libraries ${program} LINK_LIBRARIES)
+  target_link_libraries(${name} PRIVATE cuda_emulator ${libraries})
+endfunction()
+
+emulated(calsweep-emulated calsweep)
+if(TARGET calsweep-mpi)
+  emulated(calsweep-emulated-mpi calsweep-mpi)
+endif()
+
+# Not named *_tests, which the GPU bundle would take.
+add_executable(emulated_engine_check)
+target_link_libraries(emulated_engine_check PRIVATE cuda_emulator engine_tests_objects)
+gtest_discover_tests(emulated_engine_check TEST_FILTER */cuda TEST_PREFIX Emulated.
+  DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+add_executable(planted_faults planted_faults.cu)
+target_link_libraries(planted_faults PRIVATE cuda_emulator)
+
+set(on_emulator PROGRAM calsweep-emulated NEEDS Python)
+command_test(Emulated.PlantedFaults ${on_emulator} COMMAND ${unittest} faults_test)
+command_test(Emulated.OneProcess ${on_emulator} COMMAND ${unittest} cards_test.OneProcess)
+command_test(Emulated.Bundle ${on_emulator} COMMAND ${unittest} bundle_test)
+command_test(Emulated.Ranks ${on_emulator} MPI COMMAND ${unittest} cards_test.Ranks)
+set_tests_properties(Emulated.PlantedFaults Emulated.OneProcess Emulated.Bundle Emulated.Ranks
+  PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'this build holds no PTX")

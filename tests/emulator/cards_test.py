@@ -1,0 +1,113 @@
+"""The program on emulated cards of each kind, as users run it."""
+
+import json
+import os
+import re
+import subprocess
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from runs import PROGRAM, RunTest, needs_mpi, record
+
+REAL_ARCHIVE = Path(__file__).resolve().parents[3] / "shared/data/llm_metaculus.h5"
+JOB = "analyze a.h5 --by model --compare model --sweep quantile:3,isotonic --replicates 200"
+# So many rules and replicates that `auto` would choose a GPU.
+LONG_JOB = "analyze a.h5 --cluster none --sweep width:2..100 --replicates 300000 --threads 1"
+
+
+class OnCards(RunTest):
+    def setUp(self):
+        super().setUp()
+        listed = subprocess.run([PROGRAM, "devices"], capture_output=True, text=True).stdout
+        if "no PTX" in listed:
+            self.skipTest("this build holds no PTX that the emulator can read")
+        self.calsweep("simulate --out a.h5 --rows 2000 --unresolved 0.1")
+
+    def on(self, cards, arguments, ranks=0, status=0):
+        variables = {"CALSWEEP_EMULATOR_CARDS": cards, "CALSWEEP_EMULATOR_COUNTS": "counts.json"}
+        with mock.patch.dict(os.environ, variables):
+            return self.calsweep(arguments, ranks, status)
+
+    def counts(self):
+        return json.loads((self.folder / "counts.json").read_text())
+
+    def assert_the_cpus_tables(self, cards, job, ranks=0):
+        self.calsweep(f"{job} --device cpu --out cpu")
+        self.on(cards, f"{job} --device cuda --out cuda", ranks)
+        self.assert_same_tables("cpu", "cuda")
+        return record(self.folder / "cuda")["device"]
+
+
+class OneProcess(OnCards):
+    @unittest.skipUnless(REAL_ARCHIVE.exists(), "../shared is not here")
+    def test_a_real_archive_gives_the_cpus_tables(self):
+        self.assert_the_cpus_tables("large", f"analyze {REAL_ARCHIVE} --by model --compare stage")
+
+    def test_the_self_check_runs_every_kernel(self):
+        self.assertIn("equals the serial", self.on("large", "devices --check").stdout)
+        kernels = self.counts()["kernels"]
+        self.assertGreater(len(kernels), 20)
+        # CUB never launches its empty kernel: it asks which architecture that was compiled for.
+        unused = [name for name, launches in kernels.items() if launches == 0]
+        self.assertEqual([name for name in unused if "EmptyKernel" not in name], [])
+
+    def test_many_threads_use_the_second_card_alone(self):
+        device = self.assert_the_cpus_tables("exclusive,large", f"{JOB} --threads 4")
+        self.assertRegex(device, "^cuda:1")
+
+    def test_a_small_card_sorts_crowded_pages_in_pieces(self):
+        rows = (
+            f"0.300{row * 7919 % 100000:06},{row % 3 // 2},{row % 50}\n" for row in range(90000)
+        )
+        (self.folder / "b.csv").write_text("probability,outcome,question\n" + "".join(rows))
+        job = "analyze b.csv --sweep none --replicates 128 --threads 1"
+        self.assert_the_cpus_tables("small:32", job)
+        self.assertLess(self.counts()["peak_device_bytes"], 28 << 20)
+
+    def test_pinned_memory_is_inside_the_budget(self):
+        self.assert_the_cpus_tables("large", f"{JOB} --memory 140M --threads 8")
+        self.assertLess(self.counts()["peak_pinned_bytes"], 10 << 20)
+
+    def test_a_card_that_cannot_be_used(self):
+        reasons = {
+            "full": "failed to start: out of memory",
+            "full:8": "has only 8 MiB free",
+            "exclusive": "failed to start: the device is busy",
+            "no-pools": "has no memory pools",
+            "failing": "uncorrectable ECC error",
+            "wrong": "failed its self-check",
+        }
+        for card, reason in reasons.items():
+            with self.subTest(card):
+                refused = self.on(card, f"{JOB} --device cuda --out out", status=1)
+                self.assert_one_error(refused, reason, "--device cpu")
+                done = self.on(card, f"{LONG_JOB} --out auto --force")
+                self.assertRegex(done.stderr, f"Using the CPU: the GPU .*{re.escape(reason)}")
+                self.assertRegex(record(self.folder / "auto")["device"], "^cpu")
+
+    def test_a_check_goes_on_past_a_bad_card(self):
+        listed = self.on("exclusive,large", "devices --check", status=1).stdout
+        self.assertRegex(listed, r"cuda:0 .*\n  cannot be used.*\ncuda:1 .*\n.*equals the serial")
+
+    def test_a_card_that_fails_late_leaves_nothing(self):
+        self.on("large", f"{JOB} --device cuda --out whole")
+        last_launch = self.counts()["launches"] - 1
+        failed = self.on(f"failing:{last_launch}", f"{JOB} --device cuda --out out", status=1)
+        self.assert_one_error(failed, "uncorrectable ECC error", "--device cpu")
+
+
+@needs_mpi
+class Ranks(OnCards):
+    def test_two_ranks_take_a_card_each(self):
+        device = self.assert_the_cpus_tables("large,small", JOB, ranks=2)
+        self.assertRegex(device, "^cuda:0 .*; cuda:1 ")
+
+    def test_ranks_on_one_card_divide_its_memory(self):
+        def room(ranks):
+            job = "analyze a.h5 --bins width:10000 --device cuda --out out"
+            refused = self.on("small:32", job, ranks, status=1)
+            return int(re.search(r"has room for (\d+) MiB", refused.stderr)[1])
+
+        self.calsweep("simulate --out a.h5 --rows 9000 --questions 0 --continuous --force")
+        self.assertEqual(room(2), room(1) // 2)
