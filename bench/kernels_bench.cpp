@@ -16,7 +16,7 @@ std::unique_ptr<Backend> backend_of(benchmark::State& state) {
     state.SkipWithError("not measured: no GPU");
     return nullptr;
   }
-  auto backend = state.range(0) == 1 ? cuda_backend(0, 1) : cpu_backend(1);
+  auto backend = state.range(0) == 1 ? cuda_backend(open_gpu(0), 1) : cpu_backend(1);
   state.SetLabel(backend->name());
   return backend;
 }
@@ -124,11 +124,14 @@ void sweep_kernel(benchmark::State& state) {
            static_cast<double>(layout.plan.bin_spans.size()) * kTiles * kTile);
 }
 
-BENCHMARK(cluster_kernel)->ArgsProduct({{0, 1}, {100, 5000}})->UseRealTime();
+BENCHMARK(cluster_kernel)
+    ->ArgNames({"gpu", "cells"})
+    ->ArgsProduct({{0, 1}, {100, 5000}})
+    ->UseRealTime();
 BENCHMARK(cluster_weights_alone)->UseRealTime();
-BENCHMARK(row_kernel)->DenseRange(0, 1)->UseRealTime();
-BENCHMARK(sort_and_bin)->DenseRange(0, 1)->UseRealTime();
-BENCHMARK(sweep_kernel)->DenseRange(0, 1)->UseRealTime();
+BENCHMARK(row_kernel)->ArgName("gpu")->DenseRange(0, 1)->UseRealTime();
+BENCHMARK(sort_and_bin)->ArgName("gpu")->DenseRange(0, 1)->UseRealTime();
+BENCHMARK(sweep_kernel)->ArgName("gpu")->DenseRange(0, 1)->UseRealTime();
 
 }  // namespace
 }  // namespace calsweep
