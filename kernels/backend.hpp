@@ -1,6 +1,7 @@
 // What a device does for the engine. Every backend gives the same bits.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "calsweep/error.hpp"
 #include "kernels/row_draws.hpp"
 #include "kernels/segment.hpp"
 #include "kernels/sweep_plan.hpp"
@@ -88,6 +90,11 @@ class Backend {
   [[nodiscard]] virtual std::size_t wave_bytes() const = 0;
   /// The number of keys that a sorter is best given at once.
   [[nodiscard]] virtual std::size_t sort_keys() const = 0;
+  /// The most that it has room for.
+  [[nodiscard]] virtual std::size_t most_sort_keys() const { return SIZE_MAX; }
+  /// The host memory that a sorter of so many keys, or a resampler, takes for copies to and from
+  /// the device.
+  [[nodiscard]] virtual std::size_t copy_bytes(std::size_t /*keys*/) const { return 0; }
   [[nodiscard]] virtual std::unique_ptr<Sorter> sorter() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Resampler> resampler(std::uint64_t seed) const = 0;
 };
@@ -104,8 +111,29 @@ struct GpuSurvey {
   std::string why_none;
 };
 GpuSurvey survey_gpus();
-/// Throws MachineError if that GPU cannot be used. `threads` host threads will share it.
-std::unique_ptr<Backend> cuda_backend(int index, int threads);
+
+/// A GPU that has been started, and the memory that may be used on it.
+struct Gpu {
+  int index = 0;
+  std::array<char, 16> uuid = {};  ///< The same in every process that shares it.
+  std::size_t memory = 0;
+};
+/// Throws GpuError if that GPU cannot be used.
+Gpu open_gpu(int index);
+/// `threads` host threads will share it.
+std::unique_ptr<Backend> cuda_backend(const Gpu& gpu, int threads);
+
+class GpuError : public MachineError {
+ public:
+  /// `reason` reads on from "The GPU".
+  explicit GpuError(const std::string& reason)
+      : MachineError("The GPU " + reason + ". --device cpu gives the same tables."),
+        reason_(reason) {}
+  [[nodiscard]] const char* reason() const { return reason_.what(); }
+
+ private:
+  std::runtime_error reason_;
+};
 
 /// Marks a phase for NVIDIA's profilers, for as long as it lives.
 class ProfilerRange {

@@ -24,6 +24,9 @@ class HostSystem {
   void sort(Key* keys, std::size_t size) const {
     vector_sort_(keys, size, hwy::SortAscending());
   }
+  static void sort_by_key(std::uint32_t* keys, Tally* values, std::size_t size) {
+    thrust::sort_by_key(policy(), keys, keys + size, values);
+  }
   template <class T>
   static T* room(Array<T>& array, std::size_t size) {
     return array.room(size);

@@ -6,7 +6,9 @@ namespace calsweep {
 
 GpuSurvey survey_gpus() { return {false, {}, "this build has no CUDA backend"}; }
 
-std::unique_ptr<Backend> cuda_backend(int /*index*/, int /*threads*/) {
+Gpu open_gpu(int /*index*/) { throw MachineError(survey_gpus().why_none); }
+
+std::unique_ptr<Backend> cuda_backend(const Gpu& /*gpu*/, int /*threads*/) {
   throw MachineError(survey_gpus().why_none);
 }
 

@@ -20,8 +20,7 @@ namespace calsweep {
 inline void check_cuda(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
-  throw MachineError(std::string("The GPU failed to ") + action + ": " +
-                     cudaGetErrorString(status) + ". --device cpu gives the same tables.");
+  throw GpuError(std::string("failed to ") + action + ": " + cudaGetErrorString(status));
 }
 
 template <class Kernel>
@@ -37,17 +36,21 @@ class DeviceArray {
   DeviceArray() = default;
   DeviceArray(DeviceArray&& other) noexcept { *this = std::move(other); }
   DeviceArray& operator=(DeviceArray&& other) noexcept {
+    std::swap(index_, other.index_);
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
     std::swap(fetched_, other.fetched_);
     return *this;
   }
-  ~DeviceArray() { cudaFree(data_); }
+  ~DeviceArray() {
+    if (data_ != nullptr && cudaSetDevice(index_) == cudaSuccess) cudaFree(data_);
+  }
 
   [[nodiscard]] T* data() const { return data_; }
 
  private:
   friend class CudaDevice;
+  int index_ = 0;
   T* data_ = nullptr;
   std::size_t capacity_ = 0;
   HostArray<T> fetched_;
@@ -58,22 +61,28 @@ class CudaDevice {
   template <class T>
   using Array = DeviceArray<T>;
 
-  CudaDevice(int index, std::size_t memory) : index_(index), memory_(memory) {
+  static constexpr std::size_t kPinnedBuffers = 4;
+  static constexpr std::size_t kPinnedBytes = std::size_t{1} << 19;
+
+  // It delegates, so that the destructor frees whatever was made before a failure.
+  CudaDevice(int index, std::size_t memory) : CudaDevice(index) {
+    memory_ = memory;
     select();
     check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "make a stream");
-    char* next = nullptr;
-    check_cuda(cudaMallocHost(&next, kPinnedBytes * pinned_.size()), "pin host memory");
     for (Pinned& pinned : pinned_) {
-      pinned.bytes = std::exchange(next, next + kPinnedBytes);
+      check_cuda(cudaMallocHost(&pinned.bytes, kPinnedBytes), "pin host memory");
       check_cuda(cudaEventCreateWithFlags(&pinned.copied, cudaEventDisableTiming), "make an event");
     }
   }
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
   ~CudaDevice() {
+    if (stream_ == nullptr || cudaSetDevice(index_) != cudaSuccess) return;
     cudaStreamSynchronize(stream_);
-    for (Pinned& pinned : pinned_) cudaEventDestroy(pinned.copied);
-    cudaFreeHost(pinned_[0].bytes);
+    for (Pinned& pinned : pinned_) {
+      if (pinned.copied != nullptr) cudaEventDestroy(pinned.copied);
+      if (pinned.bytes != nullptr) cudaFreeHost(pinned.bytes);
+    }
     cudaStreamDestroy(stream_);
   }
 
@@ -90,6 +99,7 @@ class CudaDevice {
     if (size <= array.capacity_) return array.data_;
     check_cuda(cudaStreamSynchronize(stream()), "run a kernel");
     const std::size_t capacity = size + (array.capacity_ > 0 ? size / 4 : 0);
+    array.index_ = index_;
     array.capacity_ = 0;
     check_cuda(cudaFree(std::exchange(array.data_, nullptr)), "free memory");
     check_cuda(cudaMalloc(&array.data_, capacity * sizeof(T)), "find memory");
@@ -146,16 +156,17 @@ class CudaDevice {
   }
 
  private:
-  static constexpr std::size_t kPinnedBytes = std::size_t{1} << 20;
+  explicit CudaDevice(int index) : index_(index) {}
 
   struct Pinned {
-    void* bytes = nullptr;
+    char* bytes = nullptr;
     cudaEvent_t copied = nullptr;
   };
 
   void select() const { check_cuda(cudaSetDevice(index_), "start"); }
 
   Pinned& next_pinned() {
+    select();
     Pinned& pinned = pinned_[turn_++ % pinned_.size()];
     check_cuda(cudaEventSynchronize(pinned.copied), "copy");
     return pinned;
@@ -167,10 +178,12 @@ class CudaDevice {
   }
 
   int index_;
-  std::size_t memory_;
+  std::size_t memory_ = 0;
   cudaStream_t stream_ = nullptr;
-  std::array<Pinned, 8> pinned_;
+  std::array<Pinned, kPinnedBuffers> pinned_;
   std::size_t turn_ = 0;
 };
+
+std::unique_ptr<Resampler> cuda_resampler(std::uint64_t seed, int index, std::size_t memory);
 
 }  // namespace calsweep

@@ -31,9 +31,8 @@ class GridResampler final : public Resampler {
     // Half is left for the plan, the terms and the weights. The cap keeps indices in 31 bits.
     const std::size_t bytes = std::min(device_.memory() / 2, grid::Geometry::kMostThreads * 8);
     if (tile_bytes > bytes) {
-      throw MachineError("The sweep needs " + std::to_string((tile_bytes >> 19) + 1) +
-                         " MiB of GPU memory and " + std::to_string(bytes >> 19) +
-                         " MiB can be used. Use fewer rules or bins, or --device cpu.");
+      throw GpuError("has room for " + std::to_string(bytes >> 19) + " MiB of a sweep that needs " +
+                     std::to_string((tile_bytes >> 19) + 1) + ". Use fewer rules or bins");
     }
     return static_cast<std::uint32_t>(bytes / std::max<std::size_t>(tile_bytes, kTile));
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "kernels/forecast_key.hpp"
 
@@ -36,6 +37,7 @@ struct OutcomeSums {
   UInt128 squares = 0;
   UInt128 log_loss = 0;
   std::uint64_t count = 0;
+  std::uint64_t padding = 0;
 
   CALSWEEP_HOST_DEVICE void operator+=(const OutcomeSums& more) {
     ticks += more.ticks;
@@ -58,6 +60,7 @@ struct Segment {
   Tick start = 0;  ///< The lowest tick with any forecast.
   Tick first = 0;  ///< The lowest and highest with a resolved one.
   Tick last = 0;
+  std::uint32_t padding = 0;
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t count() const { return no.count + yes.count; }
   /// The sum of outcome - probability, in ticks.
@@ -79,5 +82,8 @@ struct Segment {
     yes += next.yes;
   }
 };
+
+// Segments are copied whole, from the device and between ranks, so every byte must have a value.
+static_assert(std::has_unique_object_representations_v<Segment>);
 
 }  // namespace calsweep

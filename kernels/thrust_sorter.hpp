@@ -1,8 +1,8 @@
 // Sorting and binning with Thrust. This one source is compiled for CUDA and for OpenMP.
 //
 // A System gives: Array<T>, memory where its algorithms run; policy(); sort(keys, size);
-// sum(...), which is `sum_tallies`; stage(span, array), a pointer there to the span's values; and
-// fetch(array, size), a host span.
+// sort_by_key(keys, values, size); sum(...), which is `sum_tallies`; stage(span, array), a pointer
+// there to the span's values; and fetch(array, size), a host span.
 #pragma once
 
 #include <thrust/binary_search.h>
@@ -72,7 +72,7 @@ class ThrustSorter final : public Sorter {
     if (positions.empty()) return;
     std::uint32_t* keys = system_.stage(positions, staged_keys_);
     Tally* values = system_.stage(tallies, staged_tallies_);
-    thrust::sort_by_key(system_.policy(), keys, keys + positions.size(), values);
+    system_.sort_by_key(keys, values, positions.size());
     reduce(keys, values, positions.size(), added_);
     merge_added();
   }

@@ -64,7 +64,9 @@ class PagePass {
     const std::size_t piece = work_.budget.piece_keys;
     std::vector<std::uint32_t>& keys = key_buffers_[worker];
     const auto flush = [&] {
-      sorter.add_keys(keys);
+      for (std::size_t first = 0; first < keys.size(); first += piece) {
+        sorter.add_keys(std::span(keys).subspan(first, std::min(piece, keys.size() - first)));
+      }
       keys.clear();
     };
     rows_.keys.read(page, [&](RowStore::Words words) {
@@ -92,6 +94,10 @@ class PagePass {
         positions.push_back(slice * kPageTicks + tick_of(counted.key) % kPageTicks);
         tallies.push_back({having(Outcome::no), having(Outcome::yes), having(Outcome::unresolved)});
       }
+      if (positions.size() < piece) continue;
+      sorter.add_tallies(positions, tallies);
+      positions.clear();
+      tallies.clear();
     }
     sorter.add_tallies(positions, tallies);
   }

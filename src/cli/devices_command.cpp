@@ -34,10 +34,16 @@ void list_devices(bool check) {
   if (survey.names.empty()) fmt::print("cuda: none, because {}\n", survey.why_none);
   for (int index = 0; index < std::ssize(survey.names); ++index) {
     fmt::print("{}\n", survey.names[index]);
-    if (check) report(*cuda_backend(index, 1));
+    try {
+      if (check) report(*cuda_backend(open_gpu(index), 1));
+    } catch (const GpuError& error) {
+      ++failures;
+      fmt::print("  cannot be used: it {}\n", error.reason());
+    }
   }
   if (failures > 0) {
-    throw MachineError("A device differs from the serial reference. Do not use it; report this.");
+    throw MachineError(
+        "A device did not pass. If it differs from the serial reference, report this.");
   }
 }
 

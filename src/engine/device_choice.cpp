@@ -12,14 +12,36 @@
 namespace calsweep {
 namespace {
 
-std::unique_ptr<Backend> checked_gpu(int index, int threads) {
-  std::unique_ptr<Backend> gpu = cuda_backend(index, threads);
-  if (const auto difference = first_difference(*gpu, *cpu_backend(1))) {
-    throw MachineError(fmt::format(
-        "{} failed its self-check against the CPU: {}. Use --device cpu, and report this.",
-        gpu->name(), *difference));
+/// The GPU that was named, or else the first that starts, from this rank's own on.
+Gpu first_usable_gpu(std::optional<int> index, int gpus, const Team& team) {
+  if (index) return open_gpu(*index);
+  for (int tried = 0;; ++tried) {
+    try {
+      return open_gpu((team.local_rank() + tried) % gpus);
+    } catch (const GpuError&) {
+      if (tried + 1 == gpus) throw;
+    }
   }
-  return gpu;
+}
+
+/// Ranks on one card divide what was free before any of them used it. Every rank calls this.
+void divide_memory(std::optional<Gpu>& own, Team& team) {
+  const std::vector<Gpu> all = team.gather_values(own.value_or(Gpu()));
+  if (!own) return;
+  const auto is_same = [&](const Gpu& gpu) { return gpu.memory > 0 && gpu.uuid == own->uuid; };
+  for (const Gpu& gpu : all) {
+    if (is_same(gpu)) own->memory = std::min(own->memory, gpu.memory);
+  }
+  own->memory /= std::ranges::count_if(all, is_same);
+}
+
+std::unique_ptr<Backend> checked_backend(const Gpu& gpu, int threads) {
+  std::unique_ptr<Backend> backend = cuda_backend(gpu, threads);
+  if (const auto difference = first_difference(*backend, *cpu_backend(1))) {
+    throw GpuError(fmt::format("{} failed its self-check against the CPU (please report this): {}",
+                               backend->name(), *difference));
+  }
+  return backend;
 }
 
 std::optional<int> gpu_index(std::string_view device) {
@@ -63,30 +85,42 @@ int useful_threads(const Workload& workload, int granted) {
 }
 
 std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload& workload,
-                                        int threads, const Team& team, Monitor& monitor) {
+                                        int threads, Team& team, Monitor& monitor) {
   if (device == "cpu") return cpu_backend(threads);
   const bool automatic = device == "auto";
   const std::optional<int> index = automatic ? std::nullopt : gpu_index(device);
-  const auto use_cpu = [&](std::string_view reason) {
-    monitor.notice(fmt::format("Using the CPU: {}.", reason));
-    return cpu_backend(threads);
+  std::string why_cpu = "the job is too small to gain from a GPU";
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const GpuError& error) {
+      if (!automatic) throw;
+      why_cpu = fmt::format("the GPU {}", error.reason());
+    }
   };
-  if (automatic && !worth_a_gpu(workload, threads)) {
-    return use_cpu("the job is too small to gain from a GPU");
+
+  std::optional<Gpu> gpu;
+  if (!automatic || worth_a_gpu(workload, threads)) {
+    const GpuSurvey survey = survey_gpus();
+    const auto gpus = static_cast<int>(survey.names.size());
+    if (gpus == 0 && !automatic) {
+      throw MachineError(
+          fmt::format("--device {} needs a GPU, but {}. --device cpu gives the same tables.",
+                      device, survey.why_none));
+    }
+    if (index >= gpus) {
+      throw MachineError(fmt::format("There is no {}. The GPUs here are: {}.", device,
+                                     fmt::join(survey.names, ", ")));
+    }
+    why_cpu = survey.why_none;
+    if (gpus > 0) attempt([&] { gpu = first_usable_gpu(index, gpus, team); });
   }
-  const GpuSurvey survey = survey_gpus();
-  const auto gpus = static_cast<int>(survey.names.size());
-  if (gpus == 0 && automatic) return use_cpu(survey.why_none);
-  if (gpus == 0) {
-    throw MachineError(
-        fmt::format("--device {} needs a GPU, but {}. --device cpu gives the same tables.", device,
-                    survey.why_none));
-  }
-  if (index >= gpus) {
-    throw MachineError(fmt::format("There is no {}. The GPUs here are: {}.", device,
-                                   fmt::join(survey.names, ", ")));
-  }
-  return checked_gpu(index.value_or(team.local_rank() % gpus), threads);
+  divide_memory(gpu, team);
+  std::unique_ptr<Backend> backend;
+  if (gpu) attempt([&] { backend = checked_backend(*gpu, threads); });
+  if (backend) return backend;
+  monitor.notice(fmt::format("Using the CPU: {}.", why_cpu));
+  return cpu_backend(threads);
 }
 
 std::string devices_in_use(const Backend& backend, Team& team, Monitor& monitor) {

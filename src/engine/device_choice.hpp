@@ -26,9 +26,10 @@ bool worth_a_gpu(const Workload& workload, int threads);
 /// A thread that has only moments of work costs more than it saves.
 int useful_threads(const Workload& workload, int granted);
 
-/// A GPU is checked against the CPU before it is used. Throws InputError or MachineError.
+/// A GPU is checked against the CPU before it is used. Under "auto", one that cannot start or
+/// that fails the check gives way to the CPU. Throws InputError or MachineError.
 std::unique_ptr<Backend> choose_backend(std::string_view device, const Workload& workload,
-                                        int threads, const Team& team, Monitor& monitor);
+                                        int threads, Team& team, Monitor& monitor);
 
 /// Names each device of the team once, with a notice if only some ranks have a GPU.
 std::string devices_in_use(const Backend& backend, Team& team, Monitor& monitor);

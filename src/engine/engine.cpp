@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "archive/settings.hpp"
 #include "engine/device_choice.hpp"
 #include "engine/slice_run.hpp"
@@ -41,6 +43,15 @@ Grant agreed_grant(const Resources& resources, Team& team) {
     grant = {std::min(grant.cpus, other.cpus), std::min(grant.memory, other.memory)};
   }
   return grant;
+}
+
+/// Each thread has a sorter, and there is one resampler. All ranks set aside the most that any
+/// needs.
+void make_room_for(const Backend& backend, Budget& budget, Team& team) {
+  budget.piece_keys = std::min(budget.piece_keys, backend.most_sort_keys());
+  const std::uint64_t copies =
+      budget.threads * backend.copy_bytes(budget.piece_keys) + backend.copy_bytes(0);
+  budget.set_aside(std::ranges::max(team.gather_values(copies)));
 }
 
 std::string resampling_in_words(const Plan& plan, bool clustered) {
@@ -109,7 +120,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   if (resources.threads == 0) grant.cpus = useful_threads(workload, grant.cpus);
   ReadOptions one_thread;
   one_thread.chunk_rows = chunk_rows(grant.memory, grant.cpus);
-  const Budget budget = make_budget(grant.memory, grant.cpus, archive->read_bytes(one_thread));
+  Budget budget = make_budget(grant.memory, grant.cpus, archive->read_bytes(one_thread));
   if (budget.threads < grant.cpus) {
     monitor.notice(fmt::format("Using {} of {} threads: the memory would not hold more.",
                                budget.threads, grant.cpus));
@@ -121,6 +132,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
     backend = chosen.get();
   }
   record.device = devices_in_use(*backend, team, monitor);
+  make_room_for(*backend, budget, team);
   Workspace work = {*backend, team, monitor, budget, resources.spill_folder, {}};
   if (work.spill_folder.empty()) work.spill_folder = std::filesystem::temp_directory_path();
   while (std::ssize(work.sorters) < budget.threads) work.sorters.push_back(backend->sorter());

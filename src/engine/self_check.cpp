@@ -32,7 +32,7 @@ std::optional<std::string> column_difference(const Column& first, const Column& 
       first.values);
 }
 
-/// Thousands of distinct forecasts in three pages, so that every kernel runs in a few launches.
+/// Thousands of distinct forecasts in three pages, which take few launches.
 struct CheckRows {
   std::vector<double> probability;
   std::vector<std::int8_t> outcome;
@@ -50,6 +50,36 @@ struct CheckRows {
     }
   }
 };
+
+/// What a sorter makes of keys and tallies that come in pieces. An archive would need millions of
+/// rows to do this. Each piece is too long for the sort that one block of a GPU does alone.
+Bytes sorted_in_pieces(const Backend& backend) {
+  constexpr std::uint32_t kLong = 5003, kPositions = 999;
+  const std::unique_ptr<Sorter> sorter = backend.sorter();
+  Packer results;
+  for (const std::uint32_t size : {kLong, 77U}) {
+    std::vector<std::uint32_t> keys, positions;
+    std::vector<std::uint64_t> wide_keys;
+    std::vector<Tally> tallies;
+    for (std::uint32_t at = 0; at < size; ++at) {
+      const RandomBits bits = philox(1, at, size, 0);
+      positions.push_back(bits.low % kPositions * 1049);
+      tallies.push_back({bits.high % 5000, bits.high % 3, 1});
+      keys.push_back(forecast_key(positions.back(), static_cast<Outcome>(bits.high % 3)));
+      wide_keys.push_back(bits.low % kPositions * 0x9E37'79B9'7F4A'7C15);
+    }
+    sorter->add_keys(keys);
+    sorter->add_tallies(positions, tallies);
+    const auto [distinct, counts] = sorter->collapse(wide_keys);
+    results(std::vector(distinct.begin(), distinct.end()),
+            std::vector(counts.begin(), counts.end()));
+  }
+  std::vector<std::uint32_t> cuts = {0, 1, 500'000, 900'000};
+  std::vector<Segment> segments;
+  sorter->bin(cuts, 300 * kPageTicks, segments);
+  results(segments);
+  return results.take();
+}
 
 }  // namespace
 
@@ -70,6 +100,7 @@ std::optional<std::string> first_difference(const Results& first, const Results&
 }
 
 std::optional<std::string> first_difference(const Backend& backend, const Backend& reference) {
+  if (sorted_in_pieces(backend) != sorted_in_pieces(reference)) return "its sorted sums differ";
   const CheckRows rows;
   const Forecasts arrays = {{"probability", std::span<const double>(rows.probability)},
                             {"outcome", std::span<const std::int8_t>(rows.outcome)},

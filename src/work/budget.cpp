@@ -48,13 +48,15 @@ Budget make_budget(std::uint64_t memory, int threads, std::uint64_t reader_bytes
   }
   const std::uint64_t for_threads = memory - kProgramBytes - std::max(kLeastShared, memory / 3);
   budget.threads = static_cast<int>(std::clamp<std::uint64_t>(for_threads / each, 1, threads));
-  budget.fixed = kProgramBytes + budget.threads * each;
-  const std::uint64_t shared = memory - budget.fixed;
-  budget.rows = shared * 2 / 5;
-  budget.terms = shared / 5;
-  budget.slices = shared / 5;
-  budget.wave = shared / 5;
+  budget.set_aside(kProgramBytes + budget.threads * each);
   return budget;
+}
+
+void Budget::set_aside(std::uint64_t bytes) {
+  fixed += bytes;
+  const std::uint64_t shared = memory - fixed;
+  rows = shared * 2 / 5;
+  terms = slices = wave = shared / 5;
 }
 
 void Budget::require(std::uint64_t needed, std::uint64_t share, std::string_view what) const {

@@ -19,6 +19,8 @@ struct Budget {
   std::uint64_t slices = 0;
   std::uint64_t wave = 0;
 
+  /// Moves `bytes` from the shares to the fixed part.
+  void set_aside(std::uint64_t bytes);
   /// Throws InputError, naming a budget that would do, if `what` needs more than its `share`.
   void require(std::uint64_t needed, std::uint64_t share, std::string_view what) const;
 };

@@ -10,7 +10,7 @@ namespace calsweep::test {
 
 class EveryBackend : public testing::TestWithParam<std::string> {
  public:
-  static auto names() { return testing::Values("cpu", "grid", "tiny_grid", "cuda"); }
+  static auto names() { return testing::Values("cpu", "grid", "cuda"); }
   static std::string name_of(const testing::TestParamInfo<std::string>& info) { return info.param; }
 
  protected:
@@ -24,10 +24,9 @@ class EveryBackend : public testing::TestWithParam<std::string> {
   /// The CPU counts once for each instruction set.
   template <class Check>
   void on_each(const Check& check) {
-    if (GetParam() == "cuda") return check(*cuda_backend(0, 1));
-    if (GetParam() == "grid") return check(*serial_grid_backend(std::size_t{1} << 30));
+    if (GetParam() == "cuda") return check(*cuda_backend(open_gpu(0), 1));
     // Room for a few tiles at a time, as on a card that is nearly full.
-    if (GetParam() == "tiny_grid") return check(*serial_grid_backend(std::size_t{80} << 20));
+    if (GetParam() == "grid") return check(*serial_grid_backend(std::size_t{80} << 20));
     for (const std::int64_t target : simd::targets()) {
       simd::use_target(target);
       SCOPED_TRACE(simd::target_name());

@@ -62,6 +62,12 @@ TEST_P(SameBits, OnEveryBackend) {
   });
 }
 
+TEST_P(SameBits, InTheSelfCheck) {
+  on_each([](const Backend& backend) {
+    EXPECT_EQ(first_difference(backend, *cpu_backend(1)), std::nullopt);
+  });
+}
+
 INSTANTIATE_TEST_SUITE_P(On, SameBits, EveryBackend::names(), EveryBackend::name_of);
 
 TEST(SameBitsFor, AnyRowOrderAndThreadCount) {
