@@ -50,9 +50,10 @@ class PairPass {
   PairPass(const StoredRows& rows, std::span<SlicePairs> slices) : slices_(slices) {
     for (const SlicePairs& slice : slices) {
       const SliceWork& own = *slice.slice;
-      // As many binary places as let the largest possible cluster's losses fit 63 bits.
+      // As many binary places as let the largest possible cluster's losses fit 63 bits, and one
+      // forecast's fit the 51 that the finder can round.
       const int bits =
-          57 - static_cast<int>(std::bit_width(own.bins.profile->whole().count() | 255));
+          57 - static_cast<int>(std::bit_width(own.bins.profile->whole().count() | 2047));
       scales_.push_back(std::ldexp(1, bits));
       finders_.emplace_back(*own.bins.profile, own.layout.cell_ends, scales_.back());
       std::vector<std::uint32_t>& bins = bin_of_cell_.emplace_back();
