@@ -1,3 +1,4 @@
+#include <array>
 #include <numbers>
 
 #include "reference.hpp"
@@ -16,6 +17,22 @@ std::vector<Row> rows_of(const Sample& sample, bool resolved) {
   }
   std::ranges::stable_sort(rows, {}, &Row::tick);
   return rows;
+}
+
+double correlation(const std::vector<Row>& rows) {
+  std::map<std::int64_t, std::array<double, 2>> outcomes;
+  double rate = 0;
+  for (const Row& row : rows) {
+    ++outcomes[row.question][row.outcome];
+    rate += row.outcome / static_cast<double>(rows.size());
+  }
+  double mixed = 0;
+  double pairs = 0;
+  for (const auto& [question, n] : outcomes) {
+    mixed += n[0] * n[1];
+    pairs += (n[0] + n[1]) * (n[0] + n[1] - 1);
+  }
+  return mixed == 0 ? 1 : std::clamp(1 - mixed / (pairs * rate * (1 - rate)), 0.0, 1.0);
 }
 
 std::vector<double> isotonic_fit(const std::vector<Row>& rows) {

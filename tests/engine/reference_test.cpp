@@ -5,44 +5,21 @@
 
 #include "backends.hpp"
 #include "engine/engine.hpp"
+#include "expect_rows.hpp"
 
 namespace calsweep::test {
 namespace {
-
-std::vector<double> column_of(const Table& table, const std::string& name) {
-  for (const Column& column : table.columns) {
-    const auto* whole = std::get_if<Column::Integers>(&column.values);
-    if (column.name == name && whole != nullptr) return {whole->begin(), whole->end()};
-  }
-  return table.numbers(name);
-}
-
-void expect_columns(const Table& table, const reference::Figures& expected, double within) {
-  for (const auto& [name, values] : expected) {
-    const std::vector<double> found = column_of(table, name);
-    ASSERT_GE(found.size(), values.size()) << name;
-    for (std::size_t row = 0; row < values.size(); ++row) {
-      if (std::isnan(values[row])) {
-        ASSERT_TRUE(std::isnan(found[row])) << name << " in row " << row;
-      } else {
-        ASSERT_NEAR(found[row], values[row], within) << name << " in row " << row;
-      }
-    }
-  }
-}
 
 struct Case {
   std::size_t rows;
   std::int64_t questions;
   double steps;
-  std::string kind;
-  int count;
-  bool left;
+  reference::Rule rule;
   int replicates;
 
   [[nodiscard]] Plan plan() const {
     Plan plan;
-    plan.bins = kind + (count > 0 ? fmt::format(":{}", count) : "") + (left ? ":left" : "");
+    plan.bins = rule.name();
     plan.sweep = "width:2..12,quantile:2..12";
     plan.replicates = replicates;
     plan.seed = 0x1234'5678'9ABC'DEF0 + rows;
@@ -50,15 +27,15 @@ struct Case {
   }
 };
 
-const Case kCases[] = {{1, 1, 100, "width", 3, false, 7},
-                       {2, 2, 100, "quantile", 5, true, 129},
-                       {127, 31, 100, "quantile", 7, false, 1},
-                       {1031, 257, 100, "width", 20, true, 641},
-                       {999, 3, 10, "distinct", 0, false, 255},
-                       {1500, 400, 1000, "distinct", 0, true, 9},
-                       {6007, 1999, 1e9, "quantile", 33, true, 131},
-                       {5003, 17, 1e9, "width", 7, false, 127},
-                       {40'009, 99'999, 100, "width", 10, false, 17}};
+const Case kCases[] = {{1, 1, 100, {"width", 3}, 7},
+                       {2, 2, 100, {"quantile", 5, true}, 129},
+                       {127, 31, 100, {"quantile", 7}, 1},
+                       {1031, 257, 100, {"width", 20, true}, 641},
+                       {999, 3, 10, {"distinct"}, 255},
+                       {1500, 400, 1000, {"distinct", 0, true}, 9},
+                       {6007, 1999, 1e9, {"quantile", 33, true}, 131},
+                       {5003, 17, 1e9, {"width", 7}, 127},
+                       {40'009, 99'999, 100, {"width", 10}, 17}};
 
 class Reference : public EveryBackend {};
 
@@ -67,18 +44,14 @@ TEST_P(Reference, BinsAndReplicatesByCluster) {
     SCOPED_TRACE(fmt::format("{} rows", one.rows));
     const Sample sample = random_sample(one.rows, one.questions, one.steps, one.rows);
     Plan plan = one.plan();
-    reference::Binned expected = reference::bin(sample, one.kind, one.count, one.left, plan);
-    const auto design_counts = expected.bins.extract("design_count").mapped();
-    on_each([&](const Backend& backend) {
-      const Results results = collect_tables(sample.arrays(), one.plan(), one_thread(), &backend);
-      expect_columns(results.tables.at("bins"), expected.bins, 1e-8);
-      // Replicates of continuous forecasts hold each at its stratum's mean.
-      expect_columns(results.tables.at("rules"), expected.rule, one.steps > 1000 ? 3e-4 : 1e-8);
-      plan.replicates = 0;
-      expect_columns(
-          collect_tables(sample.arrays(), plan, one_thread(), &backend).tables.at("bins"),
-          {{"effective_count", design_counts}}, 1e-8);
-    });
+    for (const int replicates : {one.replicates, 0}) {
+      plan.replicates = replicates;
+      const reference::Binned expected = reference::bin(sample, one.rule, plan);
+      on_each([&](const Backend& backend) {
+        expect_rule(collect_tables(sample.arrays(), plan, one_thread(), &backend), "all", plan.bins,
+                    expected);
+      });
+    }
   }
 }
 
@@ -91,7 +64,7 @@ TEST_P(Reference, StatisticsThatNeedNoBins) {
     plan.input.cluster = "none";
     plan.replicates = 0;
     const reference::Figures expected = reference::slice(sample);
-    const reference::Figures blocks = reference::bin(sample, "isotonic", 0, false, plan).bins;
+    const reference::Figures blocks = reference::bin(sample, {"isotonic"}, plan).bins.numbers;
     on_each([&](const Backend& backend) {
       const Results results = collect_tables(sample.arrays(), plan, one_thread(), &backend);
       expect_columns(results.tables.at("slices"), expected, 1e-9);

@@ -25,6 +25,22 @@ struct Sample {
     if (!model.empty()) columns.push_back({"model", std::span<const std::string>(model)});
     return columns;
   }
+
+  /// The rows whose numbers `keep` accepts.
+  [[nodiscard]] Sample subset(const auto& keep) const {
+    Sample kept;
+    for (std::size_t row = 0; row < outcome.size(); ++row) {
+      if (!keep(row)) continue;
+      kept.probability.push_back(probability[row]);
+      kept.outcome.push_back(outcome[row]);
+      kept.question.push_back(question[row]);
+      kept.model.push_back(model[row]);
+    }
+    return kept;
+  }
+  [[nodiscard]] Sample of_model(const std::string& name) const {
+    return subset([&](std::size_t row) { return model[row] == name; });
+  }
 };
 
 inline Resources one_thread() {

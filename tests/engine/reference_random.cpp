@@ -1,0 +1,47 @@
+// The random numbers of a replicate, one at a time.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <array>
+#include <numeric>
+
+#include "reference.hpp"
+
+namespace calsweep::test::reference {
+namespace {
+
+/// Philox4x32-10's output as eight 16-bit numbers.
+std::array<unsigned, 8> philox_fields(std::uint64_t key, std::array<std::uint64_t, 4> x) {
+  for (std::uint64_t round = 0; round < 10; ++round) {
+    const std::uint64_t a = x[0] * 0xD2511F53;
+    const std::uint64_t b = x[2] * 0xCD9E8D57;
+    x = {b >> 32 ^ x[1] ^ (key + round * 0x9E3779B9), b,
+         a >> 32 ^ x[3] ^ ((key >> 32) + round * 0xBB67AE85), a};
+    for (std::uint64_t& word : x) word &= 0xFFFFFFFF;
+  }
+  std::array<unsigned, 8> fields = {};
+  for (int at = 0; at < 8; ++at) fields[at] = x[at / 2] >> (at % 2 * 16) & 0xFFFF;
+  return fields;
+}
+
+}  // namespace
+
+int weight(std::uint64_t seed, std::int64_t question, int replicate) {
+  const std::string label = std::to_string(question);
+  const std::uint64_t hash = XXH3_64bits(label.data(), label.size());
+  const std::uint64_t call = replicate / 128 * 8 + replicate % 64 / 8;
+  const auto fields = philox_fields(seed, {hash & 0xFFFFFFFF, hash >> 32, call, 0});
+  const int byte = replicate % 128 / 64 * 8 + replicate % 8;
+  int rest = static_cast<int>(fields[byte / 2] >> (byte % 2 * 8) & 0xFF);
+  int k = 0;
+  for (const int share : {94, 95, 46, 16, 4}) k += (rest -= share) >= 0 ? 1 : 0;
+  return k;
+}
+
+double noise(std::uint64_t seed, std::uint64_t bin, std::uint64_t replicate) {
+  const auto fields = philox_fields(seed, {bin, 0, replicate, 2 << 24});
+  return (std::accumulate(fields.begin(), fields.end(), 0.0) / 65536 - 4 * 65535.0 / 65536) /
+         std::sqrt(8.0 / 12);
+}
+
+}  // namespace calsweep::test::reference
