@@ -1,4 +1,4 @@
-// Prints the tables of coverage and of rejections in docs/methods.md.
+// Prints the tables of coverage, widths and rejections in docs/methods.md.
 // Usage: coverage_study [ARCHIVES]
 #include <fmt/format.h>
 
@@ -11,8 +11,9 @@
 namespace {
 
 using calsweep::test::Forecaster;
+using calsweep::test::Measured;
 using calsweep::test::World;
-using Shares = std::map<std::string, double>;
+using Figures = std::map<std::string, double>;
 
 const std::vector<std::pair<std::string, World>> kWorlds = {
     {"50 rows", {Forecaster::same, 50, 1}},
@@ -35,15 +36,18 @@ const std::vector<std::pair<std::string, World>> kWorlds = {
     {"slope 0.6, 12 time blocks", {Forecaster::blocks, 12, 500, false, 0.6}},
 };
 
-void print_table(const std::vector<Shares>& shares, const std::vector<std::string>& columns) {
+std::string percent_text(double share) { return fmt::format("{:.1f}", 100 * share); }
+std::string ratio_text(double ratio) { return fmt::format("{:.2f}", ratio); }
+
+void print_table(const std::vector<Measured>& measured, Figures Measured::*kind,
+                 std::string (*text_of)(double), const std::vector<std::string>& columns) {
   fmt::print("\n| synthetic archive | {} |\n|---|{}|\n", fmt::join(columns, " | "),
              fmt::join(std::vector<std::string>(columns.size(), "--:"), "|"));
   for (std::size_t world = 0; world < kWorlds.size(); ++world) {
     fmt::print("| {} |", kWorlds[world].first);
+    const Figures& figures = measured[world].*kind;
     for (const std::string& column : columns) {
-      const auto share = shares[world].find(column);
-      fmt::print(" {} |",
-                 share == shares[world].end() ? "" : fmt::format("{:.1f}", 100 * share->second));
+      fmt::print(" {} |", figures.contains(column) ? text_of(figures.at(column)) : "");
     }
     fmt::print("\n");
   }
@@ -53,13 +57,17 @@ void print_table(const std::vector<Shares>& shares, const std::vector<std::strin
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const int archives = argc > 1 ? std::atoi(argv[1]) : 1000;
-  std::vector<Shares> shares(kWorlds.size());
+  std::vector<Measured> measured(kWorlds.size());
   calsweep::parallel_for(kWorlds.size(), static_cast<int>(std::thread::hardware_concurrency()),
                          [&](std::size_t world, int) {
-                           shares[world] = measure_coverage(kWorlds[world].second, archives, 512);
+                           measured[world] = measure_coverage(kWorlds[world].second, archives, 512);
                          });
-  fmt::print("Percent of {} archives, each with 512 replicates.\n", archives);
-  print_table(shares, {"rate", "band", "ece", "brier", "log_score", "paired brier",
-                       "paired log_score", "paired ece"});
-  print_table(shares, {"p_value", "ks_p", "kuiper_p", "z"});
+  fmt::print("Coverage, widths and rejections in {} archives, each with 512 replicates.\n",
+             archives);
+  const std::vector<std::string> intervals = {
+      "rate",      "band", "ece", "brier", "log_score", "paired brier", "paired log_score",
+      "paired ece"};
+  print_table(measured, &Measured::shares, percent_text, intervals);
+  print_table(measured, &Measured::widths, ratio_text, intervals);
+  print_table(measured, &Measured::shares, percent_text, {"p_value", "ks_p", "kuiper_p", "z"});
 }

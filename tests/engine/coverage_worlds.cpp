@@ -111,6 +111,24 @@ Sample with_second_side(Sample sample) {
   return sample;
 }
 
+struct Estimate {
+  double value, low, high;
+
+  [[nodiscard]] bool misses(double truth) const {
+    return truth < low - 1e-7 || truth > high + 1e-7;
+  }
+};
+
+/// One figure's estimates and intervals over the archives.
+struct WidthSums {
+  double archives = 0, values = 0, squares = 0, widths = 0;
+
+  [[nodiscard]] double ideal_width() const {
+    return 2 * 1.96 *
+           std::sqrt(std::max(0.0, squares - values * values / archives) / (archives - 1));
+  }
+};
+
 class Scorecard {
  public:
   void add(const std::string& name, bool counts, bool yes) {
@@ -118,18 +136,38 @@ class Scorecard {
     ++shares_[name].second;
     shares_[name].first += yes ? 1 : 0;
   }
-  void add_interval(const std::string& name, double low, double high, double truth) {
-    const bool holds = low - 1e-7 <= truth && truth <= high + 1e-7;
-    add(name, !std::isnan(low), holds);
+  void add_width(const std::string& name, const Estimate& estimate, std::size_t bin) {
+    if (std::isnan(estimate.low)) return;
+    WidthSums& sums = widths_[name][bin];
+    ++sums.archives;
+    sums.values += estimate.value;
+    sums.squares += estimate.value * estimate.value;
+    sums.widths += estimate.high - estimate.low;
   }
-  [[nodiscard]] std::map<std::string, double> shares() const {
-    std::map<std::string, double> result;
-    for (const auto& [name, share] : shares_) result[name] = share.first / share.second;
+  void add_interval(const std::string& name, const Estimate& estimate, double truth,
+                    std::size_t bin = 0) {
+    add(name, !std::isnan(estimate.low),
+        !std::isnan(truth + estimate.high) && !estimate.misses(truth));
+    add_width(name, estimate, bin);
+  }
+  [[nodiscard]] Measured measured() const {
+    Measured result;
+    for (const auto& [name, share] : shares_) result.shares[name] = share.first / share.second;
+    for (const auto& [name, bins] : widths_) {
+      double found = 0, ideal = 0;
+      for (const auto& [bin, sums] : bins) {
+        if (sums.archives < 2) continue;
+        found += sums.widths / sums.archives;
+        ideal += sums.ideal_width();
+      }
+      result.widths[name] = found / ideal;
+    }
     return result;
   }
 
  private:
   std::map<std::string, std::pair<double, double>> shares_;
+  std::map<std::string, std::map<std::size_t, WidthSums>> widths_;
 };
 
 void score(const Results& results, const Truth& truth, Scorecard& card) {
@@ -138,18 +176,20 @@ void score(const Results& results, const Truth& truth, Scorecard& card) {
   };
   bool band_holds = true;
   for (std::size_t bin = 0; bin < truth.rates.size(); ++bin) {
-    const double rate = truth.rates[bin];
-    card.add_interval("rate", number("bins", "rate_low", bin), number("bins", "rate_high", bin),
-                      rate);
-    if (number("bins", "band_low", bin) > rate || number("bins", "band_high", bin) < rate) {
-      band_holds = false;
-    }
+    const auto of_bin = [&](const std::string& name) {
+      return Estimate{number("bins", "event_rate", bin), number("bins", name + "_low", bin),
+                      number("bins", name + "_high", bin)};
+    };
+    card.add_interval("rate", of_bin("rate"), truth.rates[bin], bin);
+    card.add_width("band", of_bin("band"), bin);
+    if (of_bin("band").misses(truth.rates[bin])) band_holds = false;
   }
   card.add("band", true, band_holds);
   for (const std::string name : {"ece", "brier", "log_score"}) {
     const char* table = name == "ece" ? "rules" : "slices";
-    card.add_interval(name, number(table, name + "_low"), number(table, name + "_high"),
-                      truth.figures.at(name));
+    card.add_interval(
+        name, {number(table, name), number(table, name + "_low"), number(table, name + "_high")},
+        truth.figures.at(name));
   }
   for (const std::string name : {"p_value", "ks_p", "kuiper_p"}) {
     const double p = number(name == "p_value" ? "rules" : "slices", name);
@@ -161,7 +201,7 @@ void score(const Results& results, const Truth& truth, Scorecard& card) {
 
 }  // namespace
 
-std::map<std::string, double> measure_coverage(const World& world, int archives, int replicates) {
+Measured measure_coverage(const World& world, int archives, int replicates) {
   const Truth truth = truth_of(world);
   Plan plan = only_rule("width:" + std::to_string(world.bins));
   plan.replicates = replicates;
@@ -180,11 +220,13 @@ std::map<std::string, double> measure_coverage(const World& world, int archives,
     const Table pairs = analyze_sample(with_second_side(sample), paired).tables.at("comparisons");
     for (std::size_t row = 0; row < pairs.rows(); ++row) {
       const std::string name = "paired " + pairs.texts("measure")[row];
-      card.add_interval(name, pairs.numbers("low")[row], pairs.numbers("high")[row],
-                        truth.figures.at(name));
+      card.add_interval(
+          name,
+          {pairs.numbers("difference")[row], pairs.numbers("low")[row], pairs.numbers("high")[row]},
+          truth.figures.at(name));
     }
   }
-  return card.shares();
+  return card.measured();
 }
 
 }  // namespace calsweep::test

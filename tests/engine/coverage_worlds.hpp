@@ -1,4 +1,4 @@
-// Synthetic worlds with known truth, and how often the intervals hold it.
+// Synthetic worlds with known truth, how often the intervals hold it, and how wide they are.
 #pragma once
 
 #include <map>
@@ -25,9 +25,17 @@ struct World {
   int bins = 10;
 };
 
-/// The share of archives in which each interval held the truth ("rate", "band", "ece", "brier",
-/// "log_score", and "paired ..." between two sides), and each test rejected ("p_value", "ks_p",
-/// "kuiper_p", "z"). What the tables leave empty is not counted.
-std::map<std::string, double> measure_coverage(const World& world, int archives, int replicates);
+/// What the tables leave empty is not counted.
+struct Measured {
+  /// The share of archives in which each interval held the truth ("rate", "band", "ece", "brier",
+  /// "log_score", and "paired ..." between two sides), and each test rejected ("p_value", "ks_p",
+  /// "kuiper_p", "z").
+  std::map<std::string, double> shares;
+  /// Each interval's mean width over the ideal one, which is 2 x 1.96 standard deviations of its
+  /// estimate over the archives. For "rate" and "band", both widths are summed over the bins.
+  std::map<std::string, double> widths;
+};
+
+Measured measure_coverage(const World& world, int archives, int replicates);
 
 }  // namespace calsweep::test
