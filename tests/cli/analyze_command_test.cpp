@@ -12,15 +12,6 @@ using testing::Not;
 
 class AnalyzeCommand : public RunsProgram {
  protected:
-  void expect_failure(const std::string& command, int status, const std::string& message) {
-    const auto before = names_in(here_);
-    const ProgramRun run = shell(command);
-    EXPECT_EQ(run.status, status) << command;
-    EXPECT_THAT(run.err, HasSubstr(message)) << command;
-    EXPECT_EQ(run.out, "") << command;
-    EXPECT_EQ(names_in(here_), before) << command;
-  }
-
   void expect_refusal(const std::string& arguments, const std::string& message) {
     expect_failure("build/calsweep analyze --out results " + arguments, 2, message);
   }

@@ -41,6 +41,16 @@ class RunsProgram : public WritesFiles {
     return shell("build/calsweep analyze --out results " + arguments);
   }
 
+  /// The command must print no result, and leave no file.
+  void expect_failure(const std::string& command, int status, const std::string& message) {
+    const auto before = names_in(here_);
+    const ProgramRun run = shell(command);
+    EXPECT_EQ(run.status, status) << command;
+    EXPECT_THAT(run.err, testing::HasSubstr(message)) << command;
+    EXPECT_EQ(run.out, "") << command;
+    EXPECT_EQ(names_in(here_), before) << command;
+  }
+
   void write(const std::string& name, const std::string& text) {
     std::ofstream(here_ / name, std::ios::binary) << text;
   }
