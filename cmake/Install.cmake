@@ -10,6 +10,8 @@ target_link_libraries(calsweep_library PRIVATE calsweep_engine)
 target_link_options(calsweep_library PRIVATE
   LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:--as-needed)
 target_compile_features(calsweep_library PUBLIC cxx_std_20)
+# A minor version may add members to the API's structs, which changes their size. Programs are
+# therefore rebuilt for each one, and the SOVERSION keeps an old binary from loading a new library.
 set_target_properties(calsweep_library PROPERTIES
   OUTPUT_NAME calsweep
   EXPORT_NAME calsweep
@@ -25,7 +27,8 @@ endif()
 set_target_properties(${programs} calsweep_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/calsweep)
-write_basic_package_version_file(calsweep-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Source written for one version builds against every later one.
+write_basic_package_version_file(calsweep-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS ${programs})
 install(TARGETS calsweep_library EXPORT calsweep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT calsweep NAMESPACE calsweep:: FILE calsweep-config.cmake DESTINATION ${package_folder})

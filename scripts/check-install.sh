@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Usage: check-install.sh BUILD_FOLDER
 # Installs a finished build in three ways, each outside the checkout and without root. Each must
-# give the build's own tables, and a project of a user's must build against it.
+# give the build's own tables, and a program written for the first release must build and pass.
 set -euo pipefail
 build=$(realpath "$1")
 source=$(realpath "$(dirname "$0")/..")
+released=$source/tests/released/0.1.0
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -18,9 +19,9 @@ check() {
   env -i "$1/bin/calsweep" analyze "$1/share/doc/calsweep/data/synthetic_study.h5" \
     --out found >/dev/null
   for table in expected/*.csv; do cmp "$table" "found/${table##*/}"; done
-  cmake -S "$source/tests/install" -B user -DCMAKE_PREFIX_PATH="$PWD/$1" >/dev/null
+  cmake -S "$released/user" -B user -DCMAKE_PREFIX_PATH="$PWD/$1" >/dev/null
   cmake --build user >/dev/null
-  user/uses_calsweep
+  user/user "$released/archive.h5"
   rm -r found user
 }
 
