@@ -11,7 +11,8 @@ cd "$(dirname "$0")/.."
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib}
 cp "$build"/calsweep "$build"/*_test{,s} "$build"/*_bench "$bundle/bin"
-cp --parents --recursive bench/speed/*.py bench/speed/peers/*.py tests/*/seeds "$bundle"
+cp --parents --recursive bench/speed/*.py bench/speed/peers/*.py tests/*/seeds \
+  tests/released/0.1.0 "$bundle"
 cp -r data docs "$bundle"
 cp scripts/run-bundle.sh "$bundle/run.sh"
 
