@@ -135,13 +135,4 @@ class GpuError : public MachineError {
   std::runtime_error reason_;
 };
 
-/// Marks a phase for NVIDIA's profilers, for as long as it lives.
-class ProfilerRange {
- public:
-  explicit ProfilerRange(const char* name);
-  ProfilerRange(const ProfilerRange&) = delete;
-  ProfilerRange& operator=(const ProfilerRange&) = delete;
-  ~ProfilerRange();  // NOLINT(performance-trivially-destructible): not so with CUDA.
-};
-
 }  // namespace calsweep

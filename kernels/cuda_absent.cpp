@@ -12,7 +12,4 @@ std::unique_ptr<Backend> cuda_backend(const Gpu& /*gpu*/, int /*threads*/) {
   throw MachineError(survey_gpus().why_none);
 }
 
-ProfilerRange::ProfilerRange(const char* /*name*/) {}
-ProfilerRange::~ProfilerRange() = default;
-
 }  // namespace calsweep

@@ -1,5 +1,4 @@
 // The CUDA backend: the Thrust pipeline and the grid kernels on a GPU.
-#include <nvtx3/nvToolsExt.h>
 #include <thrust/execution_policy.h>
 #include <thrust/system/cuda/execution_policy.h>
 
@@ -174,8 +173,5 @@ Gpu open_gpu(int index) {
 std::unique_ptr<Backend> cuda_backend(const Gpu& gpu, int threads) {
   return std::make_unique<CudaBackend>(gpu, threads);
 }
-
-ProfilerRange::ProfilerRange(const char* name) { nvtxRangePushA(name); }
-ProfilerRange::~ProfilerRange() { nvtxRangePop(); }
 
 }  // namespace calsweep

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "kernels/forecast_key.hpp"
+#include "stats/fixed_point.hpp"
 
 namespace calsweep {
 
@@ -23,13 +24,6 @@ struct Tally {
   std::uint64_t yes;
   std::uint64_t unresolved;
 };
-
-/// The unit of sums that are not whole numbers of ticks.
-inline constexpr double kFixedPointOne = 0x1p58;
-
-CALSWEEP_HOST_DEVICE std::uint64_t fixed_point(double value) {
-  return static_cast<std::uint64_t>(static_cast<std::int64_t>(value * kFixedPointOne));
-}
 
 /// Sums over the forecasts with one outcome.
 struct OutcomeSums {

@@ -7,8 +7,8 @@
 
 #include "archive/checksum.hpp"
 #include "archive/column_names.hpp"
+#include "archive/open_source.hpp"
 #include "archive/rows/row_decoder.hpp"
-#include "archive/source.hpp"
 
 namespace calsweep {
 namespace {

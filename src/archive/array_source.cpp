@@ -1,7 +1,7 @@
 // Columns in the caller's memory.
 #include <algorithm>
 
-#include "archive/source.hpp"
+#include "archive/open_source.hpp"
 
 namespace calsweep {
 namespace {

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "archive/archive.hpp"
+#include "archive/read_options.hpp"
+#include "calsweep/analyze.hpp"
 
 namespace calsweep {
 

@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "archive/archive.hpp"
+#include "archive/column_kind.hpp"
 #include "archive/decimal.hpp"
 #include "archive/time_scale.hpp"
 #include "archive/time_text.hpp"

@@ -4,10 +4,14 @@
 #include <optional>
 #include <string_view>
 
-#include "archive/archive.hpp"
 #include "archive/cell_text.hpp"
+#include "kernels/forecast_key.hpp"
 
 namespace calsweep {
+
+/// A number in units of 1e-9, rounded as a probability is. Its size is at most 1e19.
+using Decimal = Int128;
+inline constexpr Decimal kNoDecimal = -(Decimal{1} << 126);
 
 /// How many bits a number had where it was stored. Rounding knows float32 by its value alone.
 enum class Precision { full, single, half };

@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "archive/column.hpp"
+#include "calsweep/error.hpp"
 
 namespace calsweep {
 namespace {

@@ -9,9 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "archive/archive.hpp"
 #include "archive/column.hpp"
+#include "archive/read_options.hpp"
 #include "archive/settings.hpp"
+#include "calsweep/error.hpp"
 
 namespace calsweep {
 
@@ -70,14 +71,6 @@ class Source {
   std::vector<std::filesystem::path> linked_files;
   std::vector<std::string> warnings;
 };
-
-/// Throws InputError for an empty file, and for a format that is known but not read.
-bool is_hdf5(const std::filesystem::path& file);
-
-/// The file's table: `--table`, or the one that has the probability column.
-std::unique_ptr<Source> open_source(const std::filesystem::path& file,
-                                    const InputSettings& settings);
-std::unique_ptr<Source> open_source(const Forecasts& arrays, const InputSettings& settings);
 
 /// Divides this part's share of `rows` into batches of at most `batch_rows`, and has `fill` set the
 /// columns of each. A worker takes a stripe at a time, which is a multiple of `aligned_rows`.

@@ -8,6 +8,7 @@
 
 #include "archive/cell_text.hpp"
 #include "archive/time_text.hpp"
+#include "kernels/forecast_key.hpp"
 
 namespace calsweep {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "archive/archive.hpp"
+#include "archive/time.hpp"
 
 namespace calsweep {
 

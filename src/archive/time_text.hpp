@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "archive/archive.hpp"
+#include "archive/time.hpp"
 
 namespace calsweep {
 

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "cli/policy_text.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_json.hpp"
 #include "cli/stop_signals.hpp"
@@ -84,7 +85,7 @@ void run_analysis(const AnalysisRequest& request, const Engine& engine) {
     summary.add(rows);
     if (!request.job.no_report) report.add(rows);
   });
-  const std::string text = summary_text(summary, request, record);
+  const std::string text = summary_text(summary, request.job, request.lock, record);
   const std::string json = run_json(request, record, elapsed());
   folder.write_file("run.json", json);
   if (!request.job.no_report) {

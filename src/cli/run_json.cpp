@@ -1,27 +1,12 @@
 #include "cli/run_json.hpp"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
+#include "cli/policy_text.hpp"
 #include "plan/meaning.hpp"
 #include "support/utc_now.hpp"
-#include "support/words.hpp"
 
 namespace calsweep {
-
-std::string boundary_policy(const Plan& plan) {
-  return folded_name(plan.bins).ends_with("left")
-             ? "A forecast on an edge goes to the upper bin: [a, b), the last bin [a, 1]."
-             : "A forecast on an edge goes to the lower bin: (a, b], the first bin [0, b].";
-}
-
-std::string rounding_policy(const InputPlan& input) {
-  return fmt::format(
-      "{} are rounded to {} decimal places, half to even; a float32 that stands for a short "
-      "decimal is that decimal.",
-      input.percent ? "Percents are divided by 100 and" : "Probabilities", input.decimals);
-}
 
 std::string run_json(const AnalysisRequest& request, const RunRecord& record, double seconds) {
   using Json = nlohmann::ordered_json;

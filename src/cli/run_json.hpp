@@ -9,10 +9,6 @@ namespace calsweep {
 
 inline constexpr int kRunFormatVersion = 1;
 
-/// Which bin gets a forecast that lies on an edge, in words.
-std::string boundary_policy(const Plan& plan);
-std::string rounding_policy(const InputPlan& input);
-
 std::string run_json(const AnalysisRequest& request, const RunRecord& record, double seconds);
 
 }  // namespace calsweep

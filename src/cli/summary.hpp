@@ -3,13 +3,16 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "calsweep/analyze.hpp"
 #include "calsweep/table.hpp"
-#include "cli/analysis_run.hpp"
+#include "plan/lock.hpp"
+#include "plan/settings.hpp"
 
 namespace calsweep {
 
@@ -56,7 +59,7 @@ struct Summary {
   std::map<std::string, Excerpt, std::less<>> findings;
 };
 
-std::string summary_text(const Summary& summary, const AnalysisRequest& request,
+std::string summary_text(const Summary& summary, const Job& job, const std::optional<Lock>& lock,
                          const RunRecord& record);
 
 /// What can be said of all forecasts together. Empty if they have a repeated gap.

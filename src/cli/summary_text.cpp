@@ -5,7 +5,7 @@
 #include <span>
 
 #include "cli/layout.hpp"
-#include "cli/run_json.hpp"
+#include "cli/policy_text.hpp"
 #include "cli/summary.hpp"
 #include "support/printable.hpp"
 
@@ -205,18 +205,17 @@ std::string recalibration(const Summary& summary, const Plan& plan) {
 
 }  // namespace
 
-std::string summary_text(const Summary& summary, const AnalysisRequest& request,
+std::string summary_text(const Summary& summary, const Job& job, const std::optional<Lock>& lock,
                          const RunRecord& record) {
-  const Plan& plan = request.job.plan;
+  const Plan& plan = job.plan;
   return primary_table(summary, plan) + scores(summary) + sweep(summary, plan) +
          coverage(summary.whole, record) +
          labelled("Policy",
                   fmt::format("{} {} Values changed: {}.", boundary_policy(plan),
                               rounding_policy(plan.input), count_text(record.rounded_values))) +
-         plan_status(request.lock) + overviews(summary, plan) +
-         comparisons(summary.comparisons, plan) + recalibration(summary, plan) +
-         findings_text(summary, plan, record) +
-         fmt::format("\nThe results are in {}\n", printable(request.job.out));
+         plan_status(lock) + overviews(summary, plan) + comparisons(summary.comparisons, plan) +
+         recalibration(summary, plan) + findings_text(summary, plan, record) +
+         fmt::format("\nThe results are in {}\n", printable(job.out));
 }
 
 }  // namespace calsweep

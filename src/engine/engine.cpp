@@ -7,6 +7,7 @@
 #include "archive/settings.hpp"
 #include "engine/device_choice.hpp"
 #include "engine/slice_run.hpp"
+#include "plan/meaning.hpp"
 #include "recalibration/recalibrate.hpp"
 #include "work/grant.hpp"
 
@@ -136,7 +137,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   Workspace work = {*backend, team, monitor, budget, resources.spill_folder, {}};
   if (work.spill_folder.empty()) work.spill_folder = std::filesystem::temp_directory_path();
   while (std::ssize(work.sorters) < budget.threads) work.sorters.push_back(backend->sorter());
-  Checkpoint checkpoint(resources, plan, work);
+  Checkpoint checkpoint(resources, plan_sha256(plan), team, monitor);
   const std::vector<Table> recalibration = recalibration_tables(source, plan, work);
 
   monitor.phase("read");

@@ -8,7 +8,7 @@
 namespace calsweep {
 namespace {
 
-constexpr int kGzipLevel = 1;
+constexpr int kFastGzipLevel = 1;
 constexpr std::size_t kMostChunkRows = 1 << 15;
 constexpr std::size_t kMostChunkBytes = 8 << 20;  ///< Of all columns together.
 
@@ -51,7 +51,7 @@ ArchiveChunks::ArchiveChunks(Hdf5Writer& file, std::span<const MergedColumn> col
   for (std::size_t at = 0; at < columns.size(); ++at) {
     auto& [type, width, id] = datasets_[at];
     id = file.add_dataset(file.root(), columns[at].name, stored_type(type, width).get(),
-                          {rows, chunk_rows_, type == StoredAs::long_text ? 0 : kGzipLevel});
+                          {rows, chunk_rows_, type == StoredAs::long_text ? 0 : kFastGzipLevel});
     add_attributes(file, id.get(), type, columns[at].meaning, surveys[at]);
   }
 }
@@ -98,7 +98,7 @@ void ArchiveChunks::count_filled(Chunk& chunk, std::size_t rows) {
   lock.unlock();
   for (std::size_t at = 0; at < datasets_.size(); ++at) {
     if (datasets_[at].type == StoredAs::long_text) continue;
-    shuffle_and_deflate(chunk.bytes[at], datasets_[at].width, chunk_rows_, kGzipLevel);
+    shuffle_and_deflate(chunk.bytes[at], datasets_[at].width, chunk_rows_, kFastGzipLevel);
     chunk.bytes[at].shrink_to_fit();
   }
   lock.lock();

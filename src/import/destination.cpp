@@ -14,6 +14,7 @@
 #include "archive/hdf5/hdf5_source.hpp"
 #include "archive/hdf5/library.hpp"
 #include "archive/input_file.hpp"
+#include "archive/open_source.hpp"
 #include "output/write_error.hpp"
 
 namespace calsweep {

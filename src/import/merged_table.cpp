@@ -9,6 +9,7 @@
 #include "archive/column_names.hpp"
 #include "archive/hdf5/hdf5_source.hpp"
 #include "archive/limits.hpp"
+#include "archive/open_source.hpp"
 #include "support/words.hpp"
 
 namespace calsweep {

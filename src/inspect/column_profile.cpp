@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "archive/rows/labels.hpp"
 #include "archive/rows/outcomes.hpp"
 
 namespace calsweep {

@@ -6,8 +6,9 @@
 #include <deque>
 #include <map>
 
+#include "archive/archive.hpp"
 #include "archive/hdf5/hdf5_source.hpp"
-#include "archive/source.hpp"
+#include "archive/open_source.hpp"
 #include "inspect/column_profile.hpp"
 #include "inspect/suggestion.hpp"
 #include "support/words.hpp"

@@ -100,17 +100,18 @@ ExitStatus follow(MpiTeam& team) {
   }
 }
 
-}  // namespace
-}  // namespace calsweep
-
-int main(int argc, char** argv) try {
-  using namespace calsweep;
+ExitStatus run_rank(int argc, char** argv) {
   hold_stop_signals();
   const MpiSession session;
   MpiTeam team;
   const ExitStatus status = team.rank() == 0 ? lead(argc, argv, team) : follow(team);
   // A launcher ends every rank once one fails, so none leaves before rank 0 has spoken.
   return team.gather_values(status)[0];
-} catch (...) {
+}
+
+}  // namespace
+}  // namespace calsweep
+
+int main(int argc, char** argv) try { return calsweep::run_rank(argc, argv); } catch (...) {
   return calsweep::report_failure(std::current_exception());
 }

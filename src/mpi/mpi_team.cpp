@@ -10,17 +10,17 @@
 namespace calsweep {
 namespace {
 
-using namespace std::chrono_literals;
-
 enum Tag { kDataTag, kAlarmTag };
 
 /// MPI_Wait would spin, on a CPU that the rank it waits for may need.
 void wait_gently(std::span<MPI_Request> requests) {
-  const auto patience = std::chrono::steady_clock::now() + 300us;
+  const auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
   for (int done = 0;;) {
     MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
     if (done != 0) return;
-    if (std::chrono::steady_clock::now() > patience) std::this_thread::sleep_for(20us);
+    if (std::chrono::steady_clock::now() > patience) {
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+    }
   }
 }
 

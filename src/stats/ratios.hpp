@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "kernels/segment.hpp"
+#include "stats/fixed_point.hpp"
 
 namespace calsweep {
 

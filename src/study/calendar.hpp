@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "archive/archive.hpp"
+#include "archive/rows/row_chunk.hpp"
 
 namespace calsweep {
 

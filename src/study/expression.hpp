@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "archive/archive.hpp"
+#include "archive/column_kind.hpp"
+#include "archive/decimal.hpp"
 #include "calsweep/plan.hpp"
 
 namespace calsweep {

@@ -176,8 +176,9 @@ class Parser {
     } else if (is("missing")) {
       result = builder_.is_missing(argument());
     } else if (is("number") || is("date") || is("text")) {
-      using Type = Operand::Type;
-      const Type type = is("number") ? Type::number : is("date") ? Type::time : Type::label;
+      const Operand::Type type = is("number") ? Operand::Type::number
+                                 : is("date") ? Operand::Type::time
+                                              : Operand::Type::label;
       result = builder_.read_as(type, argument());
     } else {
       refuse_expression(source_, function.at,

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "archive/archive.hpp"
+#include "archive/decimal.hpp"
+#include "archive/time.hpp"
 
 namespace calsweep {
 

@@ -15,7 +15,7 @@ namespace calsweep {
 namespace {
 
 using enum Operation;
-using Values = std::span<Decimal>;
+using Decimals = std::span<Decimal>;
 
 /// The stack's values stay in the first-level cache.
 constexpr std::size_t kBlockRows = 256;
@@ -45,7 +45,7 @@ Decimal scaled(Decimal first, Decimal second, Decimal divisor) {
   return (product < 0) == (divisor < 0) ? static_cast<Decimal>(size) : -static_cast<Decimal>(size);
 }
 
-void apply_unary(const Step& step, Values values) {
+void apply_unary(const Step& step, Decimals values) {
   const auto each = [&](Decimal if_missing, auto function) {
     for (Decimal& value : values) value = value == kNoDecimal ? if_missing : function(value);
   };
@@ -65,7 +65,7 @@ void apply_unary(const Step& step, Values values) {
   }
 }
 
-void apply_binary(Operation operation, Values left, Values right) {
+void apply_binary(Operation operation, Decimals left, Decimals right) {
   const auto each = [&](auto function, Decimal if_missing = kNoDecimal) {
     for (std::size_t row = 0; row < left.size(); ++row) {
       const bool missing = left[row] == kNoDecimal || right[row] == kNoDecimal;
@@ -147,7 +147,7 @@ class LabelValues {
 };
 
 void load(const Step& step, const RowChunk& chunk, std::size_t column,
-          const std::vector<Decimal>& value_of_code, std::size_t first_row, Values values) {
+          const std::vector<Decimal>& value_of_code, std::size_t first_row, Decimals values) {
   const auto from = [&](const auto& cells, auto decode) {
     const auto first = cells.begin() + static_cast<std::ptrdiff_t>(first_row);
     std::transform(first, first + std::ssize(values), values.begin(), decode);
@@ -216,7 +216,9 @@ Selection::Verdicts Selection::apply(const RowChunk& chunk) const {
   std::vector<Decimal> stack(highest * kBlockRows);
   for (std::size_t first = 0; first < chunk.keys.size(); first += kBlockRows) {
     const std::size_t rows = std::min(kBlockRows, chunk.keys.size() - first);
-    const auto level = [&](std::size_t at) { return Values(stack).subspan(at * kBlockRows, rows); };
+    const auto level = [&](std::size_t at) {
+      return Decimals(stack).subspan(at * kBlockRows, rows);
+    };
     height = 0;
     for (std::size_t step = 0; step < steps.size(); ++step) {
       if (steps[step].operation < negate) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "archive/archive.hpp"
+#include "archive/rows/row_chunk.hpp"
 #include "study/expression.hpp"
 
 namespace calsweep {

@@ -10,8 +10,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "plan/meaning.hpp"
-
 namespace calsweep {
 namespace {
 
@@ -52,14 +50,18 @@ void prepare_folder(const fs::path& folder) {
 
 }  // namespace
 
-Checkpoint::Checkpoint(const Resources& resources, const Plan& plan, Workspace& work)
-    : folder_(resources.checkpoint), interval_(resources.checkpoint_seconds), work_(work) {
+Checkpoint::Checkpoint(const Resources& resources, const std::string& plan_sha256, Team& team,
+                       Monitor& monitor)
+    : folder_(resources.checkpoint),
+      interval_(resources.checkpoint_seconds),
+      team_(team),
+      monitor_(monitor) {
   if (folder_.empty()) return;
   if (!(interval_.count() >= 0)) {
     throw InputError(fmt::format("--checkpoint-seconds is {}. Give 0 or more.", interval_.count()));
   }
-  if (work.team.rank() == 0) prepare_folder(folder_);
-  identity_ = {CALSWEEP_VERSION, plan_sha256(plan), {}};
+  if (team.rank() == 0) prepare_folder(folder_);
+  identity_ = {CALSWEEP_VERSION, plan_sha256, {}};
   const std::optional<Bytes> found = load(kIdentityName, 0);
   if (!found) return;
   const Identity& saved = saved_identity_.emplace(unpack<Identity>(*found));
@@ -91,7 +93,7 @@ void Checkpoint::refuse(std::string_view other) const {
 std::optional<Bytes> Checkpoint::load_state(const std::string& name) {
   std::optional<Bytes> found = load(name, seed_);
   if (found && !std::exchange(resumed_, true)) {
-    work_.monitor.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
+    monitor_.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
     save_identity();  // If its file was lost, a state that passes shows it to be this run's.
   }
   return found;
@@ -109,7 +111,7 @@ void Checkpoint::save_identity() {
 std::optional<Bytes> Checkpoint::load(const std::string& name, std::uint64_t seed) {
   const fs::path file = folder_ / (name + kSuffix);
   std::optional<Bytes> contents;
-  if (work_.team.rank() == 0 && access(file.c_str(), F_OK) == 0) {
+  if (team_.rank() == 0 && access(file.c_str(), F_OK) == 0) {
     std::ostringstream read;
     read << std::ifstream(file, std::ios::binary).rdbuf();
     const std::string_view bytes = read.view();
@@ -117,16 +119,16 @@ std::optional<Bytes> Checkpoint::load(const std::string& name, std::uint64_t see
     if (bytes.size() > frame) contents = bytes.substr(frame - sizeof seed, bytes.size() - frame);
     if (!contents || bytes != file_bytes(name, *contents, seed)) {
       contents.reset();
-      work_.monitor.notice(fmt::format(
-          "{} is damaged or of another format version, and is not used.", file.string()));
+      monitor_.notice(fmt::format("{} is damaged or of another format version, and is not used.",
+                                  file.string()));
     }
   }
-  Bytes shared = std::move(work_.team.gather(contents.value_or(Bytes()))[0]);
+  Bytes shared = std::move(team_.gather(contents.value_or(Bytes()))[0]);
   return shared.empty() ? std::nullopt : std::optional(std::move(shared));
 }
 
 void Checkpoint::save(const std::string& name, const Bytes& contents, std::uint64_t seed) const {
-  if (work_.team.rank() != 0) return;
+  if (team_.rank() != 0) return;
   const fs::path file = folder_ / (name + kSuffix);
   const fs::path unfinished = folder_ / (name + kUnfinishedSuffix);
   std::ofstream out(unfinished, std::ios::binary);

@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "work/workspace.hpp"
+#include "calsweep/analyze.hpp"
+#include "work/monitor.hpp"
+#include "work/team.hpp"
 
 namespace calsweep {
 
@@ -21,7 +23,8 @@ class Checkpoint {
  public:
   /// Does nothing if there is no folder. Throws InputError if the folder holds anything but a
   /// checkpoint of this plan.
-  Checkpoint(const Resources& resources, const Plan& plan, Workspace& work);
+  Checkpoint(const Resources& resources, const std::string& plan_sha256, Team& team,
+             Monitor& monitor);
 
   /// Throws InputError if the checkpoint is of other input.
   void match_inputs(const std::vector<InputRecord>& inputs);
@@ -83,7 +86,8 @@ class Checkpoint {
 
   std::filesystem::path folder_;
   std::chrono::duration<double> interval_;
-  Workspace& work_;
+  Team& team_;
+  Monitor& monitor_;
   Clock::time_point last_save_ = Clock::now();
   Identity identity_;
   std::optional<Identity> saved_identity_;

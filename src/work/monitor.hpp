@@ -7,7 +7,7 @@
 #include <string>
 
 #include "calsweep/analyze.hpp"
-#include "kernels/backend.hpp"
+#include "work/profiler_range.hpp"
 
 namespace calsweep {
 

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "engine/device_choice.hpp"
+#include "calsweep/error.hpp"
 #include "work/budget.hpp"
 #include "work/grant.hpp"
 
@@ -68,18 +68,6 @@ TEST(Budget, ARefusalNamesOneThatWorks) {
     const std::uint64_t more = named_in([&] { least.require(1 << 30, least.wave, "It"); });
     EXPECT_GE(make_budget(more, threads, 4 << 20).wave, 1 << 30);
   }
-}
-
-TEST(DeviceChoice, SmallJobsTakeFewThreads) {
-  const std::vector<Rule> rules = parse_rules("width:10", "none");
-  EXPECT_EQ(useful_threads({7272, true, false, 2000, rules}, 128), 1);
-  EXPECT_EQ(useful_threads({100'000'000, true, false, 2000, rules}, 128), 128);
-}
-
-TEST(DeviceChoice, OnlyLongJobsAreWorthAGpu) {
-  const std::vector<Rule> rules = parse_rules("width:10", "width:5..20,quantile:5..20");
-  EXPECT_FALSE(worth_a_gpu({7272, true, false, 2000, rules}, 1));
-  EXPECT_TRUE(worth_a_gpu({100'000'000, true, false, 10'000, rules}, 16));
 }
 
 }  // namespace

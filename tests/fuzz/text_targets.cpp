@@ -2,6 +2,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "archive/archive.hpp"
 #include "archive/column.hpp"
 #include "import/import.hpp"
 #include "inspect/inspect.hpp"

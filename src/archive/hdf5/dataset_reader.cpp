@@ -8,6 +8,7 @@
 #include "archive/hdf5/library.hpp"
 #include "archive/hdf5/storage_check.hpp"
 #include "archive/limits.hpp"
+#include "calsweep/error.hpp"
 #include "support/printable.hpp"
 
 namespace calsweep {

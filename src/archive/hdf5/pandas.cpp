@@ -10,6 +10,7 @@
 #include "archive/hdf5/library.hpp"
 #include "archive/hdf5/storage_check.hpp"
 #include "archive/limits.hpp"
+#include "calsweep/error.hpp"
 
 namespace calsweep {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "archive/hdf5/library.hpp"
 #include "archive/hdf5/stored_column.hpp"
+#include "calsweep/error.hpp"
 
 namespace calsweep {
 namespace {

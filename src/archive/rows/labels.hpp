@@ -3,10 +3,15 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "archive/column.hpp"
+#include "archive/rows/row_chunk.hpp"
 
 namespace calsweep {
+
+/// XXH3-64 of the text, seed 0. Bootstrap weights are keyed by it, so it never changes.
+std::uint64_t hash_label(std::string_view text);
 
 /// `hash_label` of each value's label.
 void hash_labels(const Values& values, const ColumnInfo& column, std::span<std::uint64_t> hashes);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "calsweep/error.hpp"
+
 namespace calsweep {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "archive/rows/audit.hpp"
+#include "archive/rows/row_chunk.hpp"
 #include "archive/source.hpp"
 
 namespace calsweep {

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "archive/column.hpp"
+#include "calsweep/error.hpp"
 
 namespace calsweep {
 
