@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "kernels/parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tests/engine/coverage_worlds.hpp"
 
 namespace {
@@ -58,10 +58,11 @@ void print_table(const std::vector<Measured>& measured, Figures Measured::*kind,
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const int archives = argc > 1 ? std::atoi(argv[1]) : 1000;
   std::vector<Measured> measured(kWorlds.size());
-  calsweep::parallel_for(kWorlds.size(), static_cast<int>(std::thread::hardware_concurrency()),
-                         [&](std::size_t world, int) {
-                           measured[world] = measure_coverage(kWorlds[world].second, archives, 512);
-                         });
+  calsweep::runtime::parallel_for(
+      kWorlds.size(), static_cast<int>(std::thread::hardware_concurrency()),
+      [&](std::size_t world, int) {
+        measured[world] = measure_coverage(kWorlds[world].second, archives, 512);
+      });
   fmt::print("Coverage, widths and rejections in {} archives, each with 512 replicates.\n",
              archives);
   const std::vector<std::string> intervals = {

@@ -3,13 +3,17 @@
 
 #include <random>
 
-#include "binning/slice_bins.hpp"
-#include "bootstrap/block_builder.hpp"
-#include "bootstrap/layout.hpp"
-#include "kernels/simd.hpp"
+#include "engine/binning/slice_bins.hpp"
+#include "engine/bootstrap/block_builder.hpp"
+#include "engine/bootstrap/layout.hpp"
+#include "kernels/cpu/simd.hpp"
 
 namespace calsweep {
 namespace {
+
+using namespace engine;
+using namespace kernels;
+using namespace runtime;
 
 std::unique_ptr<Backend> backend_of(benchmark::State& state) {
   if (state.range(0) == 1 && survey_gpus().names.empty()) {

@@ -4,10 +4,12 @@
 
 #include <cstdlib>
 
-#include "tests/study/simulated_studies.hpp"
+#include "tests/analyses/simulated_studies.hpp"
 
 namespace calsweep {
 namespace {
+
+using namespace apps;
 
 template <class Value, class Change>
 Value with(Value value, const Change& change) {

@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 # One shared library that exports only the public API, so that a user's build needs neither CUDA nor
 # the headers of any dependency.
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
-add_library(calsweep_library SHARED src/engine/analyze.cpp src/output/table.cpp)
+add_library(calsweep_library SHARED src/pipeline/analyze.cpp src/core/table.cpp)
 target_link_libraries(calsweep_library PRIVATE calsweep_engine)
 target_link_options(calsweep_library PRIVATE
   LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:--as-needed)

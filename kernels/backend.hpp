@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "calsweep/error.hpp"
-#include "kernels/row_draws.hpp"
-#include "kernels/segment.hpp"
-#include "kernels/sweep_plan.hpp"
-#include "kernels/term_block.hpp"
+#include "kernels/shared/row_draws.hpp"
+#include "kernels/shared/segment.hpp"
+#include "kernels/shared/sweep_plan.hpp"
+#include "kernels/shared/term_block.hpp"
 
-namespace calsweep {
+namespace calsweep::kernels {
 
 /// Distinct keys in rising order, each with a value. Valid until the sorter's next call.
 template <class Key, class Value>
@@ -135,4 +135,4 @@ class GpuError : public MachineError {
   std::runtime_error reason_;
 };
 
-}  // namespace calsweep
+}  // namespace calsweep::kernels

@@ -18,7 +18,7 @@
 
 #include "kernels/backend.hpp"
 
-namespace calsweep {
+namespace calsweep::kernels {
 
 namespace thrust_steps {
 
@@ -173,4 +173,4 @@ class ThrustSorter final : public Sorter {
   std::vector<bool> continues_;
 };
 
-}  // namespace calsweep
+}  // namespace calsweep::kernels

@@ -8,13 +8,16 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "archive/archive.hpp"
-#include "archive/time_scale.hpp"
-#include "import/import.hpp"
-#include "simulate/simulate.hpp"
+#include "apps/import/import.hpp"
+#include "apps/simulate/simulate.hpp"
+#include "input/archive.hpp"
+#include "input/source/time_scale.hpp"
 
 namespace calsweep {
 namespace {
+
+using namespace apps;
+using namespace input;
 
 namespace fs = std::filesystem;
 using MakeFile = void (*)(const fs::path&);

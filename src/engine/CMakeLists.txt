@@ -18,7 +18,7 @@ set(sources
 list(TRANSFORM sources REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1.cpp")
 
 add_library(calsweep_engine STATIC ${sources})
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/work/checkpoint.cpp
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/runtime/checkpoint.cpp
   PROPERTY COMPILE_DEFINITIONS CALSWEEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(calsweep_engine
   PUBLIC calsweep_kernels calsweep_archive calsweep_study calsweep_plan calsweep_output

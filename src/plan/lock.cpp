@@ -8,14 +8,14 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "binning/rule.hpp"
 #include "calsweep/error.hpp"
+#include "core/rule.hpp"
+#include "core/utc_now.hpp"
 #include "plan/meaning.hpp"
 #include "plan/plan_file.hpp"
 #include "plan/settings.hpp"
-#include "support/utc_now.hpp"
 
-namespace calsweep {
+namespace calsweep::plan {
 namespace {
 
 using nlohmann::json;
@@ -131,4 +131,4 @@ Lock write_lock(const std::filesystem::path& plan_file, Plan plan) {
   return lock;
 }
 
-}  // namespace calsweep
+}  // namespace calsweep::plan

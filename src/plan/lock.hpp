@@ -8,7 +8,7 @@
 
 #include "calsweep/plan.hpp"
 
-namespace calsweep {
+namespace calsweep::plan {
 
 inline constexpr int kLockFormatVersion = 1;
 
@@ -30,4 +30,4 @@ std::optional<Lock> hold_to_lock(const std::filesystem::path& plan_file, Plan& p
 /// Never replaces a lock: one that `plan` keeps to is returned, and any other is an InputError.
 Lock write_lock(const std::filesystem::path& plan_file, Plan plan);
 
-}  // namespace calsweep
+}  // namespace calsweep::plan

@@ -8,7 +8,7 @@
 
 #include "plan/settings.hpp"
 
-namespace calsweep {
+namespace calsweep::plan {
 
 nlohmann::json meaning_of(const Plan& plan) {
   Job job;
@@ -35,4 +35,4 @@ std::string meaning_sha256(const nlohmann::json& meaning) {
 
 std::string plan_sha256(const Plan& plan) { return meaning_sha256(meaning_of(plan)); }
 
-}  // namespace calsweep
+}  // namespace calsweep::plan

@@ -6,7 +6,7 @@
 
 #include "calsweep/plan.hpp"
 
-namespace calsweep {
+namespace calsweep::plan {
 
 /// Every setting that can change a table, with the defaults filled in, by name.
 nlohmann::json meaning_of(const Plan& plan);
@@ -18,4 +18,4 @@ std::string json_text(const nlohmann::json& value, int indent = -1);
 std::string meaning_sha256(const nlohmann::json& meaning);
 std::string plan_sha256(const Plan& plan);
 
-}  // namespace calsweep
+}  // namespace calsweep::plan

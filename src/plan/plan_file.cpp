@@ -10,9 +10,9 @@
 #include <numeric>
 
 #include "calsweep/error.hpp"
-#include "support/words.hpp"
+#include "core/words.hpp"
 
-namespace calsweep {
+namespace calsweep::plan {
 namespace {
 
 /// Levenshtein's distance.
@@ -103,4 +103,4 @@ Job read_plan_file(const std::filesystem::path& file) {
   return job;
 }
 
-}  // namespace calsweep
+}  // namespace calsweep::plan

@@ -7,7 +7,7 @@
 
 #include "plan/settings.hpp"
 
-namespace calsweep {
+namespace calsweep::plan {
 
 inline constexpr std::size_t kMaxPlanBytes = std::size_t{1} << 20;
 
@@ -17,4 +17,4 @@ std::string read_plan_text(const std::filesystem::path& file);
 /// What the file leaves out keeps its default. Throws InputError, naming the line.
 Job read_plan_file(const std::filesystem::path& file);
 
-}  // namespace calsweep
+}  // namespace calsweep::plan

@@ -7,9 +7,9 @@
 #include <type_traits>
 
 #include "calsweep/error.hpp"
-#include "support/words.hpp"
+#include "core/words.hpp"
 
-namespace calsweep {
+namespace calsweep::plan {
 
 std::vector<Setting> settings_of(Job& job) {
   using enum Binding;
@@ -138,4 +138,4 @@ std::uint64_t parse_memory_size(std::string_view text) {
   return static_cast<std::uint64_t>(size);
 }
 
-}  // namespace calsweep
+}  // namespace calsweep::plan

@@ -10,7 +10,7 @@
 
 #include "calsweep/plan.hpp"
 
-namespace calsweep {
+namespace calsweep::plan {
 
 /// All that `analyze` is told: the plan, and where and how to carry it out.
 struct Job {
@@ -61,4 +61,4 @@ std::string value_text(const Setting& setting);
 /// The bytes in a size such as "512M" or "1.5GiB", where K is 1024. Empty text gives 0.
 std::uint64_t parse_memory_size(std::string_view text);
 
-}  // namespace calsweep
+}  // namespace calsweep::plan

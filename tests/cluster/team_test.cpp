@@ -6,13 +6,18 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "engine/engine.hpp"
-#include "mpi/mpi_team.hpp"
-#include "output/csv.hpp"
+#include "apps/mpi/mpi_team.hpp"
+#include "pipeline/run_engine.hpp"
+#include "results/files/csv.hpp"
 
 namespace calsweep {
 namespace {
 
+using namespace apps;
+using namespace kernels;
+using namespace pipeline;
+using namespace results;
+using namespace runtime;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -167,7 +172,7 @@ TEST(MpiTeam, RanksWithOtherDevicesThreadsAndMemoryGiveTheSameTables) {
 }  // namespace calsweep
 
 int main(int argc, char** argv) {
-  const calsweep::MpiSession session;
+  const calsweep::apps::MpiSession session;
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

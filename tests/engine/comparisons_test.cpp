@@ -1,13 +1,16 @@
 // The table of comparisons against the plain serial reference.
 #include <gmock/gmock.h>
 
-#include "backends.hpp"
-#include "engine/engine.hpp"
 #include "expect_rows.hpp"
+#include "pipeline/run_engine.hpp"
 #include "reference_statistics.hpp"
+#include "tests/kernels/backends.hpp"
 
 namespace calsweep::test {
 namespace {
+
+using namespace kernels;
+using namespace pipeline;
 
 const std::vector<reference::Rule> kComparedRules = {
     {"quantile", 4}, {"width", 1}, {"width", 3}, {"width", 10, true}, {"distinct"}, {"isotonic"}};

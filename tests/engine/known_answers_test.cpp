@@ -3,14 +3,16 @@
 
 #include <filesystem>
 
-#include "binning/profile.hpp"
-#include "kernels/sum_tallies.hpp"
+#include "core/ratios.hpp"
+#include "engine/binning/profile.hpp"
+#include "kernels/shared/sum_tallies.hpp"
 #include "sample.hpp"
-#include "stats/ratios.hpp"
 
 namespace calsweep::test {
 namespace {
 
+using namespace engine;
+using namespace kernels;
 using testing::DoubleNear;
 using testing::Each;
 using testing::ElementsAre;

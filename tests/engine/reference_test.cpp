@@ -3,12 +3,15 @@
 
 #include <fmt/core.h>
 
-#include "backends.hpp"
-#include "engine/engine.hpp"
 #include "expect_rows.hpp"
+#include "pipeline/run_engine.hpp"
+#include "tests/kernels/backends.hpp"
 
 namespace calsweep::test {
 namespace {
+
+using namespace kernels;
+using namespace pipeline;
 
 struct Case {
   std::size_t rows;

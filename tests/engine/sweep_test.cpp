@@ -2,12 +2,15 @@
 #include <numeric>
 #include <set>
 
-#include "backends.hpp"
-#include "engine/engine.hpp"
 #include "expect_rows.hpp"
+#include "pipeline/run_engine.hpp"
+#include "tests/kernels/backends.hpp"
 
 namespace calsweep::test {
 namespace {
+
+using namespace kernels;
+using namespace pipeline;
 
 /// The first is the primary. Some share bins, and `edges` has one that is empty on a coarse grid.
 const std::vector<reference::Rule> kEveryKind = {{"quantile", 4},

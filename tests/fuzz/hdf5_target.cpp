@@ -3,13 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "archive/archive.hpp"
-#include "inspect/inspect.hpp"
-#include "support/hdf5_handle.hpp"
+#include "apps/inspect/inspect.hpp"
+#include "input/archive.hpp"
+#include "runtime/hdf5_handle.hpp"
 #include "targets.hpp"
 
 namespace calsweep {
 namespace {
+
+using namespace apps;
+using namespace input;
+using namespace runtime;
 
 /// The input as a series of choices. Past its end every choice is the first.
 class Choices {

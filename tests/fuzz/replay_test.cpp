@@ -1,8 +1,8 @@
 // The fuzz targets on seeded mutations.
 #include <random>
 
-#include "../archive/read_back.hpp"
 #include "targets.hpp"
+#include "tests/input/read_back.hpp"
 #include "tests/source_folder.hpp"
 
 namespace calsweep {

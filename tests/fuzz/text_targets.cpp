@@ -2,14 +2,17 @@
 #include <optional>
 #include <stdexcept>
 
-#include "archive/archive.hpp"
-#include "archive/column.hpp"
-#include "import/import.hpp"
-#include "inspect/inspect.hpp"
+#include "apps/import/import.hpp"
+#include "apps/inspect/inspect.hpp"
+#include "input/archive.hpp"
+#include "input/source/column.hpp"
 #include "targets.hpp"
 
 namespace calsweep {
 namespace {
+
+using namespace apps;
+using namespace input;
 
 namespace fs = std::filesystem;
 using Rows = std::vector<std::pair<ForecastKey, std::uint64_t>>;

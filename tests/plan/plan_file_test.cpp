@@ -9,6 +9,7 @@
 namespace calsweep {
 namespace {
 
+using namespace plan;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;

@@ -3,10 +3,12 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "tests/cli/program_run.hpp"
+#include "tests/apps/program_run.hpp"
 
 namespace calsweep {
 namespace {
+
+using namespace runtime;
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;

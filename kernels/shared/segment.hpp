@@ -1,0 +1,83 @@
+// A slice's forecasts between two cuts, as integers. Segments join in order, and the result does
+// not depend on where they were cut.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "core/fixed_point.hpp"
+#include "core/forecast_key.hpp"
+
+namespace calsweep::kernels {
+
+/// The axis is sorted a page at a time. A position is a slice's number in its batch, then a tick
+/// within the page; a sort key is a position, then an outcome.
+inline constexpr int kPageBits = 20;
+inline constexpr std::uint32_t kPageTicks = 1U << kPageBits;
+inline constexpr std::uint32_t kPages = kTicksInOne / kPageTicks + 1;
+inline constexpr int kBatchSliceBits = 32 - kPageBits - kOutcomeBits;
+inline constexpr std::uint32_t kMaxBatchSlices = 1U << kBatchSliceBits;
+
+/// The forecasts at one position.
+struct Tally {
+  std::uint64_t no;
+  std::uint64_t yes;
+  std::uint64_t unresolved;
+};
+
+/// Sums over the forecasts with one outcome.
+struct OutcomeSums {
+  UInt128 ticks = 0;
+  UInt128 squares = 0;
+  UInt128 log_loss = 0;
+  std::uint64_t count = 0;
+  std::uint64_t padding = 0;
+
+  CALSWEEP_HOST_DEVICE void operator+=(const OutcomeSums& more) {
+    ticks += more.ticks;
+    squares += more.squares;
+    log_loss += more.log_loss;
+    count += more.count;
+  }
+};
+
+struct Segment {
+  OutcomeSums no;
+  OutcomeSums yes;
+  Int128 lowest = 0;  ///< The extremes of the running sum of outcome - probability, in ticks.
+  Int128 highest = 0;
+  UInt128 concordant = 0;  ///< Pairs of a no and a later yes count 2, ties 1.
+  UInt128 spread = 0;      ///< The sum of (1 - 2p)^2 p (1 - p).
+  std::uint64_t unresolved = 0;
+  std::uint32_t distinct = 0;  ///< Ticks with resolved forecasts.
+  std::uint32_t slice = 0;
+  Tick start = 0;  ///< The lowest tick with any forecast.
+  Tick first = 0;  ///< The lowest and highest with a resolved one.
+  Tick last = 0;
+  std::uint32_t padding = 0;
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t count() const { return no.count + yes.count; }
+  /// The sum of outcome - probability, in ticks.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE Int128 residual() const {
+    return static_cast<Int128>(UInt128{yes.count} * kTicksInOne - yes.ticks - no.ticks);
+  }
+
+  CALSWEEP_HOST_DEVICE void append(const Segment& next) {
+    const Int128 level = residual();
+    if (level + next.lowest < lowest) lowest = level + next.lowest;
+    if (level + next.highest > highest) highest = level + next.highest;
+    concordant += next.concordant + UInt128{2 * no.count} * next.yes.count;
+    spread += next.spread;
+    if (distinct == 0) first = next.first;
+    if (next.distinct > 0) last = next.last;
+    distinct += next.distinct;
+    unresolved += next.unresolved;
+    no += next.no;
+    yes += next.yes;
+  }
+};
+
+// Segments are copied whole, from the device and between ranks, so every byte must have a value.
+static_assert(std::has_unique_object_representations_v<Segment>);
+
+}  // namespace calsweep::kernels

@@ -1,0 +1,258 @@
+#include "analyses/findings/findings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "analyses/findings/finding.hpp"
+#include "analyses/findings/gap_scan.hpp"
+#include "analyses/slice_table.hpp"
+
+namespace calsweep::analyses {
+namespace {
+
+/// For the replicates that are kept until a slice's periods have come.
+constexpr std::size_t kKeptBytes = std::size_t{32} << 20;
+
+/// The score nearer to zero, or zero if their signs differ.
+double weaker(double first, double second) {
+  return first * second <= 0 ? 0 : std::abs(first) < std::abs(second) ? first : second;
+}
+
+/// Sets to zero the scores that `other` does not bear out.
+void keep_confirmed(std::vector<double>& scores, std::span<const double> other, double critical) {
+  for (std::size_t range = 0; range < scores.size(); ++range) {
+    if (std::abs(weaker(scores[range], other[range])) <= critical) scores[range] = 0;
+  }
+}
+
+/// A slice over all periods, while its periods come.
+struct Whole {
+  ZoneSums sums;
+  std::vector<double> scores;  ///< Zero where leaving out a period has removed the gap.
+  std::vector<double> scores_in_halves;
+  std::size_t periods = 0;  ///< Those with resolved rows.
+};
+
+}  // namespace
+
+struct Findings::State {
+  State(Plan given, const slicing::SliceCatalog& slices)
+      : plan(std::move(given)), catalog(slices) {}
+
+  void lay_out_zones(const engine::SliceEvidence& evidence);
+  [[nodiscard]] std::size_t zones() const { return starts.size() - 1; }
+  [[nodiscard]] Finding gap_finding(FindingKind kind, const ZoneSums& sums, ZoneRange range) const;
+
+  [[nodiscard]] std::vector<double> confirmed_in_halves(std::vector<double> scores,
+                                                        const engine::SliceEvidence& evidence,
+                                                        const ZoneSums& sums) const;
+  void test_period(std::size_t slice, const ZoneSums& sums, Whole& whole);
+  void test_selection(std::size_t slice, const ZoneSums& selected, const ZoneSums& rest);
+  void add_repeated(std::size_t slice, const Whole& whole);
+  void record(std::size_t slice, Finding finding) {
+    const FindingKind kind = finding.kind;
+    found.emplace(std::pair(slice, kind), std::move(finding));
+  }
+
+  Plan plan;
+  const slicing::SliceCatalog& catalog;
+  std::vector<std::size_t> periods_of_slice;
+
+  std::vector<std::size_t> starts;
+  std::vector<Tick> zone_edges;
+  std::vector<ZoneRange> ranges;
+  std::size_t replicates = 0;
+  double repeated_critical = 0;
+  double period_critical = 0;
+  double selection_critical = 0;
+  double half_critical = 0;
+
+  std::map<std::size_t, Whole> wholes;
+  std::optional<std::pair<std::size_t, ZoneSums>> awaiting_complement;
+  std::multimap<std::pair<std::size_t, FindingKind>, Finding> found;
+};
+
+/// Bonferroni: the two kinds of gap get half of the error each, shared by all slices and ranges.
+void Findings::State::lay_out_zones(const engine::SliceEvidence& evidence) {
+  starts = zone_starts(evidence.bins);
+  zone_edges = {0};
+  for (std::size_t zone = 1; zone < starts.size(); ++zone) {
+    zone_edges.push_back(evidence.bins[starts[zone] - 1].upper);
+  }
+  ranges = zone_ranges(zones());
+
+  const auto kept = std::ranges::count_if(periods_of_slice, [](auto count) { return count > 1; });
+  const std::size_t affordable = kKeptBytes / sizeof(ZoneSums::Deviation) / zones() / (kept + 1);
+  replicates = std::min(evidence.replicates.size() / evidence.bins.size(),
+                        std::max<std::size_t>(affordable, kFindingReplicates));
+  const auto critical = [&](double share, auto is_tested) {
+    const auto slices = std::max<long>(1, std::ranges::count_if(catalog.slices, is_tested));
+    const double level =
+        (1 - plan.confidence) * share / static_cast<double>(slices * ranges.size());
+    return critical_score(level, evidence.clustered ? replicates : 0);
+  };
+  repeated_critical = critical(0.5, [](const slicing::Slice& slice) { return !slice.all_periods; });
+  period_critical =
+      critical(0.5, [](const slicing::Slice& slice) { return slice.all_periods.has_value(); });
+  selection_critical =
+      critical(1, [](const slicing::Slice& slice) { return slice.complement.has_value(); });
+  half_critical = critical_score(2 * std::min(1 - plan.confidence, 0.25), 0);
+}
+
+Finding Findings::State::gap_finding(FindingKind kind, const ZoneSums& sums,
+                                     ZoneRange range) const {
+  const engine::BinSums total = sum_over(sums.zones, range);
+  Finding finding{kind, zone_edges[range.first], zone_edges[range.end], {}, {}, gap_of(total)};
+  finding.evidence = fmt::format(
+      "Forecasts from {} averaged {:.3f} and came true at {:.3f}, a gap of {:+.3f} over {:.0f} "
+      "forecasts.",
+      range_text(finding.lower, finding.upper), total.probability / total.count,
+      total.events / total.count, finding.gap, total.count);
+  return finding;
+}
+
+void Findings::State::add_repeated(std::size_t slice, const Whole& whole) {
+  const std::vector<double>& scores = whole.periods > 1 ? whole.scores : whole.scores_in_halves;
+  const char* check = whole.periods > 1 ? "It stays with any one period left out."
+                      : whole.sums.replicates > 0
+                          ? "Both halves of the clusters show it."
+                          : "That is more than chance, if the rows are independent.";
+  for (const std::size_t range : strongest_ranges(scores, zones(), repeated_critical)) {
+    Finding finding = gap_finding(FindingKind::repeated_gap, whole.sums, ranges[range]);
+    finding.evidence += fmt::format(" {}", check);
+    finding.next_step = plan.recalibrate ? "See whether recalibration helped, in recalibration.csv."
+                                         : "Test a recalibration on held-out data: --recalibrate.";
+    record(slice, std::move(finding));
+  }
+}
+
+/// Sets to zero the scores that a half of the clusters does not show, in a one-sided test.
+std::vector<double> Findings::State::confirmed_in_halves(std::vector<double> scores,
+                                                         const engine::SliceEvidence& evidence,
+                                                         const ZoneSums& sums) const {
+  if (!evidence.clustered) return scores;  // Any half of independent rows is like the whole.
+  for (std::size_t half = 0; half < 2; ++half) {
+    std::vector<engine::BinSums> bins;
+    bins.reserve(evidence.bins.size());
+    for (const engine::BinEvidence& bin : evidence.bins) bins.push_back(bin.halves.at(half));
+    std::vector<double> in_half(ranges.size());
+    for (std::size_t range = 0; range < ranges.size(); ++range) {
+      if (std::abs(scores[range]) <= repeated_critical) continue;
+      const engine::BinSums part =
+          sum_over(bins, {starts[ranges[range].first], starts[ranges[range].end]});
+      const engine::BinSums total = sum_over(sums.zones, ranges[range]);
+      if (part.count == 0) continue;
+      in_half[range] =
+          scores[range] * gap_of(part) / gap_of(total) * std::sqrt(part.count / total.count);
+    }
+    keep_confirmed(scores, in_half, half_critical);
+  }
+  return scores;
+}
+
+void Findings::State::test_period(std::size_t slice, const ZoneSums& sums, Whole& whole) {
+  ++whole.periods;
+  const ZoneSums others = whole.sums.without(sums);
+  keep_confirmed(whole.scores, gap_scores(others), repeated_critical);
+
+  std::vector<double> scores = gap_scores(sums);
+  const auto passes = [&](double score) { return std::abs(score) > period_critical; };
+  if (std::ranges::none_of(scores, passes)) return;
+  keep_confirmed(scores, contrast_scores(sums, others), period_critical);
+  for (const std::size_t range : strongest_ranges(scores, zones(), period_critical)) {
+    Finding finding = gap_finding(FindingKind::period_gap, sums, ranges[range]);
+    finding.evidence += fmt::format(" In the other periods it is {:+.3f}.",
+                                    gap_of(sum_over(others.zones, ranges[range])));
+    finding.next_step =
+        "Check for a change of regime in this period (model, questions, resolution) before "
+        "recalibrating.";
+    record(slice, std::move(finding));
+  }
+}
+
+void Findings::State::test_selection(std::size_t slice, const ZoneSums& selected,
+                                     const ZoneSums& rest) {
+  const std::vector<double> scores = contrast_scores(selected, rest);
+  for (const std::size_t range : strongest_ranges(scores, zones(), selection_critical)) {
+    Finding finding = gap_finding(FindingKind::selection_gap, selected, ranges[range]);
+    finding.evidence += fmt::format(" Outside the population it is {:+.3f}.",
+                                    gap_of(sum_over(rest.zones, ranges[range])));
+    finding.next_step = "Report both the population and its complement.";
+    record(slice, std::move(finding));
+  }
+}
+
+Findings::Findings(const Plan& plan, const slicing::SliceCatalog& catalog)
+    : state_(std::make_unique<State>(plan, catalog)) {
+  state_->periods_of_slice.resize(catalog.slices.size());
+  for (const slicing::Slice& slice : catalog.slices) {
+    if (slice.all_periods) ++state_->periods_of_slice[*slice.all_periods];
+  }
+}
+
+Findings::~Findings() = default;
+
+void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
+  State& state = *state_;
+  for (Finding& finding : support_findings(state.plan, evidence)) {
+    state.record(slice, std::move(finding));
+  }
+  const bool has_variances = !evidence.clustered || evidence.replicates.size() >=
+                                                        kFindingReplicates * evidence.bins.size();
+  if (evidence.bins.empty() || !evidence.fixed_edges || !has_variances) return;
+  if (state.starts.empty()) state.lay_out_zones(evidence);
+
+  const slicing::Slice& named = state.catalog.slices[slice];
+  ZoneSums sums(evidence, state.starts, state.replicates);
+  if (sum_over(sums.zones, {0, state.zones()}).count == 0) return;
+  if (named.all_periods) {
+    const auto whole = state.wholes.find(*named.all_periods);
+    if (whole != state.wholes.end()) state.test_period(slice, sums, whole->second);
+  } else {
+    const std::vector<double> scores = gap_scores(sums);
+    Whole whole{sums, scores, state.confirmed_in_halves(scores, evidence, sums)};
+    if (state.periods_of_slice[slice] > 1) {
+      state.wholes.emplace(slice, std::move(whole));
+    } else {
+      state.add_repeated(slice, whole);
+    }
+  }
+
+  auto& selected = state.awaiting_complement;
+  if (selected && state.catalog.slices[selected->first].complement == slice) {
+    state.test_selection(selected->first, selected->second, sums);
+  }
+  if (named.complement) selected.emplace(slice, std::move(sums));
+}
+
+Table Findings::finish() {
+  State& state = *state_;
+  for (const auto& [slice, whole] : std::exchange(state.wholes, {})) {
+    state.add_repeated(slice, whole);
+  }
+  using Texts = Column::Texts;
+  using Numbers = Column::Numbers;
+  SliceTable table("findings", {{"kind", Texts()},
+                                {"lower", Numbers()},
+                                {"upper", Numbers()},
+                                {"evidence", Texts()},
+                                {"next_step", Texts()},
+                                {"gap", Numbers()}});
+  for (auto next = state.found.begin(); next != state.found.end(); next = state.found.erase(next)) {
+    const auto& [slice, kind] = next->first;
+    const Finding& finding = next->second;
+    table.add(state.catalog.slices[slice],
+              {std::string(kFindingKinds.at(static_cast<std::size_t>(kind))),
+               static_cast<double>(finding.lower) / kTicksInOne,
+               static_cast<double>(finding.upper) / kTicksInOne, finding.evidence,
+               finding.next_step, finding.gap});
+  }
+  return table.take();
+}
+
+}  // namespace calsweep::analyses

@@ -1,0 +1,224 @@
+#include "analyses/findings/gap_scan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/distributions.hpp"
+
+namespace calsweep::analyses {
+namespace {
+
+void add_to(engine::BinSums& total, const engine::BinSums& part, double sign = 1) {
+  total.count += sign * part.count;
+  total.events += sign * part.events;
+  total.probability += sign * part.probability;
+}
+
+/// The sum of (outcome - expected)^2 over the rows.
+double squares_about(const engine::BinSums& sums, double expected) {
+  return sums.events * (1 - expected) * (1 - expected) +
+         (sums.count - sums.events) * expected * expected;
+}
+
+/// What one zone adds to a test.
+struct ZoneTerm {
+  explicit ZoneTerm(std::size_t replicates) : observed(replicates), implied(replicates) {}
+
+  /// Adds `weight` times the residuals of `rows` about the gap `gap`. `variance` is one outcome's.
+  void add(const ZoneSums& rows, std::size_t zone, double weight, double gap, double variance) {
+    const engine::BinSums& sums = rows.zones[zone];
+    is_empty = false;
+    value += weight * (sums.events - sums.probability - gap * sums.count);
+    observed_if_independent +=
+        weight * weight * squares_about(sums, sums.probability / sums.count + gap);
+    implied_if_independent += weight * weight * sums.count * variance;
+    const double spread = weight * std::sqrt(variance);
+    for (std::size_t replicate = 0; replicate < observed.size(); ++replicate) {
+      const auto [count, residual] = rows.deviations[zone * rows.replicates + replicate];
+      observed[replicate] += weight * (residual - gap * count);
+      implied[replicate] += spread * count;
+    }
+  }
+
+  bool is_empty = true;
+  double value = 0;
+  double observed_if_independent = 0;
+  double implied_if_independent = 0;
+  std::vector<double> observed;  ///< The deviation of `value` in each replicate.
+  std::vector<double> implied;   ///< The same, were a cluster one calibrated outcome.
+};
+
+/// The mean products of all pairs of zones, from which any range's variance follows.
+std::vector<double> covariances(std::span<const ZoneTerm> terms,
+                                std::vector<double> ZoneTerm::*deviations) {
+  std::vector<double> products(terms.size() * terms.size());
+  for (std::size_t first = 0; first < terms.size(); ++first) {
+    const std::vector<double>& values = terms[first].*deviations;
+    for (std::size_t second = 0; second <= first && !values.empty(); ++second) {
+      products[first * terms.size() + second] =
+          std::inner_product(values.begin(), values.end(), (terms[second].*deviations).begin(),
+                             0.0) /
+          static_cast<double>(values.size());
+    }
+  }
+  return products;
+}
+
+std::vector<double> scores_of(std::span<const ZoneTerm> terms, double correlation) {
+  const std::vector<double> observed_pairs = covariances(terms, &ZoneTerm::observed);
+  const std::vector<double> implied_pairs = covariances(terms, &ZoneTerm::implied);
+  std::vector<double> scores;
+  for (std::size_t first = 0; first < terms.size(); ++first) {
+    double value = 0;
+    double observed = 0;
+    double implied = 0;
+    for (std::size_t last = first; last < terms.size(); ++last) {
+      const ZoneTerm& term = terms[last];
+      value += term.value;
+      if (term.observed.empty()) observed += term.observed_if_independent;
+      implied += (1 - correlation) * term.implied_if_independent;
+      for (std::size_t other = first; other <= last; ++other) {
+        const double times = other == last ? 1 : 2;
+        observed += times * observed_pairs[last * terms.size() + other];
+        implied += times * correlation * implied_pairs[last * terms.size() + other];
+      }
+      const double variance = std::max(observed, implied);
+      const bool is_void = terms[first].is_empty || term.is_empty || variance <= 1e-9;
+      scores.push_back(is_void ? 0 : value / std::sqrt(variance));
+    }
+  }
+  return scores;
+}
+
+double outcome_variance(double chance) { return std::max(0.0, chance * (1 - chance)); }
+
+}  // namespace
+
+std::vector<std::size_t> zone_starts(std::span<const engine::BinEvidence> bins) {
+  double total = 0;
+  for (const engine::BinEvidence& bin : bins) total += bin.sums.count;
+  std::vector<std::size_t> starts;
+  double before = 0;
+  double next_share = 0;
+  for (std::size_t bin = 0; bin < bins.size(); before += bins[bin++].sums.count) {
+    const double share = std::floor(before / (total + 1) * kMaxZones);
+    if (bins.size() <= kMaxZones || share >= next_share) starts.push_back(bin);
+    next_share = share + 1;
+  }
+  starts.push_back(bins.size());
+  return starts;
+}
+
+std::vector<ZoneRange> zone_ranges(std::size_t zones) {
+  std::vector<ZoneRange> ranges;
+  for (std::size_t first = 0; first < zones; ++first) {
+    for (std::size_t end = first + 1; end <= zones; ++end) ranges.push_back({first, end});
+  }
+  return ranges;
+}
+
+ZoneSums::ZoneSums(const engine::SliceEvidence& evidence, std::span<const std::size_t> starts,
+                   std::size_t max_replicates)
+    : zones(starts.size() - 1) {
+  const std::size_t bins = evidence.bins.size();
+  if (evidence.clustered) {
+    correlation = std::clamp(evidence.outcome_correlation, 0.0, 1.0);
+    replicates = std::min(max_replicates, evidence.replicates.size() / bins);
+  }
+  for (std::size_t zone = 0; zone < zones.size(); ++zone) {
+    for (std::size_t bin = starts[zone]; bin < starts[zone + 1]; ++bin) {
+      add_to(zones[zone], evidence.bins[bin].sums);
+    }
+    for (std::size_t replicate = 0; replicate < replicates; ++replicate) {
+      engine::BinSums change = sum_over(std::span(evidence.replicates).subspan(replicate * bins),
+                                        {starts[zone], starts[zone + 1]});
+      add_to(change, zones[zone], -1);
+      deviations.push_back({static_cast<float>(change.count),
+                            static_cast<float>(change.events - change.probability)});
+    }
+  }
+}
+
+ZoneSums ZoneSums::without(const ZoneSums& part) const {
+  ZoneSums rest = *this;
+  for (std::size_t zone = 0; zone < zones.size(); ++zone) {
+    add_to(rest.zones[zone], part.zones[zone], -1);
+  }
+  for (std::size_t at = 0; at < deviations.size(); ++at) {
+    rest.deviations[at].count -= part.deviations.at(at).count;
+    rest.deviations[at].residual -= part.deviations.at(at).residual;
+  }
+  return rest;
+}
+
+engine::BinSums sum_over(std::span<const engine::BinSums> zones, ZoneRange range) {
+  engine::BinSums total;
+  for (std::size_t zone = range.first; zone < range.end; ++zone) add_to(total, zones[zone]);
+  return total;
+}
+
+std::vector<double> gap_scores(const ZoneSums& rows) {
+  std::vector<ZoneTerm> terms(rows.zones.size(), ZoneTerm(rows.replicates));
+  for (std::size_t zone = 0; zone < terms.size(); ++zone) {
+    const engine::BinSums& sums = rows.zones[zone];
+    if (sums.count == 0) continue;
+    terms[zone].add(rows, zone, 1, 0, outcome_variance(sums.probability / sums.count));
+  }
+  return scores_of(terms, rows.correlation);
+}
+
+std::vector<double> contrast_scores(const ZoneSums& first, const ZoneSums& second) {
+  std::vector<ZoneTerm> terms(first.zones.size(),
+                              ZoneTerm(std::min(first.replicates, second.replicates)));
+  for (std::size_t zone = 0; zone < terms.size(); ++zone) {
+    engine::BinSums both = first.zones[zone];
+    add_to(both, second.zones[zone]);
+    if (first.zones[zone].count == 0 || second.zones[zone].count == 0) continue;
+    const double share = first.zones[zone].count / both.count;
+    const double variance = std::max(outcome_variance(both.probability / both.count),
+                                     outcome_variance(both.events / both.count));
+    terms[zone].add(first, zone, 1 - share, gap_of(both), variance);
+    terms[zone].add(second, zone, -share, gap_of(both), variance);
+  }
+  return scores_of(terms, std::max(first.correlation, second.correlation));
+}
+
+double critical_score(double level, std::size_t replicates) {
+  return replicates > 0 ? Level(level).t(static_cast<double>(replicates)) : Level(level).z();
+}
+
+std::vector<std::size_t> strongest_ranges(std::span<const double> scores, std::size_t zones,
+                                          double critical) {
+  const std::vector<ZoneRange> ranges = zone_ranges(zones);
+  std::vector<std::size_t> passing;
+  for (std::size_t range = 0; range < scores.size(); ++range) {
+    if (std::abs(scores[range]) > critical) passing.push_back(range);
+  }
+  std::ranges::stable_sort(passing, std::greater(),
+                           [&](std::size_t range) { return std::abs(scores[range]); });
+  std::vector<std::size_t> chosen;
+  for (const std::size_t range : passing) {
+    const auto overlaps = [&](std::size_t other) {
+      return ranges[range].first < ranges[other].end && ranges[other].first < ranges[range].end;
+    };
+    if (std::ranges::none_of(chosen, overlaps)) chosen.push_back(range);
+  }
+  std::ranges::sort(chosen);
+
+  // Neighbours with gaps of one sign are told as one, if their union passes too.
+  std::vector<std::size_t> joined;
+  for (const std::size_t range : chosen) {
+    if (!joined.empty() && ranges[joined.back()].end == ranges[range].first) {
+      const std::size_t both = joined.back() + ranges[range].end - ranges[range].first;
+      if (scores[joined.back()] * scores[range] > 0 && std::abs(scores[both]) > critical) {
+        joined.back() = both;
+        continue;
+      }
+    }
+    joined.push_back(range);
+  }
+  return joined;
+}
+
+}  // namespace calsweep::analyses

@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <span>
+
+#include "analyses/findings/finding.hpp"
+#include "analyses/findings/gap_scan.hpp"
+
+namespace calsweep::analyses {
+namespace {
+
+constexpr double kMarkedCoverageDifference = 0.2;
+constexpr std::size_t kMaxSparseRuns = 4;  ///< More than these become one finding.
+constexpr std::size_t kRulesNamed = 5;
+
+void add_binning_sensitive(const Plan& plan, const engine::SliceEvidence& evidence,
+                           std::vector<Finding>& findings) {
+  if (evidence.rules.empty() || std::isnan(evidence.rules[0].p_value)) return;
+  const auto shows_gap = [&](const engine::RuleVerdict& rule) {
+    return rule.p_value <= 1 - plan.confidence;
+  };
+  const engine::RuleVerdict& primary = evidence.rules[0];
+  std::size_t judged = 0;
+  std::vector<std::string_view> dissenting;
+  for (const engine::RuleVerdict& rule : std::span(evidence.rules).subspan(1)) {
+    if (std::isnan(rule.p_value)) continue;
+    ++judged;
+    if (shows_gap(rule) != shows_gap(primary)) dissenting.push_back(rule.rule);
+  }
+  const std::size_t count = dissenting.size();
+  if (count == 0) return;
+  dissenting.resize(std::min(count, kRulesNamed));
+  findings.push_back(
+      {FindingKind::binning_sensitive, 0, kTicksInOne,
+       fmt::format("The primary rule shows {} gap (P = {:.2g}); {} of {} other rules {}: {}{}.",
+                   shows_gap(primary) ? "a" : "no", primary.p_value, count, judged,
+                   count == 1 ? "disagrees" : "disagree", fmt::join(dissenting, ", "),
+                   count > kRulesNamed ? " and more" : ""),
+       "Look at those rules in rules.csv. The primary stands."});
+}
+
+/// Clusters tend to resolve whole, so a bin's rows are worth as few as its resolved ones are.
+void add_uneven_coverage(const Plan& plan, const engine::SliceEvidence& evidence,
+                         std::vector<Finding>& findings) {
+  double resolved = 0;
+  double worth = 0;
+  for (const engine::BinEvidence& bin : evidence.bins) {
+    resolved += bin.sums.count;
+    worth += bin.design_count;
+  }
+  struct Coverage {
+    const engine::BinEvidence* bin;
+    double share;
+    double worth;
+  };
+  std::vector<Coverage> bins;
+  for (const engine::BinEvidence& bin : evidence.bins) {
+    const double rows = bin.sums.count + static_cast<double>(bin.unresolved);
+    const double each = bin.sums.count > 0 ? bin.design_count / bin.sums.count : worth / resolved;
+    if (rows * each >= 10) bins.push_back({&bin, bin.sums.count / rows, rows * each});
+  }
+  if (bins.size() < 2) return;
+  const auto [least, most] = std::ranges::minmax(bins, {}, &Coverage::share);
+  const double difference = most.share - least.share;
+  if (difference < kMarkedCoverageDifference) return;
+  const double pooled = std::lerp(least.share, most.share, most.worth / (least.worth + most.worth));
+  const double error = std::sqrt(pooled * (1 - pooled) * (1 / least.worth + 1 / most.worth));
+  const double level = (1 - plan.confidence) / static_cast<double>(bins.size());
+  if (difference < critical_score(level, 0) * error) return;
+  findings.push_back(
+      {FindingKind::uneven_coverage, least.bin->lower, least.bin->upper,
+       fmt::format("{:.0f}% of the forecasts from {} are resolved, but {:.0f}% of those from {}.",
+                   100 * least.share, range_text(least.bin->lower, least.bin->upper),
+                   100 * most.share, range_text(most.bin->lower, most.bin->upper)),
+       "Wait for more to resolve, or narrow the claim to questions that resolve early."});
+}
+
+using Run = std::span<const engine::ReportedBin>;
+
+template <class Holds>
+std::vector<Run> runs_where(Run bins, const Holds& holds) {
+  std::vector<Run> runs;
+  for (auto end = bins.begin();;) {
+    const auto first = std::find_if(end, bins.end(), holds);
+    if (first == bins.end()) return runs;
+    end = std::find_if_not(first, bins.end(), holds);
+    runs.emplace_back(first, end);
+  }
+}
+
+void add_sparse(const Plan& plan, const engine::SliceEvidence& evidence,
+                std::vector<Finding>& findings) {
+  const auto needed = static_cast<double>(plan.min_support);
+  const auto is_thin = [&](const engine::ReportedBin& bin) {
+    return bin.count == 0 || bin.effective_count < needed;
+  };
+  std::vector<Run> thin = runs_where(evidence.reported, is_thin);
+  if (thin.size() > kMaxSparseRuns) thin = {Run(thin.front().begin(), thin.back().end())};
+  const std::vector<Run> supported = runs_where(evidence.reported, std::not_fn(is_thin));
+  std::string narrowing = "no range has enough yet";
+  if (!supported.empty()) {
+    const Run widest = std::ranges::max(
+        supported, {}, [](Run run) { return run.back().upper - run.front().lower; });
+    narrowing =
+        "the data supports a claim from " + range_text(widest.front().lower, widest.back().upper);
+  }
+
+  for (const Run run : thin) {
+    Finding finding{FindingKind::sparse, run.front().lower, run.back().upper, {}, {}};
+    const std::string range = range_text(finding.lower, finding.upper);
+    double thinnest = needed;
+    for (const engine::ReportedBin& bin : run) {
+      if (bin.count > 0) thinnest = std::min(thinnest, bin.effective_count);
+    }
+    const auto empty = std::ranges::count(run, 0, &engine::ReportedBin::count);
+    const auto sparse = std::ranges::count_if(run, is_thin) - empty;
+    if (sparse == 0) {
+      finding.evidence = fmt::format("No forecast from {} is resolved.", range);
+      finding.next_step = fmt::format("Claim nothing there; {}.", narrowing);
+    } else {
+      finding.evidence = fmt::format(
+          "From {}, {} sparse{}. The thinnest is worth {:.1f} independent forecasts, of {} needed.",
+          range, sparse == 1 ? "1 bin is" : fmt::format("{} bins are", sparse),
+          empty == 0 ? "" : fmt::format(" and {} empty", empty), thinnest, plan.min_support);
+      const double more = static_cast<double>(evidence.clusters) * (needed / thinnest - 1);
+      finding.next_step =
+          fmt::format("Collect about {:.0f} more resolved {} like these; {}.", std::ceil(more),
+                      evidence.clustered ? "clusters" : "forecasts", narrowing);
+    }
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+std::string range_text(Tick lower, Tick upper) {
+  return fmt::format("{:.9g} to {:.9g}", double{1} * lower / kTicksInOne,
+                     double{1} * upper / kTicksInOne);
+}
+
+std::vector<Finding> support_findings(const Plan& plan, const engine::SliceEvidence& evidence) {
+  std::vector<Finding> findings;
+  add_binning_sensitive(plan, evidence, findings);
+  add_uneven_coverage(plan, evidence, findings);
+  add_sparse(plan, evidence, findings);
+  return findings;
+}
+
+}  // namespace calsweep::analyses

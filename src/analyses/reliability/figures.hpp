@@ -1,0 +1,33 @@
+// From a slice's sums and replicates to the rows of its tables. docs/methods.md has the formulas.
+#pragma once
+
+#include <vector>
+
+#include "calsweep/plan.hpp"
+#include "core/result_rows.hpp"
+#include "engine/bootstrap/replicates.hpp"
+
+namespace calsweep::analyses {
+
+/// With fewer, a slice's score intervals and P-values are left empty.
+inline constexpr std::uint64_t kLeastClusters = 10;
+
+struct SliceFigures {
+  SliceRow slice;
+  std::vector<RuleRow> rules;
+  std::vector<BinRow> bins;
+  std::vector<HistogramRow> histogram;
+};
+
+/// Fills in `rules` and `bins`.
+void describe_rules(const engine::SliceWork& slice, const Plan& plan, SliceFigures& figures);
+SliceRow describe_slice(const engine::SliceWork& slice, const Plan& plan);
+std::vector<HistogramRow> describe_histogram(const engine::Binning& binning,
+                                             const engine::Profile& profile);
+
+/// The share of replicates at least as far from calibration as the sample, which counts as one.
+inline double replicate_p_value(const engine::RuleReplicates& rule, kernels::RuleSeries series) {
+  return (1 + rule.reached[series]) / (1 + rule.error.count);
+}
+
+}  // namespace calsweep::analyses

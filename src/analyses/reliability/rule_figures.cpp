@@ -1,0 +1,229 @@
+// The rows of the tables of bins and of rules.
+#include <algorithm>
+#include <cmath>
+
+#include "analyses/reliability/figures.hpp"
+#include "core/distributions.hpp"
+
+namespace calsweep::analyses {
+namespace {
+
+double probability_of(Tick tick) { return tick / 1e9; }
+
+std::string interval_text(const engine::Bin& bin, bool left_closed, bool first, bool last) {
+  std::string text = left_closed || first ? "[" : "(";
+  text += tick_text(bin.lower);
+  text += ", ";
+  text += tick_text(bin.upper);
+  text += !left_closed || last ? ']' : ')';
+  return text;
+}
+
+/// What every bin with the same forecasts has in common.
+struct SpanFigures {
+  engine::Sums sums;
+  double rate = 0;
+  double gap = 0;
+  double rate_se = kNoValue;
+  double effective_count = 0;
+  double within_squares = 0;   ///< The sum of (p - mean)^2.
+  double within_products = 0;  ///< The sum of (p - mean)(y - rate).
+  std::size_t band_bins = 0;   ///< The number of bins that `band` was last made for.
+  Interval band = {};
+};
+
+class RuleDescriber {
+ public:
+  RuleDescriber(const engine::SliceWork& slice, const Plan& plan)
+      : slice_(slice),
+        plan_(plan),
+        level_(1 - plan.confidence),
+        whole_(slice.bins.profile->whole()),
+        spans_(slice.bins.spans.size()) {}
+
+  void describe(std::size_t rule, SliceFigures& figures) {
+    const engine::Binning& binning = slice_.bins.binnings[rule];
+    const auto filled = static_cast<std::size_t>(
+        std::ranges::count_if(binning.bins, [](const engine::Bin& bin) { return !bin.empty(); }));
+    const Level band_level(level_.alpha() / static_cast<double>(std::max<std::size_t>(filled, 1)));
+    const std::size_t first = figures.bins.size();
+    for (std::size_t at = 0; at < binning.bins.size(); ++at) {
+      const engine::Bin& bin = binning.bins[at];
+      BinRow& row = figures.bins.emplace_back();
+      row.rule = binning.rule->name;
+      row.primary = rule == 0 ? 1 : 0;
+      row.bin = static_cast<std::int64_t>(at + 1);
+      row.lower = probability_of(bin.lower);
+      row.upper = probability_of(bin.upper);
+      row.interval =
+          interval_text(bin, binning.rule->left_closed, at == 0, at + 1 == binning.bins.size());
+      row.unresolved = static_cast<std::int64_t>(bin.unresolved);
+      if (bin.empty()) continue;
+      add_estimates(bin, binning.rule->has_intervals(), row);
+      if (binning.rule->has_intervals()) add_intervals(bin, band_level, filled, row);
+    }
+    RuleRow& row = figures.rules.emplace_back();
+    count_bins(*binning.rule, std::span(figures.bins).subspan(first), row);
+    if (filled == 0) return;
+    add_errors(binning, std::span(figures.bins).subspan(first), row);
+    if (plan_.replicates > 0 && binning.rule->has_intervals()) add_ece_interval(rule, row);
+  }
+
+ private:
+  /// The smaller of the counts by design and by the spread of the replicates.
+  [[nodiscard]] double effective_count(std::uint32_t span, const Level& level) const {
+    const engine::SpanSupport support = slice_.support.spans[span];
+    const SpanFigures& figures = spans_[span];
+    const double variance = figures.rate * (1 - figures.rate);
+    if (!slice_.support.clustered || support.clusters < 2 || !(variance * figures.rate_se > 0)) {
+      return support.design_count;
+    }
+    const double narrowing = level.z() / level.t(static_cast<double>(support.clusters - 1));
+    const double by_spread = narrowing * narrowing * variance / (figures.rate_se * figures.rate_se);
+    return std::max(1.0, std::min(support.design_count, by_spread));
+  }
+
+  SpanFigures& figures_of(std::uint32_t span) {
+    SpanFigures& figures = spans_[span];
+    if (figures.sums.count() > 0) return figures;
+    const engine::Sums sums = figures.sums = slice_.bins.sums(span);
+    figures.rate = ratio(sums.yes.count, sums.count());
+    figures.gap = mean_of_ticks(sums.residual(), sums.count());
+    if (plan_.replicates > 0)
+      figures.rate_se = std::sqrt(engine::variance_of(slice_.replicates.spans[span]));
+    figures.effective_count = effective_count(span, level_);
+    // About a whole tick near the mean, the sums are exact and small.
+    const UInt128 centre = sums.ticks() / sums.count();
+    const auto rest = static_cast<double>(sums.ticks() - centre * sums.count());
+    const UInt128 squares =
+        sums.no.squares + sums.yes.squares - centre * (2 * sums.ticks() - centre * sums.count());
+    const auto of_events = static_cast<Int128>(sums.yes.ticks - centre * sums.yes.count);
+    figures.within_squares =
+        (static_cast<double>(squares) - rest * ratio(rest, sums.count())) / 1e18;
+    figures.within_products = (static_cast<double>(of_events) - rest * figures.rate) / 1e9;
+    return figures;
+  }
+
+  void add_estimates(const engine::Bin& bin, bool resampled, BinRow& row) {
+    const SpanFigures& figures = figures_of(bin.span);
+    const engine::SpanSupport support = slice_.support.spans[bin.span];
+    row.count = static_cast<std::int64_t>(figures.sums.count());
+    row.events = static_cast<std::int64_t>(figures.sums.yes.count);
+    row.clusters = static_cast<std::int64_t>(support.clusters);
+    row.effective_count = resampled ? figures.effective_count : support.design_count;
+    row.on_edge = static_cast<std::int64_t>(bin.on_edge);
+    row.mean_probability = mean_of_ticks(figures.sums.ticks(), figures.sums.count());
+    row.event_rate = figures.rate;
+    row.gap = figures.gap;
+    row.flip = ratio(1, figures.sums.count());
+    row.support = row.effective_count < static_cast<double>(plan_.min_support) ? "sparse" : "ok";
+  }
+
+  void add_intervals(const engine::Bin& bin, const Level& band_level, std::size_t filled,
+                     BinRow& row) {
+    SpanFigures& figures = figures_of(bin.span);
+    const Interval rate = level_.wilson(figures.rate, figures.effective_count);
+    if (std::exchange(figures.band_bins, filled) != filled) {
+      figures.band =
+          band_level.clopper_pearson(figures.rate, effective_count(bin.span, band_level));
+    }
+    row.rate_low = rate.low;
+    row.rate_high = rate.high;
+    row.band_low = figures.band.low;
+    row.band_high = figures.band.high;
+    row.rate_se = figures.rate_se;
+    if (row.primary == 0 || plan_.replicates == 0) return;
+    row.percentile_low = slice_.replicates.primary_rates[bin.span].low(level_.alpha() / 2);
+    row.percentile_high = slice_.replicates.primary_rates[bin.span].high(level_.alpha() / 2);
+  }
+
+  static void count_bins(const Rule& rule, std::span<const BinRow> bins, RuleRow& row) {
+    row.rule = rule.name;
+    row.primary = bins[0].primary;
+    row.bins = static_cast<std::int64_t>(bins.size());
+    row.bins_requested = rule.requested > 0 ? rule.requested : row.bins;
+    for (const BinRow& bin : bins) {
+      row.empty_bins += bin.count == 0 ? 1 : 0;
+      row.sparse_bins += bin.support == "sparse" ? 1 : 0;
+      row.largest_count = std::max(row.largest_count, bin.count);
+      if (bin.count > 0 && (row.smallest_count == 0 || bin.count < row.smallest_count)) {
+        row.smallest_count = bin.count;
+      }
+    }
+  }
+
+  void add_errors(const engine::Binning& binning, std::span<const BinRow> bins,
+                  RuleRow& row) const {
+    const auto total = static_cast<double>(whole_.count());
+    const double base_rate = ratio(whole_.yes.count, whole_.count());
+    Int128 error = 0;
+    double debiased = 0;
+    row.max_gap = row.reliability = row.resolution = 0;
+    row.within_variance = row.within_covariance = 0;
+    for (std::size_t at = 0; at < bins.size(); ++at) {
+      if (binning.bins[at].empty()) continue;
+      const SpanFigures& bin = spans_[binning.bins[at].span];
+      const double share = static_cast<double>(bins[at].count) / total;
+      error += bin.gap < 0 ? -bin.sums.residual() : bin.sums.residual();
+      row.max_gap = std::max(row.max_gap, std::fabs(bin.gap));
+      row.reliability += share * bin.gap * bin.gap;
+      row.resolution += share * (bin.rate - base_rate) * (bin.rate - base_rate);
+      row.within_variance += bin.within_squares / total;
+      row.within_covariance += 2 * bin.within_products / total;
+      if (bins[at].effective_count < 2) continue;
+      debiased +=
+          share * (bin.gap * bin.gap - bin.rate * (1 - bin.rate) / (bins[at].effective_count - 1));
+    }
+    row.ece = mean_of_ticks(error, whole_.count());
+    row.rmsce = std::sqrt(row.reliability);
+    if (binning.rule->has_intervals()) row.debiased_rmsce = std::sqrt(std::max(0.0, debiased));
+  }
+
+  void add_ece_interval(std::size_t rule, RuleRow& row) const {
+    const engine::RuleReplicates& replicates =
+        slice_.replicates.rules[slice_.layout.swept_rule[rule]];
+    const double used = replicates.error.count;
+    if (used == 0) return;
+    double variance = engine::variance_of(replicates.error, 0);
+    for (const engine::Bin& bin : slice_.bins.binnings[rule].bins) {
+      const double noise = bin.empty() ? 0 : slice_.replicates.noise[bin.span];
+      variance += noise * noise;
+    }
+    row.ece_low = std::max(0.0, row.ece - replicates.deviations.quantile(level_.alpha() / 2, used));
+    row.ece_high = std::min(1.0, row.ece + level_.z() * std::sqrt(variance));
+    row.ece_noise = replicates.deviation.sum / used;
+    if (slice_.support.clusters() < kLeastClusters) return;
+    row.p_value = replicate_p_value(replicates, kernels::kDeviationSeries);
+  }
+
+  const engine::SliceWork& slice_;
+  const Plan& plan_;
+  Level level_;
+  const kernels::Segment& whole_;
+  std::vector<SpanFigures> spans_;
+};
+
+}  // namespace
+
+void describe_rules(const engine::SliceWork& slice, const Plan& plan, SliceFigures& figures) {
+  RuleDescriber describer(slice, plan);
+  std::size_t bins = 0;
+  for (const engine::Binning& binning : slice.bins.binnings) bins += binning.bins.size();
+  figures.bins.reserve(bins);
+  for (std::size_t rule = 0; rule < slice.bins.reported; ++rule) describer.describe(rule, figures);
+}
+
+std::vector<HistogramRow> describe_histogram(const engine::Binning& binning,
+                                             const engine::Profile& profile) {
+  std::vector<HistogramRow> rows;
+  for (const engine::Bin& bin : binning.bins) {
+    const engine::Sums sums = profile.sums(bin.from, bin.to);
+    rows.push_back({probability_of(bin.lower), probability_of(bin.upper),
+                    static_cast<std::int64_t>(sums.count()),
+                    static_cast<std::int64_t>(sums.yes.count),
+                    static_cast<std::int64_t>(bin.unresolved)});
+  }
+  return rows;
+}
+
+}  // namespace calsweep::analyses

@@ -1,0 +1,153 @@
+// The row of the table of slices: the ledger, the scores, and the statistics that need no bins.
+#include <algorithm>
+#include <cmath>
+
+#include "analyses/reliability/figures.hpp"
+#include "analyses/reliability/score_interval.hpp"
+#include "analyses/reliability/smooth_ece.hpp"
+#include "core/portable_math.hpp"
+#include "engine/binning/isotonic.hpp"
+
+namespace calsweep::analyses {
+namespace {
+
+std::int64_t signed_count(std::uint64_t count) { return static_cast<std::int64_t>(count); }
+
+void add_ledger(const engine::SliceWork& slice, SliceRow& row) {
+  const engine::Profile& profile = *slice.bins.profile;
+  const kernels::Segment& whole = profile.whole();
+  const engine::Ledger& ledger = profile.ledger();
+  row.rows = signed_count(ledger.forecasts + ledger.missing + ledger.invalid);
+  row.resolved = signed_count(whole.count());
+  row.unresolved = signed_count(whole.unresolved);
+  row.missing = signed_count(ledger.missing);
+  row.invalid = signed_count(ledger.invalid);
+  row.coverage = ratio(row.resolved, row.rows);
+  row.clusters = signed_count(slice.support.clusters());
+  row.events = signed_count(whole.yes.count);
+  row.distinct_probabilities = whole.distinct;
+  row.certain_and_wrong =
+      signed_count(profile.sums(0, profile.segments_below(1)).yes.count +
+                   profile.sums(profile.segments_below(kTicksInOne), profile.size()).no.count);
+  row.replicates_used = static_cast<std::int64_t>(slice.replicates.brier.count());
+}
+
+void add_scores(const kernels::Segment& whole, SliceRow& row) {
+  row.base_rate = ratio(whole.yes.count, whole.count());
+  row.mean_probability = mean_of_ticks(whole.no.ticks + whole.yes.ticks, whole.count());
+  row.brier = mean_of_squared_ticks(
+      engine::squared_error(whole.no, false) + engine::squared_error(whole.yes, true),
+      whole.count());
+  row.log_score = mean_of_fixed_point(whole.no.log_loss + whole.yes.log_loss, whole.count());
+  row.uncertainty = row.base_rate * (1 - row.base_rate);
+  if (whole.no.count == 0 || whole.yes.count == 0) return;
+  row.auc = static_cast<double>(whole.concordant) /
+            static_cast<double>(UInt128{2 * whole.no.count} * whole.yes.count);
+}
+
+/// The CORP decomposition of Dimitriadis, Gneiting and Jordan (2021).
+void add_corp(const engine::Profile& profile, SliceRow& row) {
+  std::vector<std::uint32_t> ends = engine::isotonic_starts(profile.segments());
+  ends.push_back(profile.size());
+  double fitted = 0;
+  std::uint32_t from = 0;
+  for (const std::uint32_t to : ends) {
+    const engine::Sums block = profile.sums(std::exchange(from, to), to);
+    const double rate = ratio(block.yes.count, block.count());
+    fitted += ratio(block.count(), profile.whole().count()) * (rate * (1 - rate));
+  }
+  row.mcb = std::max(0.0, row.brier - fitted);
+  row.dsc = std::max(0.0, row.uncertainty - fitted);
+}
+
+/// The variance that calibration implies for Spiegelhalter's sum, which is also the Brier sum's.
+double implied_variance(const engine::SliceWork& slice) {
+  const double apart = static_cast<double>(slice.bins.profile->whole().spread) / kFixedPointOne;
+  const double together =
+      static_cast<double>(slice.support.sums.z_root_squares) / engine::kZScale / engine::kZScale;
+  return apart + slice.support.correlation * (together - apart);
+}
+
+void add_spiegelhalter(const engine::SliceWork& slice, SliceRow& row) {
+  const kernels::Segment& whole = slice.bins.profile->whole();
+  // (y - p)(1 - 2p) = y - p - 2yp + 2p^2
+  const Int128 sum = (whole.residual() - 2 * static_cast<Int128>(whole.yes.ticks)) * kTicksInOne +
+                     2 * static_cast<Int128>(whole.no.squares + whole.yes.squares);
+  const double seen =
+      static_cast<double>(slice.support.sums.z_term_squares) / engine::kZScale / engine::kZScale;
+  const double variance = std::max(implied_variance(slice), seen);
+  const bool too_few = slice.support.clustered && slice.support.clusters() < kLeastClusters;
+  if (variance <= 0 || too_few) return;
+  row.spiegelhalter_z = static_cast<double>(sum) / 1e18 / std::sqrt(variance);
+}
+
+/// The cumulative differences of Arrieta-Ibarra and others (2022).
+void add_cumulative(const engine::SliceWork& slice, SliceRow& row) {
+  const kernels::Segment& whole = slice.bins.profile->whole();
+  const UInt128 ticks = whole.no.ticks + whole.yes.ticks;
+  const double variance =
+      static_cast<double>(ticks * kTicksInOne - whole.no.squares - whole.yes.squares) / 1e18;
+  if (variance == 0) return;
+  const double unit = 1e9 * std::sqrt(variance);
+  row.ks = static_cast<double>(std::max(-whole.lowest, whole.highest)) / unit;
+  row.kuiper = static_cast<double>(whole.highest - whole.lowest) / unit;
+  if (slice.support.clusters() < kLeastClusters) return;
+  if (!slice.support.clustered) {
+    // With less than one surprise expected, the sum is nothing like Brownian motion.
+    if (variance < 1) return;
+    row.ks_p = ks_p_value(row.ks);
+    row.kuiper_p = kuiper_p_value(row.kuiper);
+  } else if (row.replicates_used > 0) {
+    const engine::RuleReplicates& replicates =
+        slice.replicates.rules[slice.layout.swept_rule.back()];
+    row.ks_p = replicate_p_value(replicates, kernels::kDeviationSeries);
+    row.kuiper_p = replicate_p_value(replicates, kernels::kErrorSeries);
+  }
+}
+
+void add_score_intervals(const engine::SliceWork& slice, std::span<const GridPoint> points,
+                         const Level& level, SliceRow& row) {
+  const auto count = static_cast<double>(row.resolved);
+  const double brier_variance = implied_variance(slice) / count / count;
+  // The log score's is in the ratio that the two would have with independent rows.
+  double of_brier = 0;
+  double of_log = 0;
+  for (const GridPoint& point : points) {
+    const double p = std::clamp(point.probability, 1e-9, 1 - 1e-9);
+    const double logit = portable_log(p / (1 - p));
+    of_brier += point.share * p * (1 - p) * (1 - 2 * p) * (1 - 2 * p);
+    of_log += point.share * p * (1 - p) * logit * logit;
+  }
+  const double log_variance = of_brier > 0 ? brier_variance * of_log / of_brier : 0;
+  // Clusters of uneven size count as fewer.
+  const double clusters = count * count / static_cast<double>(slice.support.sums.size_squares);
+  const Interval brier =
+      score_interval(row.brier, slice.replicates.brier, clusters, brier_variance, level);
+  const Interval loss =
+      score_interval(row.log_score, slice.replicates.log_loss, clusters, log_variance, level);
+  row.brier_low = std::max(0.0, brier.low);
+  row.brier_high = std::min(1.0, brier.high);
+  row.log_score_low = std::max(0.0, loss.low);
+  row.log_score_high = loss.high;
+}
+
+}  // namespace
+
+SliceRow describe_slice(const engine::SliceWork& slice, const Plan& plan) {
+  const engine::Profile& profile = *slice.bins.profile;
+  SliceRow row;
+  add_ledger(slice, row);
+  if (row.resolved == 0) return row;
+  const std::vector<GridPoint> points = grid_points(profile);
+  add_scores(profile.whole(), row);
+  if (row.replicates_used > 1 && slice.support.clusters() >= kLeastClusters) {
+    add_score_intervals(slice, points, Level(1 - plan.confidence), row);
+  }
+  add_corp(profile, row);
+  row.smooth_ece = smooth_ece(points);
+  add_cumulative(slice, row);
+  add_spiegelhalter(slice, row);
+  return row;
+}
+
+}  // namespace calsweep::analyses

@@ -1,0 +1,103 @@
+#include "apps/cli/analysis_run.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+
+#include "apps/cli/progress.hpp"
+#include "apps/cli/run_json.hpp"
+#include "apps/cli/stop_signals.hpp"
+#include "results/files/result_folder.hpp"
+#include "results/files/staging_folder.hpp"
+#include "results/report/report.hpp"
+#include "results/summary/policy_text.hpp"
+#include "results/summary/summary.hpp"
+
+namespace calsweep::apps {
+namespace {
+
+constexpr std::int64_t kMaxThreads = 1024;
+
+/// On a cluster /tmp is often small or held in memory, and the results' disk is neither.
+std::filesystem::path spill_folder_for(const std::filesystem::path& out) {
+  const char* const temporary = std::getenv("TMPDIR");
+  if (temporary != nullptr && *temporary != '\0') return temporary;
+  std::filesystem::path folder = results::resolve_destination(out).parent_path();
+  std::error_code ignored;
+  while (!is_directory(folder, ignored) && folder.has_relative_path()) {
+    folder = folder.parent_path();
+  }
+  return folder;
+}
+
+/// Each folder must hold nothing but its own files.
+void require_apart(const plan::Job& job) {
+  std::error_code ignored;  // The checkpoint says what is wrong with its folder.
+  const auto out = results::resolve_destination(job.out);
+  const auto saved = weakly_canonical(std::filesystem::absolute(job.checkpoint + "/."), ignored);
+  const auto [in_out, in_saved] = std::ranges::mismatch(out, saved);
+  if (saved.empty() || (in_out != out.end() && in_saved != saved.end() && !in_saved->empty())) {
+    return;
+  }
+  throw InputError(fmt::format(
+      "--checkpoint {} and --out {} lie one inside the other. Name two folders side by side.",
+      job.checkpoint, job.out));
+}
+
+}  // namespace
+
+Resources resources_of(const plan::Job& job) {
+  if (job.threads < 0 || job.threads > kMaxThreads) {
+    throw InputError(fmt::format("--threads is {}. Give 1 to {}, or 0 for all the CPUs granted.",
+                                 job.threads, kMaxThreads));
+  }
+  Resources resources;
+  resources.device = job.device;
+  resources.threads = static_cast<int>(job.threads);
+  resources.memory = plan::parse_memory_size(job.memory);
+  resources.spill_folder = spill_folder_for(job.out);
+  if (!job.checkpoint.empty()) require_apart(job);
+  resources.checkpoint = job.checkpoint;
+  resources.checkpoint_seconds = job.checkpoint_seconds;
+  return resources;
+}
+
+void run_analysis(const AnalysisRequest& request, const Engine& engine) {
+  const auto elapsed = [start = std::chrono::steady_clock::now()] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  Progress progress(stderr, isatty(STDERR_FILENO) != 0);
+  Resources resources = resources_of(request.job);
+  resources.stop = watch_stop_signals(request.job);
+  resources.progress = [&](std::string_view phase, double done) {
+    progress.update(phase, done, elapsed());
+  };
+  resources.notice = [&](std::string_view message) { progress.note(message); };
+
+  results::ResultFolder folder(request.job.out, request.job.force, resources.threads);
+  results::Summary summary;
+  results::report::Report report(request.job.plan);
+  const RunRecord record = engine(resources, [&](const Table& rows) {
+    folder.append(rows);
+    summary.add(rows);
+    if (!request.job.no_report) report.add(rows);
+  });
+  const std::string text = results::summary_text(summary, request.job, request.lock, record);
+  const std::string json = run_json(request, record, elapsed());
+  folder.write_file("run.json", json);
+  if (!request.job.no_report) {
+    const results::report::ReportFiles files = report.finish(
+        record,
+        {request.lock.has_value(), results::verdict_text(summary, request.job.plan, record), json});
+    folder.write_file("report.html", files.html);
+    folder.write_file("diagram.svg", files.svg);
+  }
+  folder.publish();
+  progress.clear();
+  std::fputs(text.c_str(), stdout);
+}
+
+}  // namespace calsweep::apps

@@ -1,0 +1,28 @@
+// One run of `analyze`: the engine's tables go to a result folder and a summary on the terminal.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "calsweep/analyze.hpp"
+#include "plan/lock.hpp"
+#include "plan/settings.hpp"
+
+namespace calsweep::apps {
+
+struct AnalysisRequest {
+  std::vector<std::filesystem::path> files;
+  plan::Job job;
+  std::optional<plan::Lock> lock;
+};
+
+/// With no callbacks. Throws InputError.
+Resources resources_of(const plan::Job& job);
+
+using Engine = std::function<RunRecord(const Resources&, const TableSink&)>;
+
+void run_analysis(const AnalysisRequest& request, const Engine& engine);
+
+}  // namespace calsweep::apps

@@ -1,0 +1,55 @@
+#include "apps/cli/analyze_command.hpp"
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "apps/cli/setting_options.hpp"
+#include "plan/plan_file.hpp"
+
+namespace calsweep::apps {
+namespace {
+
+struct Arguments {
+  std::vector<std::string> files;
+  std::string plan;
+};
+
+AnalysisRequest request_of(const CLI::App& command, const Arguments& arguments) {
+  AnalysisRequest request;
+  request.files.assign(arguments.files.begin(), arguments.files.end());
+  const bool has_plan = command.count("--plan") > 0;
+  if (has_plan) request.job = plan::read_plan_file(arguments.plan);
+  apply_setting_options(command, request.job);
+  if (has_plan) request.lock = plan::hold_to_lock(arguments.plan, request.job.plan);
+  if (request.job.out.empty()) throw InputError("Name a folder for the results: --out DIR.");
+  return request;
+}
+
+}  // namespace
+
+void add_analyze_command(CLI::App& program,
+                         const std::function<void(const AnalysisRequest&)>& run) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command =
+      *program.add_subcommand("analyze", "Write an archive's reliability tables and findings");
+  command
+      .add_option("archive", arguments->files, "HDF5, CSV, TSV or JSON Lines files: one archive")
+      ->type_name("FILE")
+      ->required();
+  command
+      .add_option("--plan", arguments->plan,
+                  "TOML whose keys are the long options below. An option given here replaces it.")
+      ->type_name("PLAN.toml");
+  add_setting_options(command);
+  command.callback([&command, arguments, run] { run(request_of(command, *arguments)); });
+}
+
+void add_analyze_command(CLI::App& program) {
+  add_analyze_command(program, [](const AnalysisRequest& request) {
+    run_analysis(request, [&](const Resources& resources, const TableSink& sink) {
+      return analyze(request.files, request.job.plan, resources, sink);
+    });
+  });
+}
+
+}  // namespace calsweep::apps

@@ -1,0 +1,89 @@
+#include "apps/cli/inspect_command.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+#include <set>
+
+#include "apps/cli/analyze_hint.hpp"
+#include "apps/cli/setting_options.hpp"
+#include "apps/inspect/inspect.hpp"
+#include "core/printable.hpp"
+#include "input/source/column.hpp"
+#include "results/summary/layout.hpp"
+
+namespace calsweep::apps {
+namespace {
+
+std::string range_text(const ColumnSummary& column) {
+  if (column.missing == column.rows) return "";
+  const auto shown = [&](const std::string& value) {
+    return column.type == "text" || value.size() > 30 ? input::in_quotes(value, 24) : value;
+  };
+  if (column.least == column.greatest) return shown(column.least);
+  return fmt::format("{} to {}", shown(column.least), shown(column.greatest));
+}
+
+std::string table_summary_text(const TableSummary& table) {
+  const auto count = [](std::uint64_t number) {
+    return results::count_text(static_cast<double>(number));
+  };
+  std::vector<std::vector<std::string>> rows = {
+      {"column", "type", "rows", "missing", "distinct", "range"}};
+  std::set<std::string> obstacles;
+  for (const ColumnSummary& column : table.columns) {
+    if (column.obstacle.empty()) {
+      rows.push_back({column.name, column.type, count(column.rows), count(column.missing),
+                      (column.distinct_is_exact ? "" : "about ") + count(column.distinct),
+                      range_text(column)});
+    } else {
+      rows.push_back({column.name, column.type, "-", "-", "-", "not read"});
+      obstacles.insert(column.obstacle);
+    }
+  }
+  std::string text = results::table_text("llrrrl", std::move(rows));
+  for (const std::string& obstacle : obstacles)
+    text += results::paragraph_text("  Not read: ", obstacle);
+  return text;
+}
+
+void print_inspection(const std::string& file, const Inspection& found) {
+  for (const TableSummary& table : found.tables) {
+    const std::string place = table.path.empty() ? "" : ", table " + table.path;
+    fmt::print("{}\n{}\n", printable(file + place), table_summary_text(table));
+  }
+  for (const std::string& note : found.notes)
+    fmt::print("{}", results::paragraph_text("Note: ", note));
+  for (std::string_view rest = found.refusal; !rest.empty();) {
+    const std::string_view cause = rest.substr(0, rest.find("\n  "));
+    const bool first = rest.size() == found.refusal.size();
+    fmt::print("{}", results::paragraph_text(first ? "analyze would refuse: " : "  ", cause));
+    rest.remove_prefix(std::min(rest.size(), cause.size() + 3));
+  }
+  fmt::print("{}\n  {}\n",
+             found.refusal.empty() ? "Check that these are the right columns, and try:"
+                                   : "When that is settled, try:",
+             analyze_hint(file, found.plan));
+}
+
+}  // namespace
+
+void add_inspect_command(CLI::App& program) {
+  const auto file = std::make_shared<std::string>();
+  CLI::App& command =
+      *program.add_subcommand("inspect", "List a file's columns, and the command to analyse it");
+  command.add_option("file", *file, "HDF5, CSV, TSV or JSON Lines")->type_name("FILE")->required();
+  add_setting_options(command, {"Input"});
+  command.add_option("--cluster", "The column that is resampled")
+      ->type_name("NAME|none")
+      ->group("Input");
+  command.callback([file, &command] {
+    plan::Job given;
+    apply_setting_options(command, given);
+    print_inspection(*file, inspect_file(*file, given.plan.input, omp_get_max_threads()));
+  });
+}
+
+}  // namespace calsweep::apps

@@ -1,0 +1,59 @@
+#include "apps/cli/run_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/utc_now.hpp"
+#include "plan/meaning.hpp"
+#include "results/summary/policy_text.hpp"
+
+namespace calsweep::apps {
+
+std::string run_json(const AnalysisRequest& request, const RunRecord& record, double seconds) {
+  using Json = nlohmann::ordered_json;
+  const Plan& plan = request.job.plan;
+  Json inputs = Json::array();
+  for (const InputRecord& input : record.inputs) {
+    inputs.push_back({{"name", input.name}, {"size", input.bytes}, {"checksum", input.checksum}});
+  }
+  Json lock;
+  if (request.lock) {
+    lock = {{"file", request.lock->file.string()},
+            {"plan_sha256", request.lock->plan_sha256},
+            {"locked_at", request.lock->locked_at},
+            {"rules_added_afterwards", request.lock->rules_added},
+            {"settings_changed_afterwards", request.lock->settings_changed}};
+  }
+  Json phases = Json::object();
+  for (const auto& [phase, spent] : record.phase_seconds) {
+    phases[phase] = phases.value(phase, 0.0) + spent;
+  }
+  const Json run = {
+      {"format_version", kRunFormatVersion},
+      {"version", CALSWEEP_VERSION},
+      {"finished_at", utc_now()},
+      {"plan", plan::meaning_of(plan)},
+      {"plan_sha256", plan::plan_sha256(plan)},
+      {"locked", request.lock.has_value()},
+      {"lock", lock},
+      {"inputs", inputs},
+      {"boundary_policy", results::boundary_policy(plan)},
+      {"rounding_policy", results::rounding_policy(plan.input)},
+      {"rounded_values", record.rounded_values},
+      {"resampling",
+       {{"unit", record.cluster},
+        {"method", record.resampling},
+        {"pooled_strata", record.pooled_strata}}},
+      {"device", record.device},
+      {"threads", record.threads},
+      {"memory", record.memory},
+      {"spilled_bytes", record.spilled_bytes},
+      {"ranks", record.ranks},
+      {"exchanged_bytes", record.exchanged_bytes},
+      {"notices", record.notices},
+      {"phase_seconds", phases},
+      {"seconds", seconds},
+  };
+  return run.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace calsweep::apps

@@ -1,0 +1,18 @@
+// Settings as options of a command.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include "apps/cli/program.hpp"
+#include "plan/settings.hpp"
+
+namespace calsweep::apps {
+
+/// Adds an option for each setting in these sections, or for every setting.
+void add_setting_options(CLI::App& command, std::initializer_list<std::string_view> sections = {});
+
+/// Puts the options that were given into `job`, over what it has. Throws InputError.
+void apply_setting_options(const CLI::App& command, plan::Job& job);
+
+}  // namespace calsweep::apps

@@ -1,0 +1,39 @@
+// The file that an import makes or adds to, which changes in one step or not at all.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "apps/import/import.hpp"
+#include "results/files/hdf5_writer.hpp"
+#include "results/files/staging_folder.hpp"
+
+namespace calsweep::apps {
+
+class Destination {
+ public:
+  /// Throws InputError unless the job may write `out`.
+  explicit Destination(const ImportJob& job);
+
+  /// Where to write the new archive.
+  [[nodiscard]] std::filesystem::path staged() const { return staging_.path() / path_.filename(); }
+
+  /// Gives the root its attributes.
+  void describe(results::Hdf5Writer& file) const;
+  /// Keeps the attributes that a user gave the dataset of this name, or the root, named ".".
+  void keep_attributes(const std::string& name, hid_t object) const;
+
+  void commit() const;
+
+ private:
+  void list_sources(const ImportJob& job);
+
+  std::filesystem::path path_;
+  results::StagingFolder staging_;
+  std::optional<std::filesystem::file_time_type> written_at_;  ///< Of the file that was there.
+  runtime::Hdf5Handle earlier_;                                ///< Open under --append.
+  std::string sources_;
+};
+
+}  // namespace calsweep::apps

@@ -1,0 +1,54 @@
+// log and exp from + - * / alone. The libraries' differ in the last bit between CUDA and glibc,
+// and between processors, which would make the tables depend on the machine.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "core/forecast_key.hpp"
+
+namespace calsweep::inline core {
+
+inline constexpr double kLogOfTwo = 0.693147180559945309417;
+
+template <class To, class From>
+CALSWEEP_HOST_DEVICE To same_bits(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// For a positive normal x = m 2^e with m near 1: e log 2 + 2 atanh((m - 1) / (m + 1)).
+CALSWEEP_HOST_DEVICE double portable_log(double x) {
+  constexpr std::int64_t kRootOfHalf = 0x3FE6'A09E'667F'3BCD;
+  const auto bits = same_bits<std::int64_t>(x);
+  const std::int64_t exponent = (bits - kRootOfHalf) >> 52;
+  const auto m = same_bits<double>(bits - exponent * (std::int64_t{1} << 52));
+  const double s = (m - 1) / (m + 1);
+  const double s2 = s * s;
+  const double s4 = s2 * s2;
+  const double s8 = s4 * s4;
+  const double low = (2.0 / 3 + s2 * (2.0 / 5)) + s4 * (2.0 / 7 + s2 * (2.0 / 9));
+  const double high = (2.0 / 11 + s2 * (2.0 / 13)) + s4 * (2.0 / 15 + s2 * (2.0 / 17));
+  const double series = s2 * (low + s8 * (high + s8 * (2.0 / 19)));
+  return static_cast<std::int32_t>(exponent) * kLogOfTwo + (2 * s + s * series);
+}
+
+/// For |x| < 700: 2^e times the Taylor series of what is left.
+CALSWEEP_HOST_DEVICE double portable_exp(double x) {
+  const auto exponent = static_cast<std::int64_t>(x / kLogOfTwo + (x < 0 ? -0.5 : 0.5));
+  const double rest = x - static_cast<double>(exponent) * kLogOfTwo;
+  double sum = 1;
+  for (int term = 13; term > 0; --term) sum = 1 + sum * (rest / term);
+  return sum * same_bits<double>((exponent + 1023) << 52);
+}
+
+/// The log score of one forecast, its probability held one tick from 0 and 1.
+CALSWEEP_HOST_DEVICE double log_loss(Tick tick, bool happened) {
+  const Tick given = happened ? tick : kTicksInOne - tick;
+  const Tick above_zero = given < 1 ? 1 : given;
+  const Tick held = above_zero < kTicksInOne - 1 ? above_zero : kTicksInOne - 1;
+  return -portable_log(static_cast<std::int32_t>(held) * 1e-9);
+}
+
+}  // namespace calsweep::inline core

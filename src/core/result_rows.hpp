@@ -1,0 +1,135 @@
+// The rows of the result tables. Each lists its columns once; docs/results.md explains them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/ratios.hpp"
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define CALSWEEP_COLUMN(member) visit(#member, member)
+
+namespace calsweep::inline core {
+
+struct BinRow {
+  static constexpr const char* kTable = "bins";
+  std::string_view rule;
+  std::int64_t primary = 0, bin = 0;
+  double lower = 0, upper = 0;
+  std::string interval;
+  std::int64_t count = 0, events = 0, unresolved = 0, clusters = 0;
+  double effective_count = 0;
+  std::int64_t on_edge = 0;
+  double mean_probability = kNoValue, event_rate = kNoValue, gap = kNoValue, flip = kNoValue;
+  double rate_low = kNoValue, rate_high = kNoValue, band_low = kNoValue, band_high = kNoValue;
+  double rate_se = kNoValue, percentile_low = kNoValue, percentile_high = kNoValue;
+  std::string_view support = "empty";
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(rule), CALSWEEP_COLUMN(primary), CALSWEEP_COLUMN(bin);
+    CALSWEEP_COLUMN(lower), CALSWEEP_COLUMN(upper), CALSWEEP_COLUMN(interval);
+    CALSWEEP_COLUMN(count), CALSWEEP_COLUMN(events), CALSWEEP_COLUMN(unresolved);
+    CALSWEEP_COLUMN(clusters), CALSWEEP_COLUMN(effective_count), CALSWEEP_COLUMN(on_edge);
+    CALSWEEP_COLUMN(mean_probability), CALSWEEP_COLUMN(event_rate), CALSWEEP_COLUMN(gap);
+    CALSWEEP_COLUMN(flip), CALSWEEP_COLUMN(rate_low), CALSWEEP_COLUMN(rate_high);
+    CALSWEEP_COLUMN(band_low), CALSWEEP_COLUMN(band_high), CALSWEEP_COLUMN(rate_se);
+    CALSWEEP_COLUMN(percentile_low), CALSWEEP_COLUMN(percentile_high), CALSWEEP_COLUMN(support);
+  }
+};
+
+struct RuleRow {
+  static constexpr const char* kTable = "rules";
+  std::string_view rule;
+  std::int64_t primary = 0, bins_requested = 0, bins = 0, empty_bins = 0, sparse_bins = 0;
+  std::int64_t smallest_count = 0, largest_count = 0;
+  double ece = kNoValue, ece_low = kNoValue, ece_high = kNoValue, ece_noise = kNoValue;
+  double p_value = kNoValue, rmsce = kNoValue, max_gap = kNoValue;
+  double reliability = kNoValue, resolution = kNoValue;
+  double within_variance = kNoValue, within_covariance = kNoValue, debiased_rmsce = kNoValue;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(rule), CALSWEEP_COLUMN(primary), CALSWEEP_COLUMN(bins_requested);
+    CALSWEEP_COLUMN(bins), CALSWEEP_COLUMN(empty_bins), CALSWEEP_COLUMN(sparse_bins);
+    CALSWEEP_COLUMN(smallest_count), CALSWEEP_COLUMN(largest_count);
+    CALSWEEP_COLUMN(ece), CALSWEEP_COLUMN(ece_low), CALSWEEP_COLUMN(ece_high);
+    CALSWEEP_COLUMN(ece_noise), CALSWEEP_COLUMN(p_value), CALSWEEP_COLUMN(rmsce);
+    CALSWEEP_COLUMN(max_gap), CALSWEEP_COLUMN(reliability), CALSWEEP_COLUMN(resolution);
+    CALSWEEP_COLUMN(within_variance), CALSWEEP_COLUMN(within_covariance);
+    CALSWEEP_COLUMN(debiased_rmsce);
+  }
+};
+
+struct SliceRow {
+  static constexpr const char* kTable = "slices";
+  std::int64_t rows = 0, resolved = 0, unresolved = 0, missing = 0, invalid = 0;
+  double coverage = kNoValue;
+  std::int64_t clusters = 0, events = 0;
+  double base_rate = kNoValue, mean_probability = kNoValue;
+  std::int64_t distinct_probabilities = 0;
+  double brier = kNoValue, brier_low = kNoValue, brier_high = kNoValue;
+  double log_score = kNoValue, log_score_low = kNoValue, log_score_high = kNoValue;
+  std::int64_t certain_and_wrong = 0;
+  double uncertainty = kNoValue;
+  std::int64_t replicates_used = 0;
+  double mcb = kNoValue, dsc = kNoValue, smooth_ece = kNoValue;
+  double ks = kNoValue, ks_p = kNoValue, kuiper = kNoValue, kuiper_p = kNoValue;
+  double spiegelhalter_z = kNoValue, auc = kNoValue;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(rows), CALSWEEP_COLUMN(resolved), CALSWEEP_COLUMN(unresolved);
+    CALSWEEP_COLUMN(missing), CALSWEEP_COLUMN(invalid), CALSWEEP_COLUMN(coverage);
+    CALSWEEP_COLUMN(clusters), CALSWEEP_COLUMN(events), CALSWEEP_COLUMN(base_rate);
+    CALSWEEP_COLUMN(mean_probability), CALSWEEP_COLUMN(distinct_probabilities);
+    CALSWEEP_COLUMN(brier), CALSWEEP_COLUMN(brier_low), CALSWEEP_COLUMN(brier_high);
+    CALSWEEP_COLUMN(log_score), CALSWEEP_COLUMN(log_score_low), CALSWEEP_COLUMN(log_score_high);
+    CALSWEEP_COLUMN(certain_and_wrong), CALSWEEP_COLUMN(uncertainty);
+    CALSWEEP_COLUMN(replicates_used), CALSWEEP_COLUMN(mcb), CALSWEEP_COLUMN(dsc);
+    CALSWEEP_COLUMN(smooth_ece), CALSWEEP_COLUMN(ks), CALSWEEP_COLUMN(ks_p);
+    CALSWEEP_COLUMN(kuiper), CALSWEEP_COLUMN(kuiper_p), CALSWEEP_COLUMN(spiegelhalter_z);
+    CALSWEEP_COLUMN(auc);
+  }
+};
+
+struct HistogramRow {
+  static constexpr const char* kTable = "histogram";
+  double lower = 0, upper = 0;
+  std::int64_t count = 0, events = 0, unresolved = 0;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(lower), CALSWEEP_COLUMN(upper), CALSWEEP_COLUMN(count);
+    CALSWEEP_COLUMN(events), CALSWEEP_COLUMN(unresolved);
+  }
+};
+
+struct ReplicateRow {
+  static constexpr const char* kTable = "replicates";
+  std::int64_t replicate = 0, bin = 0;
+  double event_rate = kNoValue, brier = kNoValue, log_score = kNoValue;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(replicate), CALSWEEP_COLUMN(bin), CALSWEEP_COLUMN(event_rate);
+    CALSWEEP_COLUMN(brier), CALSWEEP_COLUMN(log_score);
+  }
+};
+
+struct ComparisonRow {
+  static constexpr const char* kTable = "comparisons";
+  std::string_view first, second;
+  std::int64_t shared_clusters = 0;
+  std::string_view measure;
+  double difference = kNoValue, low = kNoValue, high = kNoValue;
+  double p_value = kNoValue, p_adjusted = kNoValue;
+  double rules_agreeing = kNoValue, rules = kNoValue;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(first), CALSWEEP_COLUMN(second), CALSWEEP_COLUMN(shared_clusters);
+    CALSWEEP_COLUMN(measure), CALSWEEP_COLUMN(difference), CALSWEEP_COLUMN(low);
+    CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(p_value), CALSWEEP_COLUMN(p_adjusted);
+    CALSWEEP_COLUMN(rules_agreeing), CALSWEEP_COLUMN(rules);
+  }
+};
+
+}  // namespace calsweep::inline core
+
+#undef CALSWEEP_COLUMN

@@ -1,0 +1,162 @@
+#include "core/rule.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "calsweep/error.hpp"
+#include "core/cell_text.hpp"
+#include "core/decimal.hpp"
+
+namespace calsweep::inline core {
+namespace {
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(separator);
+    parts.push_back(trimmed(text.substr(0, end)));
+  }
+  return parts;
+}
+
+std::string with_closure(const std::string& name, bool left_closed) {
+  return left_closed ? name + ":left" : name;
+}
+
+/// One comma-separated item, which a range makes into many rules.
+class RuleParser {
+ public:
+  RuleParser(std::string_view option, std::string_view text)
+      : option_(option), text_(text), parts_(split(text, ':')) {
+    left_closed_ = parts_.size() > 1 && same_word(parts_.back(), "left");
+    if (left_closed_ || (parts_.size() > 1 && same_word(parts_.back(), "right"))) parts_.pop_back();
+  }
+
+  [[nodiscard]] std::vector<Rule> rules() const {
+    const auto is = [&](std::string_view kind, std::size_t parts) {
+      return same_word(parts_[0], kind) && parts_.size() == parts;
+    };
+    if (is("width", 2)) return counted(width_rule);
+    if (is("quantile", 2)) return counted(quantile_rule);
+    if (is("edges", 2)) return {given_edges()};
+    if (is("distinct", 1)) return {from_rows("distinct", RuleKind::distinct)};
+    if (is("isotonic", 1)) return {from_rows("isotonic", RuleKind::isotonic)};
+    refuse(
+        "this is no rule. Write width:10, quantile:10, edges:0.05/0.5/0.95, distinct or isotonic; "
+        "each may end in :left");
+  }
+
+  [[noreturn]] void refuse(std::string_view reason) const {
+    throw InputError(fmt::format("{} \"{:.80}\": {}.", option_, text_, reason));
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t bin_count(std::string_view text) const {
+    std::uint32_t count = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+    if (error != std::errc() || end != text.end() || count < 1 || count > kMaxBins) {
+      refuse(fmt::format("the number of bins must be a whole number from 1 to {}", kMaxBins));
+    }
+    return count;
+  }
+
+  [[nodiscard]] std::vector<Rule> counted(Rule (*make)(std::uint32_t, bool)) const {
+    const std::size_t dots = parts_[1].find("..");
+    const std::uint32_t first = bin_count(trimmed(parts_[1].substr(0, dots)));
+    const std::uint32_t last =
+        dots == std::string_view::npos ? first : bin_count(trimmed(parts_[1].substr(dots + 2)));
+    if (last < first) refuse(fmt::format("a range must rise, as in {}..{}", last, first));
+    if (last - first >= kMaxRules) {
+      refuse(fmt::format("a run has at most {} rules. Narrow the range", kMaxRules));
+    }
+    std::vector<Rule> rules;
+    for (std::uint32_t bins = first; bins <= last; ++bins)
+      rules.push_back(make(bins, left_closed_));
+    return rules;
+  }
+
+  [[nodiscard]] Rule given_edges() const {
+    std::vector<Tick> edges;
+    std::vector<std::string> texts;
+    for (const std::string_view text : split(parts_[1], '/')) {
+      const std::optional<Decimal> edge = parse_decimal(text);
+      if (!edge || *edge <= 0 || *edge >= kTicksInOne) {
+        refuse(fmt::format("\"{:.40}\" is no inner edge. Give numbers above 0 and below 1", text));
+      }
+      if (!edges.empty() && *edge <= edges.back()) refuse("each edge must be above the one before");
+      edges.push_back(static_cast<Tick>(*edge));
+      texts.push_back(tick_text(edges.back()));
+    }
+    if (edges.size() >= kMaxBins) refuse(fmt::format("a rule has at most {} bins", kMaxBins));
+    return {with_closure(fmt::format("edges:{}", fmt::join(texts, "/")), left_closed_),
+            RuleKind::edges, left_closed_, static_cast<std::uint32_t>(edges.size() + 1), edges};
+  }
+
+  [[nodiscard]] Rule from_rows(const std::string& name, RuleKind kind) const {
+    return {with_closure(name, left_closed_), kind, left_closed_, 0, {}};
+  }
+
+  std::string_view option_;
+  std::string_view text_;
+  std::vector<std::string_view> parts_;
+  bool left_closed_ = false;
+};
+
+}  // namespace
+
+Rule width_rule(std::uint32_t bins, bool left_closed) {
+  Rule rule = {with_closure(fmt::format("width:{}", bins), left_closed),
+               RuleKind::width,
+               left_closed,
+               bins,
+               {}};
+  // Rounded as a stored probability is, so that a forecast of j / K lies on the edge.
+  for (std::uint32_t edge = 1; edge < bins; ++edge) {
+    rule.edges.push_back(static_cast<Tick>(to_decimal(static_cast<double>(edge) / bins).value()));
+  }
+  return rule;
+}
+
+Rule quantile_rule(std::uint32_t bins, bool left_closed) {
+  return {with_closure(fmt::format("quantile:{}", bins), left_closed),
+          RuleKind::quantile,
+          left_closed,
+          bins,
+          {}};
+}
+
+std::vector<Rule> parse_rules(std::string_view primary, std::string_view sweep) {
+  const RuleParser primary_parser("--bins", primary);
+  const bool is_list = primary.find(',') != std::string_view::npos;
+  std::vector<Rule> rules = is_list ? std::vector<Rule>() : primary_parser.rules();
+  if (rules.size() != 1) primary_parser.refuse("the primary is one rule. Put others in --sweep");
+  if (same_word(trimmed(sweep), "none")) return rules;
+
+  std::set<std::string> names = {rules[0].name};
+  std::size_t bins = 0;
+  for (const std::string_view item : split(sweep, ',')) {
+    const RuleParser parser("--sweep", item);
+    for (Rule& rule : parser.rules()) {
+      if (!names.insert(rule.name).second) continue;
+      bins += rule.requested;
+      rules.push_back(std::move(rule));
+    }
+    if (rules.size() > kMaxRules || bins > kMaxSweepBins) {
+      parser.refuse(fmt::format("a run has at most {} rules, with {} bins in all. Sweep fewer",
+                                kMaxRules, kMaxSweepBins));
+    }
+  }
+  return rules;
+}
+
+std::string tick_text(Tick tick) {
+  if (tick == 0 || tick == kTicksInOne) return tick == 0 ? "0" : "1";
+  std::string text = fmt::format_int(kTicksInOne + tick).str();
+  text.erase(text.find_last_not_of('0') + 1);
+  return text.replace(0, 1, "0.");
+}
+
+}  // namespace calsweep::inline core

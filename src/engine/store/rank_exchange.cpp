@@ -1,0 +1,130 @@
+#include "engine/store/rank_exchange.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace calsweep::engine {
+namespace {
+
+/// Rows go out in rounds of bounded size, and those that come in take their room.
+class RowExchange {
+ public:
+  RowExchange(RowStore& store, std::span<const slicing::AtomId> new_atoms, Workspace& work)
+      : store_(store),
+        new_atoms_(new_atoms),
+        team_(work.team),
+        monitor_(work.monitor),
+        // At worst every rank sends its whole round to one.
+        round_bytes_(std::min<std::uint64_t>(work.budget.wave / 2 / team_.size(), 2 << 20)),
+        outgoing_(team_.size()) {}
+
+  void run() {
+    for (std::size_t bucket = 0; bucket < kBuckets && !new_atoms_.empty(); ++bucket) {
+      if (team_.owner(bucket) != team_.rank()) continue;
+      store_.drain(bucket,
+                   [&](Words words) { store_.writer(0).add_rows(bucket, renumber(words)); });
+      monitor_.progress(0);
+    }
+    for (std::size_t step = 0; step < kBuckets; ++step) {
+      // Each rank starts at another bucket, or all would send to the same owner at once.
+      const std::size_t bucket = (step + team_.rank()) % kBuckets;
+      if (team_.owner(bucket) == team_.rank()) continue;
+      store_.drain(bucket, [&](Words words) { send(bucket, renumber(words)); });
+      monitor_.progress(static_cast<double>(step) / kBuckets);
+    }
+    while (round(false)) monitor_.progress(1);
+  }
+
+ private:
+  using Words = RowStore::Words;
+
+  Words renumber(Words words) {
+    if (new_atoms_.empty()) return words;
+    renumbered_.assign(words.begin(), words.end());
+    for (std::size_t at = store_.words() - 1; at < words.size(); at += store_.words()) {
+      renumbered_[at] = new_atoms_[words[at]];
+    }
+    return renumbered_;
+  }
+
+  void send(std::size_t bucket, Words words) {
+    const std::uint32_t header[2] = {static_cast<std::uint32_t>(bucket),
+                                     static_cast<std::uint32_t>(words.size())};
+    runtime::Bytes& message = outgoing_[team_.owner(bucket)];
+    message.append(reinterpret_cast<const char*>(header), sizeof header);
+    message.append(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+    if ((pending_bytes_ += words.size_bytes()) >= round_bytes_) round(true);
+  }
+
+  /// Returns whether any rank has more to send.
+  bool round(bool more) {
+    outgoing_ = team_.exchange(std::move(outgoing_));
+    for (runtime::Bytes& message : outgoing_) {
+      Words words(reinterpret_cast<const std::uint32_t*>(message.data()),
+                  message.size() / sizeof(std::uint32_t));
+      for (; !words.empty(); words = words.subspan(2 + words[1])) {
+        store_.writer(0).add_rows(words[0], words.subspan(2, words[1]));
+      }
+      message.clear();
+    }
+    pending_bytes_ = 0;
+    std::uint64_t unfinished = more ? 1 : 0;
+    team_.sum({&unfinished, 1});
+    return unfinished > 0;
+  }
+
+  RowStore& store_;
+  std::span<const slicing::AtomId> new_atoms_;
+  runtime::Team& team_;
+  runtime::Monitor& monitor_;
+  std::uint64_t round_bytes_;
+  std::vector<runtime::Bytes> outgoing_;
+  std::uint64_t pending_bytes_ = 0;
+  std::vector<std::uint32_t> renumbered_;
+};
+
+void exchange_counted(StoredRows& rows, std::span<const slicing::AtomId> new_atoms,
+                      runtime::Team& team) {
+  std::vector<std::vector<CountedKey>> by_owner(team.size());
+  for (std::size_t page = 0; page < kernels::kPages; ++page) {
+    for (CountedKey counted : std::exchange(rows.counted[page], {})) {
+      if (!new_atoms.empty()) counted.atom = new_atoms[counted.atom];
+      by_owner[team.owner(page)].push_back(counted);
+    }
+  }
+  std::vector<runtime::Bytes> messages;
+  messages.reserve(by_owner.size());
+  for (const auto& keys : by_owner) messages.push_back(runtime::pack(keys));
+  for (const runtime::Bytes& message : team.exchange(std::move(messages))) {
+    for (const CountedKey& counted : runtime::unpack<std::vector<CountedKey>>(message)) {
+      rows.counted[tick_of(counted.key) / kernels::kPageTicks].push_back(counted);
+    }
+  }
+  team.sum(rows.unresolved_keys);
+  for (std::size_t page = 0; page < kernels::kPages; ++page) {
+    if (team.owner(page) != team.rank()) rows.unresolved_keys[page] = 0;
+  }
+}
+
+void sum_ledgers(StoredRows& rows, std::span<const slicing::AtomId> new_atoms, std::size_t atoms,
+                 runtime::Team& team) {
+  std::vector<Ledger> ledgers(atoms);
+  for (std::size_t atom = 0; atom < rows.ledgers.size(); ++atom) {
+    ledgers[new_atoms.empty() ? 0 : new_atoms[atom]] += rows.ledgers[atom];
+  }
+  team.sum_counters(ledgers);
+  rows.ledgers = std::move(ledgers);
+}
+
+}  // namespace
+
+void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, Workspace& work) {
+  std::vector<slicing::AtomId> new_atoms = slicer.merge(work.team.gather(slicer.serialized()));
+  if (!rows.has_atoms) new_atoms.clear();
+  sum_ledgers(rows, new_atoms, slicer.catalog().atoms, work.team);
+  exchange_counted(rows, new_atoms, work.team);
+  RowExchange(rows.keys, new_atoms, work).run();
+  RowExchange(rows.clusters, new_atoms, work).run();
+}
+
+}  // namespace calsweep::engine

@@ -1,0 +1,99 @@
+#include "input/checksum.hpp"
+
+#include <fmt/format.h>
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+#ifdef CALSWEEP_XXH_DISPATCH
+#include <xxh_x86dispatch.h>  // Picks the widest instructions at run time.
+#endif
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "input/source/input_file.hpp"
+#include "runtime/parallel.hpp"
+
+namespace calsweep::input {
+namespace {
+
+constexpr std::uint64_t kPieceBytes = std::uint64_t{64} << 20;
+constexpr std::uint64_t kReadBytes = 256 << 10;
+
+struct Piece {
+  std::size_t file = 0;
+  std::uint64_t number = 0;
+  std::uint64_t digest = 0;
+};
+
+std::uint64_t digest_piece(const InputRecord& record, std::uint64_t number) {
+  const InputFile file(record.name);
+  if (file.size() != record.bytes) {
+    throw InputError(
+        fmt::format("{} changed while it was read. Run again when it is complete.", record.name));
+  }
+  XXH3_state_t state;
+  XXH3_INITSTATE(&state);
+  XXH3_64bits_reset_withSeed(&state, number);
+  ByteBuffer buffer;
+  const std::uint64_t end = std::min(record.bytes, (number + 1) * kPieceBytes);
+  for (std::uint64_t offset = number * kPieceBytes; offset < end; offset += kReadBytes) {
+    const std::span<char> bytes = buffer.take(std::min(kReadBytes, end - offset));
+    read_exactly(file.descriptor(), record.name, offset, bytes);
+    XXH3_64bits_update(&state, bytes.data(), bytes.size());
+  }
+  return XXH3_64bits_digest(&state);
+}
+
+}  // namespace
+
+std::vector<InputRecord> input_records(std::span<const std::filesystem::path> named,
+                                       std::span<const std::filesystem::path> linked) {
+  std::vector<InputRecord> records;
+  std::map<std::pair<dev_t, ino_t>, std::string> seen;
+  const auto earlier_name = [&](const std::filesystem::path& file) {
+    struct stat status {};
+    ::stat(file.c_str(), &status);
+    const auto [entry, is_new] = seen.try_emplace({status.st_dev, status.st_ino}, file.string());
+    if (is_new) records.push_back({file.string(), static_cast<std::uint64_t>(status.st_size), {}});
+    return is_new ? nullptr : &entry->second;
+  };
+  for (const std::filesystem::path& file : named) {
+    if (const std::string* earlier = earlier_name(file)) {
+      throw InputError(
+          fmt::format("{} and {} are one file, whose rows would count twice. Name it once.",
+                      *earlier, file.string()));
+    }
+  }
+  std::ranges::for_each(linked, earlier_name);
+  return records;
+}
+
+std::vector<std::uint64_t> digest_pieces(std::span<const InputRecord> files,
+                                         const ReadOptions& options) {
+  std::vector<Piece> pieces;
+  int turn = 0;
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    for (std::uint64_t number = 0; number * kPieceBytes < files[file].bytes; ++number) {
+      if (turn == options.part) pieces.push_back({file, number});
+      turn = (turn + 1) % options.parts;
+    }
+  }
+  std::mutex progress_mutex;
+  runtime::parallel_for(pieces.size(), options.threads, [&](std::size_t at, int) {
+    pieces[at].digest = digest_piece(files[pieces[at].file], pieces[at].number);
+    const std::scoped_lock lock(progress_mutex);
+    if (options.progress) options.progress(1);  // Where a request to stop is heard.
+  });
+  std::vector<std::uint64_t> sums(files.size());
+  for (const Piece& piece : pieces) sums[piece.file] += piece.digest;
+  return sums;
+}
+
+std::string checksum_text(std::uint64_t bytes, std::uint64_t digest_sum) {
+  return fmt::format("xxh3-64{}:{:016x}", bytes > kPieceBytes ? "-sum" : "", digest_sum);
+}
+
+}  // namespace calsweep::input

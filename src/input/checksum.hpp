@@ -1,0 +1,26 @@
+// Checksums of files, in pieces that threads and parts can share out.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "calsweep/analyze.hpp"
+#include "input/source/read_options.hpp"
+
+namespace calsweep::input {
+
+/// The named files and then the linked ones, each once, with no checksums yet. Throws InputError if
+/// one file is named twice.
+std::vector<InputRecord> input_records(std::span<const std::filesystem::path> named,
+                                       std::span<const std::filesystem::path> linked = {});
+
+/// For each file, the sum of the digests of the pieces that fall to this part.
+std::vector<std::uint64_t> digest_pieces(std::span<const InputRecord> files,
+                                         const ReadOptions& options);
+
+/// `InputRecord::checksum`, from the sum over all parts.
+std::string checksum_text(std::uint64_t bytes, std::uint64_t digest_sum);
+
+}  // namespace calsweep::input

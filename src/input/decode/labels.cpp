@@ -1,0 +1,89 @@
+#include "input/decode/labels.hpp"
+
+#include <fmt/format.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+#include <type_traits>
+#include <utility>
+
+namespace calsweep::input {
+namespace {
+
+/// The eight digits of a number below 1e8, the first in the lowest byte. Each step halves every
+/// group of digits, dividing by a multiplication.
+std::uint64_t eight_digits(std::uint64_t number) {
+  const std::uint64_t fours = number / 10'000 | (number % 10'000) << 32;
+  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
+  const std::uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
+  return tens | (twos - tens * 10) << 8;
+}
+
+[[gnu::always_inline]] inline std::uint64_t hash_integer(std::int64_t value) {
+  if (std::endian::native == std::endian::little && value > 0 && value < 100'000'000) {
+    const std::uint64_t digits = eight_digits(value);
+    const int zeros = std::min(std::countr_zero(digits) / 8, 7);
+    const std::uint64_t text = (digits | 0x3030'3030'3030'3030) >> (8 * zeros);
+    return XXH3_64bits(&text, 8 - zeros);
+  }
+  const fmt::format_int text(value);
+  return hash_label({text.data(), is_gap(value) ? 0 : text.size()});
+}
+
+}  // namespace
+
+[[gnu::noinline]] std::uint64_t hash_label(std::string_view text) {
+  return XXH3_64bits(text.data(), text.size());
+}
+
+void hash_labels(const Values& values, const ColumnInfo& column, std::span<std::uint64_t> hashes) {
+  const bool as_integers = column.kind != ColumnKind::time && column.label_places == 0;
+  const auto hash_run = [&]<class Value>(std::span<const Value> run) {
+    std::ranges::transform(run, hashes.begin(), [&](Value value) {
+      if constexpr (std::is_same_v<Value, std::string_view>) {
+        return XXH3_64bits(value.data(), value.size());
+      } else if constexpr (std::is_same_v<Value, double>) {
+        const bool whole = as_integers && std::abs(value) < 1e18 &&
+                           static_cast<double>(static_cast<std::int64_t>(value)) == value;
+        return whole ? hash_integer(static_cast<std::int64_t>(value))
+                     : hash_label(label_of(value, column));
+      } else {
+        return as_integers ? hash_integer(value) : hash_label(label_of(value, column));
+      }
+    });
+  };
+  std::visit(hash_run, values);
+}
+
+void code_labels(const Values& values, const ColumnInfo& column,
+                 std::span<const std::uint64_t> hashes, LabelColumn& coded) {
+  struct Slot {
+    std::uint64_t hash = 0;
+    std::uint32_t code_after = 0;  ///< The code plus one; 0 in an empty slot.
+  };
+  std::vector<Slot> slots(256);
+  const auto slot_of = [&](std::uint64_t hash) -> Slot& {
+    std::size_t at = hash & (slots.size() - 1);
+    while (slots[at].code_after != 0 && slots[at].hash != hash) at = (at + 1) & (slots.size() - 1);
+    return slots[at];
+  };
+  coded.texts.clear();
+  coded.codes.resize(hashes.size());
+  for (std::size_t row = 0; row < hashes.size(); ++row) {
+    Slot& slot = slot_of(hashes[row]);
+    if (slot.code_after == 0) {
+      coded.texts.push_back(label_at(values, row, column));
+      slot = {hashes[row], static_cast<std::uint32_t>(coded.texts.size())};
+    }
+    coded.codes[row] = slot.code_after - 1;
+    if (coded.texts.size() * 2 <= slots.size()) continue;
+    for (const Slot& old : std::exchange(slots, std::vector<Slot>(slots.size() * 2))) {
+      if (old.code_after != 0) slot_of(old.hash) = old;
+    }
+  }
+}
+
+}  // namespace calsweep::input

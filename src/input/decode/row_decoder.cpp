@@ -1,0 +1,251 @@
+#include "input/decode/row_decoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <type_traits>
+
+#include "input/decode/cells.hpp"
+#include "input/decode/labels.hpp"
+#include "input/decode/ticks.hpp"
+#include "input/source/column_names.hpp"
+#include "input/source/limits.hpp"
+
+namespace calsweep::input {
+namespace {
+
+using Texts = std::span<const std::string_view>;
+using Numbers = std::span<const double>;
+
+/// The spellings of a gap that are seldom meant as labels; "none" often is.
+bool looks_like_gap(std::string_view label) {
+  return label.size() > 1 && label.size() <= 4 && is_missing_text(label) &&
+         !same_word(label, "none") && !same_word(label, "nat");
+}
+
+template <class Item>
+Item& element(std::vector<Item>& items, std::size_t index) {
+  if (items.size() <= index) items.resize(index + 1);
+  return items[index];
+}
+
+}  // namespace
+
+std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& cluster,
+                                   const ExtraColumns& extra) {
+  std::vector<ColumnUse> uses = {{Role::probability, plan.probability},
+                                 {Role::outcome, plan.outcome}};
+  if (!cluster.empty()) uses.push_back({Role::cluster, cluster});
+  for (const std::string& name : extra.labels) uses.push_back({Role::label, name});
+  for (const std::string& name : extra.times) uses.push_back({Role::time, name});
+  if (extra.refuse_missing_time) uses[uses.size() - extra.times.size()].refuse_missing = true;
+  for (const std::string& name : extra.decimals) uses.push_back({Role::decimal, name});
+  return uses;
+}
+
+std::vector<ColumnRequest> column_requests(const Source& source, std::span<const ColumnUse> uses) {
+  constexpr std::array kOptions = {"probability", "outcome", "cluster", "", "time", ""};
+  std::vector<ColumnRequest> requests;
+  for (const auto& [role, name, refuse_missing] : uses) {
+    requests.push_back(find_column(source, name, kOptions[static_cast<int>(role)]));
+    requests.back().is_outcome = role == Role::outcome;
+    const std::string& obstacle = source.columns[requests.back().column].time_obstacle;
+    if (role == Role::time && !obstacle.empty()) {
+      throw InputError(fmt::format("{}: column {} {}", source.name, in_quotes(name), obstacle));
+    }
+  }
+  return requests;
+}
+
+std::size_t decoded_row_bytes(std::span<const ColumnUse> uses) {
+  constexpr std::array kBytes = {28, 1, 8, 28, 8, 16};
+  std::size_t bytes = 0;
+  for (const ColumnUse& use : uses) bytes += kBytes[static_cast<int>(use.role)];
+  return bytes;
+}
+
+RowDecoder::RowDecoder(const InputSettings& settings, std::span<const ColumnUse> uses)
+    : settings_(settings), uses_(uses) {
+  audit_.columns.resize(uses.size());
+}
+
+void RowDecoder::start_file(const Source& source, std::size_t file,
+                            std::span<const ColumnRequest> requests) {
+  source_ = &source;
+  file_ = file;
+  columns_.clear();
+  for (const ColumnRequest& request : requests) columns_.push_back(&source.columns[request.column]);
+}
+
+RowChunk* RowDecoder::decode(const Batch& batch) {
+  if (!batch.skipped_lines.empty()) {
+    audit_.totals.ragged.merge({batch.skipped_lines.size(), file_, batch.skipped_lines[0]});
+  }
+  if (batch.rows == 0) return nullptr;
+  refused_ = false;
+  audit_.totals.rows += batch.rows;
+  read_probabilities(batch);
+  read_outcomes(batch);
+  if (uses_.size() == 2 || uses_[2].role != Role::cluster) chunk_.clusters.clear();
+  std::size_t labels = 0;
+  std::size_t times = 0;
+  std::size_t decimals = 0;
+  for (std::size_t use = 2; use < uses_.size(); ++use) {
+    const Role role = uses_[use].role;
+    if (role == Role::cluster) read_clusters(batch, use);
+    if (role == Role::label) read_labels(batch, use, element(chunk_.labels, labels++));
+    if (role == Role::time) read_times(batch, use, element(chunk_.times, times++));
+    if (role == Role::decimal) read_decimals(batch, use, element(chunk_.decimals, decimals++));
+  }
+  return refused_ ? nullptr : &chunk_;
+}
+
+void RowDecoder::read_probabilities(const Batch& batch) {
+  const ColumnInfo& column = *columns_[0];
+  const TickPolicy policy = {settings_.plan.percent, static_cast<int>(settings_.plan.decimals),
+                             column.precision != Precision::half};
+  const auto as_number = [&]<class Value>(Value value) -> double {
+    if constexpr (std::is_same_v<Value, std::string_view>) {
+      return probability_in(value, column, policy.percent);
+    } else if constexpr (std::is_same_v<Value, double>) {
+      const auto digits = short_decimal(value, policy.percent ? 1 : 3, Precision::half);
+      return digits ? *digits / (policy.percent ? 10 : 1000) : value;
+    } else {
+      return is_gap(value) ? kNoNumber : static_cast<double>(value);
+    }
+  };
+  const auto* stored = std::get_if<Numbers>(batch.columns.data());
+  const double* values = stored != nullptr ? stored->data() : nullptr;
+  if (stored == nullptr || !policy.recover_float32) {
+    numbers_.resize(batch.rows);
+    std::visit([&](auto run) { std::ranges::transform(run, numbers_.begin(), as_number); },
+               batch.columns[0]);
+    values = numbers_.data();
+  }
+  std::vector<ForecastKey>& keys = chunk_.keys;
+  keys.resize(batch.rows);
+  const TickCounts counts =
+      round_to_keys(values, stored != nullptr ? stored->data() : values, policy, keys);
+  audit_.totals.rounded += counts.rounded;
+  for (std::size_t row = 0; counts.invalid > 0 && row < batch.rows; ++row) {
+    if (keys[row] != kInvalidKey) continue;
+    if (values[row] == column.fill) {
+      keys[row] = kMissingKey;
+    } else {
+      wrong_rows_.push_back(row);
+    }
+  }
+  record_wrong(batch, 0);
+  Tick& largest = audit_.totals.largest_tick;
+  for (std::size_t row = 0; policy.percent && largest <= kTicksInOne / 100 && row < batch.rows;
+       ++row) {
+    if (is_forecast(keys[row])) largest = std::max(largest, tick_of(keys[row]));
+  }
+}
+
+void RowDecoder::read_outcomes(const Batch& batch) {
+  codes_.resize(batch.rows);
+  settings_.outcomes.classify(batch.columns[1], *columns_[1], codes_);
+  const OutcomeCode seen = add_outcomes(codes_.data(), chunk_.keys);
+  audit_.totals.outcome_flags |= seen;
+  for (std::size_t row = 0; (seen & kSawInvalid) != 0 && row < batch.rows; ++row) {
+    if (codes_[row] == kSawInvalid) wrong_rows_.push_back(row);
+  }
+  record_wrong(batch, 1);
+}
+
+void RowDecoder::read_hashes(const Batch& batch, std::size_t use,
+                             std::vector<std::uint64_t>& hashes) {
+  const std::string& missing = settings_.plan.missing_label;
+  hashes.resize(batch.rows);
+  hash_labels(batch.columns[use], *columns_[use], hashes);
+  if (!missing.empty()) std::ranges::replace(hashes, hash_label(missing), hash_label(""));
+  const auto* texts = std::get_if<Texts>(&batch.columns[use]);
+  for (std::size_t row = 0; texts != nullptr && row < batch.rows; ++row) {
+    const std::string_view label = (*texts)[row];
+    if (looks_like_gap(label) && label != missing) doubtful_rows_.push_back(row);
+    if (label.size() <= kMaxLabelBytes) continue;
+    throw InputError(fmt::format(
+        "{}, column {}, {}: the label has {} bytes, and the limit is {}. Use a shorter identifier.",
+        source_->name, in_quotes(uses_[use].name), place_text(source_->is_text, batch.place(row)),
+        label.size(), kMaxLabelBytes));
+  }
+  record_doubtful(batch, use);
+}
+
+void RowDecoder::read_clusters(const Batch& batch, std::size_t use) {
+  read_hashes(batch, use, chunk_.clusters);
+  const std::uint64_t no_label = hash_label("");
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    if (chunk_.clusters[row] != no_label) continue;
+    chunk_.keys[row] = kInvalidKey;
+    wrong_rows_.push_back(row);
+  }
+  record_wrong(batch, use);
+}
+
+void RowDecoder::read_labels(const Batch& batch, std::size_t use, LabelColumn& labels) {
+  read_hashes(batch, use, hashes_);
+  code_labels(batch.columns[use], *columns_[use], hashes_, labels);
+  std::ranges::replace(labels.texts, settings_.plan.missing_label, std::string());
+}
+
+void RowDecoder::read_times(const Batch& batch, std::size_t use, std::vector<Time>& times) {
+  times.resize(batch.rows);
+  TimeReader read_time(*columns_[use], settings_);
+  const auto read_run = [&](auto run) {
+    for (std::size_t row = 0; row < run.size(); ++row) {
+      const std::optional<Time> time = read_time(run[row]);
+      times[row] = time.value_or(kNoTime);
+      if (!time || (uses_[use].refuse_missing && *time == kNoTime)) wrong_rows_.push_back(row);
+      if (read_time.doubtful()) doubtful_rows_.push_back(row);
+    }
+  };
+  std::visit(read_run, batch.columns[use]);
+  record_wrong(batch, use);
+  record_doubtful(batch, use);
+}
+
+void RowDecoder::read_decimals(const Batch& batch, std::size_t use,
+                               std::vector<Decimal>& decimals) {
+  decimals.resize(batch.rows);
+  const auto read_run = [&](auto run) {
+    for (std::size_t row = 0; row < run.size(); ++row) {
+      const std::optional<Decimal> decimal = decimal_in(run[row], *columns_[use]);
+      decimals[row] = decimal.value_or(kNoDecimal);
+      if (!decimal && chunk_.keys[row] != kInvalidKey) wrong_rows_.push_back(row);
+    }
+  };
+  std::visit(read_run, batch.columns[use]);
+  record_wrong(batch, use);
+}
+
+void RowDecoder::record(const Batch& batch, std::size_t use, std::vector<std::size_t>& rows,
+                        Fault& fault) {
+  if (rows.empty()) return;
+  Fault found = {.count = rows.size(), .file = file_, .place = batch.place(rows[0])};
+  const auto shown = [&](std::size_t row) {
+    return label_at(batch.columns[use], row, *columns_[use]).substr(0, found.value.size() - 1);
+  };
+  const std::string first = shown(rows[0]);
+  std::ranges::copy(first, found.value.begin());
+  const auto differs = [&](std::size_t row) {
+    const auto same = [&](auto run) { return run[row] == run[rows[0]]; };
+    return !std::visit(same, batch.columns[use]) && shown(row) != first;
+  };
+  found.varied = std::ranges::any_of(rows, differs);
+  fault.merge(found);
+  rows.clear();
+}
+
+void RowDecoder::record_wrong(const Batch& batch, std::size_t use) {
+  const bool skipped = settings_.skip_invalid && uses_[use].role <= Role::cluster;
+  if (!wrong_rows_.empty() && !skipped) refused_ = true;
+  record(batch, use, wrong_rows_, audit_.columns[use].wrong);
+}
+
+void RowDecoder::record_doubtful(const Batch& batch, std::size_t use) {
+  record(batch, use, doubtful_rows_, audit_.columns[use].doubtful);
+}
+
+}  // namespace calsweep::input

@@ -1,0 +1,242 @@
+#include "input/expressions/expression_builder.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "core/cell_text.hpp"
+#include "input/source/time_text.hpp"
+
+namespace calsweep::input {
+namespace {
+
+using Type = Operand::Type;
+
+bool is_quantity(Type type) {
+  return type == Type::undecided || type == Type::number || type == Type::time;
+}
+
+Operation reading_of(Type type) {
+  switch (type) {
+    case Type::time:
+      return Operation::time_column;
+    case Type::label:
+      return Operation::label_column;
+    case Type::flag:
+      return Operation::flag_column;
+    default:
+      return Operation::number_column;
+  }
+}
+
+}  // namespace
+
+bool same_column(std::string_view first, std::string_view second) {
+  const auto last_part = [](std::string_view name) {
+    return trimmed(name.substr(name.rfind('/') + 1));
+  };
+  const auto matrix = [](std::string_view name) { return trimmed(name.substr(0, name.find('['))); };
+  first = last_part(first);
+  second = last_part(second);
+  return same_word(first, second) || same_word(matrix(first), second) ||
+         same_word(first, matrix(second));
+}
+
+void ExpressionBuilder::refuse(const Operand& operand, std::string_view reason) const {
+  refuse_expression(source_, operand.at, reason);
+}
+
+Operand ExpressionBuilder::push(Step step, Type type, const Operand& first) {
+  expression_.steps.push_back(std::move(step));
+  return {type, first.first_step, expression_.steps.size(), first.at};
+}
+
+Operand ExpressionBuilder::leaf(Step step, Type type, std::size_t at) {
+  return push(std::move(step), type, {.first_step = expression_.steps.size(), .at = at});
+}
+
+bool ExpressionBuilder::is_undecided_column(const Operand& operand) const {
+  return operand.type == Type::undecided && operand.end_step == operand.first_step + 1;
+}
+
+bool ExpressionBuilder::is_quoted_date(const Operand& operand) const {
+  if (operand.type != Type::quoted) return false;
+  const std::string& text = expression_.steps[operand.first_step].column;
+  return starts_as_date(text) && parse_time(text).has_value();
+}
+
+Operand ExpressionBuilder::literal(const Token& token) {
+  if (token.kind == Token::Kind::text) {
+    return leaf({Operation::constant, token.spelling, {}}, Type::quoted, token.at);
+  }
+  return leaf({Operation::constant, {}, {token.value}},
+              token.kind == Token::Kind::date ? Type::time : Type::number, token.at);
+}
+
+Operand ExpressionBuilder::flag(bool value, std::size_t at) {
+  return leaf({Operation::constant, {}, {value ? kTicksInOne : 0}}, Type::flag, at);
+}
+
+Operand ExpressionBuilder::column(const Token& name) {
+  const std::string_view column = trimmed(name.spelling);
+  if (same_column(column, input_.outcome)) {
+    refuse_expression(source_, name.at,
+                      "A population may not use the outcome column: rows chosen by their outcome "
+                      "say nothing about calibration.");
+  }
+  if (same_word(column, trimmed(input_.probability))) {
+    return leaf({Operation::probability, {}, {input_.percent ? 100 : 1}}, Type::number, name.at);
+  }
+  const bool is_time =
+      same_word(column, trimmed(input_.time)) || kind_of(columns_, column) == ColumnKind::time;
+  return leaf(
+      {is_time ? Operation::time_column : Operation::undecided_column, std::string(column), {}},
+      is_time ? Type::time : Type::undecided, name.at);
+}
+
+Operand ExpressionBuilder::read_as(Type type, Operand column) {
+  if (column.type == type) return column;
+  Step& step = expression_.steps.back();
+  if (step.operation != Operation::undecided_column && step.operation != Operation::time_column) {
+    refuse(column, "This is no column that can be read that way.");
+  }
+  step.operation = reading_of(type);
+  column.type = type;
+  return column;
+}
+
+Operand ExpressionBuilder::repeat(const Operand& operand) {
+  const std::size_t first = expression_.steps.size();
+  for (std::size_t step = operand.first_step; step < operand.end_step; ++step) {
+    expression_.steps.push_back(Step(expression_.steps[step]));
+  }
+  return {operand.type, first, expression_.steps.size(), operand.at};
+}
+
+/// Makes the operand's undecided columns and quoted text into values of this type.
+void ExpressionBuilder::settle(const Operand& operand, Type type) {
+  const auto steps = std::span(expression_.steps)
+                         .subspan(operand.first_step, operand.end_step - operand.first_step);
+  for (Step& step : steps) {
+    if (step.operation == Operation::undecided_column) step.operation = reading_of(type);
+  }
+  if (operand.type != Type::quoted) return;
+  Step& constant = steps.front();
+  if (type == Type::time) {
+    const auto time = parse_time(constant.column);
+    if (!time) refuse(operand, "This is no date. Write one as 2025-04-01 or 2025-04-01T09:30Z.");
+    constant.constants = {seconds_of(*time)};
+  } else {
+    auto& texts = expression_.texts;
+    const auto place = std::ranges::find(texts, constant.column) - texts.begin();
+    if (place == std::ssize(texts)) texts.push_back(constant.column);
+    constant.constants = {place};
+  }
+}
+
+Operand ExpressionBuilder::arithmetic(Operation operation, const Operand& operand) {
+  if (!is_quantity(operand.type)) refuse(operand, "Arithmetic needs a number here.");
+  Step& last = expression_.steps.back();
+  if (operation == Operation::negate && last.operation == Operation::constant) {
+    last.constants[0] = -last.constants[0];
+    return operand;
+  }
+  return push({operation, {}, {}}, operand.type, operand);
+}
+
+Operand ExpressionBuilder::arithmetic(Operation operation, const Operand& left,
+                                      const Operand& right) {
+  const bool scales = operation == Operation::multiply || operation == Operation::divide;
+  Type type = Type::number;
+  for (const Operand& operand : {left, right}) {
+    if (!is_quantity(operand.type)) refuse(operand, "Arithmetic needs a number here.");
+    if (scales) {
+      settle(operand, operand.type);
+    } else if (operand.type != Type::number && type != Type::time) {
+      type = operand.type;
+    }
+  }
+  return push({operation, {}, {}}, type, left);
+}
+
+/// The type in which the two are compared.
+Type ExpressionBuilder::common_type(const Operand& left, const Operand& right) const {
+  const auto fits = [&](const Operand& operand, Type type) {
+    return operand.type == type || is_undecided_column(operand) ||
+           (operand.type == Type::quoted && type != Type::flag) ||
+           (is_quantity(operand.type) && type == Type::time);
+  };
+  for (const Operand& operand : {left, right}) {
+    if (operand.type == Type::condition) refuse(operand, "A condition cannot be compared.");
+  }
+  const auto either = [&](Type type) { return left.type == type || right.type == type; };
+  Type type = Type::label;
+  if (either(Type::flag)) {
+    type = Type::flag;
+  } else if (either(Type::time) ||
+             (!either(Type::label) && (is_quoted_date(left) || is_quoted_date(right)))) {
+    type = Type::time;
+  } else if (is_quantity(left.type) && is_quantity(right.type)) {
+    const auto holds_text = [&](const Operand& column) {
+      return kind_of(columns_, expression_.steps[column.first_step].column) == ColumnKind::text;
+    };
+    const bool are_columns = is_undecided_column(left) && is_undecided_column(right);
+    return are_columns && (holds_text(left) || holds_text(right)) ? Type::label : Type::number;
+  }
+  if (!fits(left, type) || !fits(right, type)) {
+    refuse(right, "This cannot be compared with what is on its left: they differ in kind.");
+  }
+  return type;
+}
+
+Operand ExpressionBuilder::comparison(Operation operation, Operand left, Operand right) {
+  const Type type = common_type(left, right);
+  const bool orders = operation != Operation::equal && operation != Operation::not_equal;
+  if (orders && (type == Type::label || type == Type::flag)) {
+    refuse(right, "Text and flags have no order. Use ==, != or in, and no quotes around a number.");
+  }
+  settle(left, type);
+  settle(right, type);
+  return push({operation, {}, {}}, Type::condition, left);
+}
+
+Operand ExpressionBuilder::among(const Operand& operand, const std::vector<Operand>& items) {
+  const Type type = common_type(operand, items.front());
+  Step step{Operation::among, {}, {}};
+  for (const Operand& item : items) {
+    if (expression_.steps[item.end_step - 1].operation != Operation::constant) {
+      refuse(item, "A list holds only numbers, dates or text in quotes.");
+    }
+    if (common_type(operand, item) != type) refuse(item, "A list holds values of one kind.");
+    settle(item, type);
+    step.constants.push_back(expression_.steps[item.first_step].constants[0]);
+  }
+  settle(operand, type);
+  expression_.steps.resize(operand.end_step);
+  std::ranges::sort(step.constants);
+  return push(std::move(step), Type::condition, operand);
+}
+
+Operand ExpressionBuilder::is_missing(const Operand& operand) {
+  if (operand.type == Type::condition || operand.type == Type::quoted) {
+    refuse(operand, "missing() takes a column.");
+  }
+  // NA is a gap among numbers, but a label among texts.
+  const bool as_label = is_undecided_column(operand) &&
+                        kind_of(columns_, expression_.steps.back().column) != ColumnKind::number;
+  settle(operand, as_label ? Type::label : operand.type);
+  return push({Operation::is_missing, {}, {}}, Type::condition, operand);
+}
+
+Operand ExpressionBuilder::condition(const Operand& operand) {
+  if (operand.type == Type::condition) return operand;
+  if (!is_undecided_column(operand) && operand.type != Type::flag) {
+    refuse(operand, "This is a value where a condition is needed. Compare it with something.");
+  }
+  return comparison(Operation::equal, operand, flag(true, operand.at));
+}
+
+Operand ExpressionBuilder::logic(Operation operation, const Operand& first) {
+  return push({operation, {}, {}}, Type::condition, first);
+}
+
+}  // namespace calsweep::input

@@ -1,0 +1,219 @@
+#include "input/formats/hdf5/dataset_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "calsweep/error.hpp"
+#include "core/printable.hpp"
+#include "input/formats/hdf5/library.hpp"
+#include "input/formats/hdf5/storage_check.hpp"
+#include "input/source/limits.hpp"
+
+namespace calsweep::input {
+namespace {
+
+/// Whether a value in memory is the very bytes that are stored, with no pointers.
+bool is_plain_bytes(hid_t type) {
+  const H5T_class_t type_class = H5Tget_class(type);
+  if (type_class == H5T_ARRAY) return is_plain_bytes(runtime::Hdf5Handle(H5Tget_super(type)).get());
+  for (int member = 0; type_class == H5T_COMPOUND && member < H5Tget_nmembers(type); ++member) {
+    if (!is_plain_bytes(runtime::Hdf5Handle(H5Tget_member_type(type, member)).get())) return false;
+  }
+  return type_class != H5T_VLEN && type_class != H5T_REFERENCE && H5Tis_variable_str(type) <= 0;
+}
+
+void* allocate_string(std::size_t bytes, void* arena) noexcept {
+  if (bytes > kMaxRowBytes) return nullptr;
+  try {
+    return static_cast<std::pmr::memory_resource*>(arena)->allocate(bytes + 1, sizeof(void*));
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+DatasetReader::DatasetReader(hid_t file, DatasetShape shape, std::string subject)
+    : shape_(std::move(shape)),
+      subject_(std::move(subject)),
+      dataset_(H5Dopen2(file, shape_.path.c_str(), H5P_DEFAULT)) {
+  if (!dataset_) throw InputError(fmt::format("{} {}", subject_, open_obstacle()));
+  type_ = runtime::Hdf5Handle(H5Dget_type(id()));
+  element_bytes_ = H5Tget_size(type_.get());
+  const runtime::Hdf5Handle creation(H5Dget_create_plist(id()));
+  const bool plain_bytes = is_plain_bytes(type_.get());
+  const H5D_layout_t layout = H5Pget_layout(creation.get());
+  if (layout == H5D_CONTIGUOUS && plain_bytes) choose_contiguous(creation.get());
+  if (layout == H5D_CHUNKED) choose_chunks(file, creation.get(), plain_bytes);
+}
+
+void DatasetReader::choose_contiguous(hid_t creation) {
+  if (shape_.transposed && shape_.width > 1) return;
+  if (H5Pget_external_count(creation) > 0 || H5Dget_storage_size(id()) == 0) return;
+  const haddr_t address = H5Dget_offset(id());
+  const runtime::Hdf5Handle home(H5Iget_file_id(id()));
+  void* descriptor = nullptr;
+  if (address == HADDR_UNDEF || H5Fget_vfd_handle(home.get(), H5P_DEFAULT, &descriptor) < 0) return;
+  hsize_t file_bytes = 0;
+  H5Fget_filesize(home.get(), &file_bytes);
+  const UInt128 bytes = UInt128{shape_.rows} * row_bytes();
+  if (bytes != H5Dget_storage_size(id()) || address + bytes > file_bytes) {
+    refuse_damaged(0, "its shape does not fit the bytes that the file holds for it");
+  }
+  descriptor_ = *static_cast<const int*>(descriptor);
+  address_ = address;
+  method_ = Method::contiguous;
+}
+
+void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool plain_bytes) {
+  std::array<hsize_t, 2> extent = {1, 1};
+  H5Pget_chunk(creation, 2, extent.data());
+  chunk_rows_ = std::max<hsize_t>(1, extent[shape_.transposed ? 1 : 0]);
+  const hsize_t chunk_width = std::max<hsize_t>(1, extent[shape_.transposed ? 0 : 1]);
+  const std::uint64_t across = (shape_.width + chunk_width - 1) / chunk_width;
+  const UInt128 bytes = UInt128{chunk_rows_} * chunk_width * across * element_bytes_;
+  if (bytes > kMaxChunkBytes) {
+    throw InputError(
+        fmt::format("{} has chunks of {} bytes, and the limit is {}. Write it with smaller chunks.",
+                    subject_, bytes, kMaxChunkBytes));
+  }
+  chunk_bytes_ = bytes;
+  filters_ = filters_of(creation);
+  unsigned options = 0;
+  H5Pget_chunk_opts(creation, &options);
+  if (plain_bytes && options == 0 && chunk_width == shape_.width &&
+      (!shape_.transposed || shape_.width == 1) && std::ranges::all_of(filters_, is_own_filter)) {
+    method_ = Method::chunks;
+    return;
+  }
+  std::ranges::for_each(filters_, provide_filter);
+  // Without a cache that holds one row of chunks, libhdf5 would decode them again for each batch.
+  const runtime::Hdf5Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+  H5Pset_chunk_cache(access.get(), 1021 + 10 * across, 2 * chunk_bytes_ + (1 << 20), 1);
+  dataset_ = runtime::Hdf5Handle();
+  dataset_ = runtime::Hdf5Handle(H5Dopen2(file, shape_.path.c_str(), access.get()));
+}
+
+std::span<const char> DatasetReader::read(std::uint64_t first, std::size_t count,
+                                          Scratch& scratch) const {
+  const std::size_t bytes = count * row_bytes();
+  if (method_ == Method::chunks && first % chunk_rows_ + count <= chunk_rows_) {
+    return load_chunk(first / chunk_rows_, scratch)
+        .subspan(first % chunk_rows_ * row_bytes(), bytes);
+  }
+  const std::span<char> out = scratch.rows.take(bytes);
+  if (method_ == Method::contiguous) {
+    read_exactly(descriptor_, subject_, address_ + first * row_bytes(), out);
+  } else if (method_ == Method::library) {
+    read_with_library(first, count, scratch, out);
+  } else {
+    for (std::size_t done = 0, taken = 0; done < count; done += taken) {
+      taken = std::min(count - done, chunk_rows_ - (first + done) % chunk_rows_);
+      std::ranges::copy(read(first + done, taken, scratch), out.data() + done * row_bytes());
+    }
+  }
+  return out;
+}
+
+std::span<const char> DatasetReader::load_chunk(std::uint64_t number, Scratch& scratch) const {
+  if (!scratch.chunk.empty() && scratch.chunk_number == number) return scratch.chunk;
+  scratch.chunk = {};
+  scratch.chunk_number = number;
+  const std::uint64_t first = number * chunk_rows_;
+  const std::array<hsize_t, 2> corner = {shape_.transposed ? 0 : first,
+                                         shape_.transposed ? first : 0};
+  std::span<char> stored;
+  std::uint32_t skipped = 0;
+  {
+    const Hdf5Lock lock;
+    hsize_t bytes = 0;
+    if (H5Dget_chunk_storage_size(id(), corner.data(), &bytes) < 0) bytes = 0;
+    if (bytes > 2 * chunk_bytes_ + 4096) refuse_damaged(first, "a chunk is larger than it can be");
+    stored = scratch.chunk_buffers[0].take(bytes);
+#if H5_VERSION_GE(2, 0, 0)
+    std::size_t room = bytes;
+    const herr_t status = bytes == 0 ? 0
+                                     : H5Dread_chunk2(id(), H5P_DEFAULT, corner.data(), &skipped,
+                                                      stored.data(), &room);
+#else
+    const herr_t status =
+        bytes == 0 ? 0 : H5Dread_chunk(id(), H5P_DEFAULT, corner.data(), &skipped, stored.data());
+#endif
+    if (status < 0) refuse_damaged(first, runtime::hdf5_error_text());
+  }
+  if (stored.empty()) {  // Never written, so libhdf5 gives the fill value.
+    const std::size_t rows = std::min(chunk_rows_, shape_.rows - first);
+    const std::span<char> filled = scratch.chunk_buffers[0].take(rows * row_bytes());
+    read_with_library(first, rows, scratch, filled);
+    return scratch.chunk = filled;
+  }
+  const auto decoded = undo_filters(filters_, skipped, stored, chunk_bytes_, scratch.chunk_buffers);
+  if (!decoded) refuse_damaged(first, "a chunk fails to decompress, or fails its checksum");
+  return scratch.chunk = *decoded;
+}
+
+void DatasetReader::read_with_library(std::uint64_t first, std::size_t count, Scratch& scratch,
+                                      std::span<char> out) const {
+  const bool reorder = shape_.transposed && shape_.width > 1;
+  const std::span<char> target = reorder ? scratch.chunk_buffers[0].take(out.size()) : out;
+  std::ranges::fill(target, 0);  // libhdf5 leaves unwritten rows alone if there is no fill value.
+  scratch.strings = std::make_unique<std::pmr::monotonic_buffer_resource>(std::size_t{1} << 16);
+  std::array<hsize_t, 2> start = {first, 0};
+  std::array<hsize_t, 2> extent = {count, shape_.width};
+  if (shape_.transposed) {
+    std::swap(start[0], start[1]);
+    std::swap(extent[0], extent[1]);
+  }
+  {
+    const Hdf5Lock lock;
+    const runtime::Hdf5Handle in_file(H5Dget_space(id()));
+    const runtime::Hdf5Handle in_memory(
+        H5Screate_simple(H5Sget_simple_extent_ndims(in_file.get()), extent.data(), nullptr));
+    const runtime::Hdf5Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+    H5Pset_vlen_mem_manager(
+        transfer.get(), allocate_string,
+        static_cast<std::pmr::memory_resource*>(scratch.strings.get()), [](void*, void*) {},
+        nullptr);
+    if (H5Sselect_hyperslab(in_file.get(), H5S_SELECT_SET, start.data(), nullptr, extent.data(),
+                            nullptr) < 0 ||
+        H5Dread(id(), type_.get(), in_memory.get(), in_file.get(), transfer.get(), target.data()) <
+            0) {
+      refuse_damaged(first, runtime::hdf5_error_text());
+    }
+  }
+  for (std::size_t at = 0; reorder && at < count * shape_.width; ++at) {
+    const std::size_t from = at % shape_.width * count + at / shape_.width;
+    std::memcpy(&out[at * element_bytes_], &target[from * element_bytes_], element_bytes_);
+  }
+}
+
+void DatasetReader::refuse_damaged(std::uint64_t row, const std::string& cause) const {
+  throw InputError(
+      fmt::format("{} is damaged at or after row {}: {}. Copy or write the file again.", subject_,
+                  row + 1, printable(cause)));
+}
+
+std::vector<std::string> read_labels(hid_t file, const StoredColumn& column, std::uint64_t most) {
+  const std::string subject = dataset_subject(file_of(file), column.dataset.path);
+  if (!column.info.obstacle.empty()) {
+    throw InputError(fmt::format("{} {}", subject, column.info.obstacle));
+  }
+  const DatasetReader reader(file, column.dataset, subject);
+  const std::size_t rows = std::min(column.dataset.rows, most);
+  if (rows * reader.row_bytes() > kMaxChunkBytes) {
+    throw InputError(
+        fmt::format("{} holds more than {} bytes of labels.", subject, kMaxChunkBytes));
+  }
+  std::vector<std::string> labels;
+  if (rows == 0) return labels;
+  DatasetReader::Scratch scratch;
+  ValueBuffer buffer;
+  const Values values =
+      decode_values(column, 0, false, reader.read(0, rows, scratch), reader.row_bytes(), buffer);
+  for (std::size_t row = 0; row < rows; ++row) labels.push_back(label_at(values, row, column.info));
+  return labels;
+}
+
+}  // namespace calsweep::input

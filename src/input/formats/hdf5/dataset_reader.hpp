@@ -1,0 +1,70 @@
+// A dataset's rows as the bytes that it stores, for many workers at once.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "input/formats/hdf5/filters.hpp"
+#include "input/formats/hdf5/stored_column.hpp"
+
+namespace calsweep::input {
+
+/// Contiguous data is read with pread, and chunks are fetched raw and decoded by the worker.
+/// libhdf5 reads the rest, one worker at a time.
+class DatasetReader {
+ public:
+  /// One worker's memory.
+  struct Scratch {
+    ByteBuffer rows;
+    std::array<ByteBuffer, 2> chunk_buffers;
+    std::span<const char> chunk;
+    std::uint64_t chunk_number = 0;
+    std::unique_ptr<std::pmr::monotonic_buffer_resource> strings;
+  };
+
+  /// `subject` opens messages: "a.h5: dataset /outcome".
+  DatasetReader(hid_t file, DatasetShape shape, std::string subject);
+
+  [[nodiscard]] hid_t id() const { return dataset_.get(); }
+  [[nodiscard]] const DatasetShape& shape() const { return shape_; }
+  [[nodiscard]] std::size_t row_bytes() const { return shape_.width * element_bytes_; }
+  [[nodiscard]] std::uint64_t chunk_rows() const { return chunk_rows_; }
+  /// What a worker holds, or libhdf5 for it, to decode chunks.
+  [[nodiscard]] std::size_t decoding_bytes() const { return 2 * chunk_bytes_; }
+
+  /// The bytes hold until the next call with this scratch.
+  std::span<const char> read(std::uint64_t first, std::size_t count, Scratch& scratch) const;
+
+ private:
+  enum class Method { contiguous, chunks, library };
+
+  void choose_contiguous(hid_t creation);
+  void choose_chunks(hid_t file, hid_t creation, bool plain_bytes);
+  std::span<const char> load_chunk(std::uint64_t number, Scratch& scratch) const;
+  void read_with_library(std::uint64_t first, std::size_t count, Scratch& scratch,
+                         std::span<char> out) const;
+  [[noreturn]] void refuse_damaged(std::uint64_t row, const std::string& cause) const;
+
+  DatasetShape shape_;
+  std::string subject_;
+  runtime::Hdf5Handle dataset_;
+  runtime::Hdf5Handle type_;
+  std::size_t element_bytes_ = 0;
+  Method method_ = Method::library;
+
+  int descriptor_ = -1;
+  std::uint64_t address_ = 0;
+  std::uint64_t chunk_rows_ = 1;
+  std::size_t chunk_bytes_ = 0;
+  std::vector<Filter> filters_;
+};
+
+/// Every value of a short column as a label: the names of pandas' columns and categories.
+std::vector<std::string> read_labels(hid_t file, const StoredColumn& column, std::uint64_t most);
+
+}  // namespace calsweep::input

@@ -1,0 +1,215 @@
+#include "input/formats/hdf5/hdf5_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/printable.hpp"
+#include "input/formats/hdf5/dataset_reader.hpp"
+#include "input/formats/hdf5/library.hpp"
+#include "input/formats/hdf5/pandas.hpp"
+#include "input/formats/hdf5/storage_check.hpp"
+#include "input/formats/hdf5/tables.hpp"
+#include "input/source/column_names.hpp"
+
+namespace calsweep::input {
+namespace {
+
+constexpr std::size_t kBatchBytes = std::size_t{4} << 20;
+constexpr std::size_t kUsualTextBytes = 128;  ///< Allowed for a string of variable length.
+
+class Hdf5Source final : public Source {
+ public:
+  Hdf5Source(std::shared_ptr<runtime::Hdf5Handle> file, const std::string& file_name,
+             Hdf5Table stored, const InputSettings& settings)
+      : file_(std::move(file)),
+        stored_(std::move(stored.columns)),
+        fill_unwritten_(settings.fill_unwritten) {
+    name = file_name;
+    table = std::move(stored.path);
+    for (const StoredColumn& column : stored_) {
+      columns.push_back(column.info);
+      if (settings.mark != DecimalMark::unknown) columns.back().mark = settings.mark;
+      columns.back().date_order = settings.date_order;
+    }
+  }
+
+  void sample_column(std::size_t column) override {
+    const StoredColumn& stored = stored_[column];
+    if (stored.info.type != "text" || !stored.info.obstacle.empty()) return;
+    const std::size_t rows = std::clamp<std::size_t>((1 << 16) / stored.bytes, 1, 1000);
+    try {
+      const std::vector<std::string> first = read_labels(file_->get(), stored, rows);
+      learn_from_sample(columns[column], std::vector<std::string_view>(first.begin(), first.end()));
+    } catch (const InputError&) {
+      columns[column].kind = ColumnKind::text;  // `select` explains it, if the column is wanted.
+    }
+  }
+
+  SourceSize select(std::span<const ColumnRequest> requests) override {
+    requests_.assign(requests.begin(), requests.end());
+    rows_ =
+        common_length(*this, requests, [&](std::size_t at) { return stored_[at].dataset.rows; });
+    readers_.clear();
+    reader_of_.clear();
+    StorageFindings findings;
+    std::size_t value_bytes = requests.size() * sizeof(std::string_view);
+    for (const ColumnRequest& request : requests) {
+      StoredColumn& column = stored_[request.column];
+      if (!column.categories.empty()) read_categories(file_->get(), column);
+      reader_of_.push_back(open_reader(column.dataset, findings));
+      if (column.encoding == Encoding::variable_text) value_bytes += kUsualTextBytes;
+    }
+    linked_files = findings.files;
+    for (const std::string& hole : findings.unwritten) {
+      if (!fill_unwritten_) {
+        throw InputError(hole +
+                         " Did its writer stop early? If those rows are meant to hold the "
+                         "fill value, pass --unwritten fill.");
+      }
+      warnings.push_back(hole + " Those rows are read as the fill value.");
+    }
+    SourceSize size = {.rows = rows_, .row_bytes = value_bytes};
+    std::size_t stored_bytes = 0;
+    for (const DatasetReader& reader : readers_) {
+      stored_bytes += reader.row_bytes();
+      size.fixed_bytes += reader.decoding_bytes();
+      size.most_workers = std::min(size.most_workers, 1 + (rows_ - 1) / reader.chunk_rows());
+    }
+    batch_rows_ = std::clamp<std::size_t>(kBatchBytes / stored_bytes, 1, kBatchRows);
+    if (batch_rows_ == kBatchRows) {
+      size.row_bytes += stored_bytes;
+    } else {
+      size.fixed_bytes += batch_rows_ * stored_bytes;
+    }
+    return size;
+  }
+
+  void read(const ReadOptions& options, const BatchConsumer& consume) override {
+    struct Worker {
+      std::vector<DatasetReader::Scratch> scratch;
+      std::vector<std::span<const char>> rows;
+      std::vector<ValueBuffer> buffers;
+    };
+    std::vector<Worker> workers(options.threads);
+    std::uint64_t longest_chunk = 1;
+    for (const DatasetReader& reader : readers_) {
+      longest_chunk = std::max(longest_chunk, reader.chunk_rows());
+    }
+    read_row_ranges(rows_, batch_rows_, longest_chunk, options, consume, [&](Batch& batch, int at) {
+      auto& [scratch, rows, buffers] = workers[at];
+      scratch.resize(readers_.size());
+      buffers.resize(requests_.size());
+      rows.clear();
+      for (const DatasetReader& reader : readers_) {
+        rows.push_back(reader.read(batch.first_row, batch.rows, scratch[rows.size()]));
+      }
+      for (std::size_t use = 0; use < requests_.size(); ++use) {
+        const auto& [column, element, is_outcome] = requests_[use];
+        const std::size_t reader = reader_of_[use];
+        batch.columns.push_back(decode_values(stored_[column], element, is_outcome, rows[reader],
+                                              readers_[reader].row_bytes(), buffers[use]));
+      }
+    });
+  }
+
+ private:
+  /// Columns of one dataset share a reader.
+  std::size_t open_reader(const DatasetShape& shape, StorageFindings& findings) {
+    for (std::size_t at = 0; at < readers_.size(); ++at) {
+      if (readers_[at].shape().path == shape.path) return at;
+    }
+    const std::string subject = dataset_subject(name, shape.path);
+    check_storage(readers_.emplace_back(file_->get(), shape, subject).id(), subject, findings);
+    return readers_.size() - 1;
+  }
+
+  std::shared_ptr<runtime::Hdf5Handle> file_;
+  std::vector<StoredColumn> stored_;
+  bool fill_unwritten_;
+  std::vector<ColumnRequest> requests_;
+  std::vector<DatasetReader> readers_;
+  std::vector<std::size_t> reader_of_;
+  std::uint64_t rows_ = 0;
+  std::size_t batch_rows_ = kBatchRows;
+};
+
+using Sources = std::vector<std::unique_ptr<Source>>;
+
+std::string table_path(std::string_view given) {
+  while (given.ends_with('/')) given.remove_suffix(1);
+  return fmt::format("{}{}", given.starts_with('/') ? "" : "/", given);
+}
+
+/// The tables with their columns, and then whatever could not be opened.
+std::string describe_tables(const Sources& sources) {
+  constexpr std::size_t kShown = 12;
+  std::string text;
+  for (const auto& source : std::span(sources).first(std::min(sources.size(), kShown))) {
+    text += fmt::format("\n  {}: {}", printable(source->table), name_list(source->columns));
+    for (const ColumnInfo& column : source->columns) {
+      if (column.type != "unreadable" || text.size() > 4000) continue;
+      text += fmt::format("\n    {} {}", in_quotes(column.name), column.obstacle);
+    }
+  }
+  if (sources.size() > kShown) text += fmt::format("\n  and {} more", sources.size() - kShown);
+  return text;
+}
+
+}  // namespace
+
+Sources open_hdf5_sources(const std::filesystem::path& path, const InputSettings& settings) {
+  const auto file = std::make_shared<runtime::Hdf5Handle>(open_hdf5_file(path));
+  if (decimal_attribute(file->get(), kArchiveVersionAttribute) > kArchiveVersion) {
+    throw InputError(fmt::format("{} was imported by a newer calsweep. Upgrade.", path.string()));
+  }
+  const auto sources_under = [&](const std::string& root) {
+    Sources sources;
+    for (Hdf5Table& table : find_tables(file->get(), root)) {
+      sources.push_back(
+          std::make_unique<Hdf5Source>(file, path.string(), std::move(table), settings));
+    }
+    return sources;
+  };
+  std::string root = table_path(settings.plan.table);
+  if (root.ends_with("/table")) {  // pandas keeps a frame's names in the group above.
+    const std::string above = table_path(root.substr(0, root.rfind('/')));
+    const runtime::Hdf5Handle group(H5Gopen2(file->get(), above.c_str(), H5P_DEFAULT));
+    if (group && !text_attribute(group.get(), "pandas_type").empty()) root = above;
+  }
+  Sources sources = sources_under(root);
+  if (!sources.empty()) return sources;
+  sources = sources_under("/");
+  if (sources.empty()) throw InputError(fmt::format("{} holds no datasets.", path.string()));
+  throw InputError(fmt::format("{} has no table {}. Name one of these with --table:{}",
+                               path.string(), in_quotes(settings.plan.table),
+                               describe_tables(sources)));
+}
+
+std::unique_ptr<Source> open_hdf5_source(const std::filesystem::path& path,
+                                         const InputSettings& settings) {
+  const InputPlan& plan = settings.plan;
+  Sources sources = open_hdf5_sources(path, settings);
+  const auto lacks_probability = [&](const auto& source) {
+    return !has_column(source->columns, plan.probability);
+  };
+  if (std::ranges::all_of(sources, lacks_probability)) {
+    const auto unreadable = [](const ColumnInfo& column) { return column.type == "unreadable"; };
+    if (sources.size() == 1 && std::ranges::none_of(sources[0]->columns, unreadable)) {
+      return std::move(sources[0]);  // The search for the column will list the others.
+    }
+    throw InputError(fmt::format(
+        "{} has no column {} that can be read. Name one with --probability. It holds:{}",
+        path.string(), in_quotes(plan.probability), describe_tables(sources)));
+  }
+  std::erase_if(sources, lacks_probability);
+  for (auto& source : sources) {
+    const bool named = !plan.table.empty() && source->table == table_path(plan.table);
+    if (named || sources.size() == 1) return std::move(source);
+  }
+  throw InputError(fmt::format("{} has the column {} in {} tables. Name one with --table:{}",
+                               path.string(), in_quotes(plan.probability), sources.size(),
+                               describe_tables(sources)));
+}
+
+}  // namespace calsweep::input

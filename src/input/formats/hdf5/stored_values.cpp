@@ -1,0 +1,221 @@
+// From stored bytes to values. libhdf5's conversions are slow, and hide NaN and -1.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <type_traits>
+
+#include "calsweep/error.hpp"
+#include "input/formats/hdf5/library.hpp"
+#include "input/formats/hdf5/stored_column.hpp"
+
+namespace calsweep::input {
+namespace {
+
+/// One value in each row.
+struct Field {
+  const char* first = nullptr;
+  std::size_t stride = 0;
+  std::size_t rows = 0;
+  bool swapped = false;
+
+  [[nodiscard]] const char* at(std::size_t row) const { return first + row * stride; }
+};
+
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    // With its exponent moved into a float32's, the value is off by a power of two.
+    const double size = (bits & 0x7C00) != 0x7C00
+                            ? std::bit_cast<float>((bits & 0x7FFFU) << 13) * 0x1p112
+                        : (bits & 0x3FF) == 0 ? HUGE_VAL
+                                              : kNoNumber;
+    return (bits & 0x8000) != 0 ? -size : size;
+  }
+};
+
+template <class Stored>
+Stored load(const char* bytes, bool swapped) {
+  std::array<char, sizeof(Stored)> copy{};
+  std::memcpy(copy.data(), bytes, copy.size());
+  if (swapped) std::ranges::reverse(copy);
+  return std::bit_cast<Stored>(copy);
+}
+
+/// Borrows the bytes if they are already an array of the values.
+template <class Stored, class Value>
+std::span<const Value> widen(const Field& field, std::vector<Value>& out) {
+  const bool packed = field.stride == sizeof(Stored) && !field.swapped;
+  if (std::is_same_v<Stored, Value> && packed &&
+      reinterpret_cast<std::uintptr_t>(field.first) % alignof(Value) == 0) {
+    return {reinterpret_cast<const Value*>(field.first), field.rows};
+  }
+  out.resize(field.rows);
+  const auto convert = [&out, field](std::size_t stride, bool swapped) {
+    for (std::size_t row = 0; row < field.rows; ++row) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number here.
+      out[row] = static_cast<Value>(load<Stored>(field.first + row * stride, swapped));
+    }
+  };
+  packed ? convert(sizeof(Stored), false) : convert(field.stride, field.swapped);
+  return out;
+}
+
+template <class Int8, class Int16, class Int32>
+std::span<const std::int64_t> widen_integers(const Field& field, std::size_t bytes,
+                                             ValueBuffer& buffer) {
+  if (bytes == 1) return widen<Int8>(field, buffer.integers);
+  if (bytes == 2) return widen<Int16>(field, buffer.integers);
+  if (bytes == 4) return widen<Int32>(field, buffer.integers);
+  return widen<std::int64_t>(field, buffer.integers);
+}
+
+std::span<const double> decode_floats(const StoredColumn& column, const Field& field,
+                                      ValueBuffer& buffer) {
+  if (column.encoding == Encoding::other_number) {
+    buffer.numbers.resize(2 * field.rows);  // Room for 16 bytes each.
+    auto* packed = reinterpret_cast<char*>(buffer.numbers.data());
+    for (std::size_t row = 0; row < field.rows; ++row) {
+      std::memcpy(packed + row * column.bytes, field.at(row), column.bytes);
+    }
+    const Hdf5Lock lock;
+    if (H5Tconvert(column.type->get(), H5T_NATIVE_DOUBLE, field.rows, packed, nullptr,
+                   H5P_DEFAULT) < 0) {
+      throw InputError("Column " + in_quotes(column.info.name) + " has an unknown number format.");
+    }
+    return std::span(buffer.numbers).first(field.rows);
+  }
+  if (column.bytes == 2) return widen<Half>(field, buffer.numbers);
+  if (column.bytes == 4) return widen<float>(field, buffer.numbers);
+  return widen<double>(field, buffer.numbers);
+}
+
+template <class Spell>
+Values spell_each(std::size_t rows, ValueBuffer& buffer, const Spell& spell) {
+  buffer.spelt.resize(rows);
+  for (std::size_t row = 0; row < rows; ++row) buffer.spelt[row] = spell(row);
+  buffer.texts.assign(buffer.spelt.begin(), buffer.spelt.end());
+  return buffer.texts;
+}
+
+std::string from_utf16(const char* bytes, std::size_t units, bool swapped) {
+  std::string text;
+  const auto unit = [&](std::size_t at) { return load<char16_t>(bytes + 2 * at, swapped); };
+  while (units > 0 && (unit(units - 1) == u' ' || unit(units - 1) == 0)) --units;
+  for (std::size_t at = 0; at < units; ++at) {
+    char32_t code = unit(at);
+    if (code >> 10 == 0x36 && at + 1 < units && unit(at + 1) >> 10 == 0x37) {
+      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(++at) & 0x3FF));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+Values decode_texts(const StoredColumn& column, const Field& field, ValueBuffer& buffer) {
+  buffer.texts.resize(field.rows);
+  for (std::size_t row = 0; row < field.rows; ++row) {
+    std::string_view text;
+    if (column.encoding == Encoding::fixed_text) {
+      text = {field.at(row), ::strnlen(field.at(row), column.bytes)};
+      if (column.space_padded) text = text.substr(0, text.find_last_not_of(' ') + 1);
+    } else if (const char* letters = load<const char*>(field.at(row), false)) {
+      text = letters;
+    }
+    buffer.texts[row] = text == column.gap_text ? std::string_view() : text;
+  }
+  return buffer.texts;
+}
+
+/// A code with no label is a gap if it is negative, as pandas has it, and else its own number.
+Values name_codes(const StoredColumn& column, std::span<const std::int64_t> codes,
+                  ValueBuffer& buffer) {
+  const auto label = [&](std::int64_t code) -> const std::string* {
+    const auto found = std::ranges::lower_bound(column.labels, code, {},
+                                                [](const auto& entry) { return entry.first; });
+    return found != column.labels.end() && found->first == code ? &found->second : nullptr;
+  };
+  buffer.texts.resize(codes.size());
+  for (std::size_t row = 0; row < codes.size(); ++row) {
+    const std::string* text = label(codes[row]);
+    if (text == nullptr && codes[row] >= 0) {
+      buffer.spelt.resize(codes.size());
+      text = &(buffer.spelt[row] = std::to_string(codes[row]));
+    }
+    buffer.texts[row] = text != nullptr ? std::string_view(*text) : std::string_view();
+  }
+  return buffer.texts;
+}
+
+/// Applies netCDF's gaps and packing. `out` may be the memory that `values` lies in.
+template <class Stored, class Value>
+std::span<const Value> unpack(const StoredColumn& column, bool keep_outcomes,
+                              std::span<const Stored> values, std::vector<Value>& out) {
+  const bool packed = column.scale != 1 || column.shift != 0;
+  std::vector<double> marks = column.gap_marks;
+  if (keep_outcomes && !packed) std::erase_if(marks, [](double at) { return at == 0 || at == 1; });
+  if (out.size() < values.size()) out.resize(values.size());
+  std::ranges::transform(values, out.begin(), [&](Stored value) -> Value {
+    const bool gap = std::ranges::find(marks, static_cast<double>(value)) != marks.end();
+    if constexpr (std::is_same_v<Value, double>) {
+      return gap ? kNoNumber : static_cast<double>(value) * column.scale + column.shift;
+    } else {
+      return gap ? kNoInteger : value;
+    }
+  });
+  return std::span(out).first(values.size());
+}
+
+}  // namespace
+
+Values decode_values(const StoredColumn& column, std::size_t element, bool keep_outcomes,
+                     std::span<const char> rows, std::size_t row_bytes, ValueBuffer& buffer) {
+  const Field field = {rows.data() + column.offset + element * column.bytes, row_bytes,
+                       rows.size() / row_bytes, column.swapped};
+  const Encoding encoding = column.encoding;
+  if (encoding == Encoding::fixed_text || encoding == Encoding::variable_text) {
+    return decode_texts(column, field, buffer);
+  }
+  if (encoding == Encoding::utf16_text) {
+    return spell_each(field.rows, buffer, [&](std::size_t row) {
+      return from_utf16(field.at(row), column.bytes / 2, column.swapped);
+    });
+  }
+  const bool packed = column.scale != 1 || column.shift != 0;
+  const bool plain = !packed && column.gap_marks.empty();
+  if (encoding == Encoding::ieee_float || encoding == Encoding::other_number) {
+    const auto numbers = decode_floats(column, field, buffer);
+    return plain ? numbers : unpack(column, keep_outcomes, numbers, buffer.numbers);
+  }
+  const bool is_signed = encoding == Encoding::signed_integer;
+  const bool coded = column.info.kind == ColumnKind::text;
+  if (is_signed && row_bytes == 1 && plain && !coded) {
+    return std::span(reinterpret_cast<const std::int8_t*>(field.first), field.rows);
+  }
+  auto integers =
+      is_signed
+          ? widen_integers<std::int8_t, std::int16_t, std::int32_t>(field, column.bytes, buffer)
+          : widen_integers<std::uint8_t, std::uint16_t, std::uint32_t>(field, column.bytes, buffer);
+  if (packed) return unpack(column, keep_outcomes, integers, buffer.numbers);
+  const auto wrapped = [](std::int64_t value) { return value < 0; };
+  if (!is_signed && column.bytes == 8 && std::ranges::any_of(integers, wrapped)) {
+    return spell_each(field.rows, buffer, [&](std::size_t row) {
+      const auto value = static_cast<std::uint64_t>(integers[row]);
+      const bool gap = std::ranges::count(column.gap_marks, static_cast<double>(value)) > 0;
+      return gap ? std::string() : std::to_string(value);
+    });
+  }
+  if (!plain) integers = unpack(column, keep_outcomes, integers, buffer.integers);
+  return coded ? name_codes(column, integers, buffer) : integers;
+}
+
+void append_utf8(std::string& text, char32_t code) {
+  const int extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  text += static_cast<char>((extra == 0 ? 0 : 0xFF80 >> extra) | code >> (6 * extra));
+  for (int shift = 6 * (extra - 1); shift >= 0; shift -= 6) {
+    text += static_cast<char>(0x80 | (code >> shift & 0x3F));
+  }
+}
+
+}  // namespace calsweep::input

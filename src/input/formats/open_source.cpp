@@ -1,0 +1,65 @@
+#include "input/formats/open_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "input/formats/hdf5/hdf5_source.hpp"
+#include "input/formats/text/text_source.hpp"
+#include "input/source/input_file.hpp"
+
+namespace calsweep::input {
+
+namespace {
+
+struct OtherFormat {
+  std::string_view signature;
+  std::string_view advice;
+};
+
+constexpr std::array<OtherFormat, 10> kOtherFormats = {{
+    {"PAR1", "a Parquet file. Convert it with pandas: read_parquet(...).to_csv(..., index=False)"},
+    {"ARROW1", "an Arrow file. Convert it with pandas: read_feather(...).to_csv(..., index=False)"},
+    {"PK\x03\x04", "a workbook or a zip file. Save the sheet as CSV, or unzip it"},
+    {"\xD0\xCF\x11\xE0", "an Excel workbook. Save the sheet as CSV"},
+    {"CDF\x01", "classic netCDF. Convert it with nccopy -k netCDF-4"},
+    {"CDF\x02", "classic netCDF. Convert it with nccopy -k netCDF-4"},
+    {"BZh91AY", "compressed with bzip2. Decompress it, or use gzip"},
+    {"MATLAB 5.0", "an older MAT-file. Save it with the option -v7.3"},
+    {"\x28\xB5\x2F\xFD", "compressed with zstd. Decompress it, or use gzip"},
+    {"\xFD\x37zXZ", "compressed with xz. Decompress it, or use gzip"},
+}};
+
+}  // namespace
+
+bool is_hdf5(const std::filesystem::path& file) {
+  const InputFile input(file);
+  if (input.size() == 0) throw InputError(fmt::format("{} is empty.", file.string()));
+  const auto bytes_at = [&](std::uint64_t offset) {
+    std::string bytes(std::min<std::uint64_t>(16, input.size() - offset), '\0');
+    read_exactly(input.descriptor(), file.string(), offset, bytes);
+    return bytes;
+  };
+  // A user block of 512 bytes or any larger power of two may come first.
+  for (std::uint64_t offset = 0; offset < input.size(); offset = std::max(512UL, 2 * offset)) {
+    if (bytes_at(offset).starts_with("\x89HDF\r\n\x1A\n")) return true;
+  }
+  const std::string start = bytes_at(0);
+  for (const auto& [signature, advice] : kOtherFormats) {
+    if (start.starts_with(signature))
+      throw InputError(fmt::format("{} is {}.", file.string(), advice));
+  }
+  if (file.extension() == ".h5" || file.extension() == ".hdf5") {
+    throw InputError(fmt::format(
+        "{} is not an HDF5 file. If it is text, rename it; else copy it again.", file.string()));
+  }
+  return false;
+}
+
+std::unique_ptr<Source> open_source(const std::filesystem::path& file,
+                                    const InputSettings& settings) {
+  return is_hdf5(file) ? open_hdf5_source(file, settings) : open_text_source(file, settings);
+}
+
+}  // namespace calsweep::input

@@ -1,0 +1,23 @@
+// What can be known of a column before its rows are read.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace calsweep::input {
+
+/// What a column holds. A column of a text file is a number or a time if its first values all are.
+/// Any column can be read as labels, and a number as a time.
+enum class ColumnKind { text, number, time };
+
+struct ListedColumn {
+  std::string name;
+  ColumnKind kind = ColumnKind::text;
+};
+
+/// The kind of the column that a user means by `name`, as in "Time" or "proba[1]", if there is one.
+std::optional<ColumnKind> kind_of(std::span<const ListedColumn> columns, std::string_view name);
+
+}  // namespace calsweep::input

@@ -1,0 +1,128 @@
+#include "input/source/column_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/printable.hpp"
+
+namespace calsweep::input {
+namespace {
+
+struct IndexedName {
+  std::string_view name;
+  std::optional<std::size_t> index;
+};
+
+IndexedName split_index(std::string_view wanted) {
+  wanted = trimmed(wanted);
+  const std::size_t open = wanted.rfind('[');
+  if (open == std::string_view::npos || !wanted.ends_with(']')) return {wanted, {}};
+  const auto index = parse_plain_integer(wanted.substr(open + 1, wanted.size() - open - 2));
+  if (!index || *index < 0) return {wanted, {}};
+  return {wanted.substr(0, open), *index};
+}
+
+bool same_name(std::string_view left, std::string_view right) {
+  return same_word(trimmed(left), trimmed(right));
+}
+
+std::vector<std::size_t> columns_named(const Source& source, std::string_view name) {
+  std::vector<std::size_t> found;
+  for (std::size_t at = 0; at < source.columns.size(); ++at) {
+    if (same_name(name, source.columns[at].name)) found.push_back(at);
+  }
+  return found;
+}
+
+std::string source_text(const Source& source) {
+  if (source.table.empty() || source.table == "/") return source.name;
+  return fmt::format("{} (table {})", source.name, printable(source.table));
+}
+
+/// Of columns that share a name, NAME[0] is the first.
+ColumnRequest choose_namesake(const Source& source, const std::vector<std::size_t>& found,
+                              const IndexedName& wanted, std::string_view option) {
+  if (wanted.index && *wanted.index < found.size()) return {.column = found[*wanted.index]};
+  throw InputError(fmt::format(
+      "{0}: {1} columns of the header{2} are named {3}. Say which is meant, as in {4}'{5}[0]' for "
+      "the first.",
+      source_text(source), found.size(),
+      source.header_line == 0 ? "" : fmt::format(" on line {}", source.header_line),
+      in_quotes(wanted.name), option.empty() ? "" : fmt::format("--{} ", option),
+      printable(wanted.name)));
+}
+
+}  // namespace
+
+bool names_column(std::string_view wanted, std::string_view name) {
+  return same_name(wanted, name) || same_name(split_index(wanted).name, name);
+}
+
+bool has_column(std::span<const ColumnInfo> columns, std::string_view wanted) {
+  return std::ranges::any_of(
+      columns, [&](const ColumnInfo& column) { return names_column(wanted, column.name); });
+}
+
+ColumnRequest find_column(const Source& source, std::string_view wanted, std::string_view option) {
+  const IndexedName name =
+      columns_named(source, wanted).empty() ? split_index(wanted) : IndexedName{wanted, {}};
+  const std::vector<std::size_t> found = columns_named(source, name.name);
+  if (found.empty()) {
+    throw InputError(
+        fmt::format("{} has no column {}. Its columns are: {}.{}", source_text(source),
+                    in_quotes(wanted), name_list(source.columns),
+                    option.empty() ? "" : fmt::format(" Name one with --{}.", option)));
+  }
+  const ColumnRequest request = found.size() > 1 ? choose_namesake(source, found, name, option)
+                                                 : ColumnRequest{found[0], name.index.value_or(0)};
+  const ColumnInfo& column = source.columns[request.column];
+  const std::string subject =
+      fmt::format("{}: column {}", source_text(source), in_quotes(column.name));
+  if (!column.obstacle.empty()) {
+    throw InputError(fmt::format("{} {}{}", subject, column.obstacle,
+                                 option == "cluster" ? " Or pass --cluster none." : ""));
+  }
+  if (request.element >= column.width || (column.width > 1 && !name.index)) {
+    const std::string shown = printable(column.name);
+    throw InputError(column.width == 1
+                         ? fmt::format("{} is no matrix. Name it without an index.", subject)
+                         : fmt::format("{0} is a matrix. Name one of its columns, from '{1}[0]' "
+                                       "to '{1}[{2}]'.",
+                                       subject, shown, column.width - 1));
+  }
+  return request;
+}
+
+std::string cluster_name(const Source& source, const InputPlan& plan) {
+  if (plan.cluster == "none") return {};
+  if (!plan.cluster.empty()) return plan.cluster;
+  for (const char* usual : {"question", "question_id"}) {
+    if (has_column(source.columns, usual)) return usual;
+  }
+  return {};
+}
+
+std::string name_list(std::span<const ColumnInfo> columns) {
+  constexpr std::size_t kShown = 40;
+  std::vector<std::string> names;
+  for (const ColumnInfo& column : columns.first(std::min(columns.size(), kShown))) {
+    const std::string quoted = in_quotes(column.name);
+    const bool plain = !column.name.empty() && column.name.find_first_of(", ") == std::string::npos;
+    names.push_back(plain ? quoted.substr(1, quoted.size() - 2) : quoted);
+    if (column.width > 1) names.back() += fmt::format("[0..{}]", column.width - 1);
+  }
+  if (columns.size() > kShown) names.push_back(fmt::format("and {} more", columns.size() - kShown));
+  return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
+}
+
+std::optional<ColumnKind> kind_of(std::span<const ListedColumn> columns, std::string_view name) {
+  for (const auto matches : {same_name, names_column}) {
+    for (const ListedColumn& column : columns) {
+      if (matches(name, column.name)) return column.kind;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace calsweep::input

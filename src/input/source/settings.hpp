@@ -1,0 +1,33 @@
+// An InputPlan's options, checked and parsed.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "calsweep/plan.hpp"
+#include "core/cell_text.hpp"
+#include "input/source/outcomes.hpp"
+#include "input/source/time_scale.hpp"
+#include "input/source/time_text.hpp"
+
+namespace calsweep::input {
+
+enum class Ragged { refuse, pad, skip };
+
+struct InputSettings {
+  /// Throws InputError if an option is wrong.
+  explicit InputSettings(const InputPlan& given);
+
+  InputPlan plan;
+  bool skip_invalid;
+  bool fill_unwritten;
+  DateOrder date_order;
+  DecimalMark mark;
+  OutcomeLabels outcomes;
+  std::optional<TimeScale> time_scale;
+  bool packed_dates;  ///< Times are numbers such as 20250421.
+  char delimiter;     ///< '\0' if it is not given.
+  Ragged ragged;
+};
+
+}  // namespace calsweep::input

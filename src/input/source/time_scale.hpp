@@ -1,0 +1,29 @@
+// Times that are stored as numbers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "input/source/time.hpp"
+
+namespace calsweep::input {
+
+/// A count of units since an epoch. The default is Unix seconds.
+struct TimeScale {
+  std::int64_t nanoseconds = 1'000'000'000;  ///< In one unit.
+  Time epoch = 0;
+
+  /// Nothing outside the years 0 to 9999.
+  [[nodiscard]] std::optional<Time> time_of(std::int64_t count) const;
+  [[nodiscard]] std::optional<Time> time_of(double count) const;
+};
+
+/// Reads "ms", "excel", "matlab" and CF units such as "hours since 2024-01-01".
+std::optional<TimeScale> parse_time_scale(std::string_view text);
+
+/// ISO 8601 in UTC: the date alone at midnight, and a fraction only if there is one.
+std::string time_label(Time time);
+
+}  // namespace calsweep::input

@@ -1,0 +1,31 @@
+#include "pipeline/run_engine.hpp"
+
+namespace calsweep::pipeline {
+namespace {
+
+void append_rows(Table& table, const Table& rows) {
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    std::visit(
+        [&]<class Values>(Values& values) {
+          const auto& more = std::get<Values>(rows.columns[column].values);
+          values.insert(values.end(), more.begin(), more.end());
+        },
+        table.columns[column].values);
+  }
+}
+
+}  // namespace
+
+Results collect_tables(const ArchiveSource& source, const Plan& plan, const Resources& resources,
+                       const kernels::Backend* backend) {
+  Results results;
+  const auto keep = [&](const Table& rows) {
+    const auto [entry, is_new] = results.tables.try_emplace(rows.name, rows);
+    if (!is_new) append_rows(entry->second, rows);
+  };
+  runtime::Team alone;
+  results.record = run_engine(source, plan, resources, keep, alone, backend);
+  return results;
+}
+
+}  // namespace calsweep::pipeline

@@ -1,0 +1,17 @@
+// Runs small synthetic archives through two backends, and compares every bit of their tables.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "calsweep/analyze.hpp"
+#include "kernels/backend.hpp"
+
+namespace calsweep::pipeline {
+
+/// Where the tables first differ, if they do.
+std::optional<std::string> first_difference(const Results& first, const Results& second);
+std::optional<std::string> first_difference(const kernels::Backend& backend,
+                                            const kernels::Backend& reference);
+
+}  // namespace calsweep::pipeline

@@ -1,0 +1,110 @@
+#include "pipeline/slice_tables.hpp"
+
+namespace calsweep::pipeline {
+namespace {
+
+engine::SliceEvidence evidence_of(const engine::SliceWork& slice,
+                                  const analyses::SliceFigures& figures) {
+  const engine::Binning& primary = slice.bins.binnings[0];
+  engine::SliceEvidence evidence;
+  evidence.clustered = slice.support.clustered;
+  evidence.clusters = figures.slice.clusters;
+  if (evidence.clustered) evidence.outcome_correlation = slice.support.correlation;
+  evidence.fixed_edges = primary.rule->has_intervals();
+  for (const engine::Bin& bin : slice.bins.common().bins) {
+    engine::BinEvidence& own = evidence.bins.emplace_back();
+    own.lower = bin.lower;
+    own.upper = bin.upper;
+    own.unresolved = static_cast<std::int64_t>(bin.unresolved);
+    if (bin.empty()) continue;
+    const engine::Sums sums = slice.bins.sums(bin.span);
+    own.sums = {static_cast<double>(sums.count()), static_cast<double>(sums.yes.count),
+                mean_of_ticks(sums.ticks(), 1)};
+    own.clusters = static_cast<std::int64_t>(slice.support.spans[bin.span].clusters);
+    own.design_count = slice.support.spans[bin.span].design_count;
+    if (evidence.clustered) own.halves = slice.support.halves[bin.span];
+  }
+  for (std::size_t at = 0; at < primary.bins.size(); ++at) {
+    const BinRow& row = figures.bins[at];
+    evidence.reported.push_back({primary.bins[at].lower, primary.bins[at].upper, row.count,
+                                 row.clusters, row.effective_count, row.mean_probability,
+                                 row.band_low, row.band_high});
+  }
+  for (const RuleRow& row : figures.rules) {
+    evidence.rules.push_back({std::string(row.rule), row.ece, row.p_value});
+  }
+  evidence.replicates = slice.replicates.evidence;
+  return evidence;
+}
+
+}  // namespace
+
+void SliceTables::add(std::span<const engine::SliceWork> slices) {
+  work_.monitor.phase("statistics");
+  std::vector<analyses::SliceFigures> figures(slices.size());
+  // Two tasks a slice, so that one large slice still keeps two threads busy.
+  runtime::parallel_for(2 * slices.size(), work_.budget.threads, [&](std::size_t task, int) {
+    const engine::SliceWork& slice = slices[task / 2];
+    if (task % 2 == 0) return analyses::describe_rules(slice, plan_, figures[task / 2]);
+    const engine::Profile& profile = *slice.bins.profile;
+    figures[task / 2].slice = analyses::describe_slice(slice, plan_);
+    figures[task / 2].histogram =
+        analyses::describe_histogram(engine::apply_rule(rules_.histogram, profile), profile);
+  });
+  for (std::size_t at = 0; at < slices.size(); ++at) {
+    findings_.add(slices[at].index, evidence_of(slices[at], figures[at]));
+  }
+
+  work_.monitor.phase("write");
+  const auto send_each = [&]<class Rows>(const Rows& rows_of) {
+    using Row = typename std::invoke_result_t<Rows, analyses::SliceFigures&>::value_type;
+    std::vector<SliceRows<Row>> parts;
+    for (std::size_t at = 0; at < slices.size(); ++at) {
+      parts.push_back({&catalog_.slices[slices[at].index], rows_of(figures[at])});
+    }
+    send(parts);
+  };
+  send_each([](analyses::SliceFigures& own) { return std::span(&own.slice, 1); });
+  send_each([](analyses::SliceFigures& own) { return std::span(own.rules); });
+  send_each([](analyses::SliceFigures& own) { return std::span(own.bins); });
+  send_each([](analyses::SliceFigures& own) { return std::span(own.histogram); });
+  for (std::size_t at = 0; at < slices.size() && plan_.keep_replicates; ++at) {
+    send_replicates(slices[at], figures[at].slice);
+  }
+}
+
+void SliceTables::send_replicates(const engine::SliceWork& slice, const SliceRow& scores) const {
+  constexpr std::size_t kRowsInPiece = 1 << 15;
+  const std::vector<engine::Bin>& bins = slice.bins.binnings[0].bins;
+  const double* kept = slice.replicates.kept.data();
+  std::vector<ReplicateRow> rows;
+  const auto flush = [&] {
+    send<ReplicateRow>({{&catalog_.slices[slice.index], rows}});
+    rows.clear();
+  };
+  for (std::int64_t replicate = 1; replicate <= plan_.replicates; ++replicate) {
+    const double brier = scores.brier + *kept++;
+    const double log_score = scores.log_score + *kept++;
+    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
+      rows.push_back({replicate, static_cast<std::int64_t>(bin + 1),
+                      bins[bin].empty() ? kNoValue : *kept++, brier, log_score});
+    }
+    if (rows.size() >= kRowsInPiece) flush();
+  }
+  flush();
+}
+
+void SliceTables::add_comparisons(std::size_t first_slice,
+                                  std::span<const std::vector<ComparisonRow>> rows) {
+  work_.monitor.phase("write");
+  std::vector<SliceRows<ComparisonRow>> parts;
+  for (const auto& own : rows) parts.push_back({&catalog_.slices[first_slice++], own});
+  send(parts);
+}
+
+void SliceTables::finish() {
+  work_.monitor.phase("write");
+  sink_(findings_.finish());
+}
+
+}  // namespace calsweep::pipeline

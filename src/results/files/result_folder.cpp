@@ -1,0 +1,160 @@
+#include "results/files/result_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <omp.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "calsweep/error.hpp"
+#include "core/printable.hpp"
+#include "results/files/csv.hpp"
+#include "results/files/hdf5_tables.hpp"
+#include "results/files/staging_folder.hpp"
+#include "results/files/table_buffer.hpp"
+#include "results/files/write_error.hpp"
+
+namespace calsweep::results {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kHdf5Name = "results.h5";
+
+bool is_mount_point(const fs::path& folder) {
+  struct statx status {};
+  return statx(AT_FDCWD, folder.c_str(), 0, 0, &status) == 0 &&
+         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+}
+
+/// Throws unless `folder` is free, empty, or an earlier result that may be replaced.
+const fs::path& checked_destination(const fs::path& folder, bool replace) {
+  const auto refuse = [&](std::string_view why) {
+    throw InputError(fmt::format("--out {} {}.", printable(folder.string()), why));
+  };
+  std::error_code error;
+  if (!fs::exists(fs::symlink_status(folder, error))) return folder;
+  if (!fs::is_directory(folder, error)) refuse("is not a folder: choose another name");
+  if (fs::equivalent(folder, ".", error) || is_mount_point(folder)) {
+    refuse("is the working folder or a mount point: name a new folder inside it");
+  }
+  const fs::directory_iterator entries(folder, error);
+  if (error) refuse(fmt::format("cannot be read: {}", error.message()));
+  if (entries == fs::directory_iterator()) return folder;
+  const std::set<std::string> ours = recorded_result_files(folder / kHdf5Name);
+  for (const fs::directory_entry& entry : entries) {
+    const std::string name = entry.path().filename().string();
+    if (ours.contains(name) && fs::is_regular_file(entry.symlink_status())) continue;
+    refuse(fmt::format(
+        "holds {}, which is no part of an earlier result, so even --force does not replace it: "
+        "choose another folder",
+        printable(name)));
+  }
+  if (!replace) refuse("holds an earlier result: add --force to replace it, or choose another");
+  return folder;
+}
+
+/// Renames `staged` to `folder`. An earlier result there ends up removed, or at `staged`.
+bool move_into_place(const fs::path& staged, const fs::path& folder) {
+  if (std::rename(staged.c_str(), folder.c_str()) == 0) return true;
+  if (errno != ENOTEMPTY && errno != EEXIST) return false;
+  if (renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) == 0) {
+    return true;
+  }
+  // NFS and Lustre cannot exchange two names in one step.
+  const StagingFolder earlier(folder);
+  if (std::rename(folder.c_str(), earlier.path().c_str()) != 0) return false;
+  if (std::rename(staged.c_str(), folder.c_str()) == 0) return true;
+  std::rename(earlier.path().c_str(), folder.c_str());
+  return false;
+}
+
+class TextFile {
+ public:
+  explicit TextFile(const fs::path& path) : path_(path), stream_(path, std::ios::binary) {
+    check();
+  }
+  void write(std::string_view text) {
+    stream_.write(text.data(), static_cast<std::streamsize>(text.size()));
+    check();
+  }
+  void close() {
+    stream_.close();
+    check();
+  }
+
+ private:
+  void check() const {
+    if (!stream_) throw_write_error(path_, std::strerror(errno));
+  }
+
+  fs::path path_;
+  std::ofstream stream_;
+};
+
+}  // namespace
+
+struct ResultFolder::State {
+  fs::path destination;
+  bool replace;
+  int threads;
+  StagingFolder staging{checked_destination(destination, replace)};
+  Hdf5Tables hdf5{staging.path() / kHdf5Name};
+  std::map<std::string, TableBuffer> buffers{};
+  std::map<std::string, TextFile> csv_files{};
+  std::set<std::string> names{kHdf5Name};
+
+  void write(const Table& block) {
+    hdf5.write(block);
+    if (block.name == "replicates") return;
+    const std::string name = block.name + ".csv";
+    TextFile& file = csv_files.try_emplace(name, staging.path() / name).first->second;
+    if (names.insert(name).second) file.write(csv_header(block));
+    write_csv_rows(block, threads, [&](std::string_view text) { file.write(text); });
+  }
+};
+
+ResultFolder::ResultFolder(const fs::path& destination, bool replace, int threads)
+    : state_(new State{resolve_destination(destination), replace,
+                       threads > 0 ? threads : omp_get_max_threads()}) {
+  state_->staging.remove_abandoned();  // A job that is killed again and again never publishes.
+}
+
+ResultFolder::~ResultFolder() = default;
+
+void ResultFolder::append(const Table& rows) {
+  TableBuffer& buffer = state_->buffers.try_emplace(rows.name, rows).first->second;
+  buffer.append(rows, [&](const Table& block) { state_->write(block); });
+}
+
+void ResultFolder::write_file(std::string_view name, std::string_view contents) {
+  TextFile file(state_->staging.path() / name);
+  file.write(contents);
+  file.close();
+  state_->names.emplace(name);
+}
+
+void ResultFolder::publish() {
+  for (const auto& [name, buffer] : state_->buffers) state_->write(buffer.rest());
+  for (auto& [name, file] : state_->csv_files) file.close();
+  state_->hdf5.finish(state_->names);
+  // The destination may have changed during a long run.
+  const fs::path& folder = checked_destination(state_->destination, state_->replace);
+  std::error_code error;
+  fs::create_directories(folder.parent_path(), error);
+  if (error) throw_write_error(folder, error.message());
+  if (!move_into_place(state_->staging.path(), folder)) {
+    throw_write_error(folder, std::strerror(errno));
+  }
+  state_->staging.remove_abandoned();
+  state_.reset();
+}
+
+}  // namespace calsweep::results

@@ -1,0 +1,31 @@
+// A result folder that appears whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "calsweep/table.hpp"
+
+namespace calsweep::results {
+
+class ResultFolder {
+ public:
+  /// Refuses at once a destination that may not or cannot be written.
+  ResultFolder(const std::filesystem::path& destination, bool replace, int threads);
+  /// Removes what was written unless it was published.
+  ~ResultFolder();
+
+  /// Adds rows to NAME.csv and to the group NAME of results.h5. The table "replicates" goes to
+  /// results.h5 alone.
+  void append(const Table& rows);
+  void write_file(std::string_view name, std::string_view contents);
+  /// Call it last.
+  void publish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace calsweep::results

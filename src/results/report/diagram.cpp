@@ -1,0 +1,304 @@
+#include "results/report/diagram.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <set>
+
+#include "results/report/count_labels.hpp"
+#include "results/report/markup.hpp"
+
+namespace calsweep::results::report {
+namespace {
+
+// Blue and orange differ for colour-blind readers, and each mark differs in shape or shade too.
+constexpr std::string_view kInk = "#14457b";
+constexpr std::string_view kBand = "#c5d8ec";
+constexpr std::string_view kUnresolved = "#e69f00";
+
+constexpr double kWidth = 600;
+constexpr Box kFrame{66, 34, 590, 558};
+constexpr double kInset = 12;  ///< From the frame to 0 and 1, so that marks there are whole.
+constexpr double kScale = kFrame.right - kFrame.left - 2 * kInset;
+
+double x_of(double probability) { return kFrame.left + kInset + kScale * probability; }
+double y_of(double rate) { return kFrame.bottom - kInset - kScale * rate; }
+
+class Canvas {
+ public:
+  template <class... Values>
+  void add(fmt::format_string<Values...> format, Values&&... values) {
+    fmt::format_to(std::back_inserter(svg), format, std::forward<Values>(values)...);
+  }
+  void text(double x, double y, std::string_view anchor, std::string_view content) {
+    add(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, content);
+  }
+  void upright_text(double x, double y, std::string_view content) {
+    add(R"x(<text transform="translate({:.1f} {:.1f})rotate(-90)" text-anchor="middle">{}</text>)x",
+        x, y, content);
+  }
+  void rectangle(const Box& box, std::string_view paint) {
+    add(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}/>)", box.left, box.top,
+        box.right - box.left, box.bottom - box.top, paint);
+  }
+  void path(std::string_view steps, std::string_view colour, double width,
+            std::string_view more = "") {
+    if (steps.empty()) return;
+    add("<path d=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"{:.3g}\" {}/>\n", steps, colour,
+        width, more);
+  }
+  /// Lines of no length with round ends: far smaller than an element for each of many points.
+  void dots(std::string_view steps, double radius, bool hollow) {
+    constexpr std::string_view kRound = R"(stroke-linecap="round")";
+    path(steps, kInk, 2 * radius, kRound);
+    if (hollow) path(steps, "#fff", 1.3 * radius, kRound);
+  }
+
+  std::string svg;
+};
+
+std::string upright_line(double x, double from, double to) {
+  return std::isnan(from) ? "" : fmt::format("M{:.1f} {:.1f}V{:.1f}", x, from, to);
+}
+
+std::string dot(double x, double y) { return fmt::format("M{:.1f} {:.1f}h.01", x, y); }
+
+constexpr std::string_view kHatched = R"x(fill="url(#empty)")x";
+constexpr std::string_view kDashed = R"(stroke-dasharray="5 4")";
+
+void draw_legend(Canvas& canvas, double confidence, bool has_intervals) {
+  constexpr double kMiddle = 16;
+  double x = kFrame.left + 5;
+  const auto caption = [&](const std::string& label) {
+    canvas.text(x + 10, kMiddle + 4, "start", label);
+    x += 31 + 5.2 * static_cast<double>(label.size());
+  };
+  canvas.add(R"(<g font-size="11.5">)");
+  canvas.dots(dot(x, kMiddle), 4.5, false);
+  caption("bin, with count");
+  canvas.dots(dot(x, kMiddle), 4.5, true);
+  caption("sparse bin");
+  if (has_intervals) {
+    canvas.path(upright_line(x + 2, kMiddle - 8, kMiddle + 8), kInk, 1.6);
+    caption(fmt::format("{:.6g}% interval", 100 * confidence));
+    canvas.path(upright_line(x, kMiddle - 8, kMiddle + 8), kBand, 10);
+    caption("band for all bins");
+  }
+  canvas.rectangle({x - 6, kMiddle - 8, x + 6, kMiddle + 8}, kHatched);
+  caption("empty");
+  canvas.add("</g>\n");
+}
+
+void draw_empty_ranges(Canvas& canvas, const std::vector<PrimaryBin>& bins) {
+  for (std::size_t bin = 0; bin < bins.size(); ++bin) {
+    if (bins[bin].count > 0) continue;
+    const double left = x_of(bins[bin].lower);
+    while (bin + 1 < bins.size() && bins[bin + 1].count == 0) ++bin;
+    const double right = x_of(bins[bin].upper);
+    if (right - left >= 0.5) canvas.rectangle({left, kFrame.top, right, kFrame.bottom}, kHatched);
+  }
+}
+
+void draw_frame(Canvas& canvas, const std::vector<PrimaryBin>& bins) {
+  std::string edges = upright_line(x_of(0), kFrame.top, kFrame.bottom);
+  for (const PrimaryBin& bin : bins) {
+    if (bins.size() <= 40) edges += upright_line(x_of(bin.upper), kFrame.top, kFrame.bottom);
+  }
+  if (bins.size() <= 40) canvas.path(edges, "#e2e5e9", 0.8);
+  std::string ticks;
+  for (int tenth = 0; tenth <= 10; ++tenth) {
+    const double value = tenth / 10.0;
+    ticks += fmt::format("M{} {:.1f}h-4M{:.1f} {}v4", kFrame.left, y_of(value), x_of(value),
+                         kFrame.bottom);
+    if (tenth % 2 != 0) continue;
+    canvas.text(kFrame.left - 8, y_of(value) + 4.5, "end", fmt::format("{:.1f}", value));
+    canvas.text(x_of(value), kFrame.bottom + 18, "middle", fmt::format("{:.1f}", value));
+  }
+  canvas.path(ticks, "#555", 1);
+  canvas.path(fmt::format("M{} {}L{} {}", x_of(0), y_of(0), x_of(1), y_of(1)), "#666", 1, kDashed);
+  canvas.rectangle(kFrame, R"(fill="none" stroke="#555")");
+  canvas.upright_text(20, kFrame.middle_y(), "Observed event rate");
+}
+
+void draw_counts(Canvas& canvas, const std::vector<LabelledMark>& marks,
+                 const CountLayout& layout) {
+  std::string leaders;
+  canvas.add(R"(<g class="counts" font-size="{}">)", layout.font_size);
+  for (std::size_t index = 0; index < marks.size(); ++index) {
+    const std::optional<CountLabel>& label = layout.labels[index];
+    if (!label) continue;
+    const Box& box = label->box;
+    if (layout.upright) {
+      canvas.upright_text(box.right, box.middle_y(), marks[index].label());
+    } else {
+      canvas.text(box.middle_x(), box.bottom, "middle", marks[index].label());
+    }
+    if (const Box& mark = marks[index].box; marks[index].bins > 1) {
+      const bool above = box.top < mark.top;
+      leaders += fmt::format("M{:.1f} {:.1f}v{}H{:.1f}v{}", mark.left,
+                             above ? mark.top + 2 : mark.bottom - 2, above ? -3 : 3, mark.right,
+                             above ? 3 : -3);
+    }
+    if (const auto& line = label->leader) {
+      leaders += fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", line->left, line->top, line->right,
+                             line->bottom);
+    }
+  }
+  canvas.add("</g>\n");
+  canvas.path(leaders, "#777", 0.5);
+}
+
+/// Bands go on `under`, beneath the diagonal. Returns how many counts found no room.
+std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<PrimaryBin>& bins) {
+  const double pitch = kScale / static_cast<double>(bins.size());
+  const double band_width = std::clamp(0.62 * pitch, 1.0, 13.0);
+  const double radius = std::clamp(0.44 * pitch, 1.6, 4.5);
+  std::string bands, intervals, solid, hollow;
+  std::vector<LabelledMark> marks;
+  std::set<std::array<long, 4>> drawn;  // Among thousands of bins, those that differ by a pixel.
+  for (const PrimaryBin& bin : bins) {
+    if (bin.count == 0) continue;
+    const double x = x_of(bin.mean_probability);
+    const double y = y_of(bin.event_rate);
+    // Among many bins, counts may lie on the pale bands.
+    const bool crowded = bins.size() > 40;
+    const double top = std::fmin(y - radius, y_of(crowded ? bin.rate_high : bin.band_high));
+    const double bottom = std::fmax(y + radius, y_of(crowded ? bin.rate_low : bin.band_low));
+    const double reach = std::max(band_width / 2, radius);
+    marks.push_back({{x - reach, top, x + reach, bottom}, y, bin.count});
+    const std::array pixels = {std::lround(x), std::lround(y), std::lround(top),
+                               std::lround(bottom)};
+    if (!drawn.insert(pixels).second) continue;
+    bands += upright_line(x, y_of(bin.band_low), y_of(bin.band_high));
+    intervals += upright_line(x, y_of(bin.rate_low), y_of(bin.rate_high));
+    (bin.support == "ok" ? solid : hollow) += dot(x, y);
+  }
+  under.path(bands, kBand, band_width);
+  over.path(intervals, kInk, std::clamp(0.17 * pitch, 0.3, 1.6),
+            bins.size() > 500 ? R"(opacity="0.25")" : "");
+  over.dots(hollow, radius, true);
+  over.dots(solid, radius, false);
+  marks = merge_crowded(marks);
+  const CountLayout layout = lay_out_counts(marks, kFrame);
+  draw_counts(over, marks, layout);
+  std::size_t unlabelled = 0;
+  for (std::size_t at = 0; at < marks.size(); ++at)
+    unlabelled += layout.labels[at] ? 0 : marks[at].bins;
+  return unlabelled;
+}
+
+/// Resolved forecasts rise from the line and unresolved ones hang from it, on one scale. Returns
+/// the y of its foot.
+double draw_histogram(Canvas& canvas, const std::vector<HistogramBar>& bars, double top) {
+  constexpr double kHeight = 76;
+  constexpr double kLeastForLabel = 13;
+  double most = 1;
+  double most_unresolved = 0;
+  for (const HistogramBar& bar : bars) {
+    most = std::max(most, bar.count);
+    most_unresolved = std::max(most_unresolved, bar.unresolved);
+  }
+  const double unit =
+      kHeight / std::max(most, 0.5 * (most + most_unresolved)) * (most_unresolved > 0 ? 0.8 : 1);
+  const double base = top + most * unit;
+  const auto length = [&](double count) { return std::max(count * unit, 1.0); };
+  std::string rising, hanging;
+  for (const HistogramBar& bar : bars) {
+    const double x = x_of((bar.lower + bar.upper) / 2);
+    if (bar.count > 0) rising += upright_line(x, base - 0.5, base - 0.5 - length(bar.count));
+    if (bar.unresolved > 0) hanging += upright_line(x, base + 1, base + 1 + length(bar.unresolved));
+  }
+  canvas.path(rising, "#4a5563", 0.0082 * kScale);
+  canvas.path(hanging, kUnresolved, 0.0082 * kScale);
+  canvas.add(R"(<g font-size="11">)");
+  std::string axis = fmt::format("M{} {:.1f}H{}", kFrame.left, base, kFrame.right);
+  const auto tick = [&](double y, double count) {
+    axis += fmt::format("M{} {:.1f}H{}V{:.1f}", kFrame.left - 4, y, kFrame.left, base);
+    const bool large = count >= 1e5;
+    canvas.text(kFrame.left - 7, y + 4, "end",
+                !large        ? count_text(count)
+                : count < 1e6 ? fmt::format("{:.0f}k", count / 1e3)
+                              : fmt::format("{:.1f}M", count / 1e6));
+  };
+  const double depth = most_unresolved * unit;
+  tick(top, most);
+  if (base - top > kLeastForLabel) tick(base, 0);
+  if (depth > kLeastForLabel) tick(base + depth, most_unresolved);
+  canvas.path(axis, "#555", 1);
+  canvas.text(x_of(0), top - 7, "start", "Resolved forecasts in each hundredth");
+  const double foot = base + depth + (depth > 0 ? 15 : 0);
+  if (depth > 0) canvas.text(x_of(0), foot, "start", "Unresolved, on the same scale");
+  canvas.add("</g>\n");
+  return foot;
+}
+
+/// Breaks at spaces, and inside a word that is longer than a line.
+std::vector<std::string_view> wrapped(std::string_view text, std::size_t most_bytes) {
+  std::vector<std::string_view> lines;
+  while (text.size() > most_bytes) {
+    std::size_t end = text.rfind(' ', most_bytes);
+    const bool at_space = end != std::string_view::npos;
+    if (!at_space) end = most_bytes;
+    while (end > 1 && (text[end] & 0xC0) == 0x80) --end;
+    lines.push_back(text.substr(0, end));
+    text.remove_prefix(end + (at_space ? 1 : 0));
+  }
+  lines.push_back(text);
+  return lines;
+}
+
+constexpr std::string_view kTypeface =
+    R"(font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="13" fill="#1a1d21")";
+
+}  // namespace
+
+Diagram::Diagram(const WholeArchive& archive, double confidence) {
+  Canvas canvas;
+  Canvas marks;
+  canvas.add(
+      R"x(<defs><pattern id="empty" width="6" height="6" patternUnits="userSpaceOnUse" )x"
+      R"x(patternTransform="rotate(-45)"><path d="M3 0V6" stroke="#d3d6db"/></pattern></defs>)x");
+  const bool has_intervals = std::ranges::any_of(
+      archive.bins, [](const PrimaryBin& bin) { return !std::isnan(bin.rate_low); });
+  draw_legend(canvas, confidence, has_intervals);
+  draw_empty_ranges(canvas, archive.bins);
+  const std::size_t unlabelled = draw_bins(canvas, marks, archive.bins);
+  draw_frame(canvas, archive.bins);
+  canvas.svg += marks.svg;
+  canvas.text(kFrame.middle_x(), kFrame.bottom + 38, "middle", "Forecast probability");
+  height_ = std::ceil(draw_histogram(canvas, archive.histogram, kFrame.bottom + 66) + 10);
+  drawing_ = std::move(canvas.svg);
+  if (!has_intervals && archive.rule.starts_with("isotonic")) {
+    remark_ = " Bins have no intervals, since their edges were chosen from the outcomes.";
+  }
+  if (unlabelled > 0) {
+    remark_ += fmt::format(" There is no room for the counts of {}; bins.csv has them.",
+                           count_of(static_cast<double>(unlabelled), "bin"));
+  }
+}
+
+std::string Diagram::inline_svg() const {
+  return fmt::format(
+      R"(<svg viewBox="0 0 {} {}" role="img" aria-label="Reliability diagram; the table gives its )"
+      R"(figures" data-origin="{} {}" data-scale="{}" {}>{}</svg>)",
+      kWidth, height_, x_of(0), y_of(0), kScale, kTypeface, drawing_);
+}
+
+std::string Diagram::svg_file(std::string_view caption) const {
+  constexpr double kLineHeight = 15;
+  Canvas lines;
+  double y = height_ + 4;
+  for (const std::string_view line : wrapped(caption, 108)) {
+    lines.text(10, y += kLineHeight, "start", escape_markup(line));
+  }
+  return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" )"
+                     R"(viewBox="0 0 {0} {1}" role="img" {2}>)"
+                     "\n<title>Reliability diagram</title>\n"
+                     R"(<rect width="100%" height="100%" fill="#fff"/>)"
+                     "\n{3}<g class=\"caption\" font-size=\"11\">{4}</g>\n</svg>\n",
+                     kWidth, y + 10, kTypeface, drawing_, lines.svg);
+}
+
+}  // namespace calsweep::results::report

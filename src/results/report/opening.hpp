@@ -1,0 +1,31 @@
+// The words and the table with which the page opens. They need no script.
+#pragma once
+
+#include <string>
+
+#include "calsweep/analyze.hpp"
+#include "results/report/ranked_texts.hpp"
+#include "results/report/whole_archive.hpp"
+
+namespace calsweep::results::report {
+
+/// Plain text: population, counts, rule, closure, rounding, resampling unit and lock.
+std::string caption_text(const WholeArchive& archive, const Plan& plan, const RunRecord& record,
+                         bool locked);
+
+std::string summary_html(const WholeArchive& archive, const Plan& plan);
+
+std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bool clustered);
+
+/// Gaps come before thin samples, and wider slices before narrower ones.
+class FindingList {
+ public:
+  void add(const SliceRows& rows);
+  [[nodiscard]] std::string html() const;
+
+ private:
+  RankedTexts items_{60'000};
+  std::size_t count_ = 0;
+};
+
+}  // namespace calsweep::results::report

@@ -1,0 +1,74 @@
+#include "results/report/report.hpp"
+
+#include <fmt/format.h>
+
+#include "results/report/diagram.hpp"
+#include "results/report/markup.hpp"
+#include "results/report/opening.hpp"
+#include "results/report/page_data.hpp"
+#include "results/report/page_files.hpp"
+
+namespace calsweep::results::report {
+namespace {
+
+constexpr std::size_t kMostRecordBytes = 300'000;
+
+std::string title_of(const RunRecord& record) {
+  if (record.inputs.empty()) return "forecasts";
+  std::string first = std::filesystem::path(record.inputs[0].name).filename().string();
+  if (record.inputs.size() == 1) return first;
+  return first + " and " + count_of(static_cast<double>(record.inputs.size() - 1), "more file");
+}
+
+/// The seed is text, since a script's numbers hold only 53 bits.
+std::string settings_json(const Plan& plan, bool clustered) {
+  std::vector<std::string> populations;
+  populations.reserve(plan.population.size());
+  for (const std::string& population : plan.population) {
+    populations.push_back(json_string(population));
+  }
+  return fmt::format(R"({{"confidence":{},"seed":"{}","clustered":{},"populations":[{}]}})",
+                     plan.confidence, plan.seed, clustered, fmt::join(populations, ","));
+}
+
+}  // namespace
+
+struct Report::State {
+  Plan plan;
+  WholeArchive archive{};
+  FindingList findings{};
+  PageData data{};
+};
+
+Report::Report(const Plan& plan) : state_(new State{plan}) {}
+
+Report::~Report() = default;
+
+void Report::add(const Table& rows) {
+  for_each_slice(rows, [&](const SliceRows& slice) {
+    if (rows.name == "findings") state_->findings.add(slice);
+    if (slice.depth() == 0) state_->archive.add(slice);
+    state_->data.add(slice);
+  });
+}
+
+ReportFiles Report::finish(const RunRecord& record, const RunNotes& notes) const {
+  const auto& [plan, archive, findings, data] = *state_;
+  const bool clustered = record.cluster != "none";
+  const Diagram diagram(archive, plan.confidence);
+  const std::string caption = caption_text(archive, plan, record, notes.locked) + diagram.remark();
+  const std::string run = escape_script(notes.json);
+  return {
+      fmt::format(
+          fmt::runtime(kPageHtml), fmt::arg("title", escape_markup(title_of(record))),
+          fmt::arg("style", kPageStyle), fmt::arg("script", kPageScript),
+          fmt::arg("summary", summary_html(archive, plan)),
+          fmt::arg("verdict", escape_markup(notes.verdict)), fmt::arg("findings", findings.html()),
+          fmt::arg("diagram", diagram.inline_svg()), fmt::arg("caption", escape_markup(caption)),
+          fmt::arg("table", primary_table_html(archive, plan, clustered)),
+          fmt::arg("settings", settings_json(plan, clustered)), fmt::arg("results", data.json()),
+          fmt::arg("run", run.size() <= kMostRecordBytes ? run : "null")),
+      diagram.svg_file(caption)};
+}
+
+}  // namespace calsweep::results::report

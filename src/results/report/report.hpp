@@ -1,0 +1,38 @@
+// report.html and diagram.svg, from the tables as they stream past.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "calsweep/analyze.hpp"
+
+namespace calsweep::results::report {
+
+/// What the command line knows of a run, beside its tables and its record.
+struct RunNotes {
+  bool locked = false;
+  std::string verdict;  ///< What the data supports, if the whole archive has no repeated gap.
+  std::string json;     ///< The text of run.json.
+};
+
+struct ReportFiles {
+  std::string html;
+  std::string svg;
+};
+
+/// It holds a few megabytes at most, however many slices there are.
+class Report {
+ public:
+  explicit Report(const Plan& plan);
+  ~Report();
+
+  /// Takes pieces of whole slices, as `analyze` gives them.
+  void add(const Table& rows);
+  [[nodiscard]] ReportFiles finish(const RunRecord& record, const RunNotes& notes) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace calsweep::results::report

@@ -1,0 +1,79 @@
+#include "results/summary/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "core/printable.hpp"
+
+namespace calsweep::results {
+namespace {
+
+constexpr std::size_t kPageWidth = 100;
+constexpr std::size_t kWidestPadding = 40;  ///< One long label does not push every row aside.
+
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+std::string count_text(double count) {
+  std::string digits = figure_text(count, 0);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+std::string figure_text(double value, int places) {
+  return std::isnan(value) ? "-" : fmt::format("{:.{}f}", value, places);
+}
+
+std::string interval_text(double low, double high, int places) {
+  if (std::isnan(low) || std::isnan(high)) return "-";
+  return fmt::format("[{}, {}]", figure_text(low, places), figure_text(high, places));
+}
+
+std::string p_value_text(double p_value) {
+  return std::isnan(p_value) ? "-" : fmt::format("{:.2g}", p_value);
+}
+
+std::string table_text(std::string_view alignment, std::vector<std::vector<std::string>> rows) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      row[column] = printable(row[column]);
+      widths[column] = std::max(widths[column], std::min(width_of(row[column]), kWidestPadding));
+    }
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string padding(widths[column] - std::min(widths[column], width_of(row[column])),
+                                ' ');
+      text += "  " + (alignment[column] == 'l' ? row[column] + padding : padding + row[column]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string paragraph_text(std::string_view lead, std::string_view text) {
+  std::string lines(lead);
+  std::size_t column = lead.size();
+  std::istringstream words(printable(text));
+  for (std::string word; words >> word;) {
+    if (column > lead.size() && column + 1 + width_of(word) > kPageWidth) {
+      lines += '\n' + std::string(lead.size(), ' ');
+      column = lead.size();
+    }
+    if (column > lead.size()) word.insert(0, 1, ' ');
+    lines += word;
+    column += width_of(word);
+  }
+  return lines + '\n';
+}
+
+}  // namespace calsweep::results

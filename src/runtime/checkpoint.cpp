@@ -1,0 +1,145 @@
+#include "runtime/checkpoint.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace calsweep::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kSuffix = ".checkpoint";
+constexpr const char* kUnfinishedSuffix = ".checkpoint.unfinished";
+constexpr const char* kIdentityName = "run";
+
+/// A file is a line with the version, its contents, and their checksum.
+Bytes file_bytes(const std::string& name, std::string_view contents, std::uint64_t seed) {
+  seed = XXH3_64bits_withSeed(name.data(), name.size(), seed);
+  const std::uint64_t checksum = XXH3_64bits_withSeed(contents.data(), contents.size(), seed);
+  return fmt::format("calsweep checkpoint {}\n{}{}", kCheckpointVersion, contents, pack(checksum));
+}
+
+void prepare_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && access(folder.c_str(), R_OK | W_OK | X_OK) != 0) {
+    error.assign(errno, std::generic_category());
+  }
+  if (error) {
+    throw InputError(fmt::format("Cannot use {} as a folder: {}. Choose another --checkpoint.",
+                                 folder.string(), error.message()));
+  }
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    const std::string name = file.filename();
+    if (name.ends_with(kUnfinishedSuffix)) {
+      fs::remove(file, error);
+    } else if (!name.ends_with(kSuffix) && !name.starts_with('.')) {
+      throw InputError(fmt::format(
+          "--checkpoint {} holds {}, which is no part of a checkpoint. Name a folder of its own.",
+          folder.string(), name));
+    }
+  }
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(const Resources& resources, const std::string& plan_sha256, Team& team,
+                       Monitor& monitor)
+    : folder_(resources.checkpoint),
+      interval_(resources.checkpoint_seconds),
+      team_(team),
+      monitor_(monitor) {
+  if (folder_.empty()) return;
+  if (!(interval_.count() >= 0)) {
+    throw InputError(fmt::format("--checkpoint-seconds is {}. Give 0 or more.", interval_.count()));
+  }
+  if (team.rank() == 0) prepare_folder(folder_);
+  identity_ = {CALSWEEP_VERSION, plan_sha256, {}};
+  const std::optional<Bytes> found = load(kIdentityName, 0);
+  if (!found) return;
+  const Identity& saved = saved_identity_.emplace(unpack<Identity>(*found));
+  if (saved.program_version != identity_.program_version) {
+    refuse("calsweep " + saved.program_version);
+  }
+  if (saved.plan_sha256 != identity_.plan_sha256) refuse("another plan");
+}
+
+void Checkpoint::match_inputs(const std::vector<InputRecord>& inputs) {
+  if (folder_.empty()) return;
+  if (inputs.empty()) throw InputError("A checkpoint needs files: arrays have no checksum.");
+  for (const InputRecord& input : inputs) identity_.input_checksums.push_back(input.checksum);
+  std::ranges::sort(identity_.input_checksums);
+  if (saved_identity_ && saved_identity_->input_checksums != identity_.input_checksums) {
+    refuse("other input, or the input has changed");
+  }
+  const Bytes identity = pack(identity_);
+  seed_ = XXH3_64bits(identity.data(), identity.size());
+}
+
+void Checkpoint::refuse(std::string_view other) const {
+  throw InputError(
+      fmt::format("The checkpoint in {} is of {}. Name another --checkpoint folder, or delete this "
+                  "one to start again.",
+                  folder_.string(), other));
+}
+
+std::optional<Bytes> Checkpoint::load_state(const std::string& name) {
+  std::optional<Bytes> found = load(name, seed_);
+  if (found && !std::exchange(resumed_, true)) {
+    monitor_.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
+    save_identity();  // If its file was lost, a state that passes shows it to be this run's.
+  }
+  return found;
+}
+
+void Checkpoint::save_state(const std::string& name, const Bytes& contents) {
+  save_identity();
+  save(name, contents, seed_);
+}
+
+void Checkpoint::save_identity() {
+  if (!std::exchange(saved_identity_, identity_)) save(kIdentityName, pack(identity_), 0);
+}
+
+std::optional<Bytes> Checkpoint::load(const std::string& name, std::uint64_t seed) {
+  const fs::path file = folder_ / (name + kSuffix);
+  std::optional<Bytes> contents;
+  if (team_.rank() == 0 && access(file.c_str(), F_OK) == 0) {
+    std::ostringstream read;
+    read << std::ifstream(file, std::ios::binary).rdbuf();
+    const std::string_view bytes = read.view();
+    const std::size_t frame = file_bytes(name, {}, seed).size();
+    if (bytes.size() > frame) contents = bytes.substr(frame - sizeof seed, bytes.size() - frame);
+    if (!contents || bytes != file_bytes(name, *contents, seed)) {
+      contents.reset();
+      monitor_.notice(fmt::format("{} is damaged or of another format version, and is not used.",
+                                  file.string()));
+    }
+  }
+  Bytes shared = std::move(team_.gather(contents.value_or(Bytes()))[0]);
+  return shared.empty() ? std::nullopt : std::optional(std::move(shared));
+}
+
+void Checkpoint::save(const std::string& name, const Bytes& contents, std::uint64_t seed) const {
+  if (team_.rank() != 0) return;
+  const fs::path file = folder_ / (name + kSuffix);
+  const fs::path unfinished = folder_ / (name + kUnfinishedSuffix);
+  std::ofstream out(unfinished, std::ios::binary);
+  out << file_bytes(name, contents, seed);
+  out.close();
+  if (!out || std::rename(unfinished.c_str(), file.c_str()) != 0) {
+    throw MachineError(
+        fmt::format("Cannot write the checkpoint {}: {}. Make room there, and run the same command "
+                    "again.",
+                    file.string(), std::strerror(errno)));
+  }
+}
+
+}  // namespace calsweep::runtime

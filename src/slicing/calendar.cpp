@@ -1,0 +1,86 @@
+#include "slicing/calendar.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <map>
+
+#include "calsweep/error.hpp"
+#include "core/cell_text.hpp"
+#include "slicing/numbering.hpp"
+
+namespace calsweep::slicing {
+namespace {
+
+namespace chrono = std::chrono;
+
+constexpr std::array<std::string_view, 5> kUnitNames = {"day", "week", "month", "quarter", "year"};
+
+chrono::sys_days day_of(input::Time time) {
+  constexpr input::Time kDay = 86'400'000'000;
+  return chrono::sys_days(chrono::days(time / kDay - (time % kDay < 0 ? 1 : 0)));
+}
+
+}  // namespace
+
+TimeUnit parse_time_unit(std::string_view text, std::string_view option) {
+  for (std::size_t unit = 0; unit < kUnitNames.size(); ++unit) {
+    if (same_word(trimmed(text), kUnitNames[unit])) return static_cast<TimeUnit>(unit);
+  }
+  throw InputError(fmt::format("\"{}\" is no unit of time. {} takes one of: {}.", text, option,
+                               fmt::join(kUnitNames, ", ")));
+}
+
+std::string block_name(input::Time time, TimeUnit unit) {
+  chrono::sys_days day = day_of(time);
+  // A week belongs to the year of its Thursday.
+  if (unit == TimeUnit::week) {
+    day += chrono::days(4 - static_cast<int>(chrono::weekday(day).iso_encoding()));
+  }
+  const chrono::year_month_day date(day);
+  const auto year = static_cast<int>(date.year());
+  const auto month = static_cast<unsigned>(date.month());
+  switch (unit) {
+    case TimeUnit::day:
+      return fmt::format("{:04}-{:02}-{:02}", year, month, static_cast<unsigned>(date.day()));
+    case TimeUnit::week:
+      return fmt::format("{:04}-W{:02}", year,
+                         (day - chrono::sys_days(date.year() / 1 / 1)).count() / 7 + 1);
+    case TimeUnit::month:
+      return fmt::format("{:04}-{:02}", year, month);
+    case TimeUnit::quarter:
+      return fmt::format("{:04}-Q{}", year, (month + 2) / 3);
+    default:
+      return fmt::format("{:04}", year);
+  }
+}
+
+input::LabelColumn time_blocks(std::span<const input::Time> times, TimeUnit unit) {
+  input::Time earliest = std::numeric_limits<input::Time>::max();
+  input::Time latest = input::kNoTime;
+  for (const input::Time time : times) {
+    earliest = time == input::kNoTime ? earliest : std::min(earliest, time);
+    latest = std::max(latest, time);
+  }
+  const auto day_key = [first_day = day_of(earliest)](input::Time time) -> std::uint64_t {
+    return time == input::kNoTime ? 0 : (day_of(time) - first_day).count() + 1;
+  };
+  input::LabelColumn blocks{std::vector<std::uint32_t>(times.size()), {}};
+  const auto first_rows = number_keys(blocks.codes, day_key(latest) + 1,
+                                      [&](std::size_t row) { return day_key(times[row]); });
+
+  std::map<std::string, std::uint32_t> code_of_name;
+  std::vector<std::uint32_t> code_of_day;
+  for (const std::size_t row : first_rows) {
+    const std::string name = times[row] == input::kNoTime ? "" : block_name(times[row], unit);
+    const auto [entry, is_new] = code_of_name.emplace(name, blocks.texts.size());
+    if (is_new) blocks.texts.push_back(name);
+    code_of_day.push_back(entry->second);
+  }
+  for (std::uint32_t& code : blocks.codes) code = code_of_day[code];
+  return blocks;
+}
+
+}  // namespace calsweep::slicing

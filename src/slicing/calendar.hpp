@@ -1,0 +1,23 @@
+// Blocks of UTC time and their names.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "input/decode/row_chunk.hpp"
+
+namespace calsweep::slicing {
+
+enum class TimeUnit { day, week, month, quarter, year };
+
+/// Throws InputError, naming the option.
+TimeUnit parse_time_unit(std::string_view text, std::string_view option);
+
+/// 2025-04-21, 2025-W17 (ISO 8601), 2025-04, 2025-Q2 or 2025. Names sort in order of time.
+std::string block_name(input::Time time, TimeUnit unit);
+
+/// Each time's block. A missing time has the empty label.
+input::LabelColumn time_blocks(std::span<const input::Time> times, TimeUnit unit);
+
+}  // namespace calsweep::slicing

@@ -1,0 +1,258 @@
+#include "slicing/slicer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+
+#include "calsweep/error.hpp"
+#include "core/cell_text.hpp"
+#include "input/expressions/selection.hpp"
+#include "slicing/atom_registry.hpp"
+#include "slicing/calendar.hpp"
+#include "slicing/numbering.hpp"
+#include "slicing/packed_texts.hpp"
+
+namespace calsweep::slicing {
+namespace {
+
+constexpr std::string_view kTimeClusters = "time:";
+
+void check_dividing_column(std::string_view option, std::string_view column, const Plan& plan) {
+  if (column.empty()) throw InputError(fmt::format("{} has an empty column name.", option));
+  if (input::same_column(column, plan.input.outcome)) {
+    throw InputError(fmt::format(
+        "{} may not use the outcome column: rows chosen by their outcome say nothing about "
+        "calibration.",
+        option));
+  }
+}
+
+SliceAxes axes_of(const Plan& plan, std::span<const input::ListedColumn> columns) {
+  SliceAxes axes{{}, !plan.period.empty(), std::string(trimmed(plan.compare)), {}};
+  for (const std::string& column : plan.by) {
+    check_dividing_column("--by", trimmed(column), plan);
+    const std::size_t known = axes.by.size();
+    if (input::place_of_column(axes.by, trimmed(column)) < known) {
+      throw InputError(fmt::format("--by names the column \"{}\" twice.", column));
+    }
+  }
+  if (!plan.compare.empty()) {
+    check_dividing_column("--compare", axes.compare, plan);
+    if (same_word(trimmed(plan.input.cluster), "none")) {
+      throw InputError(
+          "--compare pairs forecasts by cluster, so it cannot go with --cluster none. Name the "
+          "column of questions with --cluster.");
+    }
+  }
+  for (const Population& population : populations_of(plan, columns)) {
+    axes.populations.push_back(population.name);
+  }
+  return axes;
+}
+
+/// Numbers the combinations of labels that occur. Returns the first row of each.
+std::vector<std::size_t> number_combinations(std::span<const input::LabelColumn* const> columns,
+                                             std::vector<std::uint32_t>& numbers) {
+  std::vector<std::size_t> first_rows = {0};
+  for (const input::LabelColumn* column : columns) {
+    const std::uint64_t labels = column->texts.size();
+    first_rows = number_keys(numbers, first_rows.size() * labels, [&](std::size_t row) {
+      return numbers[row] * labels + column->codes[row];
+    });
+  }
+  return first_rows;
+}
+
+}  // namespace
+
+struct Slicer::State {
+  State(const Plan& plan, SliceAxes axes) : input(plan.input), registry(std::move(axes)) {}
+
+  void fill_clusters(input::RowChunk& chunk);
+  input::LabelColumn select(const input::RowChunk& chunk, std::size_t population);
+  std::vector<AtomId> atoms_of(const std::vector<std::string>& keys);
+  [[nodiscard]] std::vector<std::string> notices() const;
+
+  InputPlan input;
+  input::ExtraColumns extra;
+  std::optional<TimeUnit> period;
+  std::optional<TimeUnit> cluster_block;
+  std::vector<std::size_t> group_columns;
+  std::optional<std::size_t> side_column;
+  std::vector<input::Selection> selections;
+
+  std::shared_mutex mutex;  ///< Taken for a chunk, never for a row. It guards what follows.
+  AtomRegistry registry;
+  /// For each population: the rows left out for a missing value, then for each of its texts the
+  /// chunks that had it.
+  std::vector<std::vector<std::uint64_t>> counts;
+};
+
+Slicer::Slicer(const Plan& plan, int /*threads*/, std::span<const input::ListedColumn> columns)
+    : state_(std::make_unique<State>(plan, axes_of(plan, columns))) {
+  State& state = *state_;
+  if (!plan.period.empty()) state.period = parse_time_unit(plan.period, "--period");
+  const std::string_view cluster = trimmed(plan.input.cluster);
+  if (same_word(cluster.substr(0, kTimeClusters.size()), kTimeClusters)) {
+    state.cluster_block = parse_time_unit(cluster.substr(kTimeClusters.size()), "--cluster time:");
+    state.input.cluster = "none";
+    state.extra.refuse_missing_time = !same_word(trimmed(plan.input.invalid), "skip");
+  }
+  if (state.period || state.cluster_block) state.extra.times = {plan.input.time};
+
+  const SliceAxes& axes = state.registry.axes();
+  for (const std::string& column : axes.by) {
+    state.group_columns.push_back(input::place_of_column(state.extra.labels, column));
+  }
+  if (!axes.compare.empty())
+    state.side_column = input::place_of_column(state.extra.labels, axes.compare);
+  for (Population& population : populations_of(plan, columns)) {
+    state.counts.emplace_back(1 + population.expression.texts.size());
+    state.selections.emplace_back(std::move(population.expression), state.extra);
+  }
+}
+
+Slicer::~Slicer() = default;
+
+const InputPlan& Slicer::input_plan() const { return state_->input; }
+const input::ExtraColumns& Slicer::extra_columns() const { return state_->extra; }
+bool Slicer::makes_clusters() const { return state_->cluster_block.has_value(); }
+
+bool Slicer::divides_rows() const {
+  return state_->period || state_->side_column || !state_->group_columns.empty() ||
+         !state_->selections.empty();
+}
+
+void Slicer::State::fill_clusters(input::RowChunk& chunk) {
+  const input::LabelColumn blocks = time_blocks(chunk.times[0], *cluster_block);
+  std::vector<std::uint64_t> hashes(blocks.texts.size());
+  std::ranges::transform(blocks.texts, hashes.begin(), input::hash_label);
+  chunk.clusters.resize(chunk.keys.size());
+  for (std::size_t row = 0; row < chunk.keys.size(); ++row) {
+    chunk.clusters[row] = hashes[blocks.codes[row]];
+    if (chunk.times[0][row] == input::kNoTime) chunk.keys[row] = kInvalidKey;
+  }
+}
+
+input::LabelColumn Slicer::State::select(const input::RowChunk& chunk, std::size_t population) {
+  const input::Selection::Verdicts verdicts = selections[population].apply(chunk);
+  input::LabelColumn selected{std::vector<std::uint32_t>(chunk.keys.size()), {"0", "1"}};
+  std::ranges::transform(verdicts.rows, selected.codes.begin(),
+                         [](input::Truth truth) { return truth == input::Truth::yes ? 1 : 0; });
+  const auto left_out = std::ranges::count(verdicts.rows, input::Truth::unknown);
+  const std::scoped_lock lock(mutex);
+  counts[population][0] += static_cast<std::uint64_t>(left_out);
+  for (std::size_t text = 0; text < verdicts.texts_seen.size(); ++text) {
+    counts[population][1 + text] += verdicts.texts_seen[text] ? 1 : 0;
+  }
+  return selected;
+}
+
+std::vector<AtomId> Slicer::State::atoms_of(const std::vector<std::string>& keys) {
+  std::vector<AtomId> atoms(keys.size());
+  std::vector<std::size_t> unseen;
+  {
+    const std::shared_lock lock(mutex);
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+      const auto known = registry.find(keys[key]);
+      atoms[key] = known.value_or(0);
+      if (!known) unseen.push_back(key);
+    }
+  }
+  if (unseen.empty()) return atoms;
+  const std::scoped_lock lock(mutex);
+  for (const std::size_t key : unseen) atoms[key] = registry.add(keys[key]);
+  return atoms;
+}
+
+void Slicer::classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int /*worker*/) {
+  State& state = *state_;
+  if (makes_clusters()) state.fill_clusters(chunk);
+  if (!divides_rows()) return;
+
+  // The columns of an atom's key, in its order.
+  std::vector<const input::LabelColumn*> columns;
+  std::vector<input::LabelColumn> derived;
+  derived.reserve(1 + state.selections.size());
+  for (const std::size_t column : state.group_columns) columns.push_back(&chunk.labels[column]);
+  if (state.period) {
+    columns.push_back(&derived.emplace_back(time_blocks(chunk.times[0], *state.period)));
+  }
+  if (state.side_column) columns.push_back(&chunk.labels[*state.side_column]);
+  for (std::size_t population = 0; population < state.selections.size(); ++population) {
+    columns.push_back(&derived.emplace_back(state.select(chunk, population)));
+  }
+
+  atoms.assign(chunk.keys.size(), 0);
+  std::vector<std::string> keys;
+  for (const std::size_t row : number_combinations(columns, atoms)) {
+    std::string& key = keys.emplace_back();
+    for (const input::LabelColumn* column : columns)
+      pack_text(key, column->texts[column->codes[row]]);
+  }
+  const std::vector<AtomId> atom_of_combination = state.atoms_of(keys);
+  for (AtomId& atom : atoms) atom = atom_of_combination[atom];
+}
+
+std::vector<std::string> Slicer::State::notices() const {
+  std::vector<std::string> notices;
+  for (std::size_t index = 0; index < selections.size(); ++index) {
+    const std::string& name = registry.axes().populations[index];
+    const input::Expression& expression = selections[index].expression();
+    if (const std::uint64_t rows = counts[index][0]; rows > 0) {
+      notices.push_back(fmt::format(
+          "Population {} leaves out {} {} for a missing value. \"{}\" has {}.", name, rows,
+          rows == 1 ? "row" : "rows", complement_name(name), rows == 1 ? "it" : "them"));
+    }
+    for (std::size_t text = 0; text < expression.texts.size(); ++text) {
+      if (counts[index][1 + text] > 0) continue;
+      notices.push_back(fmt::format("Population {} names \"{}\", a label that no row has.", name,
+                                    expression.texts[text]));
+    }
+    if (input.percent && std::ranges::count(expression.steps, input::Operation::probability,
+                                            &input::Step::operation) > 0) {
+      notices.push_back(fmt::format("In population {}, \"{}\" runs from 0 to 100, as in the file.",
+                                    name, input.probability));
+    }
+  }
+  return notices;
+}
+
+SliceCatalog Slicer::catalog() const {
+  SliceCatalog catalog = state_->registry.catalog();
+  catalog.notices = state_->notices();
+  return catalog;
+}
+
+std::string Slicer::serialized() const {
+  std::string packed;
+  for (const auto& counts : state_->counts) {
+    for (const std::uint64_t count : counts) pack_text(packed, std::to_string(count));
+  }
+  for (const std::string_view key : state_->registry.keys()) pack_text(packed, key);
+  return packed;
+}
+
+std::vector<AtomId> Slicer::merge(std::span<const std::string> parts) {
+  AtomRegistry merged(state_->registry.axes());
+  for (auto& counts : state_->counts) std::ranges::fill(counts, 0);
+  for (const std::string& part : parts) {
+    const std::vector<std::string_view> texts = unpack_texts(part);
+    std::size_t next = 0;
+    for (auto& counts : state_->counts) {
+      for (std::uint64_t& count : counts) count += std::stoull(std::string(texts.at(next++)));
+    }
+    while (next < texts.size()) merged.add(std::string(texts[next++]));
+  }
+  std::vector<AtomId> renumbered;
+  for (const std::string_view key : state_->registry.keys()) {
+    renumbered.push_back(merged.add(std::string(key)));
+  }
+  state_->registry = std::move(merged);
+  return divides_rows() ? renumbered : std::vector<AtomId>{0};
+}
+
+}  // namespace calsweep::slicing

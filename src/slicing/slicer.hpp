@@ -1,0 +1,50 @@
+// Rows to atoms, as a plan's populations, groups, periods and comparison divide them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "calsweep/plan.hpp"
+#include "input/archive.hpp"
+#include "slicing/slices.hpp"
+
+namespace calsweep::slicing {
+
+class Slicer {
+ public:
+  /// Throws InputError if the plan's study settings are wrong. `columns` matters only with
+  /// populations, whose expressions then know which columns hold text or times.
+  Slicer(const Plan& plan, int threads, std::span<const input::ListedColumn> columns = {});
+  ~Slicer();
+
+  /// What to open the archive with.
+  [[nodiscard]] const InputPlan& input_plan() const;
+  [[nodiscard]] const input::ExtraColumns& extra_columns() const;
+
+  /// False if every row is in atom 0.
+  [[nodiscard]] bool divides_rows() const;
+  /// True if clusters are blocks of time, which `classify` fills in.
+  [[nodiscard]] bool makes_clusters() const;
+
+  /// Gives each row's atom, if it divides rows. Atoms are numbered from 0 as they are first seen.
+  /// Throws as soon as there are too many slices. Safe to call from many workers at once.
+  void classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int worker);
+
+  /// The slices, once every row is classified. Only the atoms' numbers depend on row order.
+  [[nodiscard]] SliceCatalog catalog() const;
+
+  /// The atoms and counts so far, as bytes for `merge`.
+  [[nodiscard]] std::string serialized() const;
+  /// Replaces the atoms and counts by the sum of `parts`, which slicers of the same plan made, and
+  /// among which this one's own must be. The same parts in the same order give the same numbering,
+  /// and the first part's atoms keep their numbers. Returns the new number of each old atom.
+  std::vector<AtomId> merge(std::span<const std::string> parts);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace calsweep::slicing

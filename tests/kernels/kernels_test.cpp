@@ -1,0 +1,163 @@
+// The kernels' parts, each against its definition.
+#include <gmock/gmock.h>
+
+#include <map>
+#include <random>
+
+#include "backends.hpp"
+#include "engine/bootstrap/block_builder.hpp"
+#include "input/archive.hpp"
+#include "kernels/shared/sum_tallies.hpp"
+
+namespace calsweep::test {
+namespace {
+
+using namespace engine;
+using namespace input;
+using namespace kernels;
+using namespace runtime;
+
+// The known answers of the Random123 library.
+TEST(Random, PhiloxGivesItsPublishedAnswers) {
+  EXPECT_EQ(philox(0, 0, 0, 0).low, 0xE169'C58D'6627'E8D5);
+  EXPECT_EQ(philox(0, 0, 0, 0).high, 0x9B00'DBD8'BC57'AC4C);
+  const RandomBits bits =
+      philox(0x299F'31D0'A409'3822, 0x85A3'08D3'243F'6A88, 0x1319'8A2E, 0x0370'7344);
+  EXPECT_EQ(bits.low, 0x94FD'CCEB'D16C'FE09);
+  EXPECT_EQ(bits.high, 0x2412'6EA1'5001'E420);
+}
+
+// Stored results can be repeated only as long as these hold.
+TEST(Random, SeedsKeepTheirMeaning) {
+  EXPECT_EQ(hash_label("q1"), 0xBB3DB58D2C6BAB0D);
+  // The bytes of the first answer above.
+  EXPECT_EQ(cluster_weights(0, 0, 0), 0x1201'2221'1100'1202);
+  EXPECT_NEAR(unit_noise(7, 2, 3), 0.680061, 1e-6);
+  std::int64_t small[4] = {};
+  std::int64_t large[4] = {};
+  draw_stratum<4>(7, {5, 3}, 100, small);
+  draw_stratum<4>(7, {5, 1000}, 100, large);
+  EXPECT_THAT(small, testing::ElementsAre(2, 0, 5, 5));
+  EXPECT_THAT(large, testing::ElementsAre(1009, 981, 974, 1002));
+}
+
+TEST(Random, ClusterWeightsHaveAMeanAndVarianceOfOne) {
+  int sum = 0;
+  int squares = 0;
+  for (int byte = 0; byte < 256; ++byte) {
+    int weight = 0;
+    for (int k = 0; k < kMaxWeight; ++k) weight += byte >= weight_threshold(k) ? 1 : 0;
+    sum += weight;
+    squares += (weight - 1) * (weight - 1);
+  }
+  EXPECT_EQ(sum, 256);
+  EXPECT_EQ(squares, 256);
+}
+
+TEST(Random, StrataDrawPoissonWeights) {
+  constexpr int kDraws = 1000 * kTile;
+  for (const double mean : {1.0, 9.0, 10.0, 37.0, 1e4, 3e9}) {
+    // Twelve or more classes about a third of a standard deviation wide.
+    const double width = std::ceil(std::sqrt(mean) / 3);
+    std::map<double, double> seen;
+    for (std::uint32_t first = 0; first < kDraws; first += kTile) {
+      std::int64_t weights[kTile];
+      draw_stratum<kTile>(1, {2, mean}, first, weights);
+      for (const std::int64_t k : weights) ++seen[std::floor(static_cast<double>(k) / width)];
+    }
+    for (const auto& [group, count] : seen) {
+      double expected = 0;
+      for (auto k = static_cast<std::int64_t>(group * width); k < (group + 1) * width; ++k) {
+        expected += kDraws * std::exp(k * std::log(mean) - mean - std::lgamma(k + 1));
+      }
+      EXPECT_NEAR(count, expected, 4 * std::sqrt(expected) + 2) << mean << " at " << group * width;
+    }
+  }
+}
+
+TEST(PortableMath, AgreesWithTheLibrary) {
+  for (int step = -4000; step <= 4000; ++step) {
+    const double x = step / 97.0;
+    EXPECT_NEAR(portable_exp(x), std::exp(x), 1e-14 * std::exp(x));
+    EXPECT_NEAR(portable_log(std::exp(x)), x, 1e-14);
+  }
+}
+
+TEST(Tallies, SumAlikeInStretchesAndOneByOne) {
+  std::mt19937 random(1);
+  for (const std::uint32_t most : {2U, 2047U, 2100U}) {
+    std::vector<std::uint32_t> positions;
+    std::vector<Tally> tallies;
+    Segment expected;
+    for (std::uint32_t at = 0; at < 777; ++at) {
+      positions.push_back(kPageTicks - 777 + at);
+      tallies.push_back({random() % most, random() % most, random() % 2});
+      expected.append(tally_sums::of_one(900 * kPageTicks + positions.back(), tallies.back()));
+    }
+    const Segment sum = sum_tallies(positions.data(), tallies.data(), 777, 900 * kPageTicks);
+    const auto parts = [](const Segment& s) {
+      return std::tuple(s.no.ticks, s.no.squares, s.no.log_loss, s.yes.ticks, s.yes.squares,
+                        s.yes.log_loss, s.lowest, s.highest, s.concordant, s.spread, s.unresolved,
+                        s.distinct, s.first, s.last);
+    };
+    EXPECT_TRUE(parts(sum) == parts(expected)) << most;
+  }
+}
+
+TEST(Tallies, SumAtTheEndsOfTheAxis) {
+  const std::vector<std::uint32_t> positions = {0, kTicksInOne % kPageTicks};
+  for (const std::uint64_t rows : {std::uint64_t{1}, std::uint64_t{1} << 38}) {
+    const std::vector<Tally> tallies(2, {rows, rows, rows});
+    for (const Tick page_start : {Tick{0}, kTicksInOne / kPageTicks * kPageTicks}) {
+      EXPECT_EQ(sum_tallies(positions.data(), tallies.data(), 2, page_start).count(), 4 * rows);
+    }
+  }
+}
+
+class Terms : public EveryBackend {};
+
+TEST_P(Terms, GiveTheWeightedSumsOfAnyValues) {
+  constexpr std::uint32_t kTotals = 5;
+  constexpr Wave kWave = {3, 3};
+  std::mt19937_64 random(1);
+  std::vector<std::array<std::int64_t, kTotals>> values(9001);
+  std::vector<std::int64_t> expected(kWave.tiles * kTotals * kTile);
+  for (std::uint64_t cluster = 0; cluster < values.size(); ++cluster) {
+    const auto any = static_cast<std::int64_t>(random());
+    values[cluster] = {2, any % 4, -32768, any >> 24, cluster == 7 ? any >> 5 : 0};
+    for (std::uint32_t at = 0; at < kWave.tiles * kTile; ++at) {
+      const std::uint32_t word = (kWave.first_tile + at / kTile) * 8 + at % 64 / 8;
+      const std::uint64_t weights = cluster_weights(9, ~cluster, word) >> (at % kTile / 64 * 4);
+      for (std::uint32_t total = 0; total < kTotals; ++total) {
+        expected[(at / kTile * kTotals + total) * kTile + at % kTile] +=
+            values[cluster][total] * static_cast<std::int64_t>(weights >> (at % 8 * 8) & 0xF);
+      }
+    }
+  }
+  on_each([&](const Backend& backend) {
+    // With no memory for them, the blocks also go to disk and back.
+    const Resources resources;
+    RunRecord record;
+    Monitor monitor(resources, record);
+    Team team;
+    Workspace work = {backend, team, monitor, {}, std::filesystem::temp_directory_path(), {}};
+    BlockStore store(work);
+    BlockBuilder builder(kTotals, backend.block_shape(), store);
+    for (std::uint64_t cluster = 0; cluster < values.size(); ++cluster) {
+      builder.start_cluster(~cluster);
+      for (std::uint32_t total = 0; total < kTotals; ++total)
+        builder.add(total, values[cluster][total]);
+    }
+    builder.finish();
+    const auto resampler = backend.resampler(9);
+    resampler->start(kWave, kTotals);
+    store.read(0, [&](auto blocks, double) { resampler->add_clusters(blocks); });
+    EXPECT_TRUE(store.spilled());
+    EXPECT_TRUE(std::ranges::equal(resampler->totals(), expected));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Terms, EveryBackend::names(), EveryBackend::name_of);
+
+}  // namespace
+}  // namespace calsweep::test

@@ -1,0 +1,169 @@
+// The tables depend on the rows' values, the plan and the seed, and on nothing else.
+#include <gmock/gmock.h>
+
+#include <utility>
+
+#include "pipeline/run_engine.hpp"
+#include "pipeline/self_check.hpp"
+#include "tests/engine/sample.hpp"
+#include "tests/kernels/backends.hpp"
+
+namespace calsweep::test {
+namespace {
+
+using namespace kernels;
+using namespace pipeline;
+
+/// By cluster and by row, with round and with continuous forecasts.
+template <class Check>
+void in_each_mode(std::size_t rows, const Check& check) {
+  for (const double steps : {100.0, 1e9}) {
+    for (const bool clustered : {true, false}) {
+      SCOPED_TRACE(testing::Message() << steps << " steps, clustered " << clustered);
+      Plan plan;
+      plan.bins = "quantile:6";
+      plan.sweep = "width:3..9,quantile:11:left,isotonic";
+      plan.replicates = 643;
+      plan.by = {"model"};
+      plan.keep_replicates = true;
+      (clustered ? plan.compare : plan.input.cluster) = clustered ? "model" : "none";
+      const Sample sample = random_sample(rows, static_cast<std::int64_t>(rows / 9), steps, rows);
+      check(sample, plan, analyze_sample(sample, plan));
+    }
+  }
+}
+
+/// The rows of `table` for which `keep` holds, without the columns `dropped`.
+template <class Keep>
+Results part_of(Table table, const Keep& keep, const std::vector<std::string>& dropped = {}) {
+  std::vector<bool> kept;
+  for (std::size_t row = 0; row < table.rows(); ++row) kept.push_back(keep(table, row));
+  std::erase_if(table.columns,
+                [&](auto& column) { return std::ranges::count(dropped, column.name); });
+  for (Column& column : table.columns) {
+    std::visit(
+        [&]<class Values>(Values& values) {
+          Values all = std::exchange(values, {});
+          for (std::size_t row = 0; row < all.size(); ++row) {
+            if (kept[row]) values.push_back(all[row]);
+          }
+        },
+        column.values);
+  }
+  return {{{table.name, table}}, {}};
+}
+
+class SameBits : public EveryBackend {};
+
+TEST_P(SameBits, OnEveryBackend) {
+  in_each_mode(4001, [&](const Sample& sample, const Plan& plan, const Results& expected) {
+    on_each([&](const Backend& backend) {
+      EXPECT_EQ(
+          first_difference(collect_tables(sample.arrays(), plan, one_thread(), &backend), expected),
+          std::nullopt);
+    });
+  });
+}
+
+TEST_P(SameBits, InTheSelfCheck) {
+  on_each([](const Backend& backend) {
+    EXPECT_EQ(first_difference(backend, *cpu_backend(1)), std::nullopt);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(On, SameBits, EveryBackend::names(), EveryBackend::name_of);
+
+TEST(SameBitsFor, AnyRowOrderAndThreadCount) {
+  in_each_mode(20'011, [](Sample sample, const Plan& plan, const Results& expected) {
+    for (const int threads : {2, 5}) {
+      const auto shuffle = [&](auto& column) {
+        std::ranges::shuffle(column, std::mt19937(threads));
+      };
+      shuffle(sample.probability), shuffle(sample.outcome);
+      shuffle(sample.question), shuffle(sample.model);
+      Resources resources = one_thread();
+      resources.threads = threads;
+      EXPECT_EQ(first_difference(analyze(sample.arrays(), plan, resources), expected),
+                std::nullopt);
+    }
+  });
+}
+
+TEST(SameBitsFor, ABudgetThatSpills) {
+  // Three huge clusters and one crowded page are also sorted in pieces.
+  for (const std::int64_t questions : {3, 2'000'000}) {
+    Sample sample = random_sample(3'000'000, questions, 1e9, 1);
+    sample.model.clear();
+    for (std::size_t row = 0; row < 100'000; ++row) sample.probability[row] /= 1000;
+    Plan plan = only_rule("quantile:3");
+    plan.replicates = 130;
+    Resources tight = one_thread();
+    tight.memory = 140 << 20;
+    const Results spilled = analyze(sample.arrays(), plan, tight);
+    const Results held = analyze_sample(sample, plan);
+    EXPECT_GT(spilled.record.spilled_bytes, 0);
+    EXPECT_EQ(held.record.spilled_bytes, 0);
+    EXPECT_EQ(first_difference(spilled, held), std::nullopt);
+
+    tight.spill_folder = "/no/such/folder";
+    EXPECT_THAT([&] { analyze(sample.arrays(), plan, tight); },
+                testing::ThrowsMessage<MachineError>(testing::HasSubstr("TMPDIR")));
+  }
+}
+
+TEST(SameBitsFor, ThePrimaryAndTheScoresUnderAnySweep) {
+  in_each_mode(9001, [](const Sample& sample, Plan plan, const Results& swept) {
+    for (const char* sweep : {"none", "distinct,edges:0.123/0.9:left"}) {
+      plan.sweep = sweep;
+      const Results other = analyze_sample(sample, plan);
+      for (const std::string name : {"bins", "rules", "slices", "histogram", "replicates"}) {
+        const auto is_primary = [&](const Table& table, std::size_t row) {
+          return (name != "bins" && name != "rules") || table.integers("primary")[row] == 1;
+        };
+        EXPECT_EQ(first_difference(part_of(other.tables.at(name), is_primary),
+                                   part_of(swept.tables.at(name), is_primary)),
+                  std::nullopt);
+      }
+    }
+  });
+}
+
+TEST(SameBitsFor, AGroupAndItsRowsAlone) {
+  for (const double steps : {100.0, 1e9}) {
+    const Sample sample = random_sample(12'007, 900, steps, 2);
+    Sample alone;
+    for (std::size_t row = 0; row < sample.model.size(); ++row) {
+      if (sample.model[row] != "m1") continue;
+      alone.probability.push_back(sample.probability[row]);
+      alone.outcome.push_back(sample.outcome[row]);
+      alone.question.push_back(sample.question[row]);
+    }
+    Plan plan;
+    plan.replicates = 200;
+    const Results expected = analyze_sample(alone, plan);
+    plan.by = {"model"};
+    const Results grouped = analyze_sample(sample, plan);
+    for (const char* name : {"bins", "rules", "slices"}) {
+      const auto in_group = [](const char* group) {
+        return [group](const Table& table, std::size_t row) {
+          return table.texts("group")[row] == group;
+        };
+      };
+      EXPECT_EQ(first_difference(part_of(grouped.tables.at(name), in_group("model=m1"), {"group"}),
+                                 part_of(expected.tables.at(name), in_group("all"), {"group"})),
+                std::nullopt);
+    }
+  }
+}
+
+TEST(SelfCheck, NamesTheFirstDifference) {
+  const Sample sample = random_sample(300, 40, 100, 1);
+  Plan plan;
+  const Results first = analyze_sample(sample, plan);
+  plan.seed = 1;
+  EXPECT_THAT(first_difference(first, analyze_sample(sample, plan)).value_or(""),
+              testing::HasSubstr("of bins"));
+}
+
+}  // namespace
+}  // namespace calsweep::test

@@ -1,0 +1,143 @@
+#include "results/report/report.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "results/report/markup.hpp"
+#include "results/report/ranked_texts.hpp"
+
+namespace calsweep::results::report {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using Integers = Column::Integers;
+using Numbers = Column::Numbers;
+using Texts = Column::Texts;
+
+Table in_group(const std::string& group, Table table) {
+  const std::size_t rows = table.rows();
+  table.columns.insert(table.columns.begin(), {{"population", Texts(rows, "all")},
+                                               {"group", Texts(rows, group)},
+                                               {"period", Texts(rows, "all")}});
+  return table;
+}
+
+/// A primary rule with a good, an empty and a sparse bin, and one other rule.
+void add_slice(Report& report, const std::string& group) {
+  report.add(in_group(group, {"bins",
+                              {{"rule", Texts{"edges:0.2/0.6:left", "edges:0.2/0.6:left",
+                                              "edges:0.2/0.6:left", "width:1"}},
+                               {"primary", Integers{1, 1, 1, 0}},
+                               {"lower", Numbers{0, 0.2, 0.6, 0}},
+                               {"upper", Numbers{0.2, 0.6, 1, 1}},
+                               {"interval", Texts{"[0, 0.2)", "[0.2, 0.6)", "[0.6, 1]", "[0, 1]"}},
+                               {"count", Integers{1234, 0, 5, 1239}},
+                               {"mean_probability", Numbers{0.1, NAN, 0.8, 0.1028}},
+                               {"event_rate", Numbers{0.25, NAN, 1, 0.253}},
+                               {"rate_low", Numbers{0.22, NAN, 0.5655, 0.22}},
+                               {"rate_high", Numbers{0.28, NAN, 1, 0.28}},
+                               {"support", Texts{"ok", "empty", "sparse", "ok"}}}}));
+  report.add(in_group(group, {"rules",
+                              {{"rule", Texts{"edges:0.2/0.6:left", "width:1"}},
+                               {"primary", Integers{1, 0}},
+                               {"ece", Numbers{0.1502, 0.9}}}}));
+  report.add(in_group(
+      group,
+      {"slices",
+       {{"resolved", Integers{1239}}, {"unresolved", Integers{7}}, {"clusters", Integers{400}}}}));
+}
+
+void add_finding(Report& report, const std::string& group, const char* kind) {
+  report.add(in_group(group, {"findings", {{"kind", Texts{kind}}, {"evidence", Texts{group}}}}));
+}
+
+ReportFiles finish(const Report& report, const std::string& cluster = "question") {
+  RunRecord record;
+  record.cluster = cluster;
+  return report.finish(record, {.locked = true, .verdict = "", .json = R"({"a": "</script>"})"});
+}
+
+TEST(Report, DrawsEachBinWhereItsFiguresSay) {
+  Report report({});
+  add_slice(report, "all");
+  const std::string svg = finish(report).svg;
+  // The axes run from (78, 546), and 1 is 500 long.
+  EXPECT_THAT(svg, HasSubstr(R"(d="M128.0 436.0V406.0M478.0 263.2V46.0")"));
+  EXPECT_THAT(svg, HasSubstr(R"(d="M128.0 421.0h.01" fill="none" stroke="#14457b")"));
+  EXPECT_THAT(svg, HasSubstr(R"(d="M478.0 46.0h.01" fill="none" stroke="#fff")"));
+  EXPECT_THAT(svg,
+              HasSubstr(R"x(x="178.0" y="34.0" width="200.0" height="524.0" fill="url(#empty)")x"));
+  EXPECT_THAT(svg, HasSubstr(">1,234</text>"));
+  EXPECT_THAT(svg, HasSubstr(">5</text>"));
+  EXPECT_THAT(svg, Not(HasSubstr("nan")));
+}
+
+TEST(Report, OpensWithoutAScript) {
+  Report report({});
+  add_slice(report, "all");
+  std::string page = finish(report).html;
+  page.erase(page.find("<script"));
+  for (const char* part : {"<b>0.150</b>", "[0.2, 0.6)<td>0<td>", "0.220 to 0.280", "<svg",
+                           "1,239 resolved forecasts in 400 clusters; 7 unresolved",
+                           "edges:0.2/0.6:left (3 bins), closed on the left", "9 decimals",
+                           "Resampled by question", "The plan was locked"}) {
+    EXPECT_THAT(page, HasSubstr(part));
+  }
+}
+
+TEST(Report, LabelsStayText) {
+  const std::string label = "<b>R&D</b>\"\\\x1b\xff{title}</script>";
+  Report report({});
+  add_slice(report, "all");
+  add_slice(report, label);
+  add_finding(report, label, "sparse");
+  const auto [html, svg] = finish(report, label);
+  for (const std::string& file : {html, svg}) {
+    EXPECT_THAT(file, HasSubstr(R"(&lt;b&gt;R&amp;D&lt;/b&gt;&quot;\\x1b\xff{title})"));
+    EXPECT_THAT(file, Not(HasSubstr("<b>R")));
+  }
+  EXPECT_THAT(html, HasSubstr(R"("\u003cb>R&D\u003c/b>\"\\\\x1b\\xff{title}\u003c/script>")"));
+  EXPECT_THAT(html, HasSubstr(R"({"a": "\u003c/script>"})"));
+}
+
+TEST(Report, StaysSmallWithManySlicesAndShowsGapsFirst) {
+  Report report({});
+  add_slice(report, "all");
+  for (int group = 0; group < 20'000; ++group) {
+    const std::string name = fmt::format("model={:0200}", group);
+    add_slice(report, name);
+    add_finding(report, name, group == 19'999 ? "repeated_gap" : "sparse");
+  }
+  const std::string html = finish(report).html;
+  EXPECT_LT(html.size(), 5'000'000U);
+  EXPECT_NE(html.find(R"("slices":20001)"), std::string::npos);
+  EXPECT_NE(html.find("findings.csv has another"), std::string::npos);
+  EXPECT_LT(html.find("A gap that repeats"), html.find("Too little data"));
+}
+
+TEST(RankedTexts, KeepsTheSameRunInAnyOrder) {
+  std::vector<std::size_t> order = {0, 1, 2, 3};
+  const std::vector<std::string> texts = {"aa", "bb", "ccc", "d"};
+  do {
+    RankedTexts kept(5);
+    for (const std::size_t rank : order) kept.offer({rank}, [&] { return texts[rank]; });
+    EXPECT_THAT(kept.texts(), testing::ElementsAre(testing::Pair(testing::_, "aa"),
+                                                   testing::Pair(testing::_, "bb")));
+  } while (std::next_permutation(order.begin(), order.end()));
+}
+
+TEST(Figures, NeverRoundToZeroOrOne) {
+  EXPECT_EQ(figure_text(0.12345), "0.123");
+  EXPECT_EQ(figure_text(0.00004), "0.00004");
+  EXPECT_EQ(figure_text(0.9998), "0.9998");
+  EXPECT_EQ(figure_text(1), "1.000");
+  EXPECT_EQ(figure_text(-1e-17, true), "0.000");
+  EXPECT_EQ(figure_text(0.02, true), "+0.020");
+  EXPECT_EQ(figure_text(NAN), "–");
+}
+
+}  // namespace
+}  // namespace calsweep::results::report
