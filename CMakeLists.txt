@@ -31,18 +31,13 @@ target_compile_options(calsweep_base INTERFACE
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${CALSWEEP_WERROR}>>:-Werror>")
 target_link_libraries(calsweep_base INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
 
-add_subdirectory(kernels)
-add_subdirectory(src/archive)
-add_subdirectory(src/output)
-add_subdirectory(src/import)
-add_subdirectory(src/inspect)
-add_subdirectory(src/simulate)
-add_subdirectory(src/plan)
-add_subdirectory(src/study)
-add_subdirectory(src/engine)
-add_subdirectory(src/report)
-add_subdirectory(src/cli)
-add_subdirectory(src/mpi)
+# Each room may include only those before it. scripts/check-includes.py reads this list.
+set(rooms
+  src/core src/runtime kernels src/input src/plan src/slicing src/engine src/analyses src/pipeline
+  src/results src/apps)
+foreach(room IN LISTS rooms)
+  add_subdirectory(${room})
+endforeach()
 include(cmake/Install.cmake)
 
 if(CALSWEEP_TESTS)

@@ -6,7 +6,7 @@ include(GNUInstallDirs)
 # the headers of any dependency.
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 add_library(calsweep_library SHARED src/pipeline/analyze.cpp src/core/table.cpp)
-target_link_libraries(calsweep_library PRIVATE calsweep_engine)
+target_link_libraries(calsweep_library PRIVATE calsweep_pipeline)
 target_link_options(calsweep_library PRIVATE
   LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:--as-needed)
 target_compile_features(calsweep_library PUBLIC cxx_std_20)

@@ -1,18 +1,20 @@
 find_package(hwy REQUIRED)
 
 add_library(calsweep_kernels STATIC
-  cpu_backend.cpp cpu_sorter.cpp serial_grid.cpp simd_clusters.cpp simd_lanes.cpp)
-target_link_libraries(calsweep_kernels PUBLIC calsweep_base PRIVATE hwy::hwy hwy::hwy_contrib)
+  cpu/cpu_backend.cpp cpu/cpu_sorter.cpp cpu/simd_clusters.cpp cpu/simd_lanes.cpp
+  cuda/serial_grid.cpp)
+target_link_libraries(calsweep_kernels PUBLIC calsweep_runtime PRIVATE hwy::hwy hwy::hwy_contrib)
 # Lets the compiler vectorise comparisons, here and in what links this. It changes no value.
 target_compile_options(calsweep_kernels PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)
 
 if(CMAKE_CUDA_COMPILER)
-  target_sources(calsweep_kernels PRIVATE cuda_backend.cu cuda_resampler.cu)
+  target_sources(calsweep_kernels PRIVATE cuda/cuda_backend.cu cuda/cuda_resampler.cu)
   # ptxas chooses each kernel's registers, so that its blocks can start on every architecture.
   # A spill in one of our own kernels is a warning, and so an error in CI.
-  set_source_files_properties(cuda_resampler.cu PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills)
+  set_source_files_properties(cuda/cuda_resampler.cu PROPERTIES
+    COMPILE_OPTIONS -Xptxas=--warn-on-spills)
   # No sort is of 2^31 items, so Thrust need not compile each kernel twice.
-  set_source_files_properties(cuda_backend.cu PROPERTIES
+  set_source_files_properties(cuda/cuda_backend.cu PROPERTIES
     COMPILE_DEFINITIONS THRUST_FORCE_32_BIT_OFFSET_TYPE)
   target_compile_options(calsweep_kernels PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>"
@@ -21,13 +23,13 @@ if(CMAKE_CUDA_COMPILER)
   find_path(CALSWEEP_THRUST_DIR thrust/sort.h
     HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
 else()
-  target_sources(calsweep_kernels PRIVATE cuda_absent.cpp)
+  target_sources(calsweep_kernels PRIVATE cuda/cuda_absent.cpp)
   find_path(CALSWEEP_THRUST_DIR thrust/sort.h REQUIRED)
 endif()
 target_include_directories(calsweep_kernels SYSTEM PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:${CALSWEEP_THRUST_DIR}>)
-set_source_files_properties(cpu_sorter.cpp PROPERTIES
+set_source_files_properties(cpu/cpu_sorter.cpp PROPERTIES
   COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
 # Highway includes these again for each instruction set.
-set_source_files_properties(simd_clusters.cpp simd_lanes.cpp PROPERTIES
+set_source_files_properties(cpu/simd_clusters.cpp cpu/simd_lanes.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

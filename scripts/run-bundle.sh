@@ -72,7 +72,9 @@ gpu_steps() {
   gpu_step "case G: A on the GPU" "${case_a[@]}" --device cuda --out "$scratch/cuda" || return
   gpu_step "case A on the CPU" "${case_a[@]}" --device cpu --out "$scratch/cpu" &&
     step "the same tables on both" same_tables
-  gpu_step "the CUDA tests" bin/engine_tests --gtest_brief=1 --gtest_filter='*/cuda'
+  for tests in {kernels,engine,pipeline}_tests; do
+    gpu_step "the CUDA tests of the ${tests%_tests}" "bin/$tests" --gtest_brief=1 --gtest_filter='*/cuda'
+  done
   for tool in memcheck initcheck racecheck; do
     if command -v compute-sanitizer >/dev/null; then
       gpu_step "compute-sanitizer $tool" \

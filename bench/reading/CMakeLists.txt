@@ -1,3 +1,2 @@
 add_executable(reading_bench reading_bench.cpp)
-target_link_libraries(reading_bench PRIVATE
-  calsweep_archive calsweep_import calsweep_simulate benchmark::benchmark)
+target_link_libraries(reading_bench PRIVATE calsweep_apps benchmark::benchmark)

@@ -7,19 +7,23 @@ find_library(LIBCSV_LIBRARY csv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET GLOBAL libdeflate libzstd blosc libxxhash)
 
-add_library(calsweep_archive STATIC
-  archive.cpp array_source.cpp cell_text.cpp checksum.cpp column.cpp column_names.cpp decimal.cpp
-  input_file.cpp settings.cpp source.cpp time_scale.cpp time_text.cpp
-  hdf5/dataset_columns.cpp hdf5/dataset_reader.cpp hdf5/filters.cpp hdf5/hdf5_source.cpp
-  hdf5/library.cpp hdf5/pandas.cpp hdf5/storage_check.cpp hdf5/stored_type.cpp
-  hdf5/stored_values.cpp hdf5/tables.cpp hdf5/unshuffle.cpp
-  rows/audit.cpp rows/cells.cpp rows/labels.cpp rows/outcomes.cpp rows/row_decoder.cpp
-  rows/ticks.cpp
-  text/blocks.cpp text/csv_header.cpp text/csv_source.cpp text/json_fields.cpp
-  text/json_lines_source.cpp
-  text/records.cpp text/text_source.cpp text/text_stream.cpp)
-target_link_libraries(calsweep_archive
-  PUBLIC calsweep_base
+add_library(calsweep_input STATIC
+  archive.cpp checksum.cpp
+  source/column.cpp source/column_names.cpp source/input_file.cpp source/outcomes.cpp
+  source/settings.cpp source/source.cpp source/time_scale.cpp source/time_text.cpp
+  formats/array_source.cpp formats/open_source.cpp
+  formats/hdf5/dataset_columns.cpp formats/hdf5/dataset_reader.cpp formats/hdf5/filters.cpp
+  formats/hdf5/hdf5_source.cpp formats/hdf5/library.cpp formats/hdf5/pandas.cpp
+  formats/hdf5/storage_check.cpp formats/hdf5/stored_type.cpp formats/hdf5/stored_values.cpp
+  formats/hdf5/tables.cpp formats/hdf5/unshuffle.cpp
+  formats/text/blocks.cpp formats/text/csv_header.cpp formats/text/csv_source.cpp
+  formats/text/json_fields.cpp formats/text/json_lines_source.cpp formats/text/records.cpp
+  formats/text/text_source.cpp formats/text/text_stream.cpp
+  decode/audit.cpp decode/cells.cpp decode/labels.cpp decode/row_decoder.cpp decode/ticks.cpp
+  expressions/expression_builder.cpp expressions/expression_parser.cpp
+  expressions/expression_tokens.cpp expressions/selection.cpp)
+target_link_libraries(calsweep_input
+  PUBLIC calsweep_runtime
   PRIVATE HDF5::HDF5 hwy::hwy liblzf::liblzf PkgConfig::CODECS simdjson::simdjson ZLIB::ZLIB
           ${LIBCSV_LIBRARY})
 
@@ -32,5 +36,5 @@ if(CALSWEEP_XXH_DISPATCH)
 endif()
 
 # Highway includes these again for each instruction set.
-set_source_files_properties(rows/ticks.cpp hdf5/unshuffle.cpp PROPERTIES
+set_source_files_properties(decode/ticks.cpp formats/hdf5/unshuffle.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,6 +1,6 @@
-calsweep_test(study_tests
-  SOURCES expression_test.cpp findings_test.cpp recalibration_test.cpp slicer_test.cpp
-  LIBRARIES calsweep_engine calsweep_simulate calsweep_study)
+calsweep_test(analyses_tests
+  SOURCES findings_test.cpp recalibration_test.cpp
+  LIBRARIES calsweep_apps)
 
 add_executable(study_simulations ${PROJECT_SOURCE_DIR}/bench/study_simulations.cpp)
-target_link_libraries(study_simulations PRIVATE calsweep_engine calsweep_simulate)
+target_link_libraries(study_simulations PRIVATE calsweep_apps)

@@ -1,9 +1,7 @@
-calsweep_test(checkpoint_tests SOURCES format_test.cpp LIBRARIES calsweep_engine)
-
 if(mpiexec)
   # Not named *_tests, which the GPU bundle would run without a launcher.
   add_executable(mpi_team_check team_test.cpp)
-  target_link_libraries(mpi_team_check PRIVATE calsweep_mpi calsweep_engine GTest::gmock)
+  target_link_libraries(mpi_team_check PRIVATE calsweep_apps calsweep_mpi GTest::gmock)
   target_compile_options(mpi_team_check PRIVATE -O1)
   target_compile_definitions(mpi_team_check PRIVATE CALSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()

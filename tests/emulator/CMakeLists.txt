@@ -32,7 +32,8 @@ endif()
 
 # Not named *_tests, which the GPU bundle would take.
 add_executable(emulated_engine_check)
-target_link_libraries(emulated_engine_check PRIVATE cuda_emulator engine_tests_objects)
+target_link_libraries(emulated_engine_check PRIVATE
+  cuda_emulator kernels_tests_objects engine_tests_objects pipeline_tests_objects)
 gtest_discover_tests(emulated_engine_check TEST_FILTER */cuda TEST_PREFIX Emulated.
   DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 

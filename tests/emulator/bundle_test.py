@@ -16,7 +16,9 @@ class Bundle(RunTest):
         programs = {
             "calsweep": f'exec {Path(PROGRAM).resolve()} "$@"',
             "compute-sanitizer": sanitizer,
+            "kernels_tests": "true",
             "engine_tests": "true",
+            "pipeline_tests": "true",
             "kernels_bench": "true",
             "python3": "false",
         }

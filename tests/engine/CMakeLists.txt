@@ -1,5 +1,5 @@
 add_library(calsweep_coverage_worlds STATIC coverage_worlds.cpp)
-target_link_libraries(calsweep_coverage_worlds PUBLIC calsweep_engine)
+target_link_libraries(calsweep_coverage_worlds PUBLIC calsweep_pipeline)
 
 add_library(calsweep_reference STATIC reference_bins.cpp reference_comparisons.cpp
   reference_random.cpp reference_slice.cpp reference_statistics.cpp)
@@ -7,6 +7,6 @@ target_link_libraries(calsweep_reference PUBLIC calsweep_base)
 target_compile_options(calsweep_reference PRIVATE -O1)
 
 calsweep_test(engine_tests
-  SOURCES coverage_test.cpp distributions_test.cpp kernels_test.cpp known_answers_test.cpp
-    comparisons_test.cpp reference_test.cpp resources_test.cpp same_bits_test.cpp sweep_test.cpp
+  SOURCES comparisons_test.cpp coverage_test.cpp known_answers_test.cpp reference_test.cpp
+    sweep_test.cpp
   LIBRARIES calsweep_coverage_worlds calsweep_reference)

@@ -2,8 +2,7 @@
 option(CALSWEEP_FUZZER "Build the libFuzzer program, with Clang" OFF)
 
 add_library(calsweep_fuzz_targets STATIC hdf5_target.cpp text_targets.cpp)
-target_link_libraries(calsweep_fuzz_targets PUBLIC
-  calsweep_archive calsweep_import calsweep_inspect HDF5::HDF5)
+target_link_libraries(calsweep_fuzz_targets PUBLIC calsweep_apps)
 calsweep_test(fuzz_replay_test SOURCES replay_test.cpp LIBRARIES calsweep_fuzz_targets)
 
 add_library(calsweep_fuzz_entry OBJECT fuzzer.cpp)

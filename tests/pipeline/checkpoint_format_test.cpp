@@ -50,7 +50,7 @@ constexpr const char* kAdvice = "Raise kCheckpointVersion, and record the new la
 
 TEST(CheckpointFormat, StatesAreLaidOutAsTheirVersionSays) {
   ASSERT_EQ(kCheckpointVersion, 1) << kAdvice;
-  const std::string moments = "N8calsweep7MomentsE/24";
+  const std::string moments = "N8calsweep7kernels7MomentsE/24";
   const std::string tail = "{ 0:j/4 8:d/8 16:[d/8] }";
   const std::string spread = fmt::format("{{ 0:{0} 24:{1} 64:{1} }}", moments, tail);
   const std::string rule =
@@ -59,8 +59,8 @@ TEST(CheckpointFormat, StatesAreLaidOutAsTheirVersionSays) {
   PairReplicates pair;
   EXPECT_EQ(Layout::of(slice),
             fmt::format("{{ 0:j/4 8:A2_d/16 24:[{0}] 48:[d/8] 72:b/1 80:[{1}] "
-                        "104:N8calsweep12SampleScoresE/16 120:{2} 224:{2} 328:[{2}] "
-                        "352:[N8calsweep7BinSumsE/24] 376:[d/8] }}",
+                        "104:N8calsweep6engine12SampleScoresE/16 120:{2} 224:{2} 328:[{2}] "
+                        "352:[N8calsweep6engine7BinSumsE/24] 376:[d/8] }}",
                         moments, rule, spread))
       << kAdvice;
   EXPECT_EQ(Layout::of(pair), fmt::format("{{ 0:{0} 104:{0} 208:{1} 232:[{1}] }}", spread, moments))

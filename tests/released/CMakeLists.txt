@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 calsweep_test(released_test
   SOURCES released_test.cpp
-  LIBRARIES calsweep_output nlohmann_json::nlohmann_json)
+  LIBRARIES calsweep_results nlohmann_json::nlohmann_json)
 add_dependencies(released_test calsweep)
 
 add_test(NAME Released.LaterVersionsServeAProjectThatAsksForTheFirst

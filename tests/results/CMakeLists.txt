@@ -1,6 +1,6 @@
-calsweep_test(report_tests
-  SOURCES count_labels_test.cpp report_test.cpp
-  LIBRARIES calsweep_report)
+calsweep_test(results_tests
+  SOURCES count_labels_test.cpp csv_test.cpp report_test.cpp result_folder_test.cpp
+  LIBRARIES calsweep_results)
 
 find_package(Python3 COMPONENTS Interpreter)
 add_test(NAME Report.InChromium

@@ -5,8 +5,9 @@ if(NOT MPI_CXX_FOUND)
   return()
 endif()
 
+# Apart from calsweep_apps, so that calsweep itself needs no MPI.
 add_library(calsweep_mpi STATIC failure.cpp mpi_team.cpp)
-target_link_libraries(calsweep_mpi PUBLIC calsweep_base MPI::MPI_CXX)
+target_link_libraries(calsweep_mpi PUBLIC calsweep_runtime MPI::MPI_CXX)
 
 add_executable(calsweep-mpi main.cpp)
-target_link_libraries(calsweep-mpi PRIVATE calsweep_cli calsweep_mpi)
+target_link_libraries(calsweep-mpi PRIVATE calsweep_apps calsweep_mpi)

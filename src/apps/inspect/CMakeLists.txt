@@ -1,2 +1,0 @@
-add_library(calsweep_inspect STATIC column_profile.cpp inspect.cpp suggestion.cpp)
-target_link_libraries(calsweep_inspect PUBLIC calsweep_base PRIVATE calsweep_archive)

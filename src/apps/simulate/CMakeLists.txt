@@ -1,2 +1,0 @@
-add_library(calsweep_simulate STATIC archive_writer.cpp generator.cpp)
-target_link_libraries(calsweep_simulate PUBLIC calsweep_base PRIVATE calsweep_output)

@@ -1,0 +1,28 @@
+# read_page_files(VARIABLE FILE...): the files' text, read again when any of them changes.
+function(read_page_files variable)
+  set(whole "")
+  foreach(name IN LISTS ARGN)
+    file(READ report/page/${name} text)
+    string(APPEND whole "${text}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/${name})
+  endforeach()
+  set(${variable} "${whole}" PARENT_SCOPE)
+endfunction()
+
+read_page_files(PAGE_HTML report.html)
+read_page_files(PAGE_STYLE report.css)
+read_page_files(PAGE_SCRIPT elements.js results.js probe.js diagram.js sweep.js tables.js
+  sections.js main.js)
+configure_file(report/page_files.cpp.in page_files.cpp @ONLY)
+
+add_library(calsweep_results STATIC
+  files/chunk_filters.cpp files/csv.cpp files/hdf5_tables.cpp files/hdf5_writer.cpp
+  files/result_folder.cpp files/staging_folder.cpp files/table_buffer.cpp
+  summary/findings_text.cpp summary/layout.cpp summary/policy_text.cpp summary/summary.cpp
+  summary/summary_text.cpp
+  report/count_labels.cpp report/diagram.cpp report/markup.cpp report/opening.cpp
+  report/page_data.cpp report/report.cpp report/whole_archive.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
+target_link_libraries(calsweep_results
+  PUBLIC calsweep_plan calsweep_runtime HDF5::HDF5
+  PRIVATE calsweep_analyses PkgConfig::CODECS)

@@ -1,3 +1,0 @@
-calsweep_test(output_tests
-  SOURCES csv_test.cpp result_folder_test.cpp
-  LIBRARIES calsweep_output)

@@ -1,0 +1,1 @@
+calsweep_test(runtime_tests SOURCES resources_test.cpp LIBRARIES calsweep_runtime)

@@ -1,0 +1,1 @@
+calsweep_test(slicing_tests SOURCES slicer_test.cpp LIBRARIES calsweep_slicing)
