@@ -18,7 +18,10 @@ check '.*\.(cpp|hpp|h|cu|cuh)' clang-format --dry-run --Werror
 check '(.*\.sh|.*\.sbatch|run)' shellcheck
 check '.*\.py' "$tools/ruff" format --check
 check '.*\.py' "$tools/ruff" check
-"$tools/mypy" bench || status=1
+"$tools/mypy" bench scripts/check-includes.py || status=1
+
+echo "== includes"
+"$tools/python" scripts/check-includes.py || status=1
 
 # clang-tidy spends most of its time in library headers, so it reads each target's sources as one
 # file. It cannot parse current CUDA.
