@@ -130,6 +130,36 @@ struct ComparisonRow {
   }
 };
 
+struct RecalibrationRow {
+  static constexpr const char* kTable = "recalibration";
+  std::string_view method, split;
+  std::int64_t train_clusters = 0, test_clusters = 0;
+  std::string_view measure;
+  double before = kNoValue, after = kNoValue, difference = kNoValue;
+  double low = kNoValue, high = kNoValue;
+  std::string_view verdict;
+  std::string held_out_from, rule;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(method), CALSWEEP_COLUMN(split), CALSWEEP_COLUMN(train_clusters);
+    CALSWEEP_COLUMN(test_clusters), CALSWEEP_COLUMN(measure), CALSWEEP_COLUMN(before);
+    CALSWEEP_COLUMN(after), CALSWEEP_COLUMN(difference), CALSWEEP_COLUMN(low);
+    CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(verdict), CALSWEEP_COLUMN(held_out_from);
+    CALSWEEP_COLUMN(rule);
+  }
+};
+
+struct RecalibrationMapRow {
+  static constexpr const char* kTable = "recalibration_maps";
+  std::string_view method;
+  double lower = 0, upper = 0, slope = kNoValue, intercept = kNoValue, recalibrated = kNoValue;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(method), CALSWEEP_COLUMN(lower), CALSWEEP_COLUMN(upper);
+    CALSWEEP_COLUMN(slope), CALSWEEP_COLUMN(intercept), CALSWEEP_COLUMN(recalibrated);
+  }
+};
+
 }  // namespace calsweep::inline core
 
 #undef CALSWEEP_COLUMN
