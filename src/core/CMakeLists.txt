@@ -1,5 +1,5 @@
 find_package(Boost REQUIRED)
 
 add_library(calsweep_core STATIC
-  cell_text.cpp decimal.cpp distributions.cpp rule.cpp table.cpp)
+  cell_text.cpp decimal.cpp distributions.cpp rule.cpp table.cpp table_piece.cpp)
 target_link_libraries(calsweep_core PUBLIC calsweep_base PRIVATE Boost::headers)

@@ -1,9 +1,13 @@
 // The rows of the result tables. Each lists its columns once; docs/results.md explains them.
+// Rows may outlive their run, so a string_view holds only the program's own words.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
 #include "core/ratios.hpp"
 
@@ -12,9 +16,26 @@
 
 namespace calsweep::inline core {
 
+/// The columns with which every table opens.
+struct SliceName {
+  std::string population = "all", group = "all", period = "all";
+
+  /// How many of its parts narrow it. 0 is the whole archive.
+  [[nodiscard]] std::size_t depth() const {
+    return (population == "all" ? 0 : 1) + (group == "all" ? 0 : 1) + (period == "all" ? 0 : 1);
+  }
+  /// Those parts, or "all forecasts".
+  [[nodiscard]] std::string text(std::string_view separator) const;
+  bool operator==(const SliceName&) const = default;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(population), CALSWEEP_COLUMN(group), CALSWEEP_COLUMN(period);
+  }
+};
+
 struct BinRow {
   static constexpr const char* kTable = "bins";
-  std::string_view rule;
+  std::string rule;
   std::int64_t primary = 0, bin = 0;
   double lower = 0, upper = 0;
   std::string interval;
@@ -40,7 +61,7 @@ struct BinRow {
 
 struct RuleRow {
   static constexpr const char* kTable = "rules";
-  std::string_view rule;
+  std::string rule;
   std::int64_t primary = 0, bins_requested = 0, bins = 0, empty_bins = 0, sparse_bins = 0;
   std::int64_t smallest_count = 0, largest_count = 0;
   double ece = kNoValue, ece_low = kNoValue, ece_high = kNoValue, ece_noise = kNoValue;
@@ -115,7 +136,7 @@ struct ReplicateRow {
 
 struct ComparisonRow {
   static constexpr const char* kTable = "comparisons";
-  std::string_view first, second;
+  std::string first, second;
   std::int64_t shared_clusters = 0;
   std::string_view measure;
   double difference = kNoValue, low = kNoValue, high = kNoValue;
@@ -127,6 +148,29 @@ struct ComparisonRow {
     CALSWEEP_COLUMN(measure), CALSWEEP_COLUMN(difference), CALSWEEP_COLUMN(low);
     CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(p_value), CALSWEEP_COLUMN(p_adjusted);
     CALSWEEP_COLUMN(rules_agreeing), CALSWEEP_COLUMN(rules);
+  }
+};
+
+struct FindingKind {
+  std::string_view name;
+  std::string_view title;
+  bool is_gap = false;  ///< Otherwise it is a caution about the data.
+
+  bool operator==(const FindingKind&) const = default;
+};
+
+/// A finding of analyses/findings/finding.hpp, in words.
+struct FindingRow {
+  static constexpr const char* kTable = "findings";
+  FindingKind kind;
+  std::size_t precedence = 0;  ///< Kinds with a lower one are told first.
+  double lower = 0, upper = 1;
+  std::string evidence, next_step;
+  double gap = kNoValue;
+
+  void columns(auto& visit) const {
+    visit("kind", kind.name), CALSWEEP_COLUMN(lower), CALSWEEP_COLUMN(upper);
+    CALSWEEP_COLUMN(evidence), CALSWEEP_COLUMN(next_step), CALSWEEP_COLUMN(gap);
   }
 };
 
@@ -159,6 +203,21 @@ struct RecalibrationMapRow {
     CALSWEEP_COLUMN(slope), CALSWEEP_COLUMN(intercept), CALSWEEP_COLUMN(recalibrated);
   }
 };
+
+template <class Row>
+struct SliceRows {
+  SliceName name;
+  std::vector<Row> rows;
+};
+
+/// Consecutive slices of one table.
+template <class Row>
+using Rows = std::vector<SliceRows<Row>>;
+
+/// A row type that is listed here reaches the files and the public API.
+using AnyRows = std::variant<Rows<SliceRow>, Rows<RuleRow>, Rows<BinRow>, Rows<HistogramRow>,
+                             Rows<ReplicateRow>, Rows<ComparisonRow>, Rows<FindingRow>,
+                             Rows<RecalibrationRow>, Rows<RecalibrationMapRow>>;
 
 }  // namespace calsweep::inline core
 

@@ -8,7 +8,8 @@ namespace calsweep {
 RunRecord analyze(const std::vector<std::filesystem::path>& files, const Plan& plan,
                   const Resources& resources, const TableSink& sink) {
   runtime::Team alone;
-  return pipeline::run_engine(files, plan, resources, sink, alone);
+  const auto as_table = [&](const TablePiece& piece) { sink(piece.table()); };
+  return pipeline::run_engine(files, plan, resources, as_table, alone);
 }
 
 Results analyze(const std::vector<std::filesystem::path>& files, const Plan& plan,

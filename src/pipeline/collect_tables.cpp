@@ -19,9 +19,14 @@ void append_rows(Table& table, const Table& rows) {
 Results collect_tables(const ArchiveSource& source, const Plan& plan, const Resources& resources,
                        const kernels::Backend* backend) {
   Results results;
-  const auto keep = [&](const Table& rows) {
-    const auto [entry, is_new] = results.tables.try_emplace(rows.name, rows);
-    if (!is_new) append_rows(entry->second, rows);
+  const auto keep = [&](const TablePiece& piece) {
+    Table rows = piece.table();
+    Table& table = results.tables[rows.name];
+    if (table.columns.empty()) {
+      table = std::move(rows);
+    } else {
+      append_rows(table, rows);
+    }
   };
   runtime::Team alone;
   results.record = run_engine(source, plan, resources, keep, alone, backend);

@@ -62,8 +62,8 @@ std::string resampling_in_words(const Plan& plan, bool clustered) {
 }
 
 /// Rank 0 runs it alone, before the analysis takes the memory.
-std::vector<Table> recalibration_tables(const ArchiveSource& source, const Plan& plan,
-                                        engine::Workspace& work) {
+std::vector<TablePiece> recalibration_tables(const ArchiveSource& source, const Plan& plan,
+                                             engine::Workspace& work) {
   if (!plan.recalibrate || work.team.rank() != 0) return {};
   work.monitor.phase("recalibrate");
   input::ReadOptions options;
@@ -79,7 +79,7 @@ std::vector<Table> recalibration_tables(const ArchiveSource& source, const Plan&
   };
   analyses::Recalibration result = std::visit(test, source);
   for (const std::string& notice : result.notices) work.monitor.notice(notice);
-  return {std::move(result.scores), std::move(result.maps)};
+  return {{std::move(result.scores)}, {std::move(result.maps)}};
 }
 
 }  // namespace
@@ -91,7 +91,7 @@ void check_plan(const Plan& plan) {
 }
 
 RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resources& resources,
-                     const TableSink& sink, runtime::Team& team, const kernels::Backend* backend) {
+                     const RowSink& sink, runtime::Team& team, const kernels::Backend* backend) {
   RunRecord record;
   runtime::Monitor monitor(resources, record);
   monitor.phase("open");
@@ -140,7 +140,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   if (work.spill_folder.empty()) work.spill_folder = std::filesystem::temp_directory_path();
   while (std::ssize(work.sorters) < budget.threads) work.sorters.push_back(backend->sorter());
   runtime::Checkpoint checkpoint(resources, plan::plan_sha256(plan), team, monitor);
-  const std::vector<Table> recalibration = recalibration_tables(source, plan, work);
+  const std::vector<TablePiece> recalibration = recalibration_tables(source, plan, work);
 
   monitor.phase("read");
   const engine::StoredRows rows = engine::read_rows(*archive, slicer, work);
@@ -149,7 +149,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   for (const std::string& notice : rows.catalog.notices) monitor.notice(notice);
 
   record.pooled_strata = run_slices(rows, rules, plan, sink, checkpoint, work);
-  for (const Table& table : recalibration) sink(table);
+  for (const TablePiece& table : recalibration) sink(table);
   monitor.finish();
 
   record.inputs = rows.report.inputs;

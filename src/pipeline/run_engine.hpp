@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "calsweep/analyze.hpp"
+#include "core/table_piece.hpp"
 #include "kernels/backend.hpp"
 #include "runtime/team.hpp"
 
@@ -18,7 +19,7 @@ void check_plan(const Plan& plan);
 
 /// Only rank 0 calls the sink. Without a backend, `resources.device` chooses one.
 RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resources& resources,
-                     const TableSink& sink, runtime::Team& team,
+                     const RowSink& sink, runtime::Team& team,
                      const kernels::Backend* backend = nullptr);
 
 /// The same in one process, with the tables kept in memory.

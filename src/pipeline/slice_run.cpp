@@ -3,6 +3,7 @@
 #include "analyses/compare/compare.hpp"
 #include "engine/bootstrap/resample.hpp"
 #include "pipeline/slice_tables.hpp"
+#include "runtime/parallel.hpp"
 
 namespace calsweep::pipeline {
 namespace {
@@ -26,7 +27,7 @@ std::size_t fitting(std::size_t first, std::size_t end, const Cost& cost) {
 class SliceRun {
  public:
   SliceRun(const engine::StoredRows& rows, engine::RuleSet& rules, const Plan& plan,
-           const TableSink& sink, runtime::Checkpoint& checkpoint, engine::Workspace& work)
+           const RowSink& sink, runtime::Checkpoint& checkpoint, engine::Workspace& work)
       : rows_(rows),
         slices_(rows.catalog.slices),
         rules_(rules),
@@ -153,7 +154,7 @@ class SliceRun {
 }  // namespace
 
 bool run_slices(const engine::StoredRows& rows, engine::RuleSet& rules, const Plan& plan,
-                const TableSink& sink, runtime::Checkpoint& checkpoint, engine::Workspace& work) {
+                const RowSink& sink, runtime::Checkpoint& checkpoint, engine::Workspace& work) {
   return SliceRun(rows, rules, plan, sink, checkpoint, work).run();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calsweep/analyze.hpp"
+#include "core/table_piece.hpp"
 #include "engine/binning/slice_bins.hpp"
 #include "engine/store/stored_rows.hpp"
 #include "runtime/checkpoint.hpp"
@@ -10,6 +11,6 @@ namespace calsweep::pipeline {
 
 /// Sets `rules.common` on the way. Returns whether any slice was resampled in pooled strata.
 bool run_slices(const engine::StoredRows& rows, engine::RuleSet& rules, const Plan& plan,
-                const TableSink& sink, runtime::Checkpoint& checkpoint, engine::Workspace& work);
+                const RowSink& sink, runtime::Checkpoint& checkpoint, engine::Workspace& work);
 
 }  // namespace calsweep::pipeline

@@ -1,5 +1,10 @@
 #include "pipeline/slice_tables.hpp"
 
+#include <algorithm>
+
+#include "analyses/slice_name.hpp"
+#include "runtime/parallel.hpp"
+
 namespace calsweep::pipeline {
 namespace {
 
@@ -31,13 +36,35 @@ engine::SliceEvidence evidence_of(const engine::SliceWork& slice,
                                  row.band_low, row.band_high});
   }
   for (const RuleRow& row : figures.rules) {
-    evidence.rules.push_back({std::string(row.rule), row.ece, row.p_value});
+    evidence.rules.push_back({row.rule, row.ece, row.p_value});
   }
   evidence.replicates = slice.replicates.evidence;
   return evidence;
 }
 
+TextWidths widths_of(const slicing::SliceCatalog& catalog, std::span<const Rule> rules) {
+  TextWidths widths;
+  for (const slicing::Slice& slice : catalog.slices) {
+    widths.population = std::max(widths.population, slice.population.size());
+    widths.group = std::max(widths.group, slice.group.size());
+    widths.period = std::max(widths.period, slice.period.size());
+  }
+  for (const Rule& rule : rules) widths.rule = std::max(widths.rule, rule.name.size());
+  for (const std::string& side : catalog.sides) widths.side = std::max(widths.side, side.size());
+  return widths;
+}
+
 }  // namespace
+
+SliceTables::SliceTables(const slicing::SliceCatalog& catalog, const engine::RuleSet& rules,
+                         const Plan& plan, const RowSink& sink, engine::Workspace& work)
+    : catalog_(catalog),
+      rules_(rules),
+      plan_(plan),
+      sink_(sink),
+      work_(work),
+      widths_(widths_of(catalog, rules.reported)),
+      findings_(plan, catalog) {}
 
 void SliceTables::add(std::span<const engine::SliceWork> slices) {
   work_.monitor.phase("statistics");
@@ -56,18 +83,18 @@ void SliceTables::add(std::span<const engine::SliceWork> slices) {
   }
 
   work_.monitor.phase("write");
-  const auto send_each = [&]<class Rows>(const Rows& rows_of) {
-    using Row = typename std::invoke_result_t<Rows, analyses::SliceFigures&>::value_type;
-    std::vector<SliceRows<Row>> parts;
+  const auto send_each = [&](const auto& take_rows) {
+    Rows<typename decltype(take_rows(figures[0]))::value_type> piece;
     for (std::size_t at = 0; at < slices.size(); ++at) {
-      parts.push_back({&catalog_.slices[slices[at].index], rows_of(figures[at])});
+      piece.push_back(
+          {analyses::name_of(catalog_.slices[slices[at].index]), take_rows(figures[at])});
     }
-    send(parts);
+    sink_({std::move(piece), widths_});
   };
-  send_each([](analyses::SliceFigures& own) { return std::span(&own.slice, 1); });
-  send_each([](analyses::SliceFigures& own) { return std::span(own.rules); });
-  send_each([](analyses::SliceFigures& own) { return std::span(own.bins); });
-  send_each([](analyses::SliceFigures& own) { return std::span(own.histogram); });
+  send_each([](analyses::SliceFigures& own) { return std::vector{own.slice}; });
+  send_each([](analyses::SliceFigures& own) { return std::move(own.rules); });
+  send_each([](analyses::SliceFigures& own) { return std::move(own.bins); });
+  send_each([](analyses::SliceFigures& own) { return std::move(own.histogram); });
   for (std::size_t at = 0; at < slices.size() && plan_.keep_replicates; ++at) {
     send_replicates(slices[at], figures[at].slice);
   }
@@ -77,9 +104,11 @@ void SliceTables::send_replicates(const engine::SliceWork& slice, const SliceRow
   constexpr std::size_t kRowsInPiece = 1 << 15;
   const std::vector<engine::Bin>& bins = slice.bins.binnings[0].bins;
   const double* kept = slice.replicates.kept.data();
-  std::vector<ReplicateRow> rows;
+  const SliceName name = analyses::name_of(catalog_.slices[slice.index]);
+  TablePiece piece = {Rows<ReplicateRow>{{name, {}}}, widths_};
+  std::vector<ReplicateRow>& rows = std::get<Rows<ReplicateRow>>(piece.slices)[0].rows;
   const auto flush = [&] {
-    send<ReplicateRow>({{&catalog_.slices[slice.index], rows}});
+    sink_(piece);
     rows.clear();
   };
   for (std::int64_t replicate = 1; replicate <= plan_.replicates; ++replicate) {
@@ -97,14 +126,15 @@ void SliceTables::send_replicates(const engine::SliceWork& slice, const SliceRow
 void SliceTables::add_comparisons(std::size_t first_slice,
                                   std::span<const std::vector<ComparisonRow>> rows) {
   work_.monitor.phase("write");
-  std::vector<SliceRows<ComparisonRow>> parts;
-  for (const auto& own : rows) parts.push_back({&catalog_.slices[first_slice++], own});
-  send(parts);
+  Rows<ComparisonRow> piece;
+  for (const auto& own : rows)
+    piece.push_back({analyses::name_of(catalog_.slices[first_slice++]), own});
+  sink_({std::move(piece), widths_});
 }
 
 void SliceTables::finish() {
   work_.monitor.phase("write");
-  sink_(findings_.finish());
+  sink_({findings_.finish()});
 }
 
 }  // namespace calsweep::pipeline

@@ -17,11 +17,11 @@ configure_file(report/page_files.cpp.in page_files.cpp @ONLY)
 
 add_library(calsweep_results STATIC
   files/chunk_filters.cpp files/csv.cpp files/hdf5_tables.cpp files/hdf5_writer.cpp
-  files/result_folder.cpp files/staging_folder.cpp files/table_buffer.cpp
+  files/result_folder.cpp files/staging_folder.cpp
   summary/findings_text.cpp summary/layout.cpp summary/policy_text.cpp summary/summary.cpp
   summary/summary_text.cpp
   report/count_labels.cpp report/diagram.cpp report/markup.cpp report/opening.cpp
-  report/page_data.cpp report/report.cpp report/whole_archive.cpp
+  report/page_data.cpp report/report.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
 target_link_libraries(calsweep_results
   PUBLIC calsweep_plan calsweep_runtime HDF5::HDF5

@@ -6,6 +6,7 @@
 #include "analyses/recalibration/cluster_scan.hpp"
 #include "analyses/recalibration/maps.hpp"
 #include "analyses/recalibration/recalibrate.hpp"
+#include "core/table_piece.hpp"
 #include "input/source/time_text.hpp"
 #include "simulated_studies.hpp"
 
@@ -26,14 +27,20 @@ Plan recalibrating() {
   return plan;
 }
 
-Recalibration recalibrated(const Forecasts& arrays, const Plan& plan, int threads = 1,
-                           std::size_t memory = std::size_t{1} << 30) {
+struct RecalibrationTables {
+  Table scores, maps;
+};
+
+RecalibrationTables recalibrated(const Forecasts& arrays, const Plan& plan, int threads = 1,
+                                 std::size_t memory = std::size_t{1} << 30) {
   ReadOptions options;
   options.threads = threads;
   const auto open = [&](const InputPlan& input, const ExtraColumns& extra) {
     return open_archive(arrays, input, extra);
   };
-  return recalibrate(open, list_columns(arrays, plan.input), plan, options, memory);
+  const Recalibration result =
+      recalibrate(open, list_columns(arrays, plan.input), plan, options, memory);
+  return {TablePiece{result.scores}.table(), TablePiece{result.maps}.table()};
 }
 
 Forecasts without_time(Forecasts arrays) {
@@ -58,7 +65,7 @@ TEST(Recalibration, TheWrittenMapsGiveTheReportedScores) {
   SimulatedRows rows = simulate(simulation);
   // Questions last for a month, so that many straddle the split.
   for (std::size_t row = 0; row < rows.time.size(); row += 3) rows.time[row] += 30 * 86400;
-  const auto [scores, maps, notices] = recalibrated(rows.forecasts(), recalibrating());
+  const auto [scores, maps] = recalibrated(rows.forecasts(), recalibrating());
   const double slope = maps.numbers("slope")[0];
   const double intercept = maps.numbers("intercept")[0];
   EXPECT_NEAR(slope, 0.5, 0.06);
@@ -120,7 +127,7 @@ TEST(Recalibration, IsTheSameForAnyOrderThreadsAndMemory) {
 
 TEST(Recalibration, SaysWhenThereAreTooFewClusters) {
   const SimulatedRows rows = simulate(questions(30));
-  const Recalibration result = recalibrated(rows.forecasts(), recalibrating());
+  const RecalibrationTables result = recalibrated(rows.forecasts(), recalibrating());
   EXPECT_THAT(result.scores.texts("verdict"),
               testing::AllOf(testing::SizeIs(6), Each("too few clusters")));
   EXPECT_EQ(result.maps.rows(), 0U);

@@ -147,8 +147,10 @@ std::map<std::string, std::string> study(const Resources& resources, Team& team,
   plan.compare = "model";
   const std::vector<std::filesystem::path> files = {CALSWEEP_SOURCE_DIR "/data/synthetic_study.h5"};
   std::map<std::string, std::string> tables;
-  const TableSink sink = [&](const Table& rows) {
-    write_csv_rows(rows, 1, [&](std::string_view text) { tables[rows.name] += text; });
+  CsvFormatter csv(1);
+  const RowSink sink = [&](const TablePiece& piece) {
+    std::string& table = tables[std::string(piece.table_name())];
+    csv.format(piece, [&](std::string_view text) { table += text; });
   };
   run_engine(files, plan, resources, sink, team, &backend);
   return tables;

@@ -10,7 +10,7 @@ namespace {
 constexpr Box kFrame{0, 0, 524, 524};
 
 /// Evenly spread marks that wander about the diagonal.
-std::vector<LabelledMark> marks_of(int count, double forecasts) {
+std::vector<LabelledMark> marks_of(int count, std::int64_t forecasts) {
   std::mt19937 random(count);
   std::vector<LabelledMark> marks;
   for (int mark = 0; mark < count; ++mark) {

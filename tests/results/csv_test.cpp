@@ -14,20 +14,21 @@ namespace {
 
 using namespace results;
 
-std::string rows_as_csv(const Table& table, int threads) {
+std::string rows_as_csv(const TablePiece& piece, int threads) {
   std::string text;
-  write_csv_rows(table, threads, [&](std::string_view part) { text += part; });
+  CsvFormatter(threads).format(piece, [&](std::string_view part) { text += part; });
   return text;
 }
 
 TEST(Csv, WritesShortNumbersAndLeavesNanEmpty) {
-  const Table table{"t",
-                    {{"n", Column::Integers{-3, 3'000'000'000, 0, 1}},
-                     {"x", Column::Numbers{0.1, NAN, -0.0, 100000}},
-                     {"s", Column::Texts{"", "(0.1, 0.2]", "(0.1, 0.2]", ""}}}};
-  EXPECT_EQ(csv_header(table), "n,x,s\n");
-  EXPECT_EQ(rows_as_csv(table, 1),
-            "-3,0.1,\n3000000000,,\"(0.1, 0.2]\"\n0,0,\"(0.1, 0.2]\"\n1,100000,\n");
+  const TablePiece piece = {
+      Rows<HistogramRow>{{{}, {{0.1, NAN, -3, 3'000'000'000, 0}, {-0.0, 100000, 1, 1, 1}}},
+                         {{.group = "a,b"}, {{0.1, -1.2345678901234567e-100, 0, 0, 0}}}}};
+  EXPECT_EQ(csv_header(piece.heading()),
+            "population,group,period,lower,upper,count,events,unresolved\n");
+  EXPECT_EQ(rows_as_csv(piece, 1),
+            "all,all,all,0.1,,-3,3000000000,0\nall,all,all,0,100000,1,1,1\n"
+            "all,\"a,b\",all,0.1,-1.2345678901234567e-100,0,0,0\n");
 }
 
 TEST(Csv, NumbersReadBackExactlyAndInOrderOnAnyThreads) {
@@ -37,11 +38,15 @@ TEST(Csv, NumbersReadBackExactlyAndInOrderOnAnyThreads) {
     const auto number = std::bit_cast<double>(random());
     if (std::isfinite(number)) numbers.push_back(number);
   }
-  const Table table{"t", {{"x", numbers}}};
+  Rows<HistogramRow> slices(1);
+  for (const double number : numbers) slices[0].rows.push_back({number});
+  const TablePiece table = {slices};
   const std::string text = rows_as_csv(table, 3);
   Column::Numbers read;
   std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) read.push_back(strtod(line.c_str(), nullptr));
+  for (std::string line; std::getline(lines, line);) {
+    read.push_back(strtod(&line[std::string_view("all,all,all,").size()], nullptr));
+  }
   EXPECT_TRUE(read == numbers);
   EXPECT_TRUE(text == rows_as_csv(table, 1));
 }
@@ -58,6 +63,15 @@ TEST(Csv, LabelsStayText) {
   EXPECT_EQ(csv_field("a \"b\""), "\"a \"\"b\"\"\"");
   EXPECT_EQ(csv_field("a=1;b=2"), "\"a=1;b=2\"");
   EXPECT_EQ(csv_field("modèle"), "modèle");
+}
+
+TEST(Csv, RowsHoldLabelsAsFields) {
+  for (const char* label :
+       {"", "plain", "=1+1", " -1", "@", "a;b", "a \"b\"", "\t", "\x7f", "\xff", "è"}) {
+    const TablePiece piece = {Rows<RecalibrationMapRow>{{{.group = label}, {{label}}}}};
+    EXPECT_EQ(rows_as_csv(piece, 1),
+              "all," + csv_field(label) + ",all," + csv_field(label) + ",0,0,,,\n");
+  }
 }
 
 TEST(Table, FindsColumnsByNameAndType) {

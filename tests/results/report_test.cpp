@@ -5,53 +5,60 @@
 
 #include <cmath>
 
+#include "analyses/findings/finding.hpp"
 #include "results/report/markup.hpp"
 #include "results/report/ranked_texts.hpp"
 
 namespace calsweep::results::report {
 namespace {
 
+using analyses::RepeatedGap;
+using analyses::SparseBins;
 using testing::HasSubstr;
 using testing::Not;
-using Integers = Column::Integers;
-using Numbers = Column::Numbers;
-using Texts = Column::Texts;
 
-Table in_group(const std::string& group, Table table) {
-  const std::size_t rows = table.rows();
-  table.columns.insert(table.columns.begin(), {{"population", Texts(rows, "all")},
-                                               {"group", Texts(rows, group)},
-                                               {"period", Texts(rows, "all")}});
-  return table;
+template <class Row>
+void add_rows(Report& report, const std::string& group, const std::vector<Row>& rows) {
+  report.add({Rows<Row>{{{.group = group}, rows}}});
 }
 
 /// A primary rule with a good, an empty and a sparse bin, and one other rule.
 void add_slice(Report& report, const std::string& group) {
-  report.add(in_group(group, {"bins",
-                              {{"rule", Texts{"edges:0.2/0.6:left", "edges:0.2/0.6:left",
-                                              "edges:0.2/0.6:left", "width:1"}},
-                               {"primary", Integers{1, 1, 1, 0}},
-                               {"lower", Numbers{0, 0.2, 0.6, 0}},
-                               {"upper", Numbers{0.2, 0.6, 1, 1}},
-                               {"interval", Texts{"[0, 0.2)", "[0.2, 0.6)", "[0.6, 1]", "[0, 1]"}},
-                               {"count", Integers{1234, 0, 5, 1239}},
-                               {"mean_probability", Numbers{0.1, NAN, 0.8, 0.1028}},
-                               {"event_rate", Numbers{0.25, NAN, 1, 0.253}},
-                               {"rate_low", Numbers{0.22, NAN, 0.5655, 0.22}},
-                               {"rate_high", Numbers{0.28, NAN, 1, 0.28}},
-                               {"support", Texts{"ok", "empty", "sparse", "ok"}}}}));
-  report.add(in_group(group, {"rules",
-                              {{"rule", Texts{"edges:0.2/0.6:left", "width:1"}},
-                               {"primary", Integers{1, 0}},
-                               {"ece", Numbers{0.1502, 0.9}}}}));
-  report.add(in_group(
-      group,
-      {"slices",
-       {{"resolved", Integers{1239}}, {"unresolved", Integers{7}}, {"clusters", Integers{400}}}}));
+  const std::string primary = "edges:0.2/0.6:left";
+  add_rows<BinRow>(
+      report, group,
+      {{.rule = primary,
+        .primary = 1,
+        .lower = 0,
+        .upper = 0.2,
+        .interval = "[0, 0.2)",
+        .count = 1234,
+        .mean_probability = 0.1,
+        .event_rate = 0.25,
+        .rate_low = 0.22,
+        .rate_high = 0.28,
+        .support = "ok"},
+       {.rule = primary, .primary = 1, .lower = 0.2, .upper = 0.6, .interval = "[0.2, 0.6)"},
+       {.rule = primary,
+        .primary = 1,
+        .lower = 0.6,
+        .upper = 1,
+        .interval = "[0.6, 1]",
+        .count = 5,
+        .mean_probability = 0.8,
+        .event_rate = 1,
+        .rate_low = 0.5655,
+        .rate_high = 1,
+        .support = "sparse"},
+       {.rule = "width:1", .upper = 1, .interval = "[0, 1]", .count = 1239, .support = "ok"}});
+  add_rows<RuleRow>(
+      report, group,
+      {{.rule = primary, .primary = 1, .ece = 0.1502}, {.rule = "width:1", .ece = 0.9}});
+  add_rows<SliceRow>(report, group, {{.resolved = 1239, .unresolved = 7, .clusters = 400}});
 }
 
-void add_finding(Report& report, const std::string& group, const char* kind) {
-  report.add(in_group(group, {"findings", {{"kind", Texts{kind}}, {"evidence", Texts{group}}}}));
+void add_finding(Report& report, const std::string& group, const FindingKind& kind) {
+  add_rows<FindingRow>(report, group, {{.kind = kind, .evidence = group, .next_step = ""}});
 }
 
 ReportFiles finish(const Report& report, const std::string& cluster = "question") {
@@ -93,7 +100,7 @@ TEST(Report, LabelsStayText) {
   Report report({});
   add_slice(report, "all");
   add_slice(report, label);
-  add_finding(report, label, "sparse");
+  add_finding(report, label, SparseBins::kKind);
   const auto [html, svg] = finish(report, label);
   for (const std::string& file : {html, svg}) {
     EXPECT_THAT(file, HasSubstr(R"(&lt;b&gt;R&amp;D&lt;/b&gt;&quot;\\x1b\xff{title})"));
@@ -109,7 +116,7 @@ TEST(Report, StaysSmallWithManySlicesAndShowsGapsFirst) {
   for (int group = 0; group < 20'000; ++group) {
     const std::string name = fmt::format("model={:0200}", group);
     add_slice(report, name);
-    add_finding(report, name, group == 19'999 ? "repeated_gap" : "sparse");
+    add_finding(report, name, group == 19'999 ? RepeatedGap::kKind : SparseBins::kKind);
   }
   const std::string html = finish(report).html;
   EXPECT_LT(html.size(), 5'000'000U);

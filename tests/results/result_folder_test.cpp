@@ -17,22 +17,22 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::ThrowsMessage;
 
-Table piece(const std::string& name, int first, int end) {
-  Column::Integers integers;
-  Column::Numbers numbers;
-  Column::Texts texts;
+/// A slice for each row.
+TablePiece piece(int first, int end) {
+  Rows<BinRow> slices;
   for (int row = first; row < end; ++row) {
-    integers.push_back(row);
-    numbers.push_back(row / 4.0);
-    texts.push_back("=" + std::to_string(row));
+    BinRow bin;
+    bin.bin = row;
+    bin.lower = row / 4.0;
+    slices.push_back({{.group = "=" + std::to_string(row)}, {bin}});
   }
-  return {name, {{"n", integers}, {"x", numbers}, {"label", texts, 8}}};
+  return {slices, TextWidths{.population = 3, .group = 8, .period = 3}};
 }
 
 void write_result(const fs::path& out, bool replace, int rows, int rows_in_piece = 1 << 30) {
   ResultFolder result(out, replace, 1);
   for (int first = 0; first < rows; first += rows_in_piece) {
-    result.append(piece("bins", first, std::min(rows, first + rows_in_piece)));
+    result.append(piece(first, std::min(rows, first + rows_in_piece)));
   }
   result.write_file("run.json", "{}");
   result.publish();
@@ -44,30 +44,34 @@ using ResultFolderDeathTest = WritesFiles;
 TEST_F(ResultFolderTest, AppearsOnlyWhenPublished) {
   const fs::path out = folder / "new" / "out";
   ResultFolder result(out / "", false, 2);
-  result.append(piece("bins", 0, 2));
-  result.append(piece("findings", 0, 0));
-  result.append(piece("replicates", 0, 1));
-  result.append(piece("bins", 2, 3));
+  result.append(piece(0, 2));
+  result.append({Rows<FindingRow>()});
+  result.append({Rows<ReplicateRow>{{{}, {{.replicate = 7}}}}});
+  result.append(piece(2, 3));
   EXPECT_FALSE(fs::exists(folder / "new"));
   result.publish();
 
   EXPECT_THAT(names_in(folder), ElementsAre("new"));
   EXPECT_THAT(names_in(out), ElementsAre("bins.csv", "findings.csv", "results.h5"));
-  EXPECT_EQ(file_text(out / "bins.csv"), "n,x,label\n0,0,'=0\n1,0.25,'=1\n2,0.5,'=2\n");
-  EXPECT_EQ(file_text(out / "findings.csv"), "n,x,label\n");
-  EXPECT_THAT(read_numbers(out / "results.h5", "bins/x"), ElementsAre(0, 0.25, 0.5));
-  EXPECT_THAT(read_texts(out / "results.h5", "bins/label"), ElementsAre("=0", "=1", "=2"));
-  EXPECT_THAT(read_numbers(out / "results.h5", "replicates/n"), ElementsAre(0));
-  EXPECT_THAT(read_numbers(out / "results.h5", "findings/n"), IsEmpty());
+  EXPECT_THAT(file_text(out / "bins.csv"),
+              testing::MatchesRegex("population,[^\n]*,support\nall,'=0,all,,0,0,0,[^\n]*\n"
+                                    "all,'=1,all,,0,1,0.25,[^\n]*\nall,'=2,all,,0,2,0.5,[^\n]*\n"));
+  EXPECT_EQ(file_text(out / "findings.csv"),
+            "population,group,period,kind,lower,upper,evidence,next_step,gap\n");
+  EXPECT_THAT(read_numbers(out / "results.h5", "bins/lower"), ElementsAre(0, 0.25, 0.5));
+  EXPECT_THAT(read_texts(out / "results.h5", "bins/group"), ElementsAre("=0", "=1", "=2"));
+  EXPECT_THAT(read_numbers(out / "results.h5", "replicates/replicate"), ElementsAre(7));
+  EXPECT_THAT(read_numbers(out / "results.h5", "findings/gap"), IsEmpty());
 }
 
 TEST_F(ResultFolderTest, LongTablesHaveTheSameBytesInAnyPieces) {
   for (const int rows : {8192, 20'001}) {
     write_result(folder / "whole", true, rows);
     write_result(folder / "pieces", true, rows, 777);
-    const Table expected = piece("bins", 0, rows);
-    EXPECT_TRUE(read_numbers(folder / "pieces/results.h5", "bins/x") == expected.numbers("x"));
-    EXPECT_TRUE(read_texts(folder / "pieces/results.h5", "bins/label") == expected.texts("label"));
+    const Table expected = piece(0, rows).table();
+    EXPECT_TRUE(read_numbers(folder / "pieces/results.h5", "bins/lower") ==
+                expected.numbers("lower"));
+    EXPECT_TRUE(read_texts(folder / "pieces/results.h5", "bins/group") == expected.texts("group"));
     for (const char* name : {"bins.csv", "results.h5"}) {
       EXPECT_TRUE(file_text(folder / "whole" / name) == file_text(folder / "pieces" / name));
     }
@@ -76,9 +80,8 @@ TEST_F(ResultFolderTest, LongTablesHaveTheSameBytesInAnyPieces) {
 
 TEST_F(ResultFolderTest, RefusesAPieceThatDoesNotFitItsTable) {
   ResultFolder result(folder / "out", false, 1);
-  result.append(piece("bins", 0, 9000));
-  EXPECT_THROW(result.append(piece("bins", 100'000'000, 100'000'001)), std::logic_error);
-  EXPECT_THROW(result.append({"bins", {{"n", Column::Integers{1}}}}), std::logic_error);
+  result.append(piece(0, 9000));
+  EXPECT_THROW(result.append(piece(100'000'000, 100'000'001)), std::logic_error);
 }
 
 TEST_F(ResultFolderTest, ReplacesAnEarlierResultOnlyWhenForced) {
@@ -86,10 +89,10 @@ TEST_F(ResultFolderTest, ReplacesAnEarlierResultOnlyWhenForced) {
   write_result(folder / "out", false, 1);
   EXPECT_THAT([&] { write_result(folder / "out", false, 2); },
               ThrowsMessage<InputError>(HasSubstr("add --force")));
-  ResultFolder(folder / "out", true, 1).append(piece("bins", 0, 3));
-  EXPECT_EQ(read_numbers(folder / "out/results.h5", "bins/n").size(), 1U);
+  ResultFolder(folder / "out", true, 1).append(piece(0, 3));
+  EXPECT_EQ(read_numbers(folder / "out/results.h5", "bins/bin").size(), 1U);
   write_result(folder / "out", true, 2);
-  EXPECT_EQ(read_numbers(folder / "out/results.h5", "bins/n").size(), 2U);
+  EXPECT_EQ(read_numbers(folder / "out/results.h5", "bins/bin").size(), 2U);
   EXPECT_THAT(names_in(folder), ElementsAre("out"));
 }
 
@@ -129,7 +132,7 @@ TEST_F(ResultFolderDeathTest, AFullDiskLeavesNothing) {
 void raise_while_writing(const fs::path& out, int number) {
   std::signal(number, SIG_DFL);
   ResultFolder result(out, false, 1);
-  result.append(piece("bins", 0, 3));
+  result.append(piece(0, 3));
   std::raise(number);
 }
 

@@ -1,39 +1,146 @@
-// One row of the table of findings, and the kinds that need only one slice and no test of gaps.
+// Every kind of finding: what it rests on, and its words in findings.csv, the terminal and the
+// page.
 #pragma once
+
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "calsweep/plan.hpp"
-#include "engine/bootstrap/evidence.hpp"
+#include "core/forecast_key.hpp"
+#include "core/result_rows.hpp"
 
 namespace calsweep::analyses {
 
-enum class FindingKind : std::uint8_t {
-  repeated_gap,
-  period_gap,
-  selection_gap,
-  binning_sensitive,
-  uneven_coverage,
-  sparse,
-};
-
-struct Finding {
-  FindingKind kind = FindingKind::sparse;
+struct ForecastRange {
   Tick lower = 0;
   Tick upper = kTicksInOne;
-  std::string evidence;
-  std::string next_step;
-  double gap = std::numeric_limits<double>::quiet_NaN();  ///< Of the slice, over the range.
+
+  [[nodiscard]] double from() const { return double{1} * lower / kTicksInOne; }
+  [[nodiscard]] double to() const { return double{1} * upper / kTicksInOne; }
+  [[nodiscard]] std::string text() const { return fmt::format("{:.9g} to {:.9g}", from(), to()); }
 };
 
-/// "0.1 to 0.35"
-std::string range_text(Tick lower, Tick upper);
+/// A slice's resolved forecasts in one range.
+struct RangeGap {
+  ForecastRange range;
+  double count, mean_probability, event_rate, gap;
 
-/// Findings of the kinds binning_sensitive, uneven_coverage and sparse.
-std::vector<Finding> support_findings(const Plan& plan, const engine::SliceEvidence& evidence);
+  [[nodiscard]] std::string text() const {
+    return fmt::format(
+        "Forecasts from {} averaged {:.3f} and came true at {:.3f}, a gap of {:+.3f} over {:.0f} "
+        "forecasts.",
+        range.text(), mean_probability, event_rate, gap, count);
+  }
+};
+
+struct RepeatedGap : RangeGap {
+  static constexpr FindingKind kKind = {"repeated_gap", "A gap that repeats", true};
+  enum class Across : std::uint8_t { periods, halves, rows } across;
+  bool recalibrated;
+
+  [[nodiscard]] std::string evidence() const {
+    if (across == Across::periods) return text() + " It stays with any one period left out.";
+    if (across == Across::halves) return text() + " Both halves of the clusters show it.";
+    return text() + " That is more than chance, if the rows are independent.";
+  }
+  [[nodiscard]] std::string next_step() const {
+    return recalibrated ? "See whether recalibration helped, in recalibration.csv."
+                        : "Test a recalibration on held-out data: --recalibrate.";
+  }
+};
+
+struct PeriodGap : RangeGap {
+  static constexpr FindingKind kKind = {"period_gap", "A gap in one period", true};
+  double gap_in_others;
+
+  [[nodiscard]] std::string evidence() const {
+    return fmt::format("{} In the other periods it is {:+.3f}.", text(), gap_in_others);
+  }
+  static std::string next_step() {
+    return "Check for a change of regime in this period (model, questions, resolution) before "
+           "recalibrating.";
+  }
+};
+
+struct SelectionGap : RangeGap {
+  static constexpr FindingKind kKind = {"selection_gap", "The selection differs from the rest",
+                                        true};
+  double gap_outside;
+
+  [[nodiscard]] std::string evidence() const {
+    return fmt::format("{} Outside the population it is {:+.3f}.", text(), gap_outside);
+  }
+  static std::string next_step() { return "Report both the population and its complement."; }
+};
+
+struct BinningSensitive {
+  static constexpr FindingKind kKind = {"binning_sensitive", "The verdict depends on the bins"};
+  ForecastRange range;
+  bool primary_shows_gap;
+  double p_value;
+  std::size_t other_rules, dissenting;
+  std::vector<std::string> first_dissenting;
+
+  [[nodiscard]] std::string evidence() const {
+    return fmt::format("The primary rule shows {} gap (P = {:.2g}); {} of {} other rules {}: {}{}.",
+                       primary_shows_gap ? "a" : "no", p_value, dissenting, other_rules,
+                       dissenting == 1 ? "disagrees" : "disagree",
+                       fmt::join(first_dissenting, ", "),
+                       dissenting > first_dissenting.size() ? " and more" : "");
+  }
+  static std::string next_step() { return "Look at those rules in rules.csv. The primary stands."; }
+};
+
+struct UnevenCoverage {
+  static constexpr FindingKind kKind = {"uneven_coverage", "Unevenly resolved"};
+  ForecastRange range, best_range;
+  double coverage, best_coverage;
+
+  [[nodiscard]] std::string evidence() const {
+    return fmt::format(
+        "{:.0f}% of the forecasts from {} are resolved, but {:.0f}% of those from {}.",
+        100 * coverage, range.text(), 100 * best_coverage, best_range.text());
+  }
+  static std::string next_step() {
+    return "Wait for more to resolve, or narrow the claim to questions that resolve early.";
+  }
+};
+
+struct SparseBins {
+  static constexpr FindingKind kKind = {"sparse", "Too little data"};
+  ForecastRange range;
+  std::ptrdiff_t sparse, empty;
+  double thinnest;  ///< An effective count.
+  std::int64_t min_support;
+  double clusters_lacking;
+  bool clustered;
+  std::optional<ForecastRange> widest_supported;
+
+  [[nodiscard]] std::string evidence() const {
+    if (sparse == 0) return fmt::format("No forecast from {} is resolved.", range.text());
+    return fmt::format(
+        "From {}, {} {} sparse{}. The thinnest is worth {:.1f} independent forecasts, of {} "
+        "needed.",
+        range.text(), sparse, sparse == 1 ? "bin is" : "bins are",
+        empty == 0 ? "" : fmt::format(" and {} empty", empty), thinnest, min_support);
+  }
+  [[nodiscard]] std::string next_step() const {
+    const std::string narrowing = widest_supported
+                                      ? "the data supports a claim from " + widest_supported->text()
+                                      : "no range has enough yet";
+    if (sparse == 0) return fmt::format("Claim nothing there; {}.", narrowing);
+    return fmt::format("Collect about {:.0f} more resolved {} like these; {}.", clusters_lacking,
+                       clustered ? "clusters" : "forecasts", narrowing);
+  }
+};
+
+/// In the order in which they are told.
+using Finding = std::variant<RepeatedGap, PeriodGap, SelectionGap, BinningSensitive, UnevenCoverage,
+                             SparseBins>;
 
 }  // namespace calsweep::analyses

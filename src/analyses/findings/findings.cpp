@@ -1,16 +1,14 @@
 #include "analyses/findings/findings.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
 
-#include "analyses/findings/finding.hpp"
 #include "analyses/findings/gap_scan.hpp"
-#include "analyses/slice_table.hpp"
+#include "analyses/findings/support_findings.hpp"
+#include "analyses/slice_name.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -38,6 +36,16 @@ struct Whole {
   std::size_t periods = 0;  ///< Those with resolved rows.
 };
 
+FindingRow row_of(const Finding& finding) {
+  const auto in_words = [&]<class Kind>(const Kind& own) {
+    FindingRow row = {Kind::kKind,    finding.index(), own.range.from(),
+                      own.range.to(), own.evidence(),  own.next_step()};
+    if constexpr (Kind::kKind.is_gap) row.gap = own.gap;
+    return row;
+  };
+  return std::visit(in_words, finding);
+}
+
 }  // namespace
 
 struct Findings::State {
@@ -46,7 +54,7 @@ struct Findings::State {
 
   void lay_out_zones(const engine::SliceEvidence& evidence);
   [[nodiscard]] std::size_t zones() const { return starts.size() - 1; }
-  [[nodiscard]] Finding gap_finding(FindingKind kind, const ZoneSums& sums, ZoneRange range) const;
+  [[nodiscard]] RangeGap gap_in(const ZoneSums& sums, ZoneRange range) const;
 
   [[nodiscard]] std::vector<double> confirmed_in_halves(std::vector<double> scores,
                                                         const engine::SliceEvidence& evidence,
@@ -54,10 +62,6 @@ struct Findings::State {
   void test_period(std::size_t slice, const ZoneSums& sums, Whole& whole);
   void test_selection(std::size_t slice, const ZoneSums& selected, const ZoneSums& rest);
   void add_repeated(std::size_t slice, const Whole& whole);
-  void record(std::size_t slice, Finding finding) {
-    const FindingKind kind = finding.kind;
-    found.emplace(std::pair(slice, kind), std::move(finding));
-  }
 
   Plan plan;
   const slicing::SliceCatalog& catalog;
@@ -74,7 +78,7 @@ struct Findings::State {
 
   std::map<std::size_t, Whole> wholes;
   std::optional<std::pair<std::size_t, ZoneSums>> awaiting_complement;
-  std::multimap<std::pair<std::size_t, FindingKind>, Finding> found;
+  std::map<std::size_t, std::vector<Finding>> found;  ///< By slice.
 };
 
 /// Bonferroni: the two kinds of gap get half of the error each, shared by all slices and ranges.
@@ -104,30 +108,22 @@ void Findings::State::lay_out_zones(const engine::SliceEvidence& evidence) {
   half_critical = critical_score(2 * std::min(1 - plan.confidence, 0.25), 0);
 }
 
-Finding Findings::State::gap_finding(FindingKind kind, const ZoneSums& sums,
-                                     ZoneRange range) const {
+RangeGap Findings::State::gap_in(const ZoneSums& sums, ZoneRange range) const {
   const engine::BinSums total = sum_over(sums.zones, range);
-  Finding finding{kind, zone_edges[range.first], zone_edges[range.end], {}, {}, gap_of(total)};
-  finding.evidence = fmt::format(
-      "Forecasts from {} averaged {:.3f} and came true at {:.3f}, a gap of {:+.3f} over {:.0f} "
-      "forecasts.",
-      range_text(finding.lower, finding.upper), total.probability / total.count,
-      total.events / total.count, finding.gap, total.count);
-  return finding;
+  return {{zone_edges[range.first], zone_edges[range.end]},
+          total.count,
+          total.probability / total.count,
+          total.events / total.count,
+          gap_of(total)};
 }
 
 void Findings::State::add_repeated(std::size_t slice, const Whole& whole) {
   const std::vector<double>& scores = whole.periods > 1 ? whole.scores : whole.scores_in_halves;
-  const char* check = whole.periods > 1 ? "It stays with any one period left out."
-                      : whole.sums.replicates > 0
-                          ? "Both halves of the clusters show it."
-                          : "That is more than chance, if the rows are independent.";
+  using enum RepeatedGap::Across;
+  const auto across = whole.periods > 1 ? periods : whole.sums.replicates > 0 ? halves : rows;
   for (const std::size_t range : strongest_ranges(scores, zones(), repeated_critical)) {
-    Finding finding = gap_finding(FindingKind::repeated_gap, whole.sums, ranges[range]);
-    finding.evidence += fmt::format(" {}", check);
-    finding.next_step = plan.recalibrate ? "See whether recalibration helped, in recalibration.csv."
-                                         : "Test a recalibration on held-out data: --recalibrate.";
-    record(slice, std::move(finding));
+    found[slice].emplace_back(
+        RepeatedGap{gap_in(whole.sums, ranges[range]), across, plan.recalibrate});
   }
 }
 
@@ -165,13 +161,8 @@ void Findings::State::test_period(std::size_t slice, const ZoneSums& sums, Whole
   if (std::ranges::none_of(scores, passes)) return;
   keep_confirmed(scores, contrast_scores(sums, others), period_critical);
   for (const std::size_t range : strongest_ranges(scores, zones(), period_critical)) {
-    Finding finding = gap_finding(FindingKind::period_gap, sums, ranges[range]);
-    finding.evidence += fmt::format(" In the other periods it is {:+.3f}.",
-                                    gap_of(sum_over(others.zones, ranges[range])));
-    finding.next_step =
-        "Check for a change of regime in this period (model, questions, resolution) before "
-        "recalibrating.";
-    record(slice, std::move(finding));
+    found[slice].emplace_back(
+        PeriodGap{gap_in(sums, ranges[range]), gap_of(sum_over(others.zones, ranges[range]))});
   }
 }
 
@@ -179,11 +170,8 @@ void Findings::State::test_selection(std::size_t slice, const ZoneSums& selected
                                      const ZoneSums& rest) {
   const std::vector<double> scores = contrast_scores(selected, rest);
   for (const std::size_t range : strongest_ranges(scores, zones(), selection_critical)) {
-    Finding finding = gap_finding(FindingKind::selection_gap, selected, ranges[range]);
-    finding.evidence += fmt::format(" Outside the population it is {:+.3f}.",
-                                    gap_of(sum_over(rest.zones, ranges[range])));
-    finding.next_step = "Report both the population and its complement.";
-    record(slice, std::move(finding));
+    found[slice].emplace_back(
+        SelectionGap{gap_in(selected, ranges[range]), gap_of(sum_over(rest.zones, ranges[range]))});
   }
 }
 
@@ -200,7 +188,7 @@ Findings::~Findings() = default;
 void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
   State& state = *state_;
   for (Finding& finding : support_findings(state.plan, evidence)) {
-    state.record(slice, std::move(finding));
+    state.found[slice].push_back(std::move(finding));
   }
   const bool has_variances = !evidence.clustered || evidence.replicates.size() >=
                                                         kFindingReplicates * evidence.bins.size();
@@ -230,29 +218,19 @@ void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
   if (named.complement) selected.emplace(slice, std::move(sums));
 }
 
-Table Findings::finish() {
+Rows<FindingRow> Findings::finish() {
   State& state = *state_;
   for (const auto& [slice, whole] : std::exchange(state.wholes, {})) {
     state.add_repeated(slice, whole);
   }
-  using Texts = Column::Texts;
-  using Numbers = Column::Numbers;
-  SliceTable table("findings", {{"kind", Texts()},
-                                {"lower", Numbers()},
-                                {"upper", Numbers()},
-                                {"evidence", Texts()},
-                                {"next_step", Texts()},
-                                {"gap", Numbers()}});
-  for (auto next = state.found.begin(); next != state.found.end(); next = state.found.erase(next)) {
-    const auto& [slice, kind] = next->first;
-    const Finding& finding = next->second;
-    table.add(state.catalog.slices[slice],
-              {std::string(kFindingKinds.at(static_cast<std::size_t>(kind))),
-               static_cast<double>(finding.lower) / kTicksInOne,
-               static_cast<double>(finding.upper) / kTicksInOne, finding.evidence,
-               finding.next_step, finding.gap});
+  Rows<FindingRow> table;
+  for (const auto& [slice, findings] : std::exchange(state.found, {})) {
+    std::vector<FindingRow> rows(findings.size());
+    std::ranges::transform(findings, rows.begin(), row_of);
+    std::ranges::stable_sort(rows, {}, &FindingRow::precedence);
+    table.push_back({name_of(state.catalog.slices[slice]), std::move(rows)});
   }
-  return table.take();
+  return table;
 }
 
 }  // namespace calsweep::analyses

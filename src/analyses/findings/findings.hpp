@@ -1,22 +1,15 @@
 // What to look at next. docs/study.md describes the tests.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
-#include <string_view>
 
 #include "calsweep/plan.hpp"
-#include "calsweep/table.hpp"
+#include "core/result_rows.hpp"
 #include "engine/bootstrap/evidence.hpp"
 #include "slicing/slices.hpp"
 
 namespace calsweep::analyses {
-
-/// In the order of `FindingKind`, which is the order within a slice.
-inline constexpr std::array<std::string_view, 6> kFindingKinds = {
-    "repeated_gap",      "period_gap",      "selection_gap",
-    "binning_sensitive", "uneven_coverage", "sparse"};
 
 /// With clusters, gaps are tested only if there are this many replicates.
 inline constexpr std::size_t kFindingReplicates = 50;
@@ -30,8 +23,8 @@ class Findings {
   /// Takes the slices in the catalog's order. One with no resolved rows may be left out.
   void add(std::size_t slice, const engine::SliceEvidence& evidence);
 
-  /// The whole table "findings".
-  Table finish();
+  /// The whole table.
+  Rows<FindingRow> finish();
 
  private:
   struct State;

@@ -1,11 +1,10 @@
-#include <fmt/format.h>
+#include "analyses/findings/support_findings.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <span>
 
-#include "analyses/findings/finding.hpp"
 #include "analyses/findings/gap_scan.hpp"
 
 namespace calsweep::analyses {
@@ -23,7 +22,7 @@ void add_binning_sensitive(const Plan& plan, const engine::SliceEvidence& eviden
   };
   const engine::RuleVerdict& primary = evidence.rules[0];
   std::size_t judged = 0;
-  std::vector<std::string_view> dissenting;
+  std::vector<std::string> dissenting;
   for (const engine::RuleVerdict& rule : std::span(evidence.rules).subspan(1)) {
     if (std::isnan(rule.p_value)) continue;
     ++judged;
@@ -32,13 +31,8 @@ void add_binning_sensitive(const Plan& plan, const engine::SliceEvidence& eviden
   const std::size_t count = dissenting.size();
   if (count == 0) return;
   dissenting.resize(std::min(count, kRulesNamed));
-  findings.push_back(
-      {FindingKind::binning_sensitive, 0, kTicksInOne,
-       fmt::format("The primary rule shows {} gap (P = {:.2g}); {} of {} other rules {}: {}{}.",
-                   shows_gap(primary) ? "a" : "no", primary.p_value, count, judged,
-                   count == 1 ? "disagrees" : "disagree", fmt::join(dissenting, ", "),
-                   count > kRulesNamed ? " and more" : ""),
-       "Look at those rules in rules.csv. The primary stands."});
+  findings.emplace_back(BinningSensitive{
+      {}, shows_gap(primary), primary.p_value, judged, count, std::move(dissenting)});
 }
 
 /// Clusters tend to resolve whole, so a bin's rows are worth as few as its resolved ones are.
@@ -69,15 +63,15 @@ void add_uneven_coverage(const Plan& plan, const engine::SliceEvidence& evidence
   const double error = std::sqrt(pooled * (1 - pooled) * (1 / least.worth + 1 / most.worth));
   const double level = (1 - plan.confidence) / static_cast<double>(bins.size());
   if (difference < critical_score(level, 0) * error) return;
-  findings.push_back(
-      {FindingKind::uneven_coverage, least.bin->lower, least.bin->upper,
-       fmt::format("{:.0f}% of the forecasts from {} are resolved, but {:.0f}% of those from {}.",
-                   100 * least.share, range_text(least.bin->lower, least.bin->upper),
-                   100 * most.share, range_text(most.bin->lower, most.bin->upper)),
-       "Wait for more to resolve, or narrow the claim to questions that resolve early."});
+  findings.emplace_back(UnevenCoverage{{least.bin->lower, least.bin->upper},
+                                       {most.bin->lower, most.bin->upper},
+                                       least.share,
+                                       most.share});
 }
 
 using Run = std::span<const engine::ReportedBin>;
+
+ForecastRange range_of(Run run) { return {run.front().lower, run.back().upper}; }
 
 template <class Holds>
 std::vector<Run> runs_where(Run bins, const Holds& holds) {
@@ -99,46 +93,26 @@ void add_sparse(const Plan& plan, const engine::SliceEvidence& evidence,
   std::vector<Run> thin = runs_where(evidence.reported, is_thin);
   if (thin.size() > kMaxSparseRuns) thin = {Run(thin.front().begin(), thin.back().end())};
   const std::vector<Run> supported = runs_where(evidence.reported, std::not_fn(is_thin));
-  std::string narrowing = "no range has enough yet";
+  std::optional<ForecastRange> widest;
   if (!supported.empty()) {
-    const Run widest = std::ranges::max(
-        supported, {}, [](Run run) { return run.back().upper - run.front().lower; });
-    narrowing =
-        "the data supports a claim from " + range_text(widest.front().lower, widest.back().upper);
+    widest = range_of(std::ranges::max(
+        supported, {}, [](Run run) { return run.back().upper - run.front().lower; }));
   }
 
   for (const Run run : thin) {
-    Finding finding{FindingKind::sparse, run.front().lower, run.back().upper, {}, {}};
-    const std::string range = range_text(finding.lower, finding.upper);
     double thinnest = needed;
     for (const engine::ReportedBin& bin : run) {
       if (bin.count > 0) thinnest = std::min(thinnest, bin.effective_count);
     }
     const auto empty = std::ranges::count(run, 0, &engine::ReportedBin::count);
     const auto sparse = std::ranges::count_if(run, is_thin) - empty;
-    if (sparse == 0) {
-      finding.evidence = fmt::format("No forecast from {} is resolved.", range);
-      finding.next_step = fmt::format("Claim nothing there; {}.", narrowing);
-    } else {
-      finding.evidence = fmt::format(
-          "From {}, {} sparse{}. The thinnest is worth {:.1f} independent forecasts, of {} needed.",
-          range, sparse == 1 ? "1 bin is" : fmt::format("{} bins are", sparse),
-          empty == 0 ? "" : fmt::format(" and {} empty", empty), thinnest, plan.min_support);
-      const double more = static_cast<double>(evidence.clusters) * (needed / thinnest - 1);
-      finding.next_step =
-          fmt::format("Collect about {:.0f} more resolved {} like these; {}.", std::ceil(more),
-                      evidence.clustered ? "clusters" : "forecasts", narrowing);
-    }
-    findings.push_back(std::move(finding));
+    const double lacking = static_cast<double>(evidence.clusters) * (needed / thinnest - 1);
+    findings.emplace_back(SparseBins{range_of(run), sparse, empty, thinnest, plan.min_support,
+                                     std::ceil(lacking), evidence.clustered, widest});
   }
 }
 
 }  // namespace
-
-std::string range_text(Tick lower, Tick upper) {
-  return fmt::format("{:.9g} to {:.9g}", double{1} * lower / kTicksInOne,
-                     double{1} * upper / kTicksInOne);
-}
 
 std::vector<Finding> support_findings(const Plan& plan, const engine::SliceEvidence& evidence) {
   std::vector<Finding> findings;

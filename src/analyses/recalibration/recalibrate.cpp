@@ -10,7 +10,7 @@
 #include "analyses/recalibration/held_out_scores.hpp"
 #include "analyses/recalibration/maps.hpp"
 #include "analyses/recalibration/split.hpp"
-#include "analyses/slice_table.hpp"
+#include "analyses/slice_name.hpp"
 #include "input/expressions/selection.hpp"
 
 namespace calsweep::analyses {
@@ -121,9 +121,10 @@ Rule ece_rule(const Plan& plan) {
   return is_fixed && primary.edges.size() < kMostEceBins ? primary : width_rule(10);
 }
 
-void add_score_rows(SliceTable& table, const slicing::Slice& slice, const Trial& trial,
+void add_score_rows(Rows<RecalibrationRow>& table, const slicing::Slice& slice, const Trial& trial,
                     const Split& split, const Rule& rule, double confidence) {
   constexpr std::array kMeasures = {"brier", "log_score", "ece"};
+  table.push_back({name_of(slice), {}});
   const auto held_out_from = split.held_out_from();
   for (const std::size_t version : {1, 2}) {
     for (const Measure measure : {Measure::brier, Measure::log_score, Measure::ece}) {
@@ -133,8 +134,7 @@ void add_score_rows(SliceTable& table, const slicing::Slice& slice, const Trial&
                             : change.high < 0 ? "better"
                             : change.low > 0  ? "worse"
                                               : "no gain shown";
-      table.add(
-          slice,
+      table.back().rows.push_back(
           {version == 1 ? "logistic" : "isotonic", held_out_from ? "time" : "seeded",
            trial.clusters[0], trial.clusters[1], kMeasures.at(static_cast<std::size_t>(measure)),
            change.before, change.after, change.after - change.before, change.low, change.high,
@@ -143,15 +143,17 @@ void add_score_rows(SliceTable& table, const slicing::Slice& slice, const Trial&
   }
 }
 
-void add_map_rows(SliceTable& table, const slicing::Slice& slice, const Trial& trial) {
+void add_map_rows(Rows<RecalibrationMapRow>& table, const slicing::Slice& slice,
+                  const Trial& trial) {
   const auto chance = [](Tick tick) { return static_cast<double>(tick) / kTicksInOne; };
   const auto [slope, intercept, margin] = trial.logistic;
-  table.add(slice,
-            {"logistic", chance(margin), chance(kTicksInOne - margin), slope, intercept, kNone});
+  table.push_back(
+      {name_of(slice),
+       {{"logistic", chance(margin), chance(kTicksInOne - margin), slope, intercept, kNone}}});
   const auto& [uppers, values] = trial.isotonic;
   for (std::size_t step = 0; step < uppers.size(); ++step) {
-    table.add(slice, {"isotonic", chance(step > 0 ? uppers[step - 1] : 0), chance(uppers[step]),
-                      kNone, kNone, chance(values[step])});
+    table.back().rows.push_back({"isotonic", chance(step > 0 ? uppers[step - 1] : 0),
+                                 chance(uppers[step]), kNone, kNone, chance(values[step])});
   }
 }
 
@@ -177,28 +179,8 @@ Recalibration recalibrate(const OpenArchive& open, std::span<const input::Listed
   ClusterScan scan(*archive, slicer, time_column, options, memory / 2);
   const Split split(scan, time_column.has_value(), plan.seed);
 
-  using Texts = Column::Texts;
-  using Integers = Column::Integers;
-  using Numbers = Column::Numbers;
-  SliceTable scores("recalibration", {{"method", Texts()},
-                                      {"split", Texts()},
-                                      {"train_clusters", Integers()},
-                                      {"test_clusters", Integers()},
-                                      {"measure", Texts()},
-                                      {"before", Numbers()},
-                                      {"after", Numbers()},
-                                      {"difference", Numbers()},
-                                      {"low", Numbers()},
-                                      {"high", Numbers()},
-                                      {"verdict", Texts()},
-                                      {"held_out_from", Texts()},
-                                      {"rule", Texts()}});
-  SliceTable maps("recalibration_maps", {{"method", Texts()},
-                                         {"lower", Numbers()},
-                                         {"upper", Numbers()},
-                                         {"slope", Numbers()},
-                                         {"intercept", Numbers()},
-                                         {"recalibrated", Numbers()}});
+  Rows<RecalibrationRow> scores;
+  Rows<RecalibrationMapRow> maps;
   const Rule rule = ece_rule(plan);
   const std::size_t batch_size = std::max<std::size_t>(1, memory / 4 / kBytesOfASlice);
   for (std::span<const slicing::Slice> left = scan.catalog().slices; !left.empty();) {
@@ -211,7 +193,7 @@ Recalibration recalibrate(const OpenArchive& open, std::span<const input::Listed
     left = left.subspan(batch.size());
   }
 
-  Recalibration result{scores.take(), maps.take(), {}};
+  Recalibration result{std::move(scores), std::move(maps), {}};
   if (!split.held_out_from()) {
     result.notices.push_back(fmt::format(
         "Recalibration is judged on a seeded half of the clusters, not on later ones: {} \"{}\".",

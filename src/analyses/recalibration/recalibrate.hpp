@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "calsweep/plan.hpp"
-#include "calsweep/table.hpp"
+#include "core/result_rows.hpp"
 #include "input/archive.hpp"
 
 namespace calsweep::analyses {
@@ -18,8 +18,8 @@ using OpenArchive =
     std::function<std::unique_ptr<input::Archive>(const InputPlan&, const input::ExtraColumns&)>;
 
 struct Recalibration {
-  Table scores;  ///< "recalibration"
-  Table maps;    ///< "recalibration_maps"
+  Rows<RecalibrationRow> scores;
+  Rows<RecalibrationMapRow> maps;
   std::vector<std::string> notices;
 };
 

@@ -80,7 +80,7 @@ void run_analysis(const AnalysisRequest& request, const Engine& engine) {
   results::ResultFolder folder(request.job.out, request.job.force, resources.threads);
   results::Summary summary;
   results::report::Report report(request.job.plan);
-  const RunRecord record = engine(resources, [&](const Table& rows) {
+  const RunRecord record = engine(resources, [&](const TablePiece& rows) {
     folder.append(rows);
     summary.add(rows);
     if (!request.job.no_report) report.add(rows);

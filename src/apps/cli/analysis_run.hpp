@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "calsweep/analyze.hpp"
+#include "core/table_piece.hpp"
 #include "plan/lock.hpp"
 #include "plan/settings.hpp"
 
@@ -21,7 +22,7 @@ struct AnalysisRequest {
 /// With no callbacks. Throws InputError.
 Resources resources_of(const plan::Job& job);
 
-using Engine = std::function<RunRecord(const Resources&, const TableSink&)>;
+using Engine = std::function<RunRecord(const Resources&, const RowSink&)>;
 
 void run_analysis(const AnalysisRequest& request, const Engine& engine);
 

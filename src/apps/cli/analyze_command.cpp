@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "apps/cli/setting_options.hpp"
+#include "pipeline/run_engine.hpp"
 #include "plan/plan_file.hpp"
 
 namespace calsweep::apps {
@@ -46,8 +47,9 @@ void add_analyze_command(CLI::App& program,
 
 void add_analyze_command(CLI::App& program) {
   add_analyze_command(program, [](const AnalysisRequest& request) {
-    run_analysis(request, [&](const Resources& resources, const TableSink& sink) {
-      return analyze(request.files, request.job.plan, resources, sink);
+    run_analysis(request, [&](const Resources& resources, const RowSink& sink) {
+      runtime::Team alone;
+      return pipeline::run_engine(request.files, request.job.plan, resources, sink, alone);
     });
   });
 }

@@ -27,17 +27,16 @@ std::string range_text(const ColumnSummary& column) {
 }
 
 std::string table_summary_text(const TableSummary& table) {
-  const auto count = [](std::uint64_t number) {
-    return results::count_text(static_cast<double>(number));
-  };
   std::vector<std::vector<std::string>> rows = {
       {"column", "type", "rows", "missing", "distinct", "range"}};
   std::set<std::string> obstacles;
   for (const ColumnSummary& column : table.columns) {
     if (column.obstacle.empty()) {
-      rows.push_back({column.name, column.type, count(column.rows), count(column.missing),
-                      (column.distinct_is_exact ? "" : "about ") + count(column.distinct),
-                      range_text(column)});
+      rows.push_back(
+          {column.name, column.type, results::count_text(column.rows),
+           results::count_text(column.missing),
+           (column.distinct_is_exact ? "" : "about ") + results::count_text(column.distinct),
+           range_text(column)});
     } else {
       rows.push_back({column.name, column.type, "-", "-", "-", "not read"});
       obstacles.insert(column.obstacle);

@@ -60,7 +60,7 @@ void require_same_files(const std::vector<fs::path>& files, runtime::Team& team)
   }
 }
 
-RunRecord run_share(const Order& order, Resources resources, const TableSink& sink, MpiTeam& team) {
+RunRecord run_share(const Order& order, Resources resources, const RowSink& sink, MpiTeam& team) {
   resources.stop = [&team, signalled = resources.stop] {
     return (signalled && signalled()) || team.alarmed();
   };
@@ -75,7 +75,7 @@ ExitStatus lead(int argc, char** argv, MpiTeam& team) {
     require_one_team(team);
     order = hand_out({{request.files.begin(), request.files.end()}, request.job}, team);
     team.together([&] {
-      run_analysis(request, [&](const Resources& resources, const TableSink& sink) {
+      run_analysis(request, [&](const Resources& resources, const RowSink& sink) {
         return run_share(order, resources, sink, team);
       });
     });

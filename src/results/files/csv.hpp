@@ -4,8 +4,9 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "calsweep/table.hpp"
+#include "core/table_piece.hpp"
 
 namespace calsweep::results {
 
@@ -15,9 +16,20 @@ std::string csv_field(std::string_view text);
 
 std::string csv_header(const Table& table);
 
-/// Formats the rows on many threads, and hands the text to `write` in order, a part at a time.
 /// Numbers have the fewest digits that read back exactly, and NaN is empty.
-void write_csv_rows(const Table& table, int threads,
-                    const std::function<void(std::string_view)>& write);
+class CsvFormatter {
+ public:
+  explicit CsvFormatter(int threads);
+  ~CsvFormatter();
+
+  /// Formats the rows on many threads, and hands the text to `write` in order, a part at a time.
+  void format(const TablePiece& piece, const std::function<void(std::string_view)>& write);
+
+ private:
+  class NumberTexts;
+  class Lines;
+  std::vector<NumberTexts> numbers_;  ///< For each thread.
+  std::vector<Lines> parts_;
+};
 
 }  // namespace calsweep::results

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "calsweep/table.hpp"
+#include "core/table_piece.hpp"
 #include "results/files/hdf5_writer.hpp"
 
 namespace calsweep::results {
@@ -16,18 +16,23 @@ class Hdf5Tables {
  public:
   explicit Hdf5Tables(const std::filesystem::path& path);
 
-  /// Takes a `TableBuffer`'s blocks, then its rest. A table that fills no block is stored
-  /// contiguously, which is quicker to write.
-  void write(const Table& block);
+  /// Throws std::logic_error if a text is wider than the table's first piece allowed for.
+  void append(const TablePiece& piece);
   /// Records which files belong to the result, and closes the file.
   void finish(const std::set<std::string>& result_files);
 
  private:
+  /// Rows are written in blocks of one size, so that the file does not depend on the pieces.
   struct Stream {
+    Table heading;
+    std::vector<std::string> block;  ///< Each column's values, as they are stored.
+    std::size_t held = 0;
     std::uint64_t written = 0;
     runtime::Hdf5Handle group;
     std::vector<runtime::Hdf5Handle> datasets;
   };
+
+  void write_block(Stream& stream);
 
   Hdf5Writer file_;
   std::map<std::string, Stream> streams_;

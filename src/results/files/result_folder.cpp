@@ -18,7 +18,6 @@
 #include "results/files/csv.hpp"
 #include "results/files/hdf5_tables.hpp"
 #include "results/files/staging_folder.hpp"
-#include "results/files/table_buffer.hpp"
 #include "results/files/write_error.hpp"
 
 namespace calsweep::results {
@@ -107,18 +106,9 @@ struct ResultFolder::State {
   int threads;
   StagingFolder staging{checked_destination(destination, replace)};
   Hdf5Tables hdf5{staging.path() / kHdf5Name};
-  std::map<std::string, TableBuffer> buffers{};
+  CsvFormatter csv{threads};
   std::map<std::string, TextFile> csv_files{};
   std::set<std::string> names{kHdf5Name};
-
-  void write(const Table& block) {
-    hdf5.write(block);
-    if (block.name == "replicates") return;
-    const std::string name = block.name + ".csv";
-    TextFile& file = csv_files.try_emplace(name, staging.path() / name).first->second;
-    if (names.insert(name).second) file.write(csv_header(block));
-    write_csv_rows(block, threads, [&](std::string_view text) { file.write(text); });
-  }
 };
 
 ResultFolder::ResultFolder(const fs::path& destination, bool replace, int threads)
@@ -129,9 +119,13 @@ ResultFolder::ResultFolder(const fs::path& destination, bool replace, int thread
 
 ResultFolder::~ResultFolder() = default;
 
-void ResultFolder::append(const Table& rows) {
-  TableBuffer& buffer = state_->buffers.try_emplace(rows.name, rows).first->second;
-  buffer.append(rows, [&](const Table& block) { state_->write(block); });
+void ResultFolder::append(const TablePiece& piece) {
+  state_->hdf5.append(piece);
+  if (piece.table_name() == ReplicateRow::kTable) return;
+  const std::string name = fmt::format("{}.csv", piece.table_name());
+  TextFile& file = state_->csv_files.try_emplace(name, state_->staging.path() / name).first->second;
+  if (state_->names.insert(name).second) file.write(csv_header(piece.heading()));
+  state_->csv.format(piece, [&](std::string_view text) { file.write(text); });
 }
 
 void ResultFolder::write_file(std::string_view name, std::string_view contents) {
@@ -142,7 +136,6 @@ void ResultFolder::write_file(std::string_view name, std::string_view contents) 
 }
 
 void ResultFolder::publish() {
-  for (const auto& [name, buffer] : state_->buffers) state_->write(buffer.rest());
   for (auto& [name, file] : state_->csv_files) file.close();
   state_->hdf5.finish(state_->names);
   // The destination may have changed during a long run.

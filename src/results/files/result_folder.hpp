@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "calsweep/table.hpp"
+#include "core/table_piece.hpp"
 
 namespace calsweep::results {
 
@@ -18,7 +18,7 @@ class ResultFolder {
 
   /// Adds rows to NAME.csv and to the group NAME of results.h5. The table "replicates" goes to
   /// results.h5 alone.
-  void append(const Table& rows);
+  void append(const TablePiece& piece);
   void write_file(std::string_view name, std::string_view contents);
   /// Call it last.
   void publish();

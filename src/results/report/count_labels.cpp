@@ -119,7 +119,7 @@ std::optional<CountLabel> place_upright(const LabelledMark& mark, double font_si
 }  // namespace
 
 std::string LabelledMark::label() const {
-  return (bins > 1 ? count_of(static_cast<double>(bins), "bin") + ": " : "") + count_text(count);
+  return (bins > 1 ? count_of(bins, "bin") + ": " : "") + count_text(count);
 }
 
 std::vector<LabelledMark> merge_crowded(const std::vector<LabelledMark>& marks) {

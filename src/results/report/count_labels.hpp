@@ -1,6 +1,7 @@
 // Where each bin's count goes, so that it covers no mark and no other count.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +22,7 @@ struct Box {
 struct LabelledMark {
   Box box;  ///< What no label may cover.
   double point_y;
-  double count;
+  std::int64_t count;
   std::size_t bins = 1;
 
   /// "1,234", or "5 bins: 1,234"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <set>
@@ -91,7 +92,7 @@ void draw_legend(Canvas& canvas, double confidence, bool has_intervals) {
   canvas.add("</g>\n");
 }
 
-void draw_empty_ranges(Canvas& canvas, const std::vector<PrimaryBin>& bins) {
+void draw_empty_ranges(Canvas& canvas, const std::vector<BinRow>& bins) {
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
     if (bins[bin].count > 0) continue;
     const double left = x_of(bins[bin].lower);
@@ -101,9 +102,9 @@ void draw_empty_ranges(Canvas& canvas, const std::vector<PrimaryBin>& bins) {
   }
 }
 
-void draw_frame(Canvas& canvas, const std::vector<PrimaryBin>& bins) {
+void draw_frame(Canvas& canvas, const std::vector<BinRow>& bins) {
   std::string edges = upright_line(x_of(0), kFrame.top, kFrame.bottom);
-  for (const PrimaryBin& bin : bins) {
+  for (const BinRow& bin : bins) {
     if (bins.size() <= 40) edges += upright_line(x_of(bin.upper), kFrame.top, kFrame.bottom);
   }
   if (bins.size() <= 40) canvas.path(edges, "#e2e5e9", 0.8);
@@ -151,14 +152,14 @@ void draw_counts(Canvas& canvas, const std::vector<LabelledMark>& marks,
 }
 
 /// Bands go on `under`, beneath the diagonal. Returns how many counts found no room.
-std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<PrimaryBin>& bins) {
+std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<BinRow>& bins) {
   const double pitch = kScale / static_cast<double>(bins.size());
   const double band_width = std::clamp(0.62 * pitch, 1.0, 13.0);
   const double radius = std::clamp(0.44 * pitch, 1.6, 4.5);
   std::string bands, intervals, solid, hollow;
   std::vector<LabelledMark> marks;
   std::set<std::array<long, 4>> drawn;  // Among thousands of bins, those that differ by a pixel.
-  for (const PrimaryBin& bin : bins) {
+  for (const BinRow& bin : bins) {
     if (bin.count == 0) continue;
     const double x = x_of(bin.mean_probability);
     const double y = y_of(bin.event_rate);
@@ -191,21 +192,23 @@ std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<PrimaryBin>
 
 /// Resolved forecasts rise from the line and unresolved ones hang from it, on one scale. Returns
 /// the y of its foot.
-double draw_histogram(Canvas& canvas, const std::vector<HistogramBar>& bars, double top) {
+double draw_histogram(Canvas& canvas, const std::vector<HistogramRow>& bars, double top) {
   constexpr double kHeight = 76;
   constexpr double kLeastForLabel = 13;
   double most = 1;
   double most_unresolved = 0;
-  for (const HistogramBar& bar : bars) {
-    most = std::max(most, bar.count);
-    most_unresolved = std::max(most_unresolved, bar.unresolved);
+  for (const HistogramRow& bar : bars) {
+    most = std::max(most, static_cast<double>(bar.count));
+    most_unresolved = std::max(most_unresolved, static_cast<double>(bar.unresolved));
   }
   const double unit =
       kHeight / std::max(most, 0.5 * (most + most_unresolved)) * (most_unresolved > 0 ? 0.8 : 1);
   const double base = top + most * unit;
-  const auto length = [&](double count) { return std::max(count * unit, 1.0); };
+  const auto length = [&](std::int64_t count) {
+    return std::max(static_cast<double>(count) * unit, 1.0);
+  };
   std::string rising, hanging;
-  for (const HistogramBar& bar : bars) {
+  for (const HistogramRow& bar : bars) {
     const double x = x_of((bar.lower + bar.upper) / 2);
     if (bar.count > 0) rising += upright_line(x, base - 0.5, base - 0.5 - length(bar.count));
     if (bar.unresolved > 0) hanging += upright_line(x, base + 1, base + 1 + length(bar.unresolved));
@@ -218,7 +221,7 @@ double draw_histogram(Canvas& canvas, const std::vector<HistogramBar>& bars, dou
     axis += fmt::format("M{} {:.1f}H{}V{:.1f}", kFrame.left - 4, y, kFrame.left, base);
     const bool large = count >= 1e5;
     canvas.text(kFrame.left - 7, y + 4, "end",
-                !large        ? count_text(count)
+                !large        ? count_text(std::llround(count))
                 : count < 1e6 ? fmt::format("{:.0f}k", count / 1e3)
                               : fmt::format("{:.1f}M", count / 1e6));
   };
@@ -261,7 +264,7 @@ Diagram::Diagram(const WholeArchive& archive, double confidence) {
       R"x(<defs><pattern id="empty" width="6" height="6" patternUnits="userSpaceOnUse" )x"
       R"x(patternTransform="rotate(-45)"><path d="M3 0V6" stroke="#d3d6db"/></pattern></defs>)x");
   const bool has_intervals = std::ranges::any_of(
-      archive.bins, [](const PrimaryBin& bin) { return !std::isnan(bin.rate_low); });
+      archive.bins, [](const BinRow& bin) { return !std::isnan(bin.rate_low); });
   draw_legend(canvas, confidence, has_intervals);
   draw_empty_ranges(canvas, archive.bins);
   const std::size_t unlabelled = draw_bins(canvas, marks, archive.bins);
@@ -270,12 +273,12 @@ Diagram::Diagram(const WholeArchive& archive, double confidence) {
   canvas.text(kFrame.middle_x(), kFrame.bottom + 38, "middle", "Forecast probability");
   height_ = std::ceil(draw_histogram(canvas, archive.histogram, kFrame.bottom + 66) + 10);
   drawing_ = std::move(canvas.svg);
-  if (!has_intervals && archive.rule.starts_with("isotonic")) {
+  if (!has_intervals && archive.primary().rule.starts_with("isotonic")) {
     remark_ = " Bins have no intervals, since their edges were chosen from the outcomes.";
   }
   if (unlabelled > 0) {
     remark_ += fmt::format(" There is no room for the counts of {}; bins.csv has them.",
-                           count_of(static_cast<double>(unlabelled), "bin"));
+                           count_of(unlabelled, "bin"));
   }
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "results/report/whole_archive.hpp"
+#include "results/whole_archive.hpp"
 
 namespace calsweep::results::report {
 

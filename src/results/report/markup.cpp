@@ -49,14 +49,13 @@ std::string json_string(std::string_view text) {
   return '"' + escape_script(replaced(printable(text), {{"\\", "\\\\"}, {"\"", "\\\""}})) + '"';
 }
 
-std::string count_text(double count) {
-  if (std::isnan(count)) return "–";
-  std::string digits = fmt::to_string(std::llround(count));
+std::string count_text(std::uint64_t count) {
+  std::string digits = fmt::to_string(count);
   for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, 1, ',');
   return digits;
 }
 
-std::string count_of(double count, std::string_view noun) {
+std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");
 }
 

@@ -1,6 +1,7 @@
 // Text and figures as they appear in the page and the diagram.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -16,10 +17,10 @@ std::string escape_script(std::string_view json);
 std::string json_string(std::string_view text);
 
 /// 1,234,567
-std::string count_text(double count);
+std::string count_text(std::uint64_t count);
 
 /// "1 forecast", "2,000 forecasts"
-std::string count_of(double count, std::string_view noun);
+std::string count_of(std::uint64_t count, std::string_view noun);
 
 /// Three decimals, and more where those would show 0 or 1 for a value that is neither. A dash for
 /// NaN. page/elements.js does the same.

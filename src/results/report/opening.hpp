@@ -5,7 +5,7 @@
 
 #include "calsweep/analyze.hpp"
 #include "results/report/ranked_texts.hpp"
-#include "results/report/whole_archive.hpp"
+#include "results/whole_archive.hpp"
 
 namespace calsweep::results::report {
 
@@ -20,7 +20,7 @@ std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bo
 /// Gaps come before thin samples, and wider slices before narrower ones.
 class FindingList {
  public:
-  void add(const SliceRows& rows);
+  void add(const SliceName& name, const FindingRow& finding);
   [[nodiscard]] std::string html() const;
 
  private:

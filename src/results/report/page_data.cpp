@@ -4,26 +4,36 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <iterator>
-#include <set>
+#include <type_traits>
+#include <utility>
 
 #include "results/report/markup.hpp"
+#include "results/whole_archive.hpp"
 
 namespace calsweep::results::report {
 namespace {
 
-/// Every column is shown but these.
-bool is_shown(std::string_view table, std::string_view column) {
-  static const std::set<std::string_view> unused_in_bins = {
-      "primary", "bin",     "lower",          "upper",          "on_edge",
-      "flip",    "rate_se", "percentile_low", "percentile_high"};
-  static const std::set<std::string_view> used_in_rules = {
-      "rule", "bins_requested", "bins",     "empty_bins", "sparse_bins",
-      "ece",  "ece_low",        "ece_high", "ece_noise",  "p_value"};
-  if (column == "population" || column == "group" || column == "period") return false;
-  if (table == "bins") return !unused_in_bins.contains(column);
-  if (table == "rules") return used_in_rules.contains(column);
-  return table != "histogram" || column == "count" || column == "unresolved";
+bool is_among(const void* cell, const auto&... members) { return ((cell == &members) || ...); }
+
+/// Whether the page needs this member of the row.
+bool is_shown(const auto& /*row*/, const void* /*cell*/) { return true; }
+bool is_shown(const BinRow& row, const void* cell) {
+  return !is_among(cell, row.primary, row.bin, row.lower, row.upper, row.on_edge, row.flip,
+                   row.rate_se, row.percentile_low, row.percentile_high);
+}
+bool is_shown(const RuleRow& row, const void* cell) {
+  return is_among(cell, row.rule, row.bins_requested, row.bins, row.empty_bins, row.sparse_bins,
+                  row.ece, row.ece_low, row.ece_high, row.ece_noise, row.p_value);
+}
+bool is_shown(const HistogramRow& row, const void* cell) {
+  return is_among(cell, row.count, row.unresolved);
+}
+
+void for_each_shown(const auto& row, const auto& visit) {
+  const auto if_shown = [&](const char* column, const auto& value) {
+    if (is_shown(row, &value)) visit(column, value);
+  };
+  row.columns(if_shown);
 }
 
 /// Bins are most of the data, so they get only the three decimals that the page shows. Values near
@@ -36,81 +46,83 @@ void append_number(double value, bool in_bins, std::string& json) {
     json += "null";
   } else {
     const double rounded = size < 1e-9 || size > 1e9 ? value : std::round(value * scale) / scale;
-    fmt::format_to(std::back_inserter(json), FMT_COMPILE("{}"), rounded);
+    std::array<char, 32> digits{};
+    json.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), rounded));
   }
 }
 
 /// Stops near `most_bytes`, at the end of a rule if the rows are bins.
-void append_rows(const SliceRows& rows, std::size_t most_bytes, std::string& json) {
-  std::vector<const Column*> columns;
-  for (const Column& column : rows.table.columns) {
-    if (is_shown(rows.table.name, column.name)) columns.push_back(&column);
-  }
-  const Column* rule = rows.table.name == "bins" ? find_column(rows.table, "rule") : nullptr;
+template <class Row>
+void append_rows(std::span<const Row> rows, std::size_t most_bytes, std::string& json) {
+  constexpr bool kAreBins = std::is_same_v<Row, BinRow>;
+  std::map<std::string_view, std::string_view> texts_above;
   std::size_t last_whole = json.size();
-  for (std::size_t row = rows.begin; row < rows.end && json.size() < most_bytes; ++row) {
-    json += row == rows.begin ? "[" : ",[";
-    for (const Column* column : columns) {
-      if (!std::holds_alternative<Column::Texts>(column->values)) {
-        append_number(number_at(column, row), rule != nullptr, json);
+  for (std::size_t row = 0; row < rows.size() && json.size() < most_bytes; ++row) {
+    json += row == 0 ? "[" : ",[";
+    for_each_shown(rows[row], [&]<class Value>(const char* column, const Value& value) {
+      if constexpr (std::is_arithmetic_v<Value>) {
+        append_number(static_cast<double>(value), kAreBins, json);
       } else {
-        const bool repeats = row > rows.begin && text_at(column, row) == text_at(column, row - 1);
-        json += repeats ? "0" : json_string(text_at(column, row));
+        const bool repeats = std::exchange(texts_above[column], value) == value && row > 0;
+        json += repeats ? "0" : json_string(value);
       }
-      json += column == columns.back() ? ']' : ',';
+      json += ',';
+    });
+    json.back() = ']';
+    if constexpr (kAreBins) {
+      if (row + 1 < rows.size() && rows[row + 1].rule == rows[row].rule) continue;
     }
-    const bool rule_goes_on =
-        rule != nullptr && row + 1 < rows.end && text_at(rule, row + 1) == text_at(rule, row);
-    if (!rule_goes_on && json.size() < most_bytes) last_whole = json.size();
+    if (json.size() < most_bytes) last_whole = json.size();
   }
   json.resize(last_whole);
 }
 
 }  // namespace
 
-void PageData::add(const SliceRows& rows) {
-  const std::string& table = rows.table.name;
-  if (table == "bins") {
-    const Column* primary = find_column(rows.table, "primary");
-    std::size_t split = rows.begin;
-    while (split < rows.end && number_at(primary, split) == 1) ++split;
-    offer("bins", {rows.table, rows.begin, split, rows.name}, primaries_);
-    offer("sweep", {rows.table, split, rows.end, rows.name}, sweeps_);
-  } else if (table == "slices") {
-    offer(table, rows, primaries_);
-  } else if (table == "rules") {
-    offer("rule", {rows.table, rows.begin, rows.begin + 1, rows.name}, primaries_);
-    offer(table, rows, rules_);
-  } else if (table == "histogram") {
-    offer(table, rows, rules_);
-  } else if (table == "comparisons") {
-    offer(table, rows, comparisons_);
-  } else if (table == "recalibration") {
-    offer(table, rows, recalibrations_);
-  }
-}
-
-void PageData::offer(const std::string& name, const SliceRows& rows, RankedTexts& room) {
-  Part& part = parts_[name];
+template <class Row>
+void PageData::offer(const std::string& part_name, const SliceName& name, std::span<const Row> rows,
+                     RankedTexts& room) {
+  Part& part = parts_[part_name];
   if (part.slices == 0) {
-    for (const Column& column : rows.table.columns) {
-      if (is_shown(rows.table.name, column.name)) part.columns.push_back(json_string(column.name));
-    }
+    for_each_shown(Row(), [&](const char* column, const auto&) {
+      part.columns.push_back(json_string(column));
+    });
   }
-  std::size_t kind = 0;
-  for (const std::string_view label : rows.name) kind = 2 * kind + (label == "all" ? 0 : 1);
-  const RankedTexts::Rank rank = {static_cast<std::size_t>(rows.depth()),
-                                  part.slices_of_kind[kind]++, kind,
-                                  std::hash<std::string>{}(name)};
+  const std::size_t kind = (name.population == "all" ? 0 : 4) + (name.group == "all" ? 0 : 2) +
+                           (name.period == "all" ? 0 : 1);
+  const RankedTexts::Rank rank = {name.depth(), part.slices_of_kind[kind]++, kind,
+                                  std::hash<std::string>{}(part_name)};
   room.offer(rank, [&] {
-    std::string json =
-        fmt::format(R"(["{}",{},[{},{},{}],[)", name, part.slices, json_string(rows.name[0]),
-                    json_string(rows.name[1]), json_string(rows.name[2]));
+    std::string json = fmt::format(R"(["{}",{},[{},{},{}],[)", part_name, part.slices,
+                                   json_string(name.population), json_string(name.group),
+                                   json_string(name.period));
     append_rows(rows, room.budget() / 10 * 9, json);
     return json += "]]";
   });
   ++part.slices;
-  part.rows += rows.end - rows.begin;
+  part.rows += rows.size();
+}
+
+void PageData::add(const TablePiece& piece) {
+  piece.for_each_slice([&]<class Row>(const SliceName& name, const std::vector<Row>& all) {
+    const std::span rows(all);
+    if constexpr (std::is_same_v<Row, BinRow>) {
+      const auto primary = static_cast<std::size_t>(end_of_primary(all) - all.begin());
+      offer("bins", name, rows.first(primary), primaries_);
+      offer("sweep", name, rows.subspan(primary), sweeps_);
+    } else if constexpr (std::is_same_v<Row, RuleRow>) {
+      offer("rule", name, rows.first(1), primaries_);
+      offer(Row::kTable, name, rows, rules_);
+    } else if constexpr (std::is_same_v<Row, SliceRow>) {
+      offer(Row::kTable, name, rows, primaries_);
+    } else if constexpr (std::is_same_v<Row, HistogramRow>) {
+      offer(Row::kTable, name, rows, rules_);
+    } else if constexpr (std::is_same_v<Row, ComparisonRow>) {
+      offer(Row::kTable, name, rows, comparisons_);
+    } else if constexpr (std::is_same_v<Row, RecalibrationRow>) {
+      offer(Row::kTable, name, rows, recalibrations_);
+    }
+  });
 }
 
 std::string PageData::json() const {

@@ -3,11 +3,12 @@
 
 #include <array>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "core/table_piece.hpp"
 #include "results/report/ranked_texts.hpp"
-#include "results/report/table_row.hpp"
 
 namespace calsweep::results::report {
 
@@ -16,7 +17,7 @@ namespace calsweep::results::report {
 /// it.
 class PageData {
  public:
-  void add(const SliceRows& rows);
+  void add(const TablePiece& piece);
 
   /// {"parts": {PART: {"columns": [...], "slices": N, "rows": N}},
   ///  "pieces": [[PART, PLACE, [POPULATION, GROUP, PERIOD], [ROW...]]]}
@@ -32,7 +33,9 @@ class PageData {
     std::size_t rows = 0;
   };
 
-  void offer(const std::string& part, const SliceRows& rows, RankedTexts& room);
+  template <class Row>
+  void offer(const std::string& part_name, const SliceName& name, std::span<const Row> rows,
+             RankedTexts& room);
 
   std::map<std::string, Part> parts_;
   RankedTexts primaries_{1'600'000};

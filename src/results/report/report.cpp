@@ -17,7 +17,7 @@ std::string title_of(const RunRecord& record) {
   if (record.inputs.empty()) return "forecasts";
   std::string first = std::filesystem::path(record.inputs[0].name).filename().string();
   if (record.inputs.size() == 1) return first;
-  return first + " and " + count_of(static_cast<double>(record.inputs.size() - 1), "more file");
+  return first + " and " + count_of(record.inputs.size() - 1, "more file");
 }
 
 /// The seed is text, since a script's numbers hold only 53 bits.
@@ -44,12 +44,14 @@ Report::Report(const Plan& plan) : state_(new State{plan}) {}
 
 Report::~Report() = default;
 
-void Report::add(const Table& rows) {
-  for_each_slice(rows, [&](const SliceRows& slice) {
-    if (rows.name == "findings") state_->findings.add(slice);
-    if (slice.depth() == 0) state_->archive.add(slice);
-    state_->data.add(slice);
+void Report::add(const TablePiece& piece) {
+  piece.for_each_slice([&]<class Row>(const SliceName& name, const std::vector<Row>& rows) {
+    if constexpr (std::is_same_v<Row, FindingRow>) {
+      for (const FindingRow& finding : rows) state_->findings.add(name, finding);
+    }
+    if (name.depth() == 0) state_->archive.add(rows);
   });
+  state_->data.add(piece);
 }
 
 ReportFiles Report::finish(const RunRecord& record, const RunNotes& notes) const {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "calsweep/analyze.hpp"
+#include "core/table_piece.hpp"
 
 namespace calsweep::results::report {
 
@@ -26,8 +27,7 @@ class Report {
   explicit Report(const Plan& plan);
   ~Report();
 
-  /// Takes pieces of whole slices, as `analyze` gives them.
-  void add(const Table& rows);
+  void add(const TablePiece& piece);
   [[nodiscard]] ReportFiles finish(const RunRecord& record, const RunNotes& notes) const;
 
  private:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "analyses/findings/finding.hpp"
 #include "analyses/findings/findings.hpp"
 #include "core/words.hpp"
 #include "results/summary/layout.hpp"
@@ -16,7 +17,7 @@ constexpr std::string_view kBullet = "  - ";
 
 /// The widest run of supported bins whose band holds their mean forecast. The band holds for all
 /// bins at once, so its far end bounds every gap in the run.
-std::string supported_range(std::span<const SummaryRow> bins, const Plan& plan) {
+std::string supported_range(std::span<const BinRow> bins, const Plan& plan) {
   struct Range {
     double lower = 0;
     double upper = 0;
@@ -24,13 +25,13 @@ std::string supported_range(std::span<const SummaryRow> bins, const Plan& plan) 
   };
   Range widest;
   Range run;
-  for (const SummaryRow& bin : bins) {
-    const double below = bin.number("mean_probability") - bin.number("band_low");
-    const double above = bin.number("band_high") - bin.number("mean_probability");
-    if (bin.text("support") == "ok" && below >= 0 && above >= 0) {
-      run = {run.lower, bin.number("upper"), std::max({run.within, below, above})};
+  for (const BinRow& bin : bins) {
+    const double below = bin.mean_probability - bin.band_low;
+    const double above = bin.band_high - bin.mean_probability;
+    if (bin.support == "ok" && below >= 0 && above >= 0) {
+      run = {run.lower, bin.upper, std::max({run.within, below, above})};
     } else {
-      run = {bin.number("upper"), bin.number("upper"), 0};
+      run = {bin.upper, bin.upper, 0};
     }
     if (run.upper - run.lower > widest.upper - widest.lower) widest = run;
   }
@@ -46,11 +47,11 @@ std::string supported_range(std::span<const SummaryRow> bins, const Plan& plan) 
 
 std::string verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
   bool has_gaps = false;
-  for (const auto& [kind, excerpt] : summary.findings) {
-    if (kind == "repeated_gap" && slice_text(excerpt.rows[0]) == "all forecasts") return "";
-    has_gaps |= kind.ends_with("_gap");
+  for (const auto& [precedence, alike] : summary.findings) {
+    if (alike.kind == analyses::RepeatedGap::kKind && alike.rows[0].slice.depth() == 0) return "";
+    has_gaps |= alike.kind.is_gap;
   }
-  if (summary.whole.number("resolved") == 0) return "Nothing was tested: no forecast is resolved.";
+  if (summary.whole.slice.resolved == 0) return "Nothing was tested: no forecast is resolved.";
   if (folded_name(plan.bins).starts_with("isotonic")) {
     return "Gaps were not tested, since the primary rule's edges follow the outcomes. Choose "
            "another primary rule.";
@@ -59,7 +60,7 @@ std::string verdict_text(const Summary& summary, const Plan& plan, const RunReco
     return fmt::format("Gaps were not tested: with clusters that takes {} replicates or more.",
                        analyses::kFindingReplicates);
   }
-  const double p_value = summary.rules.rows.empty() ? 1 : summary.rules.rows[0].number("p_value");
+  const double p_value = summary.whole.primary().p_value;
   if (p_value <= 1 - plan.confidence) {
     return fmt::format(
         "All forecasts together have a larger ECE than noise explains (P = {}), but no range of "
@@ -67,24 +68,23 @@ std::string verdict_text(const Summary& summary, const Plan& plan, const RunReco
         p_value_text(p_value));
   }
   return (has_gaps ? "All forecasts together show no repeated gap. " : "No gap was found. ") +
-         supported_range(summary.bins.rows, plan);
+         supported_range(summary.whole.bins, plan);
 }
 
 std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
   std::string text;
   std::vector<std::string> left_out;
-  for (const std::string_view kind : analyses::kFindingKinds) {
-    const auto excerpt = summary.findings.find(kind);
-    if (excerpt == summary.findings.end()) continue;
-    const std::vector<SummaryRow>& rows = excerpt->second.rows;
-    if (const std::size_t more = excerpt->second.total - rows.size(); more > 0) {
+  for (const auto& [precedence, alike] : summary.findings) {
+    const std::string_view kind = alike.kind.name;
+    const std::vector<NamedRow<FindingRow>>& rows = alike.rows;
+    if (const std::size_t more = alike.total - rows.size(); more > 0) {
       left_out.push_back(fmt::format("{} {}", count_text(more), kind));
     }
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      text += paragraph_text(kBullet, fmt::format("{} in {}. {}", kind, slice_text(rows[row]),
-                                                  rows[row].text("evidence")));
-      const std::string_view next_step = rows[row].text("next_step");
-      if (row + 1 == rows.size() || rows[row + 1].text("next_step") != next_step) {
+      text += paragraph_text(kBullet, fmt::format("{} in {}. {}", kind, rows[row].slice.text(", "),
+                                                  rows[row].evidence));
+      const std::string_view next_step = rows[row].next_step;
+      if (row + 1 == rows.size() || rows[row + 1].next_step != next_step) {
         text += paragraph_text("    Next: ", next_step);
       }
     }

@@ -20,8 +20,8 @@ std::size_t width_of(std::string_view text) {
 
 }  // namespace
 
-std::string count_text(double count) {
-  std::string digits = figure_text(count, 0);
+std::string count_text(std::uint64_t count) {
+  std::string digits = std::to_string(count);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }
@@ -69,7 +69,7 @@ std::string paragraph_text(std::string_view lead, std::string_view text) {
       lines += '\n' + std::string(lead.size(), ' ');
       column = lead.size();
     }
-    if (column > lead.size()) word.insert(0, 1, ' ');
+    if (column > lead.size()) word.insert(0, " ");
     lines += word;
     column += width_of(word);
   }

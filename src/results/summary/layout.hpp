@@ -1,6 +1,7 @@
 // Numbers, tables and paragraphs for a terminal. All text passes through `printable`.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,7 +9,7 @@
 namespace calsweep::results {
 
 /// 1,234,567
-std::string count_text(double count);
+std::string count_text(std::uint64_t count);
 /// "-" if it does not exist.
 std::string figure_text(double value, int places = 3);
 /// "[low, high]", or "-".

@@ -1,7 +1,6 @@
 #include "results/summary/summary.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 namespace calsweep::results {
@@ -12,99 +11,64 @@ constexpr std::size_t kOverviewRows = 24;
 constexpr std::size_t kTestRows = 30;
 constexpr std::size_t kFindingsOfAKind = 6;
 
-/// Findings about all forecasts come first, then those of groups, then those of populations.
-void keep_broadest(Excerpt& excerpt, SummaryRow finding) {
-  const auto rank = [](const SummaryRow& row) {
-    return std::pair(row.text("population") != "all", row.text("group") != "all");
-  };
-  const auto place = std::ranges::upper_bound(excerpt.rows, rank(finding), {}, rank);
-  excerpt.rows.insert(place, std::move(finding));
-  if (excerpt.rows.size() > kFindingsOfAKind) excerpt.rows.pop_back();
+template <class Row>
+void keep_first(Excerpt<Row>& excerpt, const SliceName& name, const Row& row, std::size_t limit) {
+  if (excerpt.rows.size() < limit) excerpt.rows.push_back({row, name});
+  ++excerpt.total;
 }
+
+template <class Row>
+void keep_in_overview(Summary& summary, Excerpt<Row> Overview::*table, const SliceName& name,
+                      const Row& row) {
+  if (name.depth() != 1) return;
+  if (name.population != "all") return keep_first(summary.populations.*table, name, row, kEveryRow);
+  Overview& overview = name.group != "all" ? summary.groups : summary.periods;
+  keep_first(overview.*table, name, row, kOverviewRows);
+}
+
+void summarize(Summary& summary, const SliceName& name, const SliceRow& row) {
+  ++summary.slices;
+  keep_in_overview(summary, &Overview::slices, name, row);
+}
+
+void summarize(Summary& summary, const SliceName& name, const RuleRow& row) {
+  if (row.primary != 0) keep_in_overview(summary, &Overview::rules, name, row);
+}
+
+void summarize(Summary& summary, const SliceName& name, const ComparisonRow& row) {
+  if (name.depth() == 0) keep_first(summary.comparisons, name, row, kTestRows);
+}
+
+void summarize(Summary& summary, const SliceName& name, const RecalibrationRow& row) {
+  const bool is_shown = name.depth() == 0 || (name.depth() == 1 && row.measure == "brier");
+  keep_first(summary.recalibration, name, row, is_shown ? kTestRows : 0);
+}
+
+/// Findings about all forecasts come first, then those of groups, then those of populations.
+void summarize(Summary& summary, const SliceName& name, const FindingRow& row) {
+  FindingsOfAKind& alike = summary.findings[row.precedence];
+  alike.kind = row.kind;
+  ++alike.total;
+  if (name.depth() > 0 && !row.kind.is_gap) return;
+  const auto breadth = [](const SliceName& slice) {
+    return std::pair(slice.population != "all", slice.group != "all");
+  };
+  const auto narrower = std::ranges::find_if(alike.rows, [&](const NamedRow<FindingRow>& kept) {
+    return breadth(kept.slice) > breadth(name);
+  });
+  alike.rows.insert(narrower, {row, name});
+  if (alike.rows.size() > kFindingsOfAKind) alike.rows.pop_back();
+}
+
+void summarize(Summary&, const SliceName&, const auto& /*row of another table*/) {}
 
 }  // namespace
 
-SummaryRow::SummaryRow(const Table& table, std::size_t row) {
-  for (const Column& column : table.columns) {
-    const auto copy = [&]<class Value>(const std::vector<Value>& values) {
-      if constexpr (std::is_same_v<Value, std::string>) {
-        cells_.emplace_back(column.name, values[row]);
-      } else {
-        cells_.emplace_back(column.name, static_cast<double>(values[row]));
-      }
-    };
-    std::visit(copy, column.values);
-  }
-}
-
-double SummaryRow::number(std::string_view column) const {
-  for (const auto& [name, cell] : cells_) {
-    if (name == column && std::holds_alternative<double>(cell)) return std::get<double>(cell);
-  }
-  return std::numeric_limits<double>::quiet_NaN();
-}
-
-std::string_view SummaryRow::text(std::string_view column) const {
-  for (const auto& [name, cell] : cells_) {
-    if (name == column && cell.index() == 1) return std::get<std::string>(cell);
-  }
-  return {};
-}
-
-void Summary::add(const Table& rows) {
-  const std::string_view table = rows.name;
-  constexpr std::array kShown = {"bins",        "rules",    "slices",
-                                 "comparisons", "findings", "recalibration"};
-  if (std::ranges::count(kShown, table) == 0 || rows.rows() == 0) return;
-  const Column::Texts& population = rows.texts("population");
-  const Column::Texts& group = rows.texts("group");
-  const Column::Texts& period = rows.texts("period");
-  const auto* primary = table == "bins" || table == "rules" ? &rows.integers("primary") : nullptr;
-
-  for (std::size_t row = 0; row < rows.rows(); ++row) {
-    const auto keep = [&](Excerpt& excerpt, std::size_t limit) {
-      if (excerpt.total++ < limit) excerpt.rows.emplace_back(rows, row);
-    };
-    const bool in_population = population[row] != "all";
-    const bool in_group = group[row] != "all";
-    const int names = int{in_population} + int{in_group} + int{period[row] != "all"};
-    Overview& overview = in_population ? populations : in_group ? groups : periods;
-    const std::size_t overview_rows = in_population ? kEveryRow : kOverviewRows;
-
-    if (table == "slices") {
-      ++slices;
-      if (names == 0) whole = SummaryRow(rows, row);
-      if (names == 1) keep(overview.slices, overview_rows);
-    } else if (table == "rules") {
-      if (names == 0) keep(rules, kEveryRow);
-      if (names == 1 && (*primary)[row] != 0) keep(overview.rules, overview_rows);
-    } else if (table == "findings") {
-      const std::string& kind = rows.texts("kind")[row];
-      ++findings[kind].total;
-      if (names == 0 || kind.ends_with("_gap")) keep_broadest(findings[kind], {rows, row});
-    } else if (table == "recalibration") {
-      ++recalibration_rows;
-      if (names == 0 || (names == 1 && rows.texts("measure")[row] == "brier")) {
-        keep(recalibration, kTestRows);
-      }
-    } else if (names > 0) {
-      return;  // The slice all/all/all comes first.
-    } else if (table == "bins") {
-      if ((*primary)[row] != 0) keep(bins, kEveryRow);
-    } else {
-      keep(comparisons, kTestRows);
-    }
-  }
-}
-
-std::string slice_text(const SummaryRow& row) {
-  std::string text;
-  for (const char* column : {"population", "group", "period"}) {
-    if (row.text(column) == "all") continue;
-    text += text.empty() ? "" : ", ";
-    text += row.text(column);
-  }
-  return text.empty() ? "all forecasts" : text;
+void Summary::add(const TablePiece& piece) {
+  piece.for_each_slice([&](const SliceName& name, const auto& rows) {
+    if (name.depth() == 0) whole.add(rows);
+    for (const auto& row : rows) summarize(*this, name, row);
+  });
 }
 
 }  // namespace calsweep::results

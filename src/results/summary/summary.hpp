@@ -5,58 +5,51 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
 #include "calsweep/analyze.hpp"
-#include "calsweep/table.hpp"
+#include "core/table_piece.hpp"
 #include "plan/lock.hpp"
 #include "plan/settings.hpp"
+#include "results/whole_archive.hpp"
 
 namespace calsweep::results {
 
-/// A copy of one row. A column that the table lacks is NaN or empty.
-class SummaryRow {
- public:
-  SummaryRow() = default;
-  SummaryRow(const Table& table, std::size_t row);
-
-  [[nodiscard]] double number(std::string_view column) const;
-  [[nodiscard]] std::string_view text(std::string_view column) const;
-
- private:
-  std::vector<std::pair<std::string, std::variant<double, std::string>>> cells_;
+template <class Row>
+struct NamedRow : Row {
+  SliceName slice;
 };
 
 /// The first rows of some kind, and how many there were.
+template <class Row>
 struct Excerpt {
-  std::vector<SummaryRow> rows;
+  std::vector<NamedRow<Row>> rows;
   std::size_t total = 0;
 };
 
 /// The slices that differ from all/all/all in one name only, and their primary rules.
 struct Overview {
-  Excerpt slices;
-  Excerpt rules;
+  Excerpt<SliceRow> slices;
+  Excerpt<RuleRow> rules;
+};
+
+struct FindingsOfAKind : Excerpt<FindingRow> {
+  FindingKind kind;
 };
 
 /// Its size does not grow with the number of slices.
 struct Summary {
-  void add(const Table& rows);
+  void add(const TablePiece& piece);
 
-  SummaryRow whole;  ///< This and the next three are of the slice all/all/all.
-  Excerpt bins;
-  Excerpt rules;
-  Excerpt comparisons;
-  Excerpt recalibration;  ///< Of the other slices, only Brier scores.
-  std::size_t recalibration_rows = 0;
+  WholeArchive whole;
+  Excerpt<ComparisonRow> comparisons;       ///< Of the slice all/all/all.
+  Excerpt<RecalibrationRow> recalibration;  ///< Of the other slices, only Brier scores.
   Overview populations;
   Overview groups;
   Overview periods;
   std::size_t slices = 0;
-  /// By kind: gaps in any slice, and the other kinds in all/all/all.
-  std::map<std::string, Excerpt, std::less<>> findings;
+  /// By precedence: gaps in any slice, and the other kinds in all/all/all.
+  std::map<std::size_t, FindingsOfAKind> findings;
 };
 
 std::string summary_text(const Summary& summary, const plan::Job& job,
@@ -67,8 +60,5 @@ std::string verdict_text(const Summary& summary, const Plan& plan, const RunReco
 
 /// The findings, or what the data supports if there is no gap.
 std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record);
-
-/// The slice's names that are not "all", or "all forecasts".
-std::string slice_text(const SummaryRow& row);
 
 }  // namespace calsweep::results
