@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <span>
@@ -20,54 +19,33 @@ constexpr std::size_t kRowsInPart = 512;
 constexpr std::size_t kPartsPerThread = 8;
 constexpr std::size_t kLongestNumber = std::string_view("-1.2345678901234567e-100").size();
 
-/// Spreadsheets in many countries split at semicolons too.
-bool needs_quotes(std::string_view text) {
-  return std::ranges::any_of(text,
-                             [](char byte) { return byte == ',' || byte == ';' || byte == '"'; });
-}
+constexpr std::uint8_t kNeedsQuotes = 1;
+constexpr std::uint8_t kMayNeedEscape = 2;
+constexpr std::uint8_t kMayOpenFormula = 4;
 
-/// Whether the text is its own field, but for quotes around it.
-bool needs_no_escapes(std::string_view text) {
-  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"'; };
-  return std::ranges::all_of(text, is_plain) && text.substr(0, 1).find_first_of(" =+-@") != 0;
+constexpr std::array<std::uint8_t, 256> kNeedsOfByte = [] {
+  std::array<std::uint8_t, 256> needs{};
+  needs.fill(kMayNeedEscape);
+  std::fill(needs.begin() + ' ', needs.begin() + '~' + 1, 0);
+  needs[','] = needs[';'] = kNeedsQuotes;  // Spreadsheets in many countries split at semicolons.
+  needs['"'] = kNeedsQuotes | kMayNeedEscape;
+  needs[' '] = needs['='] = needs['+'] = needs['-'] = needs['@'] = kMayOpenFormula;
+  return needs;
+}();
+
+unsigned needs_of(std::string_view text) {
+  unsigned needs = 0;
+  for (const unsigned char byte : text) needs |= kNeedsOfByte[byte];
+  return needs;
 }
 
 }  // namespace
-
-/// Rules share edges and bins, so about a third of the numbers were formatted shortly before.
-class CsvFormatter::NumberTexts {
- public:
-  /// `out` has room for the longest number. Returns the end of this one.
-  char* write(double value, char* out) {
-    constexpr std::uint64_t kFibonacciHash = 0x9E37'79B9'7F4A'7C15;
-    if (recent_.empty()) recent_.resize(std::size_t{1} << kPlaceBits);
-    Text& text = recent_[std::bit_cast<std::uint64_t>(value) * kFibonacciHash >> (64 - kPlaceBits)];
-    if (text.value != value) {
-      text.value = value;
-      // Adding zero turns -0 into 0.
-      text.size =
-          fmt::format_to(text.digits.data(), FMT_COMPILE("{}"), value + 0.0) - text.digits.data();
-    }
-    std::ranges::copy(text.digits, out);
-    return out + text.size;
-  }
-
- private:
-  static constexpr int kPlaceBits = 12;
-  struct Text {
-    double value = kNoValue;
-    std::ptrdiff_t size = 0;
-    std::array<char, kLongestNumber> digits{};
-  };
-  std::vector<Text> recent_;
-};
 
 /// The text of some rows of one slice.
 class CsvFormatter::Lines {
  public:
   template <class Row>
-  void format(const SliceName& name, std::span<const Row> rows, NumberTexts& numbers) {
-    numbers_ = &numbers;
+  void format(const SliceName& name, std::span<const Row> rows) {
     const auto add_cell = [this](const char*, const auto& value) { this->add(value); };
     text_.clear();
     name.columns(add_cell);
@@ -99,14 +77,16 @@ class CsvFormatter::Lines {
   }
   void add(double value) {
     char* const out = begin_field(kLongestNumber);
-    end_field(std::isnan(value) ? out : numbers_->write(value, out));
+    // Adding zero turns -0 into 0.
+    end_field(std::isnan(value) ? out : fmt::format_to(out, FMT_COMPILE("{}"), value + 0.0));
   }
   void add(std::string_view text) {
-    if (!needs_no_escapes(text)) {
+    const unsigned needs = needs_of(text);
+    if ((needs & kMayNeedEscape) != 0 || (needs_of(text.substr(0, 1)) & kMayOpenFormula) != 0) {
       text_.append(csv_field(text) + ',');
       return;
     }
-    const bool quoted = needs_quotes(text);
+    const bool quoted = (needs & kNeedsQuotes) != 0;
     char* out = begin_field(text.size() + 2);
     if (quoted) *out++ = '"';
     out += text.copy(out, text.size());
@@ -115,14 +95,13 @@ class CsvFormatter::Lines {
   }
 
   fmt::memory_buffer text_;
-  NumberTexts* numbers_ = nullptr;
 };
 
 std::string csv_field(std::string_view text) {
   std::string field = printable(text);
   const std::size_t first = field.find_first_not_of(' ');
   if (first != std::string::npos && first == field.find_first_of("=+-@")) field.insert(0, 1, '\'');
-  if (!needs_quotes(field)) return field;
+  if ((needs_of(field) & kNeedsQuotes) == 0) return field;
   std::string quoted = "\"";
   for (const char byte : field) quoted.append(byte == '"' ? 2 : 1, byte);
   return quoted += '"';
@@ -137,25 +116,23 @@ std::string csv_header(const Table& table) {
   return header;
 }
 
-CsvFormatter::CsvFormatter(int threads) : numbers_(threads), parts_(kPartsPerThread * threads) {}
+CsvFormatter::CsvFormatter(int threads) : threads_(threads), parts_(kPartsPerThread * threads) {}
 
 CsvFormatter::~CsvFormatter() = default;
 
 void CsvFormatter::format(const TablePiece& piece,
                           const std::function<void(std::string_view)>& write) {
-  std::vector<std::function<void(Lines&, NumberTexts&)>> tasks;
+  std::vector<std::function<void(Lines&)>> tasks;
   piece.for_each_slice([&](const SliceName& name, const auto& rows) {
     for (std::size_t first = 0; first < rows.size(); first += kRowsInPart) {
       const auto part = std::span(rows).subspan(first, std::min(kRowsInPart, rows.size() - first));
-      tasks.emplace_back(
-          [&name, part](Lines& lines, NumberTexts& numbers) { lines.format(name, part, numbers); });
+      tasks.emplace_back([&name, part](Lines& lines) { lines.format(name, part); });
     }
   });
   for (std::size_t first = 0; first < tasks.size(); first += parts_.size()) {
     const std::size_t count = std::min(parts_.size(), tasks.size() - first);
-    runtime::parallel_for(
-        count, static_cast<int>(numbers_.size()),
-        [&](std::size_t part, int worker) { tasks[first + part](parts_[part], numbers_[worker]); });
+    runtime::parallel_for(count, threads_,
+                          [&](std::size_t part, int) { tasks[first + part](parts_[part]); });
     for (std::size_t part = 0; part < count; ++part) write(parts_[part].text());
   }
 }

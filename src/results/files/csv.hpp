@@ -26,9 +26,8 @@ class CsvFormatter {
   void format(const TablePiece& piece, const std::function<void(std::string_view)>& write);
 
  private:
-  class NumberTexts;
   class Lines;
-  std::vector<NumberTexts> numbers_;  ///< For each thread.
+  int threads_;
   std::vector<Lines> parts_;
 };
 

@@ -69,7 +69,7 @@ std::string paragraph_text(std::string_view lead, std::string_view text) {
       lines += '\n' + std::string(lead.size(), ' ');
       column = lead.size();
     }
-    if (column > lead.size()) word.insert(0, " ");
+    if (column > lead.size()) word.insert(0, 1, ' ');
     lines += word;
     column += width_of(word);
   }
