@@ -154,9 +154,9 @@ std::vector<Rule> parse_rules(std::string_view primary, std::string_view sweep) 
 
 std::string tick_text(Tick tick) {
   if (tick == 0 || tick == kTicksInOne) return tick == 0 ? "0" : "1";
-  std::string text = fmt::format_int(kTicksInOne + tick).str();
-  text.erase(text.find_last_not_of('0') + 1);
-  return text.replace(0, 1, "0.");
+  const fmt::format_int one_and_decimals(kTicksInOne + tick);
+  const std::string_view decimals(one_and_decimals.data() + 1, one_and_decimals.size() - 1);
+  return std::string("0.").append(decimals, 0, decimals.find_last_not_of('0') + 1);
 }
 
 }  // namespace calsweep::inline core

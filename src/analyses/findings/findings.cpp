@@ -21,6 +21,10 @@ double weaker(double first, double second) {
   return first * second <= 0 ? 0 : std::abs(first) < std::abs(second) ? first : second;
 }
 
+bool any_passes(std::span<const double> scores, double critical) {
+  return std::ranges::any_of(scores, [&](double score) { return std::abs(score) > critical; });
+}
+
 /// Sets to zero the scores that `other` does not bear out.
 void keep_confirmed(std::vector<double>& scores, std::span<const double> other, double critical) {
   for (std::size_t range = 0; range < scores.size(); ++range) {
@@ -153,12 +157,13 @@ std::vector<double> Findings::State::confirmed_in_halves(std::vector<double> sco
 
 void Findings::State::test_period(std::size_t slice, const ZoneSums& sums, Whole& whole) {
   ++whole.periods;
-  const ZoneSums others = whole.sums.without(sums);
-  keep_confirmed(whole.scores, gap_scores(others), repeated_critical);
+  if (any_passes(whole.scores, repeated_critical)) {
+    keep_confirmed(whole.scores, gap_scores(whole.sums.without(sums)), repeated_critical);
+  }
 
   std::vector<double> scores = gap_scores(sums);
-  const auto passes = [&](double score) { return std::abs(score) > period_critical; };
-  if (std::ranges::none_of(scores, passes)) return;
+  if (!any_passes(scores, period_critical)) return;
+  const ZoneSums others = whole.sums.without(sums);
   keep_confirmed(scores, contrast_scores(sums, others), period_critical);
   for (const std::size_t range : strongest_ranges(scores, zones(), period_critical)) {
     found[slice].emplace_back(

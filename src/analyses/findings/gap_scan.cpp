@@ -1,8 +1,8 @@
 #include "analyses/findings/gap_scan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <numeric>
 
 #include "core/distributions.hpp"
 
@@ -21,9 +21,15 @@ double squares_about(const engine::BinSums& sums, double expected) {
          (sums.count - sums.events) * expected * expected;
 }
 
+/// A figure as it was observed, and as it would be were a cluster one calibrated outcome.
+struct ObservedAndImplied {
+  double observed = 0;
+  double implied = 0;
+};
+
 /// What one zone adds to a test.
 struct ZoneTerm {
-  explicit ZoneTerm(std::size_t replicates) : observed(replicates), implied(replicates) {}
+  explicit ZoneTerm(std::size_t replicates) : deviations(replicates) {}
 
   /// Adds `weight` times the residuals of `rows` about the gap `gap`. `variance` is one outcome's.
   void add(const ZoneSums& rows, std::size_t zone, double weight, double gap, double variance) {
@@ -34,10 +40,10 @@ struct ZoneTerm {
         weight * weight * squares_about(sums, sums.probability / sums.count + gap);
     implied_if_independent += weight * weight * sums.count * variance;
     const double spread = weight * std::sqrt(variance);
-    for (std::size_t replicate = 0; replicate < observed.size(); ++replicate) {
+    for (std::size_t replicate = 0; replicate < deviations.size(); ++replicate) {
       const auto [count, residual] = rows.deviations[zone * rows.replicates + replicate];
-      observed[replicate] += weight * (residual - gap * count);
-      implied[replicate] += spread * count;
+      deviations[replicate].observed += weight * (residual - gap * count);
+      deviations[replicate].implied += spread * count;
     }
   }
 
@@ -45,30 +51,39 @@ struct ZoneTerm {
   double value = 0;
   double observed_if_independent = 0;
   double implied_if_independent = 0;
-  std::vector<double> observed;  ///< The deviation of `value` in each replicate.
-  std::vector<double> implied;   ///< The same, were a cluster one calibrated outcome.
+  std::vector<ObservedAndImplied> deviations;  ///< Of `value`, in each replicate.
 };
 
 /// The mean products of all pairs of zones, from which any range's variance follows.
-std::vector<double> covariances(std::span<const ZoneTerm> terms,
-                                std::vector<double> ZoneTerm::*deviations) {
-  std::vector<double> products(terms.size() * terms.size());
+std::vector<ObservedAndImplied> covariances(std::span<const ZoneTerm> terms) {
+  constexpr std::size_t kPairsAtOnce = 4;  // One sum alone would wait for each addition.
+  std::vector<ObservedAndImplied> products(terms.size() * terms.size());
   for (std::size_t first = 0; first < terms.size(); ++first) {
-    const std::vector<double>& values = terms[first].*deviations;
-    for (std::size_t second = 0; second <= first && !values.empty(); ++second) {
-      products[first * terms.size() + second] =
-          std::inner_product(values.begin(), values.end(), (terms[second].*deviations).begin(),
-                             0.0) /
-          static_cast<double>(values.size());
+    const std::vector<ObservedAndImplied>& own = terms[first].deviations;
+    for (std::size_t second = 0; second <= first && !own.empty(); second += kPairsAtOnce) {
+      const auto partner = [&](std::size_t pair) { return std::min(second + pair, first); };
+      std::array<ObservedAndImplied, kPairsAtOnce> sums{};
+      for (std::size_t replicate = 0; replicate < own.size(); ++replicate) {
+        for (std::size_t pair = 0; pair < kPairsAtOnce; ++pair) {
+          const ObservedAndImplied& other = terms[partner(pair)].deviations[replicate];
+          sums[pair].observed += own[replicate].observed * other.observed;
+          sums[pair].implied += own[replicate].implied * other.implied;
+        }
+      }
+      const auto count = static_cast<double>(own.size());
+      for (std::size_t pair = 0; pair < kPairsAtOnce; ++pair) {
+        products[first * terms.size() + partner(pair)] = {sums[pair].observed / count,
+                                                          sums[pair].implied / count};
+      }
     }
   }
   return products;
 }
 
 std::vector<double> scores_of(std::span<const ZoneTerm> terms, double correlation) {
-  const std::vector<double> observed_pairs = covariances(terms, &ZoneTerm::observed);
-  const std::vector<double> implied_pairs = covariances(terms, &ZoneTerm::implied);
+  const std::vector<ObservedAndImplied> pairs = covariances(terms);
   std::vector<double> scores;
+  scores.reserve(terms.size() * (terms.size() + 1) / 2);
   for (std::size_t first = 0; first < terms.size(); ++first) {
     double value = 0;
     double observed = 0;
@@ -76,12 +91,12 @@ std::vector<double> scores_of(std::span<const ZoneTerm> terms, double correlatio
     for (std::size_t last = first; last < terms.size(); ++last) {
       const ZoneTerm& term = terms[last];
       value += term.value;
-      if (term.observed.empty()) observed += term.observed_if_independent;
+      if (term.deviations.empty()) observed += term.observed_if_independent;
       implied += (1 - correlation) * term.implied_if_independent;
       for (std::size_t other = first; other <= last; ++other) {
         const double times = other == last ? 1 : 2;
-        observed += times * observed_pairs[last * terms.size() + other];
-        implied += times * correlation * implied_pairs[last * terms.size() + other];
+        observed += times * pairs[last * terms.size() + other].observed;
+        implied += times * correlation * pairs[last * terms.size() + other].implied;
       }
       const double variance = std::max(observed, implied);
       const bool is_void = terms[first].is_empty || term.is_empty || variance <= 1e-9;
@@ -126,6 +141,7 @@ ZoneSums::ZoneSums(const engine::SliceEvidence& evidence, std::span<const std::s
     correlation = std::clamp(evidence.outcome_correlation, 0.0, 1.0);
     replicates = std::min(max_replicates, evidence.replicates.size() / bins);
   }
+  deviations.resize(zones.size() * replicates);
   for (std::size_t zone = 0; zone < zones.size(); ++zone) {
     for (std::size_t bin = starts[zone]; bin < starts[zone + 1]; ++bin) {
       add_to(zones[zone], evidence.bins[bin].sums);
@@ -134,8 +150,8 @@ ZoneSums::ZoneSums(const engine::SliceEvidence& evidence, std::span<const std::s
       engine::BinSums change = sum_over(std::span(evidence.replicates).subspan(replicate * bins),
                                         {starts[zone], starts[zone + 1]});
       add_to(change, zones[zone], -1);
-      deviations.push_back({static_cast<float>(change.count),
-                            static_cast<float>(change.events - change.probability)});
+      deviations[zone * replicates + replicate] = {
+          static_cast<float>(change.count), static_cast<float>(change.events - change.probability)};
     }
   }
 }

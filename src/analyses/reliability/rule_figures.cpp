@@ -1,6 +1,7 @@
 // The rows of the tables of bins and of rules.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "analyses/reliability/figures.hpp"
 #include "core/distributions.hpp"
@@ -10,12 +11,13 @@ namespace {
 
 double probability_of(Tick tick) { return tick / 1e9; }
 
-std::string interval_text(const engine::Bin& bin, bool left_closed, bool first, bool last) {
-  std::string text = left_closed || first ? "[" : "(";
-  text += tick_text(bin.lower);
-  text += ", ";
-  text += tick_text(bin.upper);
-  text += !left_closed || last ? ']' : ')';
+std::string interval_text(char opening, std::string_view lower, std::string_view upper,
+                          char closing) {
+  std::string text(lower.size() + upper.size() + std::string_view("[, ]").size(), ' ');
+  text.front() = opening;
+  *std::ranges::copy(lower, text.begin() + 1).out = ',';
+  std::ranges::copy_backward(upper, text.end() - 1);
+  text.back() = closing;
   return text;
 }
 
@@ -26,6 +28,7 @@ struct SpanFigures {
   double gap = 0;
   double rate_se = kNoValue;
   double effective_count = 0;
+  Interval rate_interval = {};
   double within_squares = 0;   ///< The sum of (p - mean)^2.
   double within_products = 0;  ///< The sum of (p - mean)(y - rate).
   std::size_t band_bins = 0;   ///< The number of bins that `band` was last made for.
@@ -47,6 +50,8 @@ class RuleDescriber {
         std::ranges::count_if(binning.bins, [](const engine::Bin& bin) { return !bin.empty(); }));
     const Level band_level(level_.alpha() / static_cast<double>(std::max<std::size_t>(filled, 1)));
     const std::size_t first = figures.bins.size();
+    const bool left_closed = binning.rule->left_closed;
+    std::string upper = tick_text(binning.bins[0].lower);
     for (std::size_t at = 0; at < binning.bins.size(); ++at) {
       const engine::Bin& bin = binning.bins[at];
       BinRow& row = figures.bins.emplace_back();
@@ -55,8 +60,9 @@ class RuleDescriber {
       row.bin = static_cast<std::int64_t>(at + 1);
       row.lower = probability_of(bin.lower);
       row.upper = probability_of(bin.upper);
-      row.interval =
-          interval_text(bin, binning.rule->left_closed, at == 0, at + 1 == binning.bins.size());
+      const std::string lower = std::exchange(upper, tick_text(bin.upper));
+      row.interval = interval_text(left_closed || at == 0 ? '[' : '(', lower, upper,
+                                   !left_closed || at + 1 == binning.bins.size() ? ']' : ')');
       row.unresolved = static_cast<std::int64_t>(bin.unresolved);
       if (bin.empty()) continue;
       add_estimates(bin, binning.rule->has_intervals(), row);
@@ -92,6 +98,7 @@ class RuleDescriber {
     if (plan_.replicates > 0)
       figures.rate_se = std::sqrt(engine::variance_of(slice_.replicates.spans[span]));
     figures.effective_count = effective_count(span, level_);
+    figures.rate_interval = level_.wilson(figures.rate, figures.effective_count);
     // About a whole tick near the mean, the sums are exact and small.
     const UInt128 centre = sums.ticks() / sums.count();
     const auto rest = static_cast<double>(sums.ticks() - centre * sums.count());
@@ -122,13 +129,12 @@ class RuleDescriber {
   void add_intervals(const engine::Bin& bin, const Level& band_level, std::size_t filled,
                      BinRow& row) {
     SpanFigures& figures = figures_of(bin.span);
-    const Interval rate = level_.wilson(figures.rate, figures.effective_count);
     if (std::exchange(figures.band_bins, filled) != filled) {
       figures.band =
           band_level.clopper_pearson(figures.rate, effective_count(bin.span, band_level));
     }
-    row.rate_low = rate.low;
-    row.rate_high = rate.high;
+    row.rate_low = figures.rate_interval.low;
+    row.rate_high = figures.rate_interval.high;
     row.band_low = figures.band.low;
     row.band_high = figures.band.high;
     row.rate_se = figures.rate_se;
