@@ -43,7 +43,9 @@ target_link_libraries(planted_faults PRIVATE cuda_emulator)
 set(on_emulator PROGRAM calsweep-emulated NEEDS Python)
 command_test(Emulated.PlantedFaults ${on_emulator} COMMAND ${unittest} faults_test)
 command_test(Emulated.OneProcess ${on_emulator} COMMAND ${unittest} cards_test.OneProcess)
+command_test(Emulated.Counts ${on_emulator} COMMAND ${unittest} cards_test.Counts)
 command_test(Emulated.Bundle ${on_emulator} COMMAND ${unittest} bundle_test)
 command_test(Emulated.Ranks ${on_emulator} MPI COMMAND ${unittest} cards_test.Ranks)
 set_tests_properties(Emulated.PlantedFaults Emulated.OneProcess Emulated.Bundle Emulated.Ranks
+  Emulated.Counts
   PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'this build holds no PTX")

@@ -142,6 +142,7 @@ void add_floating(Operations& table, const std::string& type) {
   table["sqrt.rn" + type] = lanewise([](T a) { return std::sqrt(a); });
   table["neg" + type] = lanewise([](T a) { return -a; });
   table["abs" + type] = lanewise([](T a) { return std::fabs(a); });
+  table["copysign" + type] = lanewise([](T sign, T size) { return std::copysign(size, sign); });
   table["min" + type] = lanewise([](T a, T b) { return std::fmin(a, b); });
   table["max" + type] = lanewise([](T a, T b) { return std::fmax(a, b); });
   table["cvt.rmi" + type + type] = lanewise([](T a) { return std::floor(a); });

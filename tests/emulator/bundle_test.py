@@ -20,7 +20,7 @@ class Bundle(RunTest):
             "engine_tests": "true",
             "pipeline_tests": "true",
             "kernels_bench": "true",
-            "python3": "false",
+            "python3": '[ "$1" = -m ]',  # It runs the benchmark, but has no PyTorch.
         }
         (self.folder / "bin").mkdir(exist_ok=True)
         for name, text in programs.items():

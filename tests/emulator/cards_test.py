@@ -97,6 +97,35 @@ class OneProcess(OnCards):
         self.assert_one_error(failed, "uncorrectable ECC error", "--device cpu")
 
 
+class Counts(OnCards):
+    """The work stays on the card, in few launches. Each count includes the self-check's."""
+
+    def counted(self, archive, job):
+        self.calsweep(f"simulate --out b.h5 --shuffled --force {archive}")
+        self.assert_the_cpus_tables("large", f"analyze b.h5 --threads 16 --memory 4G --force {job}")
+        return self.counts()
+
+    def assert_within_budget(self, archive, job):
+        small, large = (self.counted(f"--rows {rows} {archive}", job) for rows in (50000, 200000))
+        self.assertLessEqual(large["launches"], 300)
+        self.assertLessEqual(large["waits"], 100)
+        self.assertLessEqual(large["launches"], small["launches"] + 10)
+        self.assertLess(large["downloaded_bytes"], 12e6)
+
+    def test_by_cluster(self):
+        self.assert_within_budget("", "--sweep width:2..50,quantile:2..50 --replicates 600")
+
+    def test_by_row(self):
+        self.assert_within_budget("--questions 0 --continuous", "--sweep none --replicates 128")
+
+    def test_a_study(self):
+        study = "--by model --period month --population 'edge@v1: probability > market'"
+        counts = self.counted("--rows 20000", f"{study} --replicates 128")
+        results = sum(file.stat().st_size for file in (self.folder / "cuda").iterdir())
+        self.assertLessEqual(counts["launches"], 300)
+        self.assertLess(counts["downloaded_bytes"], 2 * results)
+
+
 @needs_mpi
 class Ranks(OnCards):
     def test_two_ranks_take_a_card_each(self):

@@ -113,7 +113,8 @@ class WarpRun {
       return instruction.flow == Flow::collective ? other.at != path.at
                                                   : code_[other.at].flow != Flow::warp_barrier;
     };
-    const std::span<Path> here = std::ranges::partition(waiting_, elsewhere);
+    const std::span<Path> here(std::partition(waiting_.begin(), waiting_.end(), elsewhere),
+                               waiting_.end());
     LaneMask present = 0;
     LaneMask members = 0;
     for (const Path other : here) {
@@ -136,6 +137,8 @@ class WarpRun {
 void set_constants(const Kernel& kernel, Lanes* registers, std::uint32_t first_thread,
                    std::uint32_t blocks, std::uint32_t threads) {
   for (const auto& [number, value] : kernel.constants) registers[number].fill(value);
+  registers[kZero].fill(0);
+  registers[kOne].fill(1);
   registers[kBlockSize].fill(threads);
   registers[kGridSize].fill(blocks);
   for (int lane = 0; lane < kWarpSize; ++lane) {

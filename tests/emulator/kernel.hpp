@@ -20,6 +20,7 @@ using Register = std::uint32_t;
 /// The registers that every kernel has.
 enum SpecialRegister : Register {
   kZero,
+  kOne,
   kDiscarded,
   kCarry,
   kThreadIndex,

@@ -1,8 +1,11 @@
 #include "machine.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "fault.hpp"
 
@@ -69,6 +72,11 @@ cudaError_t Machine::wait_for_card(int card) {
   return cards[card].failure;
 }
 
+void Machine::add_time(std::chrono::duration<double> spent) {
+  if (gettid() == getpid()) seconds += spent.count();
+  if (std::exchange(downloaded, false)) counts.emulating_seconds = seconds;
+}
+
 void Machine::finish() const {
   if (const char* const file = std::getenv("CALSWEEP_EMULATOR_COUNTS")) {
     std::string by_kernel;
@@ -86,12 +94,13 @@ void Machine::finish() const {
   "downloaded_bytes": {},
   "peak_device_bytes": {},
   "peak_pinned_bytes": {},
+  "emulating_seconds": {},
   "kernels": {{{}
   }}
 }}
 )",
         counts.launches, counts.waits, counts.uploaded_bytes, counts.downloaded_bytes,
-        counts.peak_device_bytes, counts.peak_pinned_bytes, by_kernel);
+        counts.peak_device_bytes, counts.peak_pinned_bytes, counts.emulating_seconds, by_kernel);
     if (!out.flush()) fault("cannot write CALSWEEP_EMULATOR_COUNTS, {}", file);
   }
   if (allocations.size() + pinned.size() + streams.size() + events.size() > 0) {

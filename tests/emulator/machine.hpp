@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -53,6 +54,8 @@ struct RegisteredKernel {
 
 struct Counts {
   std::uint64_t launches = 0, waits = 0, uploaded_bytes = 0, downloaded_bytes = 0;
+  /// Spent in the runtime's functions by the process's first thread, until its last download.
+  double emulating_seconds = 0;
   std::size_t peak_device_bytes = 0, peak_pinned_bytes = 0;
 };
 
@@ -66,6 +69,7 @@ struct Machine {
   /// Runs the stream up to `position`, and counts a wait if that takes any work.
   cudaError_t wait(Stream& stream, std::uint64_t position);
   cudaError_t wait_for_card(int card);
+  void add_time(std::chrono::duration<double> spent);
   /// Writes the counts, and faults at a leak.
   void finish() const;
 
@@ -79,6 +83,8 @@ struct Machine {
   std::map<std::uint64_t, std::pair<int, std::size_t>> allocations;  ///< The card and the bytes.
   std::map<const char*, std::size_t> pinned;
   Counts counts;
+  double seconds = 0;
+  bool downloaded = false;  ///< In the current call.
 };
 
 /// What CUDA keeps for each host thread.
@@ -94,7 +100,9 @@ Machine& machine();
 template <class Body>
 cudaError_t runtime_call(const Body& body) {
   const std::scoped_lock lock(machine().mutex);
+  const auto start = std::chrono::steady_clock::now();
   const cudaError_t status = body(machine());
+  machine().add_time(std::chrono::steady_clock::now() - start);
   if (status != cudaSuccess) this_thread.last_error = status;
   return status;
 }

@@ -92,6 +92,17 @@ void atomic(const Instruction& instruction, Warp& warp, LaneMask lanes) {
   });
 }
 
+void compare_and_swap(const Instruction& instruction, Warp& warp, LaneMask lanes) {
+  for_each_lane(lanes, [&](int lane) {
+    std::uint64_t old = 0;
+    std::byte* bytes = locate(instruction, warp, lane, 1, sizeof old, Access::read);
+    std::memcpy(&old, bytes, sizeof old);
+    if (old == warp.operand(instruction, 2)[lane])
+      std::memcpy(bytes, &warp.operand(instruction, 3)[lane], sizeof old);
+    warp.operand(instruction, 0)[lane] = old;
+  });
+}
+
 template <class T>
 void add_accesses(Operations& table, std::initializer_list<std::string> types) {
   const std::pair<std::string, Space> spaces[] = {{"", Space::generic},
@@ -147,6 +158,7 @@ void add_memory_access(Operations& table) {
   add_accesses<std::uint16_t>(table, {".u16", ".b16"});
   add_accesses<std::uint32_t>(table, {".u32", ".b32", ".f32"});
   add_accesses<std::uint64_t>(table, {".u64", ".b64", ".f64"});
+  table["atom.global.cas.b64"] = table["atom.cas.b64"] = {compare_and_swap};
   add_address_casts<Space::global>(table, ".global");
   add_address_casts<Space::shared>(table, ".shared");
   add_address_casts<Space::local>(table, ".local");

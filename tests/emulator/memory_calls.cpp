@@ -75,6 +75,7 @@ cudaError_t download(Machine& state, Stream& stream, void* to, const void* from,
   state.counts.downloaded_bytes += bytes;
   const cudaError_t status = enqueue(state, stream, [=, card = stream.card] {
     std::memcpy(to, device_bytes(from, bytes, card, Access::read), bytes);
+    machine().downloaded = true;
   });
   return is_pinned(state, to, bytes) ? status : state.wait(stream, stream.end());
 }
