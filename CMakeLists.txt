@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(calsweep VERSION 0.1.0 LANGUAGES C CXX)
+project(calsweep VERSION 0.2.0 LANGUAGES C CXX)
 
 option(CALSWEEP_CUDA "Build the CUDA backend if there is a toolkit" ON)
 option(CALSWEEP_TESTS "Build the tests and benchmarks" ON)
@@ -14,6 +14,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The installed library is a shared one.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Most of a file's time goes to library headers, so several files are compiled as one.
+option(CMAKE_UNITY_BUILD "Compile several sources at once" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "How many")
 
 include(cmake/Cuda.cmake)
 find_package(fmt REQUIRED)
@@ -28,6 +31,7 @@ target_include_directories(calsweep_base INTERFACE
 target_compile_options(calsweep_base INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>" # Unity builds raise it falsely.
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${CALSWEEP_WERROR}>>:-Werror>")
 target_link_libraries(calsweep_base INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
 

@@ -7,6 +7,7 @@
 
 #include "runtime/parallel.hpp"
 #include "tests/engine/coverage_worlds.hpp"
+#include "tests/engine/rival_worlds.hpp"
 
 namespace {
 
@@ -53,6 +54,23 @@ void print_table(const std::vector<Measured>& measured, Figures Measured::*kind,
   }
 }
 
+void print_rivals(int archives) {
+  using enum calsweep::test::Rival;
+  const std::vector<std::pair<std::string, calsweep::test::RivalWorld>> worlds = {
+      {"logit + 0.5, 300 questions x 30 days", {biased, 300, 30}},
+      {"logit + 0.5, 30 questions x 30 days", {biased, 30, 30}},
+      {"logit x 4, 300 questions x 30 days", {extreme, 300, 30}},
+      {"logit x 4, 500 questions", {extreme, 500}},
+      {"0.9 for one question in ten, 500 questions", {reckless, 500}}};
+  fmt::print("\n| rival | measure | coverage | width | the truth loses |\n|---|---|--:|--:|--:|\n");
+  for (const auto& [name, world] : worlds) {
+    for (const auto& [measure, record] : measure_rival(world, archives)) {
+      fmt::print("| {} | `{}` | {} | {} | {} |\n", name, measure, percent_text(record.coverage),
+                 ratio_text(record.width), percent_text(record.truth_loses));
+    }
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
@@ -71,4 +89,5 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   print_table(measured, &Measured::shares, percent_text, intervals);
   print_table(measured, &Measured::widths, ratio_text, intervals);
   print_table(measured, &Measured::shares, percent_text, {"p_value", "ks_p", "kuiper_p", "z"});
+  print_rivals(archives);
 }

@@ -4,9 +4,9 @@
 #include <random>
 
 #include "engine/binning/slice_bins.hpp"
-#include "engine/bootstrap/block_builder.hpp"
 #include "engine/bootstrap/layout.hpp"
 #include "kernels/cpu/simd.hpp"
+#include "tests/kernels/entry_list.hpp"
 
 namespace calsweep {
 namespace {
@@ -20,7 +20,7 @@ std::unique_ptr<Backend> backend_of(benchmark::State& state) {
     state.SkipWithError("not measured: no GPU");
     return nullptr;
   }
-  auto backend = state.range(0) == 1 ? cuda_backend(open_gpu(0), 1) : cpu_backend(1);
+  auto backend = state.range(0) == 1 ? cuda_backend(open_gpu(0)) : cpu_backend();
   state.SetLabel(backend->name());
   return backend;
 }
@@ -29,30 +29,35 @@ void count_as(benchmark::State& state, const char* name, double count) {
   state.counters[name] = {count, benchmark::Counter::kIsIterationInvariantRate};
 }
 
+std::unique_ptr<Resampler> resampler_of(const Backend& backend) {
+  return backend.resampler(0, {.terms = std::uint64_t{1} << 32, .wave = std::uint64_t{1} << 32},
+                           {});
+}
+
+void time_totals(benchmark::State& state, Resampler& resampler, const SweepPlan& plan,
+                 std::uint32_t tiles) {
+  resampler.start(plan, 1);
+  while (state.KeepRunning()) {
+    resampler.make_totals({0, tiles}, [](double) {});
+    benchmark::DoNotOptimize(resampler.fetch_totals().data());
+  }
+}
+
 /// Ten million entries of a million clusters, with their weights drawn: 1,024 replicates.
 void cluster_kernel(benchmark::State& state) {
   const auto backend = backend_of(state);
   if (!backend) return;
-  const auto totals = static_cast<std::uint32_t>(2 * state.range(1));
-  const Resources resources;
-  RunRecord record;
-  Monitor monitor(resources, record);
-  Team team;
-  Workspace work = {*backend, team, monitor, {.terms = std::uint64_t{1} << 32}, {}, {}};
-  BlockStore blocks(work);
-  BlockBuilder builder(totals, backend->block_shape(), blocks);
+  SweepPlan plan;
+  plan.totals = static_cast<std::uint32_t>(2 * state.range(1));
+  test::EntryList entries = {plan.totals};
   std::mt19937_64 random(1);
   for (int cluster = 0; cluster < 1'000'000; ++cluster) {
-    builder.start_cluster(random());
-    for (int entry = 0; entry < 10; ++entry) builder.add(random() % totals, 1);
+    entries.hashes.push_back(random());
+    for (int entry = 0; entry < 10; ++entry) entries.add(random() % plan.totals, 1);
   }
-  builder.finish();
-  const auto resampler = backend->resampler(0);
-  while (state.KeepRunning()) {
-    resampler->start({0, 8}, totals);
-    blocks.read(blocks.effort(), [&](auto group, double) { resampler->add_clusters(group); });
-    benchmark::DoNotOptimize(resampler->totals().data());
-  }
+  const auto resampler = resampler_of(*backend);
+  entries.give_to(*resampler, *backend);
+  time_totals(state, *resampler, plan, 8);
   count_as(state, "entry-replicates", 1e7 * 8 * kTile);
 }
 
@@ -67,14 +72,9 @@ void cluster_weights_alone(benchmark::State& state) {
 void row_kernel(benchmark::State& state) {
   const auto backend = backend_of(state);
   if (!backend) return;
-  std::vector<Stratum> strata;
-  for (std::uint64_t at = 0; at < 7000; ++at) strata.push_back({at, 3000});
-  const auto resampler = backend->resampler(0);
-  while (state.KeepRunning()) {
-    resampler->start({0, 4}, strata.size());
-    resampler->draw_rows(strata);
-    benchmark::DoNotOptimize(resampler->totals().data());
-  }
+  SweepPlan plan;
+  for (; plan.totals < 7000; ++plan.totals) plan.strata.push_back({plan.totals, 3000});
+  time_totals(state, *resampler_of(*backend), plan, 4);
   count_as(state, "draws", 7000.0 * 4 * kTile);
 }
 
@@ -90,15 +90,14 @@ void sort_and_bin(benchmark::State& state) {
   const auto backend = backend_of(state);
   if (!backend) return;
   const std::vector<std::uint32_t> page = page_of_keys(52'000);
-  const auto sorter = backend->sorter();
-  while (state.KeepRunning()) {
-    std::vector<std::uint32_t> keys = page;
-    std::vector<std::uint32_t> cuts = {0, kPageTicks / 2};
-    std::vector<Segment> segments;
-    sorter->clear_tallies();
-    sorter->add_keys(keys);
-    sorter->bin(cuts, 500 * kPageTicks, segments);
-  }
+  const std::vector<std::uint32_t> starts = {0, 1}, members = {0};
+  const std::vector<std::uint64_t> none_before(kPages + 1);
+  const auto inputs = backend->inputs();
+  const auto worker = backend->worker();
+  worker->start_binning({(*inputs)(starts), (*inputs)(members), 1, 1},
+                        {.resolved_before = (*inputs)(none_before), .slices = 1});
+  const Shard shard = {{}, page.size(), page.size(), [&](const auto& take) { take(page); }, {}};
+  while (state.KeepRunning()) benchmark::DoNotOptimize(worker->bin(shard, {0, 1}, {}));
   count_as(state, "rows", 52'000);
 }
 
@@ -110,19 +109,20 @@ void sweep_kernel(benchmark::State& state) {
   for (Tick tick = 0; tick <= kTicksInOne; tick += kTicksInOne / 100) {
     const std::uint32_t position = 0;
     const Tally tally = {500, 500, 0};
-    segments.push_back(simd::sum_tallies(&position, &tally, 1, tick));
+    segments.push_back(sum_tallies(&position, &tally, 1, tick));
   }
   const Profile profile(segments, {});
   const RuleSet rules = {parse_rules("width:10", "width:2..100,quantile:2..100"), width_rule(10)};
-  const SliceLayout layout = lay_out_rows(bin_slice(rules, profile, false), 0);
   constexpr std::uint32_t kTiles = 64;
-  std::vector<Moments> moments(kTiles * layout.plan.spans.size());
-  std::vector<double> series(kTiles * kTile * layout.plan.series());
-  const auto resampler = backend->resampler(0);
-  resampler->start({0, kTiles}, layout.plan.totals);
-  resampler->draw_rows(layout.strata);
+  Plan plan;
+  plan.replicates = kTiles * kTile;
+  const SliceLayout layout = lay_out_rows(bin_slice(rules, profile, false), plan, 0);
+  const auto resampler = resampler_of(*backend);
+  resampler->start(layout.plan, 1);
+  resampler->make_totals({0, kTiles}, [](double) {});
   while (state.KeepRunning()) {
-    resampler->sweep(layout.plan, SweepPass::main, kTiles, kTiles * kTile, {moments, series});
+    resampler->sweep(SweepPass::main, kTiles, {0, kTiles});
+    benchmark::DoNotOptimize(resampler->fetch_totals().data());  // It waits for a GPU.
   }
   count_as(state, "bin-replicates",
            static_cast<double>(layout.plan.bin_spans.size()) * kTiles * kTile);

@@ -1,18 +1,22 @@
 find_package(hwy REQUIRED)
 
 add_library(calsweep_kernels STATIC
-  cpu/cpu_backend.cpp cpu/cpu_sorter.cpp cpu/simd_clusters.cpp cpu/simd_lanes.cpp
+  shared/entries.cpp
+  cpu/block_builder.cpp cpu/block_store.cpp cpu/cpu_backend.cpp cpu/cpu_resampler.cpp
+  cpu/simd_clusters.cpp cpu/simd_lanes.cpp
   cuda/serial_grid.cpp)
 target_link_libraries(calsweep_kernels PUBLIC calsweep_runtime PRIVATE hwy::hwy hwy::hwy_contrib)
 # Lets the compiler vectorise comparisons, here and in what links this. It changes no value.
 target_compile_options(calsweep_kernels PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)
 
 if(CMAKE_CUDA_COMPILER)
-  target_sources(calsweep_kernels PRIVATE cuda/cuda_backend.cu cuda/cuda_resampler.cu)
+  target_sources(calsweep_kernels PRIVATE
+    cuda/cuda_backend.cu cuda/cuda_device.cu cuda/cuda_resampler.cu)
   # ptxas chooses each kernel's registers, so that its blocks can start on every architecture.
-  # A spill in one of our own kernels is a warning, and so an error in CI.
+  # A spill in one of the bootstrap's kernels is a warning, and so an error in CI.
   set_source_files_properties(cuda/cuda_resampler.cu PROPERTIES
     COMPILE_OPTIONS -Xptxas=--warn-on-spills)
+  set_source_files_properties(cuda/cuda_device.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # No sort is of 2^31 items, so Thrust need not compile each kernel twice.
   set_source_files_properties(cuda/cuda_backend.cu PROPERTIES
     COMPILE_DEFINITIONS THRUST_FORCE_32_BIT_OFFSET_TYPE)
@@ -28,8 +32,10 @@ else()
 endif()
 target_include_directories(calsweep_kernels SYSTEM PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:${CALSWEEP_THRUST_DIR}>)
-set_source_files_properties(cpu/cpu_sorter.cpp PROPERTIES
-  COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
+# The CPU's loops are compiled for AVX-512, for AVX2, and for any processor.
+target_compile_definitions(calsweep_kernels PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP>"
+  "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)>")
 # Highway includes these again for each instruction set.
 set_source_files_properties(cpu/simd_clusters.cpp cpu/simd_lanes.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,80 +4,108 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "calsweep/error.hpp"
-#include "kernels/shared/row_draws.hpp"
-#include "kernels/shared/segment.hpp"
-#include "kernels/shared/sweep_plan.hpp"
-#include "kernels/shared/term_block.hpp"
+#include "kernels/shared/cuts.hpp"
+#include "kernels/shared/fold.hpp"
+#include "kernels/shared/held_out_passes.hpp"
+#include "kernels/shared/support_pass.hpp"
+#include "runtime/budget.hpp"
 
 namespace calsweep::kernels {
 
-/// Distinct keys in rising order, each with a value. Valid until the sorter's next call.
-template <class Key, class Value>
-struct Reduced {
-  std::span<const Key> keys;
-  std::span<const Value> values;
-};
-
-/// Sorts and bins for one host thread. It may reorder what it is given.
-class Sorter {
+/// Lists that kernels read. A list must outlive this, and must not change.
+class Inputs {
  public:
-  virtual ~Sorter() = default;
+  virtual ~Inputs() = default;
 
-  virtual void clear_tallies() = 0;
-  /// Adds a forecast for each sort key.
-  virtual void add_keys(std::span<std::uint32_t> keys) = 0;
-  virtual void add_tallies(std::span<std::uint32_t> positions, std::span<Tally> tallies) = 0;
-  virtual Reduced<std::uint32_t, Tally> tallies() = 0;
-  /// Appends the segments that start at each of the rising `cuts` and are not empty. The first
-  /// position of every slice with tallies must be among the cuts.
-  virtual void bin(std::span<std::uint32_t> cuts, Tick page_start,
-                   std::vector<Segment>& segments) = 0;
+  /// The list's address on the device.
+  template <class T>
+  const T* operator()(const std::vector<T>& list) {
+    return static_cast<const T*>(place(std::as_bytes(std::span(list))));
+  }
 
-  /// Counts equal keys.
-  virtual Reduced<std::uint64_t, std::uint32_t> collapse(std::span<std::uint64_t> keys) = 0;
+ private:
+  virtual const void* place(std::span<const std::byte> bytes) = 0;
 };
 
-/// Consecutive tiles of replicates.
-struct Wave {
-  std::uint32_t first_tile = 0;
-  std::uint32_t tiles = 0;
+/// Each adds what it finds in the entries to counters.
+using EntryPass = std::variant<SupportPass, SplitPass, HeldOutPass>;
+
+struct PairPass;
+
+/// Works on one shard at a time. The CPU has a worker for each thread, and a GPU has one.
+class Worker {
+ public:
+  virtual ~Worker() = default;
+
+  virtual void start_binning(const SliceMap& slices, const CutPlan& cuts) = 0;
+  /// The segments, by slice and then by probability, of the pages' stored and counted forecasts.
+  virtual std::vector<Segment> bin(const Shard& shard, IndexRange pages,
+                                   std::span<const CountedKey> counted) = 0;
+
+  /// The entries stay on the device until the next call. `timed` asks for each cluster's time.
+  virtual Entries collapse(const Shard& shard, const SliceMap& slices, const CellMap& cells,
+                           bool timed) = 0;
+  virtual std::vector<Entry> fetch_entries() = 0;
+
+  virtual void clear_counters(std::size_t size) = 0;
+  virtual void count(const EntryPass& pass, const Entries& entries, const CellMap& cells) = 0;
+  /// Matches the sides of a comparison in each of the shard's clusters.
+  virtual void count_pairs(const PairPass& pass, const Shard& shard, const SliceMap& slices,
+                           const CellMap& cells) = 0;
+  /// On the host, until the next of these four calls.
+  virtual std::span<std::uint64_t> counters(std::size_t size) = 0;
 };
 
-struct SweepOutput {
-  std::span<Moments> moments;  ///< [tile][span]
-  std::span<double> series;    ///< [tile][series][replicate]
-};
-
-/// Holds the totals of one wave, as [tile][total][replicate], and sweeps them.
+/// Makes a batch's replicates, a wave at a time, and folds them. Only what is folded, and what
+/// ranks exchange, ever leaves the device.
 class Resampler {
  public:
+  using Progress = std::function<void(double done)>;
+
   virtual ~Resampler() = default;
 
-  /// The most tiles that the device itself has room for.
-  [[nodiscard]] virtual std::uint32_t most_tiles(const SweepPlan& plan) const = 0;
+  /// By cluster, these keep the entries of all shards for every wave. Workers may add at once.
+  virtual void start_entries(std::uint32_t totals) = 0;
+  virtual void add_entries(const Entries& entries, int worker) = 0;
+  virtual void finish_entries() = 0;
+  [[nodiscard]] virtual std::uint64_t spilled_bytes() const = 0;
 
-  /// The CPU takes scratch memory for each thread, so a large sweep may have to use fewer.
-  virtual void limit_threads(int /*threads*/) {}
+  /// Starts with nothing folded. Returns the tiles that suit a wave that `ranks` ranks share. The
+  /// plan must outlive the waves.
+  virtual std::uint32_t start(const SweepPlan& plan, std::uint32_t ranks) = 0;
+  /// Sets the wave's totals, [tile][total][replicate], from the plan's strata or else the entries.
+  virtual void make_totals(Wave wave, const Progress& progress) = 0;
+  virtual std::span<const std::int64_t> fetch_totals() = 0;
+  virtual void load_totals(Wave wave, std::span<const std::int64_t> totals) = 0;
+  /// Sweeps the first `tiles` tiles of the totals, into their places in the wave `whole`.
+  virtual void sweep(SweepPass pass, std::uint32_t tiles, Wave whole) = 0;
+  /// Has `fill` add the other ranks' tiles to each array that was swept.
+  virtual void share_swept(const std::function<void(std::span<std::byte>)>& fill) = 0;
+  virtual void fold(SweepPass pass, Wave wave) = 0;
 
-  /// Starts a wave with every total at zero.
-  virtual void start(Wave wave, std::uint32_t totals) = 0;
-  virtual void add_clusters(std::span<const TermBlock> blocks) = 0;
-  /// Sets each total to its stratum's weight.
-  virtual void draw_rows(std::span<const Stratum> strata) = 0;
-  /// The totals in host memory, once all are added.
-  virtual std::span<std::int64_t> totals() = 0;
-  /// Replaces the wave with one made elsewhere.
-  virtual void load(Wave wave, std::uint32_t totals, std::span<const std::int64_t> values) = 0;
+  /// On the host, until the next start.
+  virtual Folded fetch_folded() = 0;
+  /// Takes up changes to what `fetch_folded` gave.
+  virtual void load_folded() = 0;
+};
 
-  /// Sweeps the wave's first `tiles` tiles.
-  virtual void sweep(const SweepPlan& plan, SweepPass pass, std::uint32_t tiles,
-                     std::uint32_t replicates, SweepOutput output) = 0;
+/// The sizes that suit a device. A key is a row in one of its slices.
+struct Sizes {
+  int workers = 1;
+  std::size_t shard_keys = 0;    ///< Small buckets are joined up to this many.
+  std::size_t piece_keys = 0;    ///< The most that a worker has room for.
+  std::size_t batch_totals = 0;  ///< Of the slices that are resampled together.
+  /// If so, workers take many pages at once, and rows stay on the device for later batches.
+  bool whole_axis = false;
 };
 
 class Backend {
@@ -85,24 +113,17 @@ class Backend {
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual BlockShape block_shape() const = 0;
-  /// The size of a wave that keeps it busy.
-  [[nodiscard]] virtual std::size_t wave_bytes() const = 0;
-  /// The number of keys that a sorter is best given at once.
-  [[nodiscard]] virtual std::size_t sort_keys() const = 0;
-  /// The most that it has room for.
-  [[nodiscard]] virtual std::size_t most_sort_keys() const { return SIZE_MAX; }
-  /// The host memory that a sorter of so many keys, or a resampler, takes for copies to and from
-  /// the device.
-  [[nodiscard]] virtual std::size_t copy_bytes(std::size_t /*keys*/) const { return 0; }
-  [[nodiscard]] virtual std::unique_ptr<Sorter> sorter() const = 0;
-  [[nodiscard]] virtual std::unique_ptr<Resampler> resampler(std::uint64_t seed) const = 0;
+  [[nodiscard]] virtual Sizes sizes(const runtime::Budget& budget) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Inputs> inputs() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Worker> worker() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Resampler> resampler(
+      std::uint64_t seed, const runtime::Budget& budget,
+      const std::filesystem::path& spill_folder) const = 0;
 };
 
-std::unique_ptr<Sorter> cpu_sorter();
-std::unique_ptr<Backend> cpu_backend(int threads);
+std::unique_ptr<Backend> cpu_backend();
 
-/// The GPU's kernels and launches, run one thread after another in `memory` bytes.
+/// A GPU's stages and launches, run one thread after another as if in `memory` bytes.
 std::unique_ptr<Backend> serial_grid_backend(std::size_t memory);
 
 struct GpuSurvey {
@@ -120,8 +141,8 @@ struct Gpu {
 };
 /// Throws GpuError if that GPU cannot be used.
 Gpu open_gpu(int index);
-/// `threads` host threads will share it.
-std::unique_ptr<Backend> cuda_backend(const Gpu& gpu, int threads);
+/// Copies go through `pinned_bytes` of host memory.
+std::unique_ptr<Backend> cuda_backend(const Gpu& gpu, std::size_t pinned_bytes = 2 << 20);
 
 class GpuError : public MachineError {
  public:

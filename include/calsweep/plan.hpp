@@ -44,6 +44,8 @@ struct Plan {
   std::vector<std::string> population;  ///< Each is "NAME@VERSION: EXPRESSION".
   std::string compare;
   bool recalibrate = false;
+  std::string question;  ///< Empty: question or question_id, else the column of the clusters.
+  std::vector<std::string> pair_by;  ///< Empty: the question, and the day where both sides have it.
 };
 
 }  // namespace calsweep

@@ -5,12 +5,23 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "kernels/shared/row_draws.hpp"
-#include "kernels/shared/segment.hpp"
+#include "kernels/cpu/term_block.hpp"
+#include "kernels/shared/binning_kernels.hpp"
+#include "kernels/shared/fold.hpp"
+#include "kernels/shared/support_pass.hpp"
 #include "kernels/shared/sweep_bodies.hpp"
-#include "kernels/shared/term_block.hpp"
+
+namespace calsweep::kernels {
+
+template <class AddPair>
+struct VisitPairs;
+class AddPairTotals;
+class AddPairSpread;
+
+}  // namespace calsweep::kernels
 
 namespace calsweep::kernels::simd {
 
@@ -30,35 +41,33 @@ struct alignas(64) PartialTotal {
   std::uint16_t even[kTile / 2];
   std::uint16_t odd[kTile / 2];
 };
-/// A tile's totals, and their partial sums with the number of terms in each.
+struct TotalState {
+  std::uint16_t partial_terms;
+  bool has_wide;  ///< If not, its 64-bit sums are not yet written, and stand for zeros.
+};
+/// A tile's totals. Each is its partial sums plus its wide ones, which most totals never need.
 struct TileTotals {
-  std::int64_t* totals;
+  std::int64_t* wide;
   PartialTotal* partials;
-  std::uint16_t* partial_terms;
+  TotalState* states;
 };
 void add_terms(const TermBlock& block, const std::uint8_t* weights, TileTotals tile);
-/// Moves what is left of the first `totals` partial sums into the totals.
-void finish_terms(std::size_t totals, TileTotals tile);
+/// Writes those totals out in 64 bits. `out` may be their own wide sums.
+void widen(TileTotals tile, IndexRange totals, std::int64_t* out);
 
-Segment sum_tallies(const std::uint32_t* positions, const Tally* tallies, std::uint32_t size,
-                    Tick page_start);
-void sort_falling(std::span<double> values);
 void draw_strata(std::uint64_t seed, std::span<const Stratum> strata, std::uint32_t tile,
                  std::int64_t* totals);
 void draw_noise(std::uint64_t seed, std::uint32_t bins, std::uint32_t tile, double* noise);
 
-/// One panel in one tile. The pointers are to that tile's arrays.
-struct PanelTask {
-  const SweepPlan* plan;
-  std::uint32_t panel;
-  SweepPass pass;
-  std::uint32_t live_lanes;
-  const std::int64_t* totals;
-  const double* noise;
-  Prefix* scratch;
-  Moments* moments;
-  double* series;
-};
-void sweep_panel(const PanelTask& task);
+/// All of a panel's work on a tile. `moments` are that tile's.
+void sweep_panel(const PanelTile& work, SweepPass pass, const double* draws, const double* noise,
+                 Moments* moments);
+
+/// The shared kernels that gain from wide vectors.
+using VectorKernel =
+    std::variant<const MarkPages<std::uint32_t>*, const SumSegments<std::uint32_t>*,
+                 const VisitClusters<SupportPass>*, const FoldSpans*, const FoldSeries*,
+                 const VisitPairs<AddPairTotals>*, const VisitPairs<AddPairSpread>*>;
+void run(VectorKernel kernel, IndexRange threads);
 
 }  // namespace calsweep::kernels::simd

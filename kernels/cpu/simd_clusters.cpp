@@ -15,47 +15,68 @@ HWY_BEFORE_NAMESPACE();
 namespace calsweep::kernels::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-HWY_INLINE void move_partial(std::size_t total, TileTotals tile) {
-  const PartialTotal partial = std::exchange(tile.partials[total], {});
-  tile.partial_terms[total] = 0;
-  std::int64_t* sums = tile.totals + total * kTile;
-  for (std::size_t pair = 0; pair < kTile / 2; ++pair) {
-    sums[2 * pair] += partial.even[pair];
-    sums[2 * pair + 1] += partial.odd[pair];
+void widen_loop(TileTotals tile, IndexRange totals, std::int64_t* out) {
+  for (std::size_t total = totals.first; total < totals.end(); ++total, out += kTile) {
+    const PartialTotal& partial = tile.partials[total];
+    const std::int64_t* wide = tile.wide + total * kTile;
+    const auto write = [&](const auto& wide_at) HWY_ATTR {
+      CALSWEEP_LANES
+      for (std::size_t pair = 0; pair < kTile / 2; ++pair) {
+        out[2 * pair] = wide_at(2 * pair) + partial.even[pair];
+        out[2 * pair + 1] = wide_at(2 * pair + 1) + partial.odd[pair];
+      }
+    };
+    if (tile.states[total].has_wide) {
+      write([&](std::size_t at) { return wide[at]; });
+    } else {
+      write([](std::size_t) { return std::int64_t{0}; });
+    }
   }
 }
 
-void finish_loop(std::size_t totals, TileTotals tile) {
-  for (std::size_t total = 0; total < totals; ++total) {
-    if (tile.partial_terms[total] > 0) move_partial(total, tile);
+/// Moves the total's partial sums into its wide ones, and returns those.
+HWY_INLINE std::int64_t* make_wide(std::uint32_t total, TileTotals tile) {
+  std::int64_t* wide = tile.wide + std::size_t{total} * kTile;
+  widen_loop(tile, {total, 1}, wide);
+  tile.partials[total] = {};
+  tile.states[total] = {0, true};
+  return wide;
+}
+
+HWY_INLINE std::int64_t* wide_sums(std::uint32_t total, TileTotals tile) {
+  return tile.states[total].has_wide ? tile.wide + std::size_t{total} * kTile
+                                     : make_wide(total, tile);
+}
+
+void draw_plainly(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
+                  std::uint32_t tile, std::uint8_t* weights) {
+  auto* out = reinterpret_cast<RandomBits*>(weights);
+  for (const std::uint64_t hash : label_hashes) {
+    for (std::uint32_t draw = 0; draw < kDrawsInTile; ++draw) {
+      *out++ = cluster_weights(seed, hash, tile * kDrawsInTile + draw);
+    }
   }
 }
 
 #if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE || HWY_TARGET == HWY_SVE_256 || \
     HWY_TARGET == HWY_SVE2_128
 
-// Without vectors of a fixed size, the GPU's bodies serve.
-void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
-                  std::uint32_t tile, std::uint8_t* weights) {
-  auto* out = reinterpret_cast<std::uint64_t*>(weights);
-  for (const std::uint64_t hash : label_hashes) {
-    for (std::uint32_t word = 0; word < kWordsInTile; ++word) {
-      *out++ = cluster_weights(seed, hash, tile * kWordsInTile + word);
-    }
-  }
-}
+// Without vectors of a fixed size, plain loops serve.
+constexpr auto& weights_loop = draw_plainly;
 
 void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals tile) {
   for (const TermRun run : block.runs) {
-    for (std::uint32_t word = 0; word < kWordsInTile; ++word) {
-      std::int32_t sums[kWordWeights] = {};
-      sum_run(run, block.clusters.data(), block.digits.data(),
-              reinterpret_cast<const std::uint64_t*>(weights) + word, kWordsInTile, sums);
-      for (std::uint32_t at = 0; at < kWordWeights; ++at) {
-        tile.totals[std::size_t{run.total} * kTile + lane_of(word, at)] += std::int64_t{sums[at]}
-                                                                           << run.shift;
+    std::int32_t sums[kTile] = {};
+    for (std::uint32_t term = run.first; term < run.first + run.terms; ++term) {
+      const std::uint8_t* row = weights + std::size_t{block.clusters[term]} * kWeightRowBytes;
+      const std::int32_t digit = run.scaled ? block.digits[term] : 1;
+      for (std::size_t byte = 0; byte < kWeightRowBytes; ++byte) {
+        sums[byte] += digit * (row[byte] & 0xF);
+        sums[kWeightRowBytes + byte] += digit * (row[byte] >> 4);
       }
     }
+    std::int64_t* wide = wide_sums(run.total, tile);
+    for (std::size_t at = 0; at < kTile; ++at) wide[at] += std::int64_t{sums[at]} << run.shift;
   }
 }
 
@@ -82,91 +103,86 @@ HWY_INLINE U32 times(U32 x, std::uint32_t multiplier) {
   return hn::BitCast(kU32, hn::MulEven(x, hn::Set(kU32, multiplier)));
 }
 
-/// Adds `Unit` times the weight of each of the eight bytes of two words.
-template <std::uint8_t Unit>
-HWY_INLINE U8 add_weights(U8 sums, U32 low, U32 high) {
-  const U8 bytes = hn::BitCast(kU8, hn::OddEven(hn::Shuffle2301(high), low));
-  // One table of sixteen holds the two rarest steps.
-  static_assert(weight_threshold(2) < 240 && weight_threshold(3) == 251);
-  alignas(16) static constexpr std::uint8_t kFrom240[16] = {
-      0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, Unit, Unit, Unit, Unit, 2 * Unit};
-  const U8 above = hn::SaturatedSub(bytes, hn::Set(kU8, 240));
-  sums = hn::Add(sums, hn::TableLookupBytes(hn::LoadDup128(kU8, kFrom240), above));
-  CALSWEEP_UNROLL
-  for (int k = 0; k < 3; ++k) {
-    const auto reached = hn::Gt(bytes, hn::Set(kU8, weight_threshold(k) - 1));
-#if HWY_TARGET <= HWY_AVX3
-    sums = hn::IfThenElse(reached, hn::Add(sums, hn::Set(kU8, Unit)), sums);
-#else
-    sums = hn::Add(sums, hn::IfThenElseZero(reached, hn::Set(kU8, Unit)));
-#endif
-  }
-  return sums;
-}
+HWY_INLINE U8 low_nibbles(U8 bytes) { return hn::And(bytes, hn::Set(kU8, 0x0F)); }
+HWY_INLINE U8 high_nibbles(U8 bytes) { return hn::ShiftRight<4>(bytes); }
 
-struct RoundKeys {
-  std::uint32_t low[kPhiloxRounds];
-  std::uint32_t high[kPhiloxRounds];
+/// What every draw of a tile shares.
+struct DrawConstants {
+  std::uint32_t low_keys[kWeightRounds];
+  std::uint32_t high_keys[kWeightRounds];
+  alignas(16) std::uint8_t weights[2][16];  ///< Of each low nibble, and of each high one.
+
+  explicit DrawConstants(std::uint64_t seed) {
+    for (std::uint32_t round = 0; round < kWeightRounds; ++round) {
+      low_keys[round] = static_cast<std::uint32_t>(seed) + round * kPhiloxKeyStep0;
+      high_keys[round] = static_cast<std::uint32_t>(seed >> 32) + round * kPhiloxKeyStep1;
+    }
+    for (std::uint64_t nibble = 0; nibble < 16; ++nibble) {
+      weights[0][nibble] = weights_of_nibbles(nibble);
+      weights[1][nibble] = weights_of_nibbles(nibble << 4);
+    }
+  }
 };
 
-/// A vector of weights for each of several clusters, which hides the multiplier's latency.
-template <std::size_t Clusters>
-HWY_INLINE void draw_vectors(const RoundKeys& keys, const std::uint64_t* hashes, U32 words,
+/// A vector of weights for each of several pairs of clusters, which hides the multiplier's latency.
+/// Each 16 bytes of a vector work on one draw of the two clusters of a pair.
+template <std::size_t Pairs>
+HWY_INLINE void draw_vectors(const DrawConstants& constants, const std::uint64_t* hashes, U32 draws,
                              std::uint8_t* weights) {
-  U32 x0[Clusters], x1[Clusters], x2[Clusters], x3[Clusters];
+  U32 x0[Pairs], x1[Pairs], x2[Pairs], x3[Pairs];
   CALSWEEP_UNROLL
-  for (std::size_t i = 0; i < Clusters; ++i) {
-    // In the first round, the hash's half of the work is the same in every lane.
-    const std::uint64_t product = std::uint64_t{kPhiloxMultiplier0} * (hashes[i] & 0xFFFF'FFFF);
-    x1[i] = times(words, kPhiloxMultiplier1);
-    x0[i] = hn::Xor(high_half(x1[i]), hn::Set(kU32, (hashes[i] >> 32) ^ keys.low[0]));
-    x2[i] = hn::Set(kU32, (product >> 32) ^ keys.high[0]);
-    x3[i] = hn::Set(kU32, static_cast<std::uint32_t>(product));
+  for (std::size_t i = 0; i < Pairs; ++i) {
+    x0[i] = hn::BitCast(kU32, hn::LoadDup128(kU64, hashes + 2 * i));
+    x1[i] = high_half(x0[i]);
+    x2[i] = draws;
+    x3[i] = hn::Zero(kU32);
   }
   CALSWEEP_UNROLL
-  for (std::size_t round = 1; round < kPhiloxRounds; ++round) {
+  for (std::size_t round = 0; round < kWeightRounds; ++round) {
     CALSWEEP_UNROLL
-    for (std::size_t i = 0; i < Clusters; ++i) {
+    for (std::size_t i = 0; i < Pairs; ++i) {
       const U32 product0 = times(x0[i], kPhiloxMultiplier0);
       const U32 product1 = times(x2[i], kPhiloxMultiplier1);
-      x0[i] = hn::Xor3(high_half(product1), x1[i], hn::Set(kU32, keys.low[round]));
+      x0[i] = hn::Xor3(high_half(product1), x1[i], hn::Set(kU32, constants.low_keys[round]));
       x1[i] = product1;
-      x2[i] = hn::Xor3(high_half(product0), x3[i], hn::Set(kU32, keys.high[round]));
+      x2[i] = hn::Xor3(high_half(product0), x3[i], hn::Set(kU32, constants.high_keys[round]));
       x3[i] = product0;
     }
   }
+  const auto store = [&](auto words, std::size_t cluster) HWY_ATTR {
+    const U8 bytes = hn::BitCast(kU8, words);
+    hn::Store(
+        hn::Or(
+            hn::TableLookupBytes(hn::LoadDup128(kU8, constants.weights[0]), low_nibbles(bytes)),
+            hn::TableLookupBytes(hn::LoadDup128(kU8, constants.weights[1]), high_nibbles(bytes))),
+        kU8, weights + cluster * kWeightRowBytes);
+  };
   CALSWEEP_UNROLL
-  for (std::size_t i = 0; i < Clusters; ++i) {
-    const U8 low = add_weights<1>(hn::Zero(kU8), x0[i], x1[i]);
-    hn::Store(add_weights<16>(low, x2[i], x3[i]), kU8, weights + i * kWeightRowBytes);
+  for (std::size_t i = 0; i < Pairs; ++i) {
+    const auto low = hn::BitCast(kU64, hn::OddEven(hn::Shuffle2301(x1[i]), x0[i]));
+    const auto high = hn::BitCast(kU64, hn::OddEven(hn::Shuffle2301(x3[i]), x2[i]));
+    store(hn::InterleaveLower(kU64, low, high), 2 * i);
+    store(hn::InterleaveUpper(kU64, low, high), 2 * i + 1);
   }
 }
 
 void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights) {
-  constexpr std::size_t kTogether = HWY_TARGET <= HWY_AVX3 ? 6 : 3;
-  RoundKeys keys;
-  for (std::uint32_t round = 0; round < kPhiloxRounds; ++round) {
-    keys.low[round] = static_cast<std::uint32_t>(seed) + round * kPhiloxKeyStep0;
-    keys.high[round] = static_cast<std::uint32_t>(seed >> 32) + round * kPhiloxKeyStep1;
-  }
+  constexpr std::size_t kPairs = HWY_TARGET <= HWY_AVX3 ? 6 : 3;
+  const DrawConstants constants(seed);
+  const std::size_t together = label_hashes.size() / (2 * kPairs) * (2 * kPairs);
   for (std::size_t offset = 0; offset < kWeightRowBytes; offset += kVectorBytes) {
-    const U32 words =
-        hn::BitCast(kU32, hn::Iota(kU64, (std::uint64_t{tile} * kWeightRowBytes + offset) / 8));
-    std::size_t at = 0;
-    for (; at + kTogether <= label_hashes.size(); at += kTogether) {
-      draw_vectors<kTogether>(keys, &label_hashes[at], words,
-                              weights + at * kWeightRowBytes + offset);
-    }
-    for (; at < label_hashes.size(); ++at) {
-      draw_vectors<1>(keys, &label_hashes[at], words, weights + at * kWeightRowBytes + offset);
+    const auto words = hn::Iota(kU64, (std::uint64_t{tile} * kWeightRowBytes + offset) / 8);
+    const U32 draws = hn::BitCast(kU32, hn::ShiftRight<1>(words));
+    for (std::size_t at = 0; at < together; at += 2 * kPairs) {
+      draw_vectors<kPairs>(constants, &label_hashes[at], draws,
+                           weights + at * kWeightRowBytes + offset);
     }
   }
+  draw_plainly(seed, label_hashes.subspan(together), tile, weights + together * kWeightRowBytes);
 }
 
 HWY_INLINE U16 even_bytes(U16 pairs) { return hn::And(pairs, hn::Set(kU16, 0xFF)); }
-HWY_INLINE U8 low_nibbles(U8 bytes) { return hn::And(bytes, hn::Set(kU8, 0x0F)); }
-HWY_INLINE U8 high_nibbles(U8 bytes) { return hn::ShiftRight<4>(bytes); }
 HWY_INLINE U8 weights_of(std::uint16_t cluster, const std::uint8_t* weights) {
   return hn::Load(kU8, weights + std::size_t{cluster} * kWeightRowBytes);
 }
@@ -255,13 +271,13 @@ void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals 
     const std::uint16_t* clusters = block.clusters.data() + run.first;
     if (run.scaled) {
       add_scaled_run(run, clusters, block.digits.data() + run.first, weights,
-                     tile.totals + std::size_t{run.total} * kTile);
+                     wide_sums(run.total, tile));
       continue;
     }
-    if (tile.partial_terms[run.total] + run.terms > 0xFFFF / kMaxWeight) {
-      move_partial(run.total, tile);
+    if (tile.states[run.total].partial_terms + run.terms > 0xFFFF / kMaxWeight) {
+      make_wide(run.total, tile);
     }
-    tile.partial_terms[run.total] += run.terms;
+    tile.states[run.total].partial_terms += run.terms;
     add_unit_run(clusters, run.terms, weights, tile.partials[run.total]);
   }
 }
@@ -276,7 +292,7 @@ namespace calsweep::kernels::simd {
 
 HWY_EXPORT(weights_loop);
 HWY_EXPORT(terms_loop);
-HWY_EXPORT(finish_loop);
+HWY_EXPORT(widen_loop);
 
 void draw_weights(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights) {
@@ -287,8 +303,8 @@ void add_terms(const TermBlock& block, const std::uint8_t* weights, TileTotals t
   HWY_DYNAMIC_DISPATCH(terms_loop)(block, weights, tile);
 }
 
-void finish_terms(std::size_t totals, TileTotals tile) {
-  HWY_DYNAMIC_DISPATCH(finish_loop)(totals, tile);
+void widen(TileTotals tile, IndexRange totals, std::int64_t* out) {
+  HWY_DYNAMIC_DISPATCH(widen_loop)(tile, totals, out);
 }
 
 }  // namespace calsweep::kernels::simd

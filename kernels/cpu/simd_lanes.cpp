@@ -5,18 +5,52 @@
 // Highway needs this order.
 #include <hwy/highway.h>
 
-#include "kernels/cpu/shared_bins.hpp"
+#include <bit>
+
 #include "kernels/cpu/simd.hpp"
-#include "kernels/shared/sum_tallies.hpp"
+#include "kernels/shared/pair_sums.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace calsweep::kernels::simd::HWY_NAMESPACE {
 
 std::int64_t this_target() { return HWY_TARGET; }
 
-HWY_FLATTEN Segment tallies_loop(const std::uint32_t* positions, const Tally* tallies,
-                                 std::uint32_t size, Tick page_start) {
-  return calsweep::kernels::sum_tallies(positions, tallies, size, page_start);
+struct ListAboveInVectors {
+  std::uint32_t operator()(const double* tile, double sign, double floor, double* list) const {
+    namespace hn = hwy::HWY_NAMESPACE;
+    const hn::CappedTag<double, 8> lanes;
+    std::uint32_t size = 0;
+    for (const double* half = tile; half < tile + kTile; half += 64) {
+      std::uint64_t above = 0;
+      for (std::size_t at = 0; at < 64; at += hn::Lanes(lanes)) {
+        std::uint8_t bits[8] = {};
+        hn::StoreMaskBits(lanes,
+                          hn::Gt(hn::Mul(hn::LoadU(lanes, half + at), hn::Set(lanes, sign)),
+                                 hn::Set(lanes, floor)),
+                          bits);
+        above |= std::uint64_t{bits[0]} << at;
+      }
+      for (; above != 0; above &= above - 1)
+        list[size++] = sign * half[std::countr_zero(above)] + 0;
+    }
+    return size;
+  }
+};
+
+template <class Kernel>
+HWY_FLATTEN void threads_loop(const Kernel kernel, IndexRange threads) {
+  if constexpr (requires { kernel.visit_from(0); }) {
+    for (std::uint32_t at = threads.first; at < threads.end();) at = kernel.visit_from(at);
+  } else if constexpr (std::is_same_v<Kernel, FoldSeries>) {
+    for (std::uint32_t at = threads.first; at < threads.end(); ++at)
+      kernel.template operator()<ListAboveInVectors>(at);
+  } else {
+    for (std::size_t at = threads.first; at < threads.end(); ++at) kernel(at);
+  }
+}
+
+void kernel_loop(VectorKernel kernel, IndexRange threads) {
+  std::visit([&](const auto* own) { threads_loop(*own, threads); }, kernel);
 }
 
 HWY_FLATTEN void strata_loop(std::uint64_t seed, std::span<const Stratum> strata,
@@ -35,58 +69,40 @@ void noise_loop(std::uint64_t seed, std::uint32_t bins, std::uint32_t tile, doub
   }
 }
 
-HWY_FLATTEN void panel_loop(const PanelTask& task) {
-  const SweepPlan& plan = *task.plan;
-  const SweepView view = {plan.panels.data(),     plan.sources.data(), plan.cut_residuals.data(),
-                          plan.spans.data(),      plan.rules.data(),   plan.bin_spans.data(),
-                          plan.probe_spans.data()};
-  const Panel panel = plan.panels[task.panel];
-  sum_prefixes<kTile>(view, panel, task.totals, 0, task.live_lanes, task.scratch,
-                      task.series + std::size_t{task.panel} * kPanelSeries * kTile);
-  for (std::size_t span = panel.spans.first; span < panel.spans.first + panel.spans.size; ++span) {
-    task.moments[span] = task.pass == SweepPass::pilot
-                             ? span_moments<SweepPass::pilot>(plan.spans[span], task.scratch)
-                             : span_moments<SweepPass::main>(plan.spans[span], task.scratch);
-  }
-  if (task.pass == SweepPass::pilot) return;
-  for (std::size_t rule = panel.rules.first; rule < panel.rules.first + panel.rules.size; ++rule) {
-    sweep_rule<kTile>(view, plan.rules[rule], task.scratch, task.noise, 0,
-                      task.series + (plan.first_rule_series() + rule * kRuleSeries) * kTile);
-  }
-  for (std::size_t at = panel.probes.first; at < panel.probes.first + panel.probes.size; ++at) {
-    probe_span<kTile>(plan.spans[plan.probe_spans[at]], task.scratch, 0,
-                      task.series + (plan.first_probe_series() + at * kProbeSeries) * kTile);
-  }
-}
-
-template <class Counter>
-HWY_INLINE void sharing_loop(std::span<const CellEntry> entries, const std::uint32_t* coarse,
-                             const CellBins* bins, CellSharing<Counter>* sharing) {
-  std::uint32_t earlier[kRuleTile] = {};  // The cluster's forecasts so far in the bin.
-  for (std::size_t at = 1; at < entries.size(); ++at) {
-    const CellEntry before = entries[at - 1];
-    const CellEntry entry = entries[at];
-    const CellBins& old_bins = bins[coarse[before.cell]];
-    const CellBins& new_bins = bins[coarse[entry.cell]];
-    CellSharing<Counter>& shared = sharing[coarse[entry.cell]];
-    CALSWEEP_LANES
-    for (std::size_t rule = 0; rule < kRuleTile; ++rule) {
-      const std::uint32_t same = old_bins.bin[rule] == new_bins.bin[rule] ? ~0U : 0U;
-      earlier[rule] = (earlier[rule] + before.count) & same;
-      shared.pairs[rule] += Counter{earlier[rule]} * entry.count;
-      shared.repeats[rule] += same & 1U;
+HWY_FLATTEN void panel_loop(const PanelTile& tile, SweepPass pass, const double* draws,
+                            const double* noise, Moments* moments) {
+  const Panel panel = tile.panel;
+  const SweepView plan = tile.plan;
+  const PanelTile work = {plan, panel, 0, tile.live_lanes, tile.totals, tile.prefixes, tile.series};
+  // A quarter of a tile's sums fit in the registers.
+  constexpr int kLanes = kTile / 4;
+  const auto in_quarters = [&](const auto& task) HWY_ATTR {
+    for (PanelTile part = work; part.lane < kTile; part.lane += kLanes) task(part);
+  };
+  in_quarters([&](const PanelTile& part) HWY_ATTR {
+    SourceSums<kLanes> whole = {};
+    for (std::uint32_t at = panel.sources.first; at < panel.sources.end(); ++at) {
+      const Source source = plan.sources[at];
+      const std::int64_t* weights = part.weights_of(source);
+      whole.add_count(weights);
+      whole.add_scores(source, weights);
     }
+    scan_sources<kLanes>(part, panel.sources, 0, {}, whole);
+  });
+  for (std::uint32_t span = panel.spans.first; span < panel.spans.end(); ++span) {
+    moments[span] = pass == SweepPass::pilot
+                        ? span_moments<SweepPass::pilot>(work, plan.spans[span])
+                        : span_moments<SweepPass::main>(work, plan.spans[span]);
   }
-}
-
-void narrow_sharing_loop(std::span<const CellEntry> entries, const std::uint32_t* coarse,
-                         const CellBins* bins, NarrowSharing* sharing) {
-  sharing_loop(entries, coarse, bins, sharing);
-}
-
-void wide_sharing_loop(std::span<const CellEntry> entries, const std::uint32_t* coarse,
-                       const CellBins* bins, WideSharing* sharing) {
-  sharing_loop(entries, coarse, bins, sharing);
+  if (pass == SweepPass::pilot) return;
+  in_quarters([&](const PanelTile& part) HWY_ATTR {
+    for (std::uint32_t rule = panel.rules.first; rule < panel.rules.end(); ++rule) {
+      sweep_rule<kLanes>(part, rule, draws, noise);
+    }
+  });
+  for (std::uint32_t span = 0; span < panel.primary_spans; ++span) {
+    sweep_span<kTile>(work, panel.spans.first + span);
+  }
 }
 
 }  // namespace calsweep::kernels::simd::HWY_NAMESPACE
@@ -96,12 +112,10 @@ HWY_AFTER_NAMESPACE();
 namespace calsweep::kernels::simd {
 
 HWY_EXPORT(this_target);
-HWY_EXPORT(tallies_loop);
+HWY_EXPORT(kernel_loop);
 HWY_EXPORT(strata_loop);
 HWY_EXPORT(noise_loop);
 HWY_EXPORT(panel_loop);
-HWY_EXPORT(narrow_sharing_loop);
-HWY_EXPORT(wide_sharing_loop);
 
 std::string target_name() {
   const std::int64_t target = HWY_DYNAMIC_DISPATCH(this_target)();
@@ -115,9 +129,8 @@ std::vector<std::int64_t> targets() {
 
 void use_target(std::int64_t target) { hwy::SetSupportedTargetsForTest(target); }
 
-Segment sum_tallies(const std::uint32_t* positions, const Tally* tallies, std::uint32_t size,
-                    Tick page_start) {
-  return HWY_DYNAMIC_DISPATCH(tallies_loop)(positions, tallies, size, page_start);
+void run(VectorKernel kernel, IndexRange threads) {
+  HWY_DYNAMIC_DISPATCH(kernel_loop)(kernel, threads);
 }
 
 void draw_strata(std::uint64_t seed, std::span<const Stratum> strata, std::uint32_t tile,
@@ -129,16 +142,9 @@ void draw_noise(std::uint64_t seed, std::uint32_t bins, std::uint32_t tile, doub
   HWY_DYNAMIC_DISPATCH(noise_loop)(seed, bins, tile, noise);
 }
 
-void sweep_panel(const PanelTask& task) { HWY_DYNAMIC_DISPATCH(panel_loop)(task); }
-
-void add_sharing(std::span<const CellEntry> entries, const std::uint32_t* coarse,
-                 const CellBins* bins, NarrowSharing* sharing) {
-  HWY_DYNAMIC_DISPATCH(narrow_sharing_loop)(entries, coarse, bins, sharing);
-}
-
-void add_sharing(std::span<const CellEntry> entries, const std::uint32_t* coarse,
-                 const CellBins* bins, WideSharing* sharing) {
-  HWY_DYNAMIC_DISPATCH(wide_sharing_loop)(entries, coarse, bins, sharing);
+void sweep_panel(const PanelTile& work, SweepPass pass, const double* draws, const double* noise,
+                 Moments* moments) {
+  HWY_DYNAMIC_DISPATCH(panel_loop)(work, pass, draws, noise, moments);
 }
 
 }  // namespace calsweep::kernels::simd

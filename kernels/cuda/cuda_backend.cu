@@ -1,72 +1,39 @@
-// The CUDA backend: the Thrust pipeline and the grid kernels on a GPU.
-#include <thrust/execution_policy.h>
+// The CUDA backend: the shared stages on a GPU, and how a card is found.
 #include <thrust/system/cuda/execution_policy.h>
+#include <thrust/system_error.h>
 
-#include <cub/device/device_radix_sort.cuh>
-
+#include "kernels/cuda/card_shares.hpp"
 #include "kernels/cuda/cuda_device.cuh"
-#include "kernels/cuda/grid_resampler.hpp"
-#include "kernels/shared/sum_tallies.hpp"
-#include "kernels/thrust_sorter.hpp"
+#include "kernels/stages/device_worker.hpp"
 
 namespace calsweep::kernels {
 namespace {
 
-/// Thrust's temporary memory, from the stream's pool so that it is reused without waiting.
-struct PoolAllocator {
-  using value_type = char;
-  cudaStream_t stream;
-
-  char* allocate(std::ptrdiff_t bytes) const {
-    void* memory = nullptr;
-    check_cuda(cudaMallocAsync(&memory, std::max<std::ptrdiff_t>(bytes, 1), stream), "find memory");
-    return static_cast<char*>(memory);
-  }
-  void deallocate(char* memory, std::size_t /*bytes*/) const { cudaFreeAsync(memory, stream); }
-};
-
-class CudaSystem : public CudaDevice {
+class ThrustDevice : public CudaDevice {
  public:
-  static constexpr std::uint32_t kPieceTallies = 64;
-  explicit CudaSystem(int index) : CudaDevice(index, 0), allocator_{stream()} {}
+  using CudaDevice::CudaDevice;
 
-  auto policy() { return thrust::cuda::par_nosync(allocator_).on(stream()); }
-
-  static CALSWEEP_HOST_DEVICE Segment sum(const std::uint32_t* positions, const Tally* tallies,
-                                          std::uint32_t size, Tick page_start) {
-    return sum_tallies(positions, tallies, size, page_start);
-  }
-
-  template <class Key>
-  void sort(Key* keys, std::size_t size) {
-    thrust::sort(policy(), keys, keys + size);
-  }
-
-  /// By CUB, since thrust::sort_by_key also compiles kernels that it never runs.
-  void sort_by_key(std::uint32_t* keys, Tally* values, std::size_t size) {
-    std::uint32_t* sorted_keys = room(sorted_keys_, size);
-    Tally* sorted_values = room(sorted_values_, size);
-    std::size_t bytes = 0;
-    const auto run = [&](void* scratch) {
-      check_cuda(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted_keys, values,
-                                                 sorted_values, size, 0, 32, stream()),
-                 "sort");
-    };
-    run(nullptr);
-    run(room(scratch_, bytes));
-    const auto copy_back = [&](auto* to, auto* from) {
-      check_cuda(cudaMemcpyAsync(to, from, size * sizeof *to, cudaMemcpyDeviceToDevice, stream()),
-                 "copy");
-    };
-    copy_back(keys, sorted_keys);
-    copy_back(values, sorted_values);
+  template <class Call>
+  auto with_thrust(const Call& call) try {
+    return call(thrust::cuda::par_nosync(allocator_).on(stream()));
+  } catch (const thrust::system_error& error) {
+    throw GpuError("failed to run a kernel: " +
+                   std::string(cudaGetErrorString(static_cast<cudaError_t>(error.code().value()))));
   }
 
  private:
-  PoolAllocator allocator_;
-  Array<std::uint32_t> sorted_keys_;
-  Array<Tally> sorted_values_;
-  Array<char> scratch_;
+  /// Thrust's temporary memory comes from the pool too.
+  struct Allocator {
+    using value_type = char;
+    CudaDevice* device;
+
+    char* allocate(std::ptrdiff_t bytes) const {
+      return static_cast<char*>(device->allocate(bytes));
+    }
+    void deallocate(char* memory, std::size_t /*bytes*/) const { device->release(memory); }
+  };
+
+  Allocator allocator_ = {this};
 };
 
 cudaDeviceProp properties_of(int index) {
@@ -83,45 +50,38 @@ std::string describe(int index) {
 
 class CudaBackend final : public Backend {
  public:
-  // The sorters share a quarter of the memory, the pool keeps an eighth, and the resampler has
-  // half.
-  CudaBackend(const Gpu& gpu, int threads)
-      : index_(gpu.index),
-        name_(describe(gpu.index)),
-        sort_keys_(
-            std::clamp<std::size_t>(gpu.memory / 4 / threads / kBytesInSortKey, 1 << 10, 1 << 20)),
-        resampler_memory_(gpu.memory / 2) {
+  CudaBackend(const Gpu& gpu, std::size_t pinned_bytes)
+      : name_(describe(gpu.index)),
+        memory_(gpu.memory),
+        device_(std::make_shared<ThrustDevice>(gpu.index, pinned_bytes)) {
+    // Otherwise the pool would give its memory back to the driver at every wait.
     cudaMemPool_t pool = nullptr;
-    std::uint64_t kept_bytes = gpu.memory / 8;
-    check_cuda(cudaDeviceGetDefaultMemPool(&pool, index_), "open its memory pool");
+    std::uint64_t kept_bytes = gpu.memory;
+    check_cuda(cudaDeviceGetDefaultMemPool(&pool, gpu.index), "open its memory pool");
     check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
                "set up its memory pool");
   }
 
   [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] BlockShape block_shape() const override { return kGridBlockShape; }
-  [[nodiscard]] std::size_t wave_bytes() const override { return std::size_t{1} << 30; }
-  [[nodiscard]] std::size_t sort_keys() const override { return sort_keys_; }
-  [[nodiscard]] std::size_t most_sort_keys() const override { return sort_keys_; }
-  [[nodiscard]] std::size_t copy_bytes(std::size_t keys) const override {
-    return CudaDevice::kPinnedBuffers * CudaDevice::kPinnedBytes + keys * kFetchedBytesInKey;
+  [[nodiscard]] Sizes sizes(const runtime::Budget& /*budget*/) const override {
+    return CardShares(memory_).sizes();
   }
-  [[nodiscard]] std::unique_ptr<Sorter> sorter() const override {
-    return std::make_unique<ThrustSorter<CudaSystem>>(index_);
+  [[nodiscard]] std::unique_ptr<Inputs> inputs() const override {
+    return std::make_unique<DeviceInputs<ThrustDevice>>(device_);
   }
-  [[nodiscard]] std::unique_ptr<Resampler> resampler(std::uint64_t seed) const override {
-    return cuda_resampler(seed, index_, resampler_memory_);
+  [[nodiscard]] std::unique_ptr<Worker> worker() const override {
+    return std::make_unique<DeviceWorker<ThrustDevice>>(device_, CardShares(memory_).rows);
+  }
+  [[nodiscard]] std::unique_ptr<Resampler> resampler(
+      std::uint64_t seed, const runtime::Budget& budget,
+      const std::filesystem::path& spill_folder) const override {
+    return cuda_resampler(device_, memory_, seed, budget, spill_folder);
   }
 
  private:
-  static constexpr std::size_t kBytesInSortKey = 256;
-  /// A tally with its position, a distinct key with its count, and a quarter more as arrays grow.
-  static constexpr std::size_t kFetchedBytesInKey = (sizeof(Tally) + 4 + 8 + 4) * 5 / 4;
-
-  int index_;
   std::string name_;
-  std::size_t sort_keys_ = 0;
-  std::size_t resampler_memory_ = 0;
+  std::size_t memory_;
+  std::shared_ptr<ThrustDevice> device_;
 };
 
 std::string explain(cudaError_t status) {
@@ -170,8 +130,8 @@ Gpu open_gpu(int index) {
   return gpu;
 }
 
-std::unique_ptr<Backend> cuda_backend(const Gpu& gpu, int threads) {
-  return std::make_unique<CudaBackend>(gpu, threads);
+std::unique_ptr<Backend> cuda_backend(const Gpu& gpu, std::size_t pinned_bytes) {
+  return std::make_unique<CudaBackend>(gpu, pinned_bytes);
 }
 
 }  // namespace calsweep::kernels

@@ -1,18 +1,16 @@
-// One CUDA stream with its memory: reused device arrays, and pinned buffers for every copy.
+// A GPU as a device: one stream, arrays from its memory pool, and pinned buffers for every copy.
 #pragma once
 
 #include <cuda_runtime.h>
 
-#include <algorithm>
 #include <array>
-#include <cstring>
 #include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
 
-#include "calsweep/error.hpp"
-#include "kernels/cuda/grid_kernels.hpp"
+#include "core/contract.hpp"
+#include "kernels/backend.hpp"
 #include "runtime/host_array.hpp"
 
 namespace calsweep::kernels {
@@ -23,167 +21,130 @@ inline void check_cuda(cudaError_t status, const char* action) {
   throw GpuError(std::string("failed to ") + action + ": " + cudaGetErrorString(status));
 }
 
+inline constexpr std::uint32_t kBlockThreads = 256;
+
 template <class Kernel>
-__global__ void __launch_bounds__(grid::Geometry::kBlockThreads)
-    run_kernel(grid::Geometry geometry, Kernel kernel) {
-  geometry.run(kernel, blockIdx.x, threadIdx.x);
+__global__ void __launch_bounds__(kBlockThreads) run_kernel(std::uint32_t threads, Kernel kernel) {
+  const std::uint32_t thread = blockIdx.x * kBlockThreads + threadIdx.x;
+  if (thread < threads) kernel(thread);
 }
 
-/// Device memory. Only a CudaDevice can fill or read it.
-template <class T>
-class DeviceArray {
- public:
-  DeviceArray() = default;
-  DeviceArray(DeviceArray&& other) noexcept { *this = std::move(other); }
-  DeviceArray& operator=(DeviceArray&& other) noexcept {
-    std::swap(index_, other.index_);
-    std::swap(data_, other.data_);
-    std::swap(capacity_, other.capacity_);
-    std::swap(fetched_, other.fetched_);
-    return *this;
-  }
-  ~DeviceArray() {
-    if (data_ != nullptr && cudaSetDevice(index_) == cudaSuccess) cudaFree(data_);
-  }
-
-  [[nodiscard]] T* data() const { return data_; }
-
- private:
-  friend class CudaDevice;
-  int index_ = 0;
-  T* data_ = nullptr;
-  std::size_t capacity_ = 0;
-  runtime::HostArray<T> fetched_;
-};
-
+/// For one host thread at a time. Its calls return before the GPU is done, unless they download.
 class CudaDevice {
  public:
+  /// It must not outlive its device.
   template <class T>
-  using Array = DeviceArray<T>;
-
-  static constexpr std::size_t kPinnedBuffers = 4;
-  static constexpr std::size_t kPinnedBytes = std::size_t{1} << 19;
-
-  // It delegates, so that the destructor frees whatever was made before a failure.
-  CudaDevice(int index, std::size_t memory) : CudaDevice(index) {
-    memory_ = memory;
-    select();
-    check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "make a stream");
-    for (Pinned& pinned : pinned_) {
-      check_cuda(cudaMallocHost(&pinned.bytes, kPinnedBytes), "pin host memory");
-      check_cuda(cudaEventCreateWithFlags(&pinned.copied, cudaEventDisableTiming), "make an event");
+  class Array {
+   public:
+    Array() = default;
+    Array(Array&& other) noexcept
+        : owner_(other.owner_),
+          data_(std::exchange(other.data_, nullptr)),
+          capacity_(std::exchange(other.capacity_, 0)) {}
+    ~Array() {
+      if (data_ != nullptr) owner_->release(data_);
     }
-  }
+    [[nodiscard]] T* data() const { return data_; }
+
+   private:
+    friend CudaDevice;
+    CudaDevice* owner_ = nullptr;
+    T* data_ = nullptr;
+    std::size_t capacity_ = 0;
+    runtime::HostArray<T> fetched_;
+  };
+  /// Enough for the whole axis of a batch.
+  using PageKey = std::uint64_t;
+
+  CudaDevice(int index, std::size_t pinned_bytes);
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
-  ~CudaDevice() {
-    if (stream_ == nullptr || cudaSetDevice(index_) != cudaSuccess) return;
-    cudaStreamSynchronize(stream_);
-    for (Pinned& pinned : pinned_) {
-      if (pinned.copied != nullptr) cudaEventDestroy(pinned.copied);
-      if (pinned.bytes != nullptr) cudaFreeHost(pinned.bytes);
-    }
-    cudaStreamDestroy(stream_);
-  }
+  ~CudaDevice();
 
-  [[nodiscard]] std::size_t memory() const { return memory_; }
-
-  /// The current device is a setting of each host thread, and any thread may call.
-  cudaStream_t stream() const {
-    select();
-    return stream_;
-  }
+  /// Selects the card for the calling thread, and queues what is still to be uploaded.
+  cudaStream_t stream();
+  void* allocate(std::size_t bytes);
+  void release(void* memory) noexcept;
 
   template <class T>
   T* room(Array<T>& array, std::size_t size) {
     if (size <= array.capacity_) return array.data_;
-    check_cuda(cudaStreamSynchronize(stream()), "run a kernel");
-    const std::size_t capacity = size + (array.capacity_ > 0 ? size / 4 : 0);
-    array.index_ = index_;
+    if (array.data_ != nullptr) release(std::exchange(array.data_, nullptr));
+    array.owner_ = this;
     array.capacity_ = 0;
-    check_cuda(cudaFree(std::exchange(array.data_, nullptr)), "free memory");
-    check_cuda(cudaMalloc(&array.data_, capacity * sizeof(T)), "find memory");
-    array.capacity_ = capacity;
+    array.data_ = static_cast<T*>(allocate(size * sizeof(T)));
+    array.capacity_ = size;
     return array.data_;
   }
-
   template <class T>
   T* zero(Array<T>& array, std::size_t size) {
     T* data = room(array, size);
     if (size > 0) check_cuda(cudaMemsetAsync(data, 0, size * sizeof(T), stream()), "clear memory");
     return data;
   }
-
-  /// Returns once `values` may change. The host fills one buffer while others are copied.
-  template <class Value, class T>
-  T* stage(std::span<Value> values, Array<T>& array) {
-    static_assert(std::is_same_v<std::remove_const_t<Value>, T>);
-    auto* to = reinterpret_cast<char*>(room(array, values.size()));
-    const auto* from = reinterpret_cast<const char*>(values.data());
-    for (std::size_t done = 0; done < values.size_bytes(); done += kPinnedBytes) {
-      const std::size_t bytes = std::min(kPinnedBytes, values.size_bytes() - done);
-      Pinned& pinned = next_pinned();
-      std::memcpy(pinned.bytes, from + done, bytes);
-      copy(to + done, pinned.bytes, bytes, cudaMemcpyHostToDevice, pinned);
-    }
+  template <class T>
+  const T* stage(std::span<const T> values, Array<T>& array) {
+    copy_in(room(array, values.size()), values);
     return array.data_;
   }
-
   template <class T>
-  void copy_out(const Array<T>& array, std::span<T> values) {
-    const auto* from = reinterpret_cast<const char*>(array.data_);
-    auto* to = reinterpret_cast<char*>(values.data());
-    for (std::size_t done = 0; done < values.size_bytes(); done += kPinnedBytes) {
-      const std::size_t bytes = std::min(kPinnedBytes, values.size_bytes() - done);
-      Pinned& pinned = next_pinned();
-      copy(pinned.bytes, from + done, bytes, cudaMemcpyDeviceToHost, pinned);
-      check_cuda(cudaEventSynchronize(pinned.copied), "run a kernel");
-      std::memcpy(to + done, pinned.bytes, bytes);
-    }
+  void copy_in(T* to, std::span<const T> values) {
+    upload(reinterpret_cast<std::byte*>(to), std::as_bytes(values));
   }
-
   template <class T>
-  std::span<const T> fetch(Array<T>& array, std::size_t size) {
+  void copy_out(const T* from, std::span<T> values) {
+    download(reinterpret_cast<const std::byte*>(from), std::as_writable_bytes(values));
+  }
+  template <class T>
+  T read(const T* from) {
+    T value;
+    copy_out(from, std::span<T>(&value, 1));
+    return value;
+  }
+  template <class T>
+  std::span<T> fetch(Array<T>& array, std::size_t size) {
     const std::span<T> values(array.fetched_.room(size), size);
-    copy_out(array, values);
+    copy_out(array.data_, values);
     return values;
   }
 
   template <class Kernel>
-  void launch(grid::Geometry geometry, const Kernel& kernel) {
-    run_kernel<<<geometry.blocks(), grid::Geometry::kBlockThreads, 0, stream()>>>(geometry, kernel);
+  void for_each(std::size_t threads, const Kernel& kernel) {
+    static_assert(std::is_trivially_copyable_v<Kernel>);
+    expect(threads <= std::size_t{1} << 31, "a grid's threads can be numbered in 31 bits");
+    if (threads == 0) return;
+    const auto count = static_cast<std::uint32_t>(threads);
+    run_kernel<<<(count + kBlockThreads - 1) / kBlockThreads, kBlockThreads, 0, stream()>>>(count,
+                                                                                            kernel);
     check_cuda(cudaGetLastError(), "start a kernel");
   }
 
- private:
-  explicit CudaDevice(int index) : index_(index) {}
+  /// By the keys' low `bits`.
+  void sort(std::uint64_t* keys, std::size_t size, int bits);
+  void sort_pairs(std::uint64_t* keys, std::uint64_t* values, std::size_t size, int bits);
 
+ private:
+  /// The host fills one while the GPU copies the other.
   struct Pinned {
-    char* bytes = nullptr;
+    std::byte* bytes = nullptr;
     cudaEvent_t copied = nullptr;
   };
 
-  void select() const { check_cuda(cudaSetDevice(index_), "start"); }
-
-  Pinned& next_pinned() {
-    select();
-    Pinned& pinned = pinned_[turn_++ % pinned_.size()];
-    check_cuda(cudaEventSynchronize(pinned.copied), "copy");
-    return pinned;
-  }
-
-  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, Pinned& pinned) {
-    check_cuda(cudaMemcpyAsync(to, from, bytes, kind, stream()), "copy");
-    check_cuda(cudaEventRecord(pinned.copied, stream_), "copy");
-  }
+  explicit CudaDevice(int index) : index_(index) {}
+  void upload(std::byte* to, std::span<const std::byte> bytes);
+  void download(const std::byte* from, std::span<std::byte> bytes);
 
   int index_;
-  std::size_t memory_ = 0;
   cudaStream_t stream_ = nullptr;
-  std::array<Pinned, kPinnedBuffers> pinned_;
-  std::size_t turn_ = 0;
+  std::array<Pinned, 2> pinned_;
+  std::size_t buffer_bytes_ = 0;
+  /// Of the first pinned buffer. Bytes from `queued_` on wait to go to `pending_to_` in one copy.
+  std::size_t queued_ = 0, filled_ = 0;
+  std::byte* pending_to_ = nullptr;
 };
 
-std::unique_ptr<Resampler> cuda_resampler(std::uint64_t seed, int index, std::size_t memory);
+std::unique_ptr<Resampler> cuda_resampler(std::shared_ptr<CudaDevice> device, std::size_t memory,
+                                          std::uint64_t seed, const runtime::Budget& budget,
+                                          const std::filesystem::path& spill_folder);
 
 }  // namespace calsweep::kernels

@@ -1,11 +1,14 @@
-// The project's own kernels on a GPU. They are compiled apart from Thrust's, to stricter rules.
+// The bootstrap's kernels on a GPU. They are compiled apart from Thrust's, and may not spill.
 #include "kernels/cuda/cuda_device.cuh"
 #include "kernels/cuda/grid_resampler.hpp"
 
 namespace calsweep::kernels {
 
-std::unique_ptr<Resampler> cuda_resampler(std::uint64_t seed, int index, std::size_t memory) {
-  return std::make_unique<GridResampler<CudaDevice>>(seed, index, memory);
+std::unique_ptr<Resampler> cuda_resampler(std::shared_ptr<CudaDevice> device, std::size_t memory,
+                                          std::uint64_t seed, const runtime::Budget& budget,
+                                          const std::filesystem::path& spill_folder) {
+  return std::make_unique<GridResampler<CudaDevice>>(std::move(device), CardShares(memory), seed,
+                                                     budget, spill_folder);
 }
 
 }  // namespace calsweep::kernels

@@ -1,54 +1,10 @@
-// The GPU's kernels, each a function of its thread's index. They share no memory within a block,
-// so the host can run them too.
+// The sweep's kernels on a GPU, each a function of its thread's index. They share no memory within
+// a block, so the host can run them too.
 #pragma once
 
-#include "kernels/backend.hpp"
 #include "kernels/shared/sweep_bodies.hpp"
 
 namespace calsweep::kernels::grid {
-
-/// A thread for each cluster and word of sixteen replicates.
-struct DrawWeights {
-  std::uint64_t seed;
-  const std::uint64_t* label_hashes;
-  std::uint32_t first_word;
-  std::uint32_t words;
-  std::uint64_t* weights;
-
-  CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
-    weights[thread] =
-        cluster_weights(seed, label_hashes[thread / words], first_word + thread % words);
-  }
-};
-
-/// A thread for each run and word. A warp reads one term, and 256 neighbouring bytes of weights.
-struct AddTerms {
-  const TermRun* runs;
-  const std::uint16_t* clusters;
-  const std::int16_t* digits;
-  const std::uint64_t* weights;
-  std::uint32_t words;
-  std::size_t tile_size;
-  std::int64_t* totals;
-
-  CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
-    const TermRun run = runs[thread / words];
-    const std::uint32_t word = thread % words;
-    std::int32_t sums[kWordWeights] = {};
-    sum_run(run, clusters, digits, weights + word, words, sums);
-    auto* out = reinterpret_cast<unsigned long long*>(totals + word / kWordsInTile * tile_size +
-                                                      std::size_t{run.total} * kTile);
-    CALSWEEP_UNROLL
-    for (std::uint32_t at = 0; at < kWordWeights; ++at) {
-      const auto sum = static_cast<unsigned long long>(std::int64_t{sums[at]}) << run.shift;
-#ifdef __CUDA_ARCH__
-      atomicAdd(out + lane_of(word, at), sum);
-#else
-      reinterpret_cast<std::uint64_t*>(out)[lane_of(word, at)] += sum;
-#endif
-    }
-  }
-};
 
 /// A thread's place in [tile][item][replicate].
 struct Place {
@@ -76,97 +32,126 @@ struct DrawNoise {
   std::uint64_t seed;
   std::uint32_t bins;
   std::uint32_t first_tile;
-  double* noise;
+  double* draws;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
     const Place at(thread, bins);
-    noise[thread] = unit_noise(seed, at.item, (first_tile + at.tile) * kTile + at.lane);
+    draws[thread] = unit_noise(seed, at.item, (first_tile + at.tile) * kTile + at.lane);
   }
 };
 
-/// A wave's arrays, and their sizes in one tile.
-struct SweepArrays {
+/// A wave's arrays, each [tile][...].
+struct WaveArrays {
   SweepView plan;
-  std::uint32_t panels, cuts, spans, rules, probes, bins, series_count;
+  std::uint32_t first_tile;
+  std::size_t tile_size;
+  const std::int64_t* totals;
   Prefix* prefixes;
   double* series;
 
-  [[nodiscard]] CALSWEEP_HOST_DEVICE Prefix* prefixes_of(std::size_t tile,
-                                                         std::uint32_t panel) const {
-    return prefixes + tile * cuts + plan.panels[panel].cuts.first;
-  }
-  [[nodiscard]] CALSWEEP_HOST_DEVICE double* series_at(std::size_t tile,
-                                                       std::uint32_t index) const {
-    return series + (tile * series_count + index) * kTile;
+  [[nodiscard]] CALSWEEP_HOST_DEVICE PanelTile of(std::uint32_t panel, std::size_t tile,
+                                                  std::uint32_t lane) const {
+    return {plan,
+            plan.panels[panel],
+            lane,
+            plan.replicates - (first_tile + static_cast<std::uint32_t>(tile)) * kTile,
+            totals + tile * tile_size + std::size_t{plan.panels[panel].totals.first} * kTile,
+            prefixes + tile * plan.cut_count + plan.panels[panel].cuts.first,
+            series + tile * plan.series_count * kTile};
   }
 };
 
-struct SumPrefixes {
-  SweepArrays arrays;
-  const std::int64_t* totals;
-  std::size_t tile_size;
-  std::uint32_t live_replicates;
+/// Prefixes are an integer scan in two steps: each section of a panel's sources is summed, and then
+/// scanned from the sum of the sections before it.
+struct Section {
+  static constexpr std::uint32_t kSources = 256;
+
+  std::uint32_t panel;
+  std::uint32_t cut;  ///< The last before it.
+  IndexRange sources;
+  IndexRange in_panel;  ///< All the panel's sections.
+};
+
+struct SumSections {
+  WaveArrays wave;
+  const Section* sections;
+  std::uint32_t count;
+  SourceSums<1>* sums;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
-    const Place at(thread, arrays.panels);
-    sum_prefixes<1>(arrays.plan, arrays.plan.panels[at.item], totals + at.tile * tile_size, at.lane,
-                    live_replicates - at.tile * kTile, arrays.prefixes_of(at.tile, at.item),
-                    arrays.series_at(at.tile, at.item * kPanelSeries));
+    const Place at(thread, count);
+    const IndexRange sources = sections[at.item].sources;
+    const PanelTile work = wave.of(sections[at.item].panel, at.tile, at.lane);
+    SourceSums<1> sum = {};
+    for (std::uint32_t index = sources.first; index < sources.end(); ++index) {
+      const Source source = wave.plan.sources[index];
+      const std::int64_t* weight = work.weights_of(source);
+      sum.add_count(weight);
+      sum.add_residuals(source, weight);
+      sum.add_scores(source, weight);
+    }
+    sums[thread] = sum;
+  }
+};
+
+struct ScanSections {
+  WaveArrays wave;
+  const Section* sections;
+  std::uint32_t count;
+  const SourceSums<1>* sums;
+
+  CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
+    const Place at(thread, count);
+    const Section section = sections[at.item];
+    SourceSums<1> before = {}, whole = {};
+    for (std::uint32_t other = section.in_panel.first; other < section.in_panel.end(); ++other) {
+      if (other == at.item) before = whole;
+      const SourceSums<1> more = sums[(std::size_t{at.tile} * count + other) * kTile + at.lane];
+      whole.count[0] += more.count[0];
+      whole.events[0] += more.events[0];
+      whole.millionths[0] += more.millionths[0];
+      whole.scores[kBrierSeries][0] += more.scores[kBrierSeries][0];
+      whole.scores[kLogLossSeries][0] += more.scores[kLogLossSeries][0];
+    }
+    scan_sources<1>(wave.of(section.panel, at.tile, at.lane), section.sources, section.cut, before,
+                    whole);
   }
 };
 
 /// A thread for each tile and span.
 template <SweepPass Pass>
 struct MeasureSpans {
-  SweepArrays arrays;
+  WaveArrays wave;
   Moments* moments;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
-    const Span span = arrays.plan.spans[thread % arrays.spans];
+    const Span span = wave.plan.spans[thread % wave.plan.span_count];
     moments[thread] =
-        span_moments<Pass>(span, arrays.prefixes_of(thread / arrays.spans, span.panel));
+        span_moments<Pass>(wave.of(span.panel, thread / wave.plan.span_count, 0), span);
   }
 };
 
 struct SweepRules {
-  SweepArrays arrays;
+  WaveArrays wave;
+  const double* draws;
   const double* noise;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
-    const Place at(thread, arrays.rules);
-    const SweptRule rule = arrays.plan.rules[at.item];
-    sweep_rule<1>(arrays.plan, rule, arrays.prefixes_of(at.tile, rule.panel),
-                  noise + std::size_t{at.tile} * arrays.bins * kTile, at.lane,
-                  arrays.series_at(at.tile, arrays.panels * kPanelSeries + at.item * kRuleSeries));
+    const Place at(thread, wave.plan.rule_count);
+    sweep_rule<1>(wave.of(wave.plan.rules[at.item].panel, at.tile, at.lane), at.item,
+                  draws + std::size_t{at.tile} * wave.plan.most_bins * kTile, noise);
   }
 };
 
-struct ProbeSpans {
-  SweepArrays arrays;
+struct SweepPrimarySpans {
+  WaveArrays wave;
+  const std::uint32_t* spans;
+  std::uint32_t count;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
-    const Place at(thread, arrays.probes);
-    const Span span = arrays.plan.spans[arrays.plan.probe_spans[at.item]];
-    const std::uint32_t first = arrays.series_count - arrays.probes * kProbeSeries;
-    probe_span<1>(span, arrays.prefixes_of(at.tile, span.panel), at.lane,
-                  arrays.series_at(at.tile, first + at.item * kProbeSeries));
-  }
-};
-
-/// The shape of every launch. Indices stay inside 31 bits, far inside CUDA's limits.
-struct Geometry {
-  static constexpr std::uint32_t kBlockThreads = 256;
-  static constexpr std::size_t kMostThreads = std::size_t{1} << 31;
-  std::uint32_t threads;
-
-  [[nodiscard]] std::uint32_t blocks() const {
-    return (threads + kBlockThreads - 1) / kBlockThreads;
-  }
-  template <class Kernel>
-  CALSWEEP_HOST_DEVICE void run(const Kernel& kernel, std::uint32_t block,
-                                std::uint32_t thread) const {
-    const std::uint32_t index = block * kBlockThreads + thread;
-    if (index < threads) kernel(index);
+    const Place at(thread, count);
+    const std::uint32_t span = spans[at.item];
+    sweep_span<1>(wave.of(wave.plan.spans[span].panel, at.tile, at.lane), span);
   }
 };
 

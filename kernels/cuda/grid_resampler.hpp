@@ -1,169 +1,218 @@
 // The GPU's side of the bootstrap: what is copied, and what is launched.
-//
-// A Device gives: Array<T>; room(array, size); stage(span, array); zero(array, size);
-// copy_out(array, span); launch(geometry, kernel); and memory(), the bytes that may be used.
 #pragma once
 
 #include <algorithm>
-#include <stdexcept>
+#include <optional>
 #include <string>
 
-#include "calsweep/error.hpp"
 #include "kernels/cuda/grid_kernels.hpp"
-#include "runtime/host_array.hpp"
+#include "kernels/cuda/grid_terms.hpp"
+#include "kernels/stages/device_inputs.hpp"
 
 namespace calsweep::kernels {
-
-/// Short runs give the grid enough threads.
-inline constexpr BlockShape kGridBlockShape = {16384, 256};
 
 template <class Device>
 class GridResampler final : public Resampler {
  public:
-  template <class... Arguments>
-  explicit GridResampler(std::uint64_t seed, Arguments... arguments)
-      : device_(arguments...), seed_(seed) {}
+  GridResampler(std::shared_ptr<Device> device, CardShares shares, std::uint64_t seed,
+                const runtime::Budget& budget, std::filesystem::path spill_folder)
+      : device_(std::move(device)),
+        shares_(shares),
+        seed_(seed),
+        budget_(budget),
+        spill_folder_(std::move(spill_folder)) {}
 
-  [[nodiscard]] std::uint32_t most_tiles(const SweepPlan& plan) const override {
-    const std::size_t tile_bytes =
-        (plan.totals + plan.most_bins + plan.series()) * kTile * sizeof(double) +
-        plan.cut_residuals.size() * sizeof(Prefix) + plan.spans.size() * sizeof(Moments);
-    // Half is left for the plan, the terms and the weights. The cap keeps indices in 31 bits.
-    const std::size_t bytes = std::min(device_.memory() / 2, grid::Geometry::kMostThreads * 8);
-    if (tile_bytes > bytes) {
-      throw GpuError("has room for " + std::to_string(bytes >> 19) + " MiB of a sweep that needs " +
-                     std::to_string((tile_bytes >> 19) + 1) + ". Use fewer rules or bins");
-    }
-    return static_cast<std::uint32_t>(bytes / std::max<std::size_t>(tile_bytes, kTile));
+  void start_entries(std::uint32_t totals) override {
+    spilled_before_ = spilled_bytes();
+    terms_.emplace(*device_, shares_, totals, spill_folder_);
+  }
+  void add_entries(const Entries& entries, int /*worker*/) override { terms_->add(entries); }
+  void finish_entries() override {}
+  [[nodiscard]] std::uint64_t spilled_bytes() const override {
+    return spilled_before_ + (terms_ ? terms_->spilled_bytes() : 0);
   }
 
-  void start(Wave wave, std::uint32_t totals) override {
+  std::uint32_t start(const SweepPlan& plan, std::uint32_t ranks) override {
+    plan_ = &plan;
+    ranks_ = ranks;
+    tile_size_ = std::size_t{plan.totals} * kTile;
+    list_sections();
+    const std::uint32_t tiles = fit_wave();
+    Inputs& inputs = inputs_.emplace(device_);
+    view_ = plan.view([&](const auto& list) { return inputs(list); });
+    strata_ = inputs(plan.strata);
+    placed_sections_ = inputs(sections_);
+    placed_primary_spans_ = inputs(primary_spans_);
+    device_->zero(span_sums_, plan.spans.size());
+    device_->zero(noise_, plan.spans.size());
+    device_->zero(series_sums_, plan.folds.size());
+    device_->zero(values_, plan.values);
+    return tiles;
+  }
+
+  void make_totals(Wave wave, const Progress& progress) override {
     wave_ = wave;
-    tile_size_ = std::size_t{totals} * kTile;
-    device_.zero(totals_, wave.tiles * tile_size_);
+    const std::size_t size = wave.tiles * tile_size_;
+    if (terms_) return terms_->add_to(device_->zero(totals_, size), wave, seed_, progress);
+    device_->for_each(size, grid::DrawRows{seed_, strata_, plan_->totals, wave.first_tile,
+                                           device_->room(totals_, size)});
   }
 
-  void add_clusters(std::span<const TermBlock> blocks) override {
-    // Weights that stay in the L2 cache are read many times faster.
-    const std::size_t weight_bytes = std::min(std::size_t{24} << 20, device_.memory() / 4);
-    for (const TermBlock& block : blocks) {
-      const std::size_t clusters = block.label_hashes.size();
-      const std::uint64_t* hashes = device_.stage(std::span(block.label_hashes), label_hashes_);
-      const TermRun* runs = device_.stage(std::span(block.runs), runs_);
-      const std::uint16_t* terms = device_.stage(std::span(block.clusters), clusters_);
-      const std::int16_t* digits = device_.stage(std::span(block.digits), digits_);
-      const std::size_t fitting =
-          std::min(weight_bytes / (clusters * kWeightRowBytes),
-                   grid::Geometry::kMostThreads / kWordsInTile / (block.runs.size() + 1));
-      // A multiple of four tiles keeps each warp on one run.
-      const auto step = static_cast<std::uint32_t>(std::max<std::size_t>(fitting / 4 * 4, 1));
-      for (std::uint32_t tile = 0; tile < wave_.tiles; tile += step) {
-        const std::uint32_t words = std::min(step, wave_.tiles - tile) * kWordsInTile;
-        const std::uint32_t first_word = (wave_.first_tile + tile) * kWordsInTile;
-        std::uint64_t* weights = device_.room(weights_, clusters * words);
-        launch(clusters * words, grid::DrawWeights{seed_, hashes, first_word, words, weights});
-        launch(block.runs.size() * words,
-               grid::AddTerms{runs, terms, digits, weights, words, tile_size_,
-                              totals_.data() + tile * tile_size_});
-      }
-    }
+  std::span<const std::int64_t> fetch_totals() override {
+    return device_->fetch(totals_, wave_.tiles * tile_size_);
   }
-
-  void draw_rows(std::span<const Stratum> strata) override {
-    launch(wave_.tiles * tile_size_,
-           grid::DrawRows{seed_, device_.stage(strata, strata_), size_of(strata), wave_.first_tile,
-                          totals_.data()});
-  }
-
-  std::span<std::int64_t> totals() override {
-    const std::size_t size = wave_.tiles * tile_size_;
-    const std::span<std::int64_t> copy(host_totals_.room(size), size);
-    device_.copy_out(totals_, copy);
-    return copy;
-  }
-
-  void load(Wave wave, std::uint32_t totals, std::span<const std::int64_t> values) override {
+  void load_totals(Wave wave, std::span<const std::int64_t> totals) override {
     wave_ = wave;
-    tile_size_ = std::size_t{totals} * kTile;
-    device_.stage(values, totals_);
+    device_->copy_in(device_->room(totals_, totals.size()), totals);
   }
 
-  void sweep(const SweepPlan& plan, SweepPass pass, std::uint32_t tiles, std::uint32_t replicates,
-             SweepOutput output) override {
-    if (tiles == 0) return;
+  void sweep(SweepPass pass, std::uint32_t tiles, Wave whole) override {
+    Device& device = *device_;
+    whole_ = whole;
     const std::size_t lanes = std::size_t{tiles} * kTile;
-    const grid::SweepArrays arrays = {stage_plan(plan),
-                                      size_of(plan.panels),
-                                      size_of(plan.cut_residuals),
-                                      size_of(plan.spans),
-                                      size_of(plan.rules),
-                                      size_of(plan.probe_spans),
-                                      plan.most_bins,
-                                      static_cast<std::uint32_t>(plan.series()),
-                                      device_.room(prefixes_, tiles * plan.cut_residuals.size()),
-                                      device_.zero(series_, lanes * plan.series())};
-    launch(lanes * arrays.panels, grid::SumPrefixes{arrays, totals_.data(), tile_size_,
-                                                    replicates - wave_.first_tile * kTile});
-    const std::size_t spans = tiles * plan.spans.size();
-    Moments* moments = device_.room(moments_, spans);
+    const std::size_t place = wave_.first_tile - whole.first_tile;
+    // Ranks download whole arrays, parts of which no kernel here writes.
+    const auto swept = [&](auto& array, std::size_t tile_values) {
+      const std::size_t size = whole.tiles * tile_values;
+      return (ranks_ > 1 ? device.zero(array, size) : device.room(array, size)) +
+             place * tile_values;
+    };
+    Moments* moments = swept(moments_, view_.span_count);
+    const grid::WaveArrays wave = {view_,
+                                   wave_.first_tile,
+                                   tile_size_,
+                                   totals_.data(),
+                                   device.room(prefixes_, std::size_t{tiles} * view_.cut_count),
+                                   swept(series_, std::size_t{view_.series_count} * kTile)};
+    const auto sections = static_cast<std::uint32_t>(sections_.size());
+    SourceSums<1>* sums = device.room(section_sums_, lanes * sections);
+    device.for_each(lanes * sections, grid::SumSections{wave, placed_sections_, sections, sums});
+    device.for_each(lanes * sections, grid::ScanSections{wave, placed_sections_, sections, sums});
+    const std::size_t spans = std::size_t{tiles} * view_.span_count;
     if (pass == SweepPass::pilot) {
-      launch(spans, grid::MeasureSpans<SweepPass::pilot>{arrays, moments});
-    } else {
-      double* noise = device_.room(noise_, lanes * arrays.bins);
-      launch(spans, grid::MeasureSpans<SweepPass::main>{arrays, moments});
-      launch(lanes * arrays.bins, grid::DrawNoise{seed_, arrays.bins, wave_.first_tile, noise});
-      launch(lanes * arrays.rules, grid::SweepRules{arrays, noise});
-      launch(lanes * arrays.probes, grid::ProbeSpans{arrays});
+      return device.for_each(spans, grid::MeasureSpans<SweepPass::pilot>{wave, moments});
     }
-    device_.copy_out(moments_, output.moments.first(spans));
-    device_.copy_out(series_, output.series.first(lanes * plan.series()));
+    double* draws = device.room(draws_, lanes * view_.most_bins);
+    const auto primary = static_cast<std::uint32_t>(primary_spans_.size());
+    device.for_each(spans, grid::MeasureSpans<SweepPass::main>{wave, moments});
+    device.for_each(lanes * view_.most_bins,
+                    grid::DrawNoise{seed_, view_.most_bins, wave_.first_tile, draws});
+    device.for_each(lanes * view_.rule_count, grid::SweepRules{wave, draws, noise_.data()});
+    device.for_each(lanes * primary, grid::SweepPrimarySpans{wave, placed_primary_spans_, primary});
+  }
+
+  void share_swept(const std::function<void(std::span<std::byte>)>& fill) override {
+    const auto share = [&](auto& array, std::size_t tile_values) {
+      const auto values = device_->fetch(array, whole_.tiles * tile_values);
+      fill(std::as_writable_bytes(values));
+      send_back(values, array);
+    };
+    share(moments_, view_.span_count);
+    share(series_, std::size_t{view_.series_count} * kTile);
+  }
+
+  void fold(SweepPass pass, Wave wave) override {
+    device_->for_each(view_.span_count, FoldSpans{view_, pass, wave, moments_.data(),
+                                                  span_sums_.data(), noise_.data()});
+    if (pass == SweepPass::pilot) return;
+    device_->for_each(view_.series_count,
+                      FoldSeries{view_, wave, series_.data(), series_sums_.data(), values_.data()});
+  }
+
+  Folded fetch_folded() override {
+    return folded_ = {device_->fetch(span_sums_, view_.span_count),
+                      device_->fetch(noise_, view_.span_count),
+                      device_->fetch(series_sums_, view_.series_count),
+                      device_->fetch(values_, plan_->values)};
+  }
+  void load_folded() override {
+    send_back(folded_.spans, span_sums_);
+    send_back(folded_.noise, noise_);
+    send_back(folded_.series, series_sums_);
+    send_back(folded_.values, values_);
   }
 
  private:
   template <class T>
   using Array = typename Device::template Array<T>;
 
-  template <class List>
-  static std::uint32_t size_of(const List& list) {
-    return static_cast<std::uint32_t>(list.size());
+  template <class T>
+  void send_back(std::span<T> fetched, Array<T>& array) {
+    if (fetched.data() != array.data()) device_->copy_in(array.data(), std::span<const T>(fetched));
   }
 
-  template <class Kernel>
-  void launch(std::size_t threads, const Kernel& kernel) {
-    static_assert(std::is_trivially_copyable_v<Kernel> && sizeof(Kernel) <= 4096);
-    if (threads > grid::Geometry::kMostThreads) throw std::logic_error("a grid is too large");
-    if (threads > 0) device_.launch(grid::Geometry{static_cast<std::uint32_t>(threads)}, kernel);
+  void list_sections() {
+    sections_.clear();
+    primary_spans_.clear();
+    for (std::uint32_t number = 0; number < plan_->panels.size(); ++number) {
+      const Panel& panel = plan_->panels[number];
+      // Even a panel with no sources has a first prefix, and scores.
+      const IndexRange all = {static_cast<std::uint32_t>(sections_.size()),
+                              panel.sources.size / grid::Section::kSources + 1};
+      for (std::uint32_t at = panel.sources.first, cut = 0; sections_.size() < all.end();) {
+        const IndexRange sources = {at,
+                                    std::min(grid::Section::kSources, panel.sources.end() - at)};
+        sections_.push_back({number, cut, sources, all});
+        for (; at < sources.end(); ++at) cut += plan_->sources[at].ends_at_cut;
+      }
+      for (std::uint32_t span = 0; span < panel.primary_spans; ++span) {
+        primary_spans_.push_back(panel.spans.first + span);
+      }
+    }
   }
 
-  SweepView stage_plan(const SweepPlan& plan) {
-    return {device_.stage(std::span(plan.panels), panels_),
-            device_.stage(std::span(plan.sources), sources_),
-            device_.stage(std::span(plan.cut_residuals), cut_residuals_),
-            device_.stage(std::span(plan.spans), spans_),
-            device_.stage(std::span(plan.rules), rules_),
-            device_.stage(std::span(plan.bin_spans), bin_spans_),
-            device_.stage(std::span(plan.probe_spans), probe_spans_)};
+  [[nodiscard]] std::uint32_t fit_wave() const {
+    const SweepPlan& plan = *plan_;
+    const std::size_t exchanged =
+        (2 * std::size_t{plan.totals} + plan.folds.size()) * kTile * sizeof(double) +
+        plan.spans.size() * sizeof(Moments);
+    const std::size_t tile_bytes =
+        (std::size_t{plan.totals} + plan.most_bins + plan.folds.size()) * kTile * sizeof(double) +
+        sections_.size() * kTile * sizeof(SourceSums<1>) +
+        plan.cut_residuals.size() * sizeof(Prefix) + plan.spans.size() * sizeof(Moments);
+    const std::size_t folded_bytes = plan.values * sizeof(double);
+    if (folded_bytes + ranks_ * tile_bytes > shares_.wave) {
+      throw GpuError("has room for " + std::to_string(shares_.wave >> 20) +
+                     " MiB of a sweep that needs " +
+                     std::to_string(((folded_bytes + ranks_ * tile_bytes) >> 20) + 1) +
+                     ". Use fewer rules or bins");
+    }
+    // No kernel has more threads than the wave has doubles, so the cap keeps them in 31 bits.
+    std::size_t tiles = std::min(shares_.wave - folded_bytes, sizeof(double) << 31) / tile_bytes;
+    if (ranks_ > 1) {
+      budget_.require(ranks_ * exchanged, budget_.wave, "A sweep of so many bins");
+      tiles = std::min(tiles, budget_.wave / exchanged);
+    }
+    return static_cast<std::uint32_t>(tiles);
   }
 
-  Device device_;
+  std::shared_ptr<Device> device_;
+  CardShares shares_;
   std::uint64_t seed_;
-  Wave wave_;
+  runtime::Budget budget_;
+  std::filesystem::path spill_folder_;
+  std::uint64_t spilled_before_ = 0;
+  std::optional<GridTerms<Device>> terms_;
+
+  const SweepPlan* plan_ = nullptr;
+  std::uint32_t ranks_ = 1;
   std::size_t tile_size_ = 0;
-  runtime::HostArray<std::int64_t> host_totals_;
+  std::vector<grid::Section> sections_;
+  std::vector<std::uint32_t> primary_spans_;
+  std::optional<DeviceInputs<Device>> inputs_;
+  SweepView view_ = {};
+  const Stratum* strata_ = nullptr;
+  const grid::Section* placed_sections_ = nullptr;
+  const std::uint32_t* placed_primary_spans_ = nullptr;
+
+  Wave wave_, whole_;
+  Folded folded_;
   Array<std::int64_t> totals_;
-  Array<std::uint64_t> label_hashes_, weights_;
-  Array<TermRun> runs_;
-  Array<std::uint16_t> clusters_;
-  Array<std::int16_t> digits_;
-  Array<Stratum> strata_;
-  Array<Panel> panels_;
-  Array<Source> sources_;
-  Array<Span> spans_;
-  Array<SweptRule> rules_;
-  Array<std::uint32_t> bin_spans_, probe_spans_;
-  Array<double> cut_residuals_, noise_, series_;
+  Array<SourceSums<1>> section_sums_;
   Array<Prefix> prefixes_;
-  Array<Moments> moments_;
+  Array<double> draws_, series_, noise_, values_;
+  Array<Moments> moments_, span_sums_;
+  Array<SeriesSums> series_sums_;
 };
 
 }  // namespace calsweep::kernels

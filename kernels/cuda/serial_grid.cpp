@@ -1,79 +1,47 @@
-// The GPU's launches on the host, one thread at a time: the plain form that the others must equal.
-#include <cstring>
-
+// A GPU's stages and launches on the host, one thread at a time: the plain form that the others
+// must equal.
+#include "kernels/cpu/host_device.hpp"
 #include "kernels/cuda/grid_resampler.hpp"
+#include "kernels/stages/device_worker.hpp"
 
 namespace calsweep::kernels {
 namespace {
 
-/// Arrays have exactly the size asked for and start full of rubbish, so that a sanitizer or a
-/// wrong result shows any thread that strays.
-class SerialDevice {
+class SerialDevice : public HostDevice {
  public:
-  template <class T>
-  class Array {
-   public:
-    [[nodiscard]] T* data() { return values_.data(); }
-
-   private:
-    friend SerialDevice;
-    std::vector<T> values_;
-  };
-
-  explicit SerialDevice(std::size_t memory) : memory_(memory) {}
-  [[nodiscard]] std::size_t memory() const { return memory_; }
-
-  template <class T>
-  static T* room(Array<T>& array, std::size_t size) {
-    T rubbish;
-    std::memset(static_cast<void*>(&rubbish), 0x7F, sizeof rubbish);
-    array.values_ = std::vector<T>(size, rubbish);
-    return array.data();
-  }
-  template <class T>
-  static T* zero(Array<T>& array, std::size_t size) {
-    array.values_ = std::vector<T>(size);
-    return array.data();
-  }
-  template <class T>
-  static T* stage(std::span<const T> values, Array<T>& array) {
-    array.values_ = std::vector<T>(values.begin(), values.end());
-    return array.data();
-  }
-  template <class T>
-  static void copy_out(Array<T>& array, std::span<T> values) {
-    std::copy_n(array.data(), values.size(), values.begin());
-  }
+  using PageKey = std::uint64_t;
 
   /// Backwards, since a GPU promises no order.
   template <class Kernel>
-  static void launch(grid::Geometry geometry, const Kernel& kernel) {
-    for (std::uint32_t block = geometry.blocks(); block-- > 0;) {
-      for (std::uint32_t thread = 0; thread < grid::Geometry::kBlockThreads; ++thread) {
-        geometry.run(kernel, block, thread);
-      }
-    }
+  static void for_each(std::size_t threads, const Kernel& kernel) {
+    while (threads > 0) kernel(static_cast<std::uint32_t>(--threads));
   }
-
- private:
-  std::size_t memory_;
 };
 
 class SerialGridBackend final : public Backend {
  public:
-  explicit SerialGridBackend(std::size_t memory) : memory_(memory) {}
+  explicit SerialGridBackend(std::size_t memory) : shares_(memory) {}
 
   [[nodiscard]] std::string name() const override { return "serial reference"; }
-  [[nodiscard]] BlockShape block_shape() const override { return kGridBlockShape; }
-  [[nodiscard]] std::size_t wave_bytes() const override { return memory_; }
-  [[nodiscard]] std::size_t sort_keys() const override { return std::size_t{1} << 20; }
-  [[nodiscard]] std::unique_ptr<Sorter> sorter() const override { return cpu_sorter(); }
-  [[nodiscard]] std::unique_ptr<Resampler> resampler(std::uint64_t seed) const override {
-    return std::make_unique<GridResampler<SerialDevice>>(seed, memory_);
+  [[nodiscard]] Sizes sizes(const runtime::Budget& /*budget*/) const override {
+    return shares_.sizes();
+  }
+  [[nodiscard]] std::unique_ptr<Inputs> inputs() const override {
+    return std::make_unique<DeviceInputs<SerialDevice>>(device_);
+  }
+  [[nodiscard]] std::unique_ptr<Worker> worker() const override {
+    return std::make_unique<DeviceWorker<SerialDevice>>(device_, shares_.rows);
+  }
+  [[nodiscard]] std::unique_ptr<Resampler> resampler(
+      std::uint64_t seed, const runtime::Budget& budget,
+      const std::filesystem::path& spill_folder) const override {
+    return std::make_unique<GridResampler<SerialDevice>>(device_, shares_, seed, budget,
+                                                         spill_folder);
   }
 
  private:
-  std::size_t memory_;
+  CardShares shares_;
+  std::shared_ptr<SerialDevice> device_ = std::make_shared<SerialDevice>();
 };
 
 }  // namespace

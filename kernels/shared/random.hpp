@@ -12,21 +12,24 @@ namespace calsweep::kernels {
 /// Replicates are made and stored in tiles of this many.
 inline constexpr std::uint32_t kTile = 128;
 
-/// The top byte of a counter, which keeps the uses of one seed apart.
-enum class RandomUse : std::uint32_t { cluster_weight, row_weight, noise, halves, recalibration };
+/// The top byte of a counter, which keeps the uses of one seed apart. Cluster weights have 0.
+enum class RandomUse : std::uint32_t { row_weight = 1, noise, halves, recalibration };
 
 struct RandomBits {
   std::uint64_t low;
   std::uint64_t high;
 };
 
-inline constexpr int kPhiloxRounds = 10;
+/// Seven rounds pass BigCrush, by its authors' tests, and ten leave a margin. Cluster weights are
+/// most of a run's random numbers, and take seven.
+inline constexpr int kWeightRounds = 7;
 inline constexpr std::uint32_t kPhiloxMultiplier0 = 0xD251'1F53;
 inline constexpr std::uint32_t kPhiloxMultiplier1 = 0xCD9E'8D57;
 inline constexpr std::uint32_t kPhiloxKeyStep0 = 0x9E37'79B9;
 inline constexpr std::uint32_t kPhiloxKeyStep1 = 0xBB67'AE85;
 
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011) of the counter (subject, index, last).
+/// Philox4x32 (Salmon, Moraes, Dror and Shaw 2011) of the counter (subject, index, last).
+template <int Rounds = 10>
 CALSWEEP_HOST_DEVICE RandomBits philox(std::uint64_t key, std::uint64_t subject,
                                        std::uint32_t index, std::uint32_t last) {
   auto x0 = static_cast<std::uint32_t>(subject);
@@ -36,7 +39,7 @@ CALSWEEP_HOST_DEVICE RandomBits philox(std::uint64_t key, std::uint64_t subject,
   auto key0 = static_cast<std::uint32_t>(key);
   auto key1 = static_cast<std::uint32_t>(key >> 32);
   CALSWEEP_UNROLL
-  for (int round = 0; round < kPhiloxRounds; ++round) {
+  for (int round = 0; round < Rounds; ++round) {
     const std::uint64_t product0 = std::uint64_t{kPhiloxMultiplier0} * x0;
     const std::uint64_t product1 = std::uint64_t{kPhiloxMultiplier1} * x2;
     x0 = static_cast<std::uint32_t>(product1 >> 32) ^ x1 ^ key0;
@@ -55,45 +58,48 @@ CALSWEEP_HOST_DEVICE RandomBits random_bits(std::uint64_t seed, RandomUse use,
   return philox(seed, subject, index, static_cast<std::uint32_t>(use) << 24 | attempt);
 }
 
-inline constexpr int kMaxWeight = 5;
+inline constexpr int kMaxWeight = 4;
 
-/// A weight is the number of these that a random byte reaches. That is Poisson(1) in 256ths: 94,
-/// 95, 46, 16, 4 and 1 of them, which have a mean and a variance of exactly 1.
-CALSWEEP_HOST_DEVICE constexpr std::uint8_t weight_threshold(int k) {
-  constexpr std::uint8_t kThresholds[kMaxWeight] = {94, 189, 235, 251, 255};
-  return kThresholds[k];
+/// A cluster's weight is the number of thresholds that four random bits reach. The first half of a
+/// tile's replicates has the weights 0 to 3 with the chances 6, 6, 2 and 2 in 16; the second half
+/// has 0, 1, 2 and 4 with 5, 8, 2 and 1. Each has a mean and a variance of exactly 1. Together they
+/// have a skewness of 9/8 and a kurtosis of 4, where Poisson(1) has 1 and 4.
+CALSWEEP_HOST_DEVICE constexpr std::uint8_t weight_threshold(int half, int k) {
+  constexpr std::uint8_t kThresholds[2][kMaxWeight] = {{6, 12, 14, 16}, {5, 13, 15, 15}};
+  return kThresholds[half][k];
 }
 
-/// The weight of each byte, in its place.
-CALSWEEP_HOST_DEVICE std::uint64_t weights_of_bytes(std::uint64_t bytes) {
-  // Every other byte has room to carry into the next.
-  constexpr std::uint64_t kOnes = 0x0001'0001'0001'0001;
-  const std::uint64_t even = bytes & 0xFF * kOnes;
-  const std::uint64_t odd = bytes >> 8 & 0xFF * kOnes;
+/// The weight of each nibble, in its place. A byte's low nibble is of the first half.
+CALSWEEP_HOST_DEVICE std::uint64_t weights_of_nibbles(std::uint64_t nibbles) {
+  constexpr std::uint64_t kOnes = 0x0101'0101'0101'0101;
+  const std::uint64_t low = nibbles & 0xF * kOnes;
+  const std::uint64_t high = nibbles >> 4 & 0xF * kOnes;
   std::uint64_t weights = 0;
   CALSWEEP_UNROLL
   for (int k = 0; k < kMaxWeight; ++k) {
-    const std::uint64_t lift = (256 - weight_threshold(k)) * kOnes;
-    weights += ((even + lift) >> 8 & kOnes) + ((odd + lift) & kOnes << 8);
+    weights += (low + (16 - weight_threshold(0, k)) * kOnes) >> 4 & kOnes;
+    weights += (high + (16 - weight_threshold(1, k)) * kOnes) & kOnes << 4;
   }
   return weights;
 }
 
-/// A weight takes a nibble, so that a cluster's weights in a tile are one cache line.
+/// A cluster's weights in a tile are one cache line: byte i holds the replicates i and 64 + i.
+inline constexpr std::size_t kWeightRowBytes = kTile / 2;
 inline constexpr std::uint32_t kWordWeights = 16;
 inline constexpr std::uint32_t kWordsInTile = kTile / kWordWeights;
-inline constexpr std::size_t kWeightRowBytes = kTile / 2;
+inline constexpr std::uint32_t kDrawsInTile = kWordsInTile / 2;
+/// This many weights can be added in a byte.
+inline constexpr std::uint32_t kByteTerms = 255 / kMaxWeight;
 
-/// A cluster's weights in one word of the tile `word / kWordsInTile`. The low nibbles are eight
-/// replicates of the tile's first half, and the high ones the same of its second half.
-CALSWEEP_HOST_DEVICE std::uint64_t cluster_weights(std::uint64_t seed, std::uint64_t label_hash,
-                                                   std::uint32_t word) {
-  const RandomBits bits = random_bits(seed, RandomUse::cluster_weight, label_hash, word);
-  return weights_of_bytes(bits.low) | weights_of_bytes(bits.high) << 4;
+/// Two words of a cluster's weights in the tile `draw / kDrawsInTile`.
+CALSWEEP_HOST_DEVICE RandomBits cluster_weights(std::uint64_t seed, std::uint64_t label_hash,
+                                                std::uint32_t draw) {
+  const RandomBits bits = philox<kWeightRounds>(seed, label_hash, draw, 0);
+  return {weights_of_nibbles(bits.low), weights_of_nibbles(bits.high)};
 }
 
 /// The replicate, in its tile, of a word's weight `at`: the low nibbles, then the high ones.
-CALSWEEP_HOST_DEVICE std::uint32_t lane_of(std::uint32_t word, std::uint32_t at) {
+CALSWEEP_HOST_DEVICE std::uint32_t replicate_in_tile(std::uint32_t word, std::uint32_t at) {
   return at / 8 * (kTile / 2) + word % kWordsInTile * 8 + at % 8;
 }
 

@@ -10,8 +10,7 @@
 
 namespace calsweep::kernels {
 
-/// The axis is sorted a page at a time. A position is a slice's number in its batch, then a tick
-/// within the page; a sort key is a position, then an outcome.
+/// Forecasts are stored by pages of the axis. No segment crosses a page's end.
 inline constexpr int kPageBits = 20;
 inline constexpr std::uint32_t kPageTicks = 1U << kPageBits;
 inline constexpr std::uint32_t kPages = kTicksInOne / kPageTicks + 1;

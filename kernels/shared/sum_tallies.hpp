@@ -38,8 +38,8 @@ CALSWEEP_HOST_DEVICE Segment of_one(Tick tick, Tally tally) {
 
 /// A loop that a CPU can vectorise. Ticks count from the page's start, and 63-bit values are
 /// summed in halves.
-template <bool Happened>
-CALSWEEP_HOST_DEVICE OutcomeSums of_outcome(const std::uint32_t* positions, const Tally* tallies,
+template <bool Happened, class Position>
+CALSWEEP_HOST_DEVICE OutcomeSums of_outcome(const Position* positions, const Tally* tallies,
                                             std::size_t size, Tick page_start, UInt128& spread) {
   std::uint64_t count = 0, offsets = 0, squares = 0;
   std::uint64_t low_loss = 0, high_loss = 0, low_spread = 0, high_spread = 0;
@@ -63,7 +63,8 @@ CALSWEEP_HOST_DEVICE OutcomeSums of_outcome(const std::uint32_t* positions, cons
 }
 
 /// False if the counts are too large.
-CALSWEEP_HOST_DEVICE bool of_stretch(const std::uint32_t* positions, const Tally* tallies,
+template <class Position>
+CALSWEEP_HOST_DEVICE bool of_stretch(const Position* positions, const Tally* tallies,
                                      std::uint32_t size, Tick page_start, Segment& sum) {
   std::uint64_t level = 0, earlier_no = 0, concordant = 0, unresolved = 0, count_bits = 0;
   std::int64_t lowest = 0, highest = 0;
@@ -102,11 +103,11 @@ CALSWEEP_HOST_DEVICE bool of_stretch(const std::uint32_t* positions, const Tally
 }  // namespace tally_sums
 
 /// Sums tallies of one slice in one page.
-CALSWEEP_HOST_DEVICE Segment sum_tallies(const std::uint32_t* positions, const Tally* tallies,
+template <class Position>
+CALSWEEP_HOST_DEVICE Segment sum_tallies(const Position* positions, const Tally* tallies,
                                          std::uint32_t size, Tick page_start) {
   using tally_sums::kStretch;
   Segment sum;
-  sum.slice = positions[0] >> kPageBits;
   sum.start = page_start + positions[0] % kPageTicks;
   for (std::uint32_t first = 0; first < size; first += kStretch) {
     const std::uint32_t length = size - first < kStretch ? size - first : kStretch;

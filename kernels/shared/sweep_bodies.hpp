@@ -1,24 +1,13 @@
-// The sweep's arithmetic. A GPU thread takes one replicate; a CPU takes many, which its compiler
-// vectorises. Each replicate's operations come in the same order either way.
+// The sweep's arithmetic. A GPU thread takes one replicate; a CPU takes many, as the lanes of
+// vectors. Each replicate's operations come in the same order either way.
 #pragma once
 
 #include <cmath>
 
-#include "kernels/shared/random.hpp"
+#include "core/ratios.hpp"
 #include "kernels/shared/sweep_plan.hpp"
 
 namespace calsweep::kernels {
-
-/// A plan's lists, where the device can read them.
-struct SweepView {
-  const Panel* panels;
-  const Source* sources;
-  const double* cut_residuals;
-  const Span* spans;
-  const SweptRule* rules;
-  const std::uint32_t* bin_spans;
-  const std::uint32_t* probe_spans;
-};
 
 /// The sums below one cut, in a tile of replicates.
 struct alignas(64) Prefix {
@@ -27,85 +16,115 @@ struct alignas(64) Prefix {
   double deviation[kTile];  ///< The replicate's residual less the sample's.
 };
 
-/// Fills a panel's prefixes and series from a tile's totals, from the replicate `lane` on.
-/// Replicates from `live_lanes` on were not asked for, and come out as having no rows.
+/// Where one panel's work on one tile reads and writes, from the replicate `lane` of the tile on.
+struct PanelTile {
+  const SweepView& plan;
+  const Panel& panel;
+  std::uint32_t lane;
+  std::uint32_t live_lanes;    ///< Later replicates were not asked for, and come out with no rows.
+  const std::int64_t* totals;  ///< These two are the panel's own.
+  Prefix* prefixes;
+  double* series;
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE const std::int64_t* weights_of(const Source& source) const {
+    return totals + std::size_t{source.total} * kTile + lane;
+  }
+  [[nodiscard]] CALSWEEP_HOST_DEVICE double* series_at(std::size_t index) const {
+    return series + index * kTile + lane;
+  }
+  /// Each replicate's rows.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE const double* counts() const {
+    return prefixes[panel.cuts.size - 1].count + lane;
+  }
+};
+
+/// Sums over sources, in `Lanes` replicates.
 template <int Lanes>
-CALSWEEP_HOST_DEVICE void sum_prefixes(const SweepView& plan, const Panel& panel,
-                                       const std::int64_t* __restrict totals, std::uint32_t lane,
-                                       std::uint32_t live_lanes, Prefix* __restrict prefixes,
-                                       double* __restrict series) {
-  std::int64_t live[Lanes], count[Lanes] = {}, events[Lanes] = {}, millionths[Lanes] = {};
-  std::int64_t brier[Lanes] = {}, log_loss[Lanes] = {};
-  for (int i = 0; i < Lanes; ++i) live[i] = lane + i < live_lanes ? -1 : 0;
-  // Until the count is known, `deviation` holds the sum of probabilities.
-  Prefix* prefix = prefixes;
-  const auto store = [&] {
-    for (int i = 0; i < Lanes; ++i) {
-      prefix->count[lane + std::size_t(i)] = static_cast<double>(count[i]);
-      prefix->events[lane + std::size_t(i)] = static_cast<double>(events[i]);
-      prefix->deviation[lane + std::size_t(i)] = static_cast<double>(millionths[i]);
-    }
-    ++prefix;
-  };
-  store();
-  for (std::uint32_t at = 0; at < panel.sources.size; ++at) {
-    const Source source = plan.sources[panel.sources.first + at];
-    const std::int64_t* weights = totals + std::size_t{source.total} * kTile + lane;
+struct SourceSums {
+  std::int64_t count[Lanes], events[Lanes], millionths[Lanes], scores[kScoreSeries][Lanes];
+
+  /// What the prefixes need.
+  CALSWEEP_HOST_DEVICE void add_residuals(const Source& source, const std::int64_t* weights) {
     const std::int64_t happens = -std::int64_t{source.events};
     for (int i = 0; i < Lanes; ++i) {
-      const std::int64_t weight = weights[i] & live[i];
-      count[i] += weight;
-      events[i] += weight & happens;
-      millionths[i] += weight * source.millionths;
-      brier[i] += weight * source.brier;
-      log_loss[i] += weight * source.log_loss;
+      events[i] += weights[i] & happens;
+      millionths[i] += weights[i] * source.millionths;
     }
-    if (source.ends_cell) store();
   }
-
-  double inverse[Lanes], used[Lanes];
-  double* out = series + lane;
-  for (int i = 0; i < Lanes; ++i) {
-    const auto rows = static_cast<double>(count[i]);
-    used[i] = count[i] > 0 ? 1 : 0;
-    inverse[i] = used[i] / (rows + (1 - used[i]));
-    out[kCountSeries * kTile + i] = rows;
-    out[kBrierSeries * kTile + i] = static_cast<double>(brier[i]) * inverse[i];
-    out[kLogLossSeries * kTile + i] = static_cast<double>(log_loss[i]) * inverse[i];
-  }
-  for (std::uint32_t cut = 0; cut < panel.cuts.size; ++cut) {
-    const double sample = plan.cut_residuals[panel.cuts.first + cut];
-    Prefix& sums = prefixes[cut];
+  CALSWEEP_HOST_DEVICE void add_scores(const Source& source, const std::int64_t* weights) {
     for (int i = 0; i < Lanes; ++i) {
-      const std::size_t at = lane + std::size_t(i);
-      const double residual = sums.events[at] - sums.deviation[at] * kMillionth;
-      sums.deviation[at] = residual * inverse[i] - sample * used[i];
+      scores[kBrierSeries][i] += weights[i] * source.brier;
+      scores[kLogLossSeries][i] += weights[i] * source.log_loss;
     }
+  }
+  CALSWEEP_HOST_DEVICE void add_count(const std::int64_t* weights) {
+    for (int i = 0; i < Lanes; ++i) count[i] += weights[i];
+  }
+};
+
+/// Fills the prefixes after `cut` from `sources`, given the sums `before` them and those of the
+/// `whole` panel. From the first cut on, it also writes that cut's prefix and the scores.
+template <int Lanes>
+CALSWEEP_HOST_DEVICE void scan_sources(const PanelTile& work, IndexRange sources, std::uint32_t cut,
+                                       SourceSums<Lanes> before, const SourceSums<Lanes>& whole) {
+  double used[Lanes], inverse[Lanes];
+  for (int i = 0; i < Lanes; ++i) {
+    used[i] = (whole.count[i] > 0) & (work.lane + i < work.live_lanes) ? 1 : 0;
+    inverse[i] = used[i] / (static_cast<double>(whole.count[i]) + (1 - used[i]));
+  }
+  const auto store = [&](std::uint32_t at) {
+    const double sample = work.plan.cut_residuals[work.panel.cuts.first + at];
+    Prefix& prefix = work.prefixes[at];
+    CALSWEEP_LANES
+    for (std::size_t i = 0; i < Lanes; ++i) {
+      const auto events = static_cast<double>(before.events[i]);
+      const double residual = events - static_cast<double>(before.millionths[i]) * kMillionth;
+      prefix.count[work.lane + i] = static_cast<double>(before.count[i]) * used[i];
+      prefix.events[work.lane + i] = events * used[i];
+      prefix.deviation[work.lane + i] = residual * inverse[i] - sample * used[i];
+    }
+  };
+  if (sources.first == work.panel.sources.first) {
+    store(0);
+    for (std::uint32_t score = 0; score < kScoreSeries; ++score) {
+      double* series = work.series_at(work.panel.first_series + score);
+      for (int i = 0; i < Lanes; ++i) {
+        const double mean = static_cast<double>(whole.scores[score][i]) * inverse[i];
+        const double deviation = (mean - work.panel.sample_scores[score]) / work.panel.loss_scale;
+        series[i] = used[i] > 0 ? deviation : kNoValue;
+      }
+    }
+  }
+  for (std::uint32_t at = sources.first; at < sources.end(); ++at) {
+    const Source source = work.plan.sources[at];
+    const std::int64_t* weights = work.weights_of(source);
+    before.add_count(weights);
+    before.add_residuals(source, weights);
+    if (source.ends_at_cut != 0) store(++cut);
   }
 }
 
 /// A span's moments over a tile: of its residual's deviation in the pilot, else of its rate's.
 template <SweepPass Pass>
-CALSWEEP_HOST_DEVICE Moments span_moments(const Span& span, const Prefix* prefixes) {
+CALSWEEP_HOST_DEVICE Moments span_moments(const PanelTile& work, const Span& span) {
   constexpr std::size_t kStrands = 8;  // Fixed, because it sets the order of the additions.
-  if (Pass == SweepPass::main && !span.reported) return {};
-  const Prefix& from = prefixes[span.from];
-  const Prefix& to = prefixes[span.to];
+  if (Pass == SweepPass::main && span.reported == 0) return {};
+  const Prefix& from = work.prefixes[span.from];
+  const Prefix& to = work.prefixes[span.to];
+  const double* counts = work.counts();
   const double rate = span.rate;
   double count[kStrands] = {}, sum[kStrands] = {}, squares[kStrands] = {};
   for (std::size_t first = 0; first < kTile; first += kStrands) {
     CALSWEEP_LANES
     for (std::size_t i = 0; i < kStrands; ++i) {
       const std::size_t at = first + i;
-      double value = 0;
-      if constexpr (Pass == SweepPass::pilot) {
-        value = to.deviation[at] - from.deviation[at];
-      } else {
-        const double rows = to.count[at] - from.count[at];
-        const double used = rows > 0 ? 1 : 0;
-        value = (to.events[at] - from.events[at]) / (rows + (1 - used)) - rate * used;
-        count[i] += used;
-      }
+      const double rows = Pass == SweepPass::pilot ? counts[at] : to.count[at] - from.count[at];
+      const double used = rows > 0 ? 1 : 0;
+      const double value =
+          Pass == SweepPass::pilot
+              ? to.deviation[at] - from.deviation[at]
+              : (to.events[at] - from.events[at]) / (rows + (1 - used)) - rate * used;
+      count[i] += used;
       sum[i] += value;
       squares[i] += value * value;
     }
@@ -116,21 +135,24 @@ CALSWEEP_HOST_DEVICE Moments span_moments(const Span& span, const Prefix* prefix
   return {total(count), total(sum), total(squares)};
 }
 
-/// A rule's series. `noise[bin * kTile + replicate]` has variance 1.
+/// A rule's series. `draws[bin * kTile + replicate]` has variance 1, and `noise` is by span.
 template <int Lanes>
-CALSWEEP_HOST_DEVICE void sweep_rule(const SweepView& plan, const SweptRule& rule,
-                                     const Prefix* prefixes, const double* noise,
-                                     std::uint32_t lane, double* __restrict series) {
+CALSWEEP_HOST_DEVICE void sweep_rule(const PanelTile& work, std::uint32_t index,
+                                     const double* draws, const double* noise) {
+  const SweptRule rule = work.plan.rules[index];
   double first[Lanes] = {}, second[Lanes] = {}, level[Lanes] = {};
   for (std::uint32_t bin = 0; bin < rule.bins.size; ++bin) {
-    const Span span = plan.spans[plan.bin_spans[rule.bins.first + bin]];
-    const double* from = prefixes[span.from].deviation + lane;
-    const double* to = prefixes[span.to].deviation + lane;
-    const double* draws = noise + std::size_t{bin} * kTile + lane;
-    if (rule.cumulative) {  // NOLINT(bugprone-branch-clone): it cannot see inside OpenMP loops.
+    const std::uint32_t number = work.plan.bin_spans[rule.bins.first + bin];
+    const Span span = work.plan.spans[number];
+    const double lift = noise[number];
+    const double* from = work.prefixes[span.from].deviation + work.lane;
+    const double* to = work.prefixes[span.to].deviation + work.lane;
+    const double* own = draws + std::size_t{bin} * kTile + work.lane;
+    // NOLINTNEXTLINE(bugprone-branch-clone): it cannot see inside OpenMP loops.
+    if (rule.cumulative != 0) {
       CALSWEEP_LANES
       for (int i = 0; i < Lanes; ++i) {
-        level[i] += (to[i] - from[i]) + span.noise * draws[i];
+        level[i] += (to[i] - from[i]) + lift * own[i];
         first[i] = level[i] < first[i] ? level[i] : first[i];
         second[i] = level[i] > second[i] ? level[i] : second[i];
       }
@@ -138,28 +160,41 @@ CALSWEEP_HOST_DEVICE void sweep_rule(const SweepView& plan, const SweptRule& rul
       CALSWEEP_LANES
       for (int i = 0; i < Lanes; ++i) {
         const double deviation = to[i] - from[i];
-        first[i] += fabs(deviation + span.noise * draws[i]);
+        first[i] += fabs(deviation + lift * own[i]);
         second[i] += fabs(deviation + span.residual);
       }
     }
   }
-  double* out = series + lane;
+  const double* counts = work.counts();
+  double* series = work.series_at(work.panel.series_of_rule(index));
+  CALSWEEP_LANES
   for (int i = 0; i < Lanes; ++i) {
     const double largest = -first[i] > second[i] ? -first[i] : second[i];
-    out[kDeviationSeries * kTile + i] = rule.cumulative ? largest : first[i];
-    out[kErrorSeries * kTile + i] = rule.cumulative ? second[i] - first[i] : second[i];
+    const double deviation = rule.cumulative != 0 ? largest : first[i];
+    const double error = rule.cumulative != 0 ? second[i] - first[i] : second[i];
+    series[kDeviationSeries * kTile + i] = counts[i] > 0 ? deviation : kNoValue;
+    series[kErrorSeries * kTile + i] = counts[i] > 0 ? error : kNoValue;
   }
 }
 
+/// A primary span's series.
 template <int Lanes>
-CALSWEEP_HOST_DEVICE void probe_span(const Span& span, const Prefix* prefixes, std::uint32_t lane,
-                                     double* __restrict series) {
-  const Prefix& from = prefixes[span.from];
-  const Prefix& to = prefixes[span.to];
-  for (std::size_t at = lane; at < lane + std::size_t{Lanes}; ++at) {
-    series[kProbeCount * kTile + at] = to.count[at] - from.count[at];
-    series[kProbeEvents * kTile + at] = to.events[at] - from.events[at];
-    series[kProbeDeviation * kTile + at] = to.deviation[at] - from.deviation[at];
+CALSWEEP_HOST_DEVICE void sweep_span(const PanelTile& work, std::uint32_t index) {
+  const Span span = work.plan.spans[index];
+  const Prefix& from = work.prefixes[span.from];
+  const Prefix& to = work.prefixes[span.to];
+  const double* counts = work.counts();
+  double* series = work.series_at(work.panel.series_of_span(index));
+  CALSWEEP_LANES
+  for (std::size_t i = 0; i < Lanes; ++i) {
+    const std::size_t at = work.lane + i;
+    const double count = to.count[at] - from.count[at];
+    const double events = to.events[at] - from.events[at];
+    const double residual = span.residual + (to.deviation[at] - from.deviation[at]);
+    series[kRateSeries * kTile + i] = count > 0 ? events / count : kNoValue;
+    series[kCountSeries * kTile + i] = count;
+    series[kEventSeries * kTile + i] = events;
+    series[kForecastSeries * kTile + i] = count > 0 ? events - residual * counts[i] : 0;
   }
 }
 

@@ -1,86 +1,146 @@
-// How a replicate's totals become the figures of every rule. The cuts of all rules divide the
-// axis into cells; after prefix sums over the cells, any bin is one subtraction.
+// How a replicate's totals become the figures of every rule, and what is kept of those figures. The
+// cuts of all rules divide the axis; after prefix sums from cut to cut, any bin is one subtraction.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "kernels/shared/row_draws.hpp"
+#include "kernels/shared/shard.hpp"
+
 namespace calsweep::kernels {
 
 /// Replicates hold probabilities in millionths, so that their sums fit 64 bits.
 inline constexpr double kMillionth = 1e-6;
+/// The pilot is a first sweep of this many tiles. It measures each span's residual.
+inline constexpr std::uint32_t kPilotTiles = 4;
+enum class SweepPass { pilot, main };
 
 /// A total is a weighted count of forecasts. This is what each of them adds to the sums.
 struct Source {
-  std::uint32_t total = 0;
+  std::uint32_t total = 0;  ///< Among its panel's.
   std::int32_t millionths = 0;
-  std::uint8_t events = 0;
-  bool ends_cell = false;
-  std::int64_t brier = 0;  ///< These two are in the slice's unit of loss.
+  std::uint32_t events = 0;
+  std::uint32_t ends_at_cut = 0;
+  std::int64_t brier = 0;  ///< These two are in the panel's unit of loss.
   std::int64_t log_loss = 0;
 };
 
-struct IndexRange {
-  std::uint32_t first = 0;
-  std::uint32_t size = 0;
+/// A series is one figure in each replicate, or NaN where it has none. A panel has the two scores'
+/// deviations from the sample's, then two series for each rule, then four for each primary span.
+enum ScoreSeries : std::uint32_t { kBrierSeries, kLogLossSeries, kScoreSeries };
+/// For a cumulative rule: the largest size, and the range, of the running deviation.
+enum RuleSeries : std::uint32_t { kDeviationSeries, kErrorSeries, kRuleSeries };
+enum SpanSeries : std::uint32_t {
+  kRateSeries,
+  kCountSeries,
+  kEventSeries,
+  kForecastSeries,
+  kSpanSeries
 };
 
-/// Cells that are resampled together, and the rules over them. Its ranges index the plan's lists.
+/// A slice's totals, and the rules over them. Its ranges index the plan's lists. A slice has one
+/// panel, or two if its sweep has draws of its own.
 struct Panel {
-  IndexRange sources, cuts, spans, rules, probes;
+  IndexRange totals, sources, cuts, spans, rules;
+  std::uint32_t primary_spans = 0;  ///< Its first spans, whose sums are wanted in each replicate.
+  std::uint32_t first_series = 0;
+  std::uint64_t tiles_done = 0;             ///< By an earlier run, whose sums are restored.
+  double loss_scale = 1;                    ///< Sources hold losses times this,
+  double sample_scores[kScoreSeries] = {};  ///< as do these.
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t series_of_rule(std::uint32_t rule) const {
+    return first_series + kScoreSeries + (rule - rules.first) * kRuleSeries;
+  }
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t series_of_span(std::uint32_t span) const {
+    return series_of_rule(rules.end()) + (span - spans.first) * kSpanSeries;
+  }
 };
 
-/// The cells between two of a panel's cuts: a bin of one or more rules.
+/// The totals between two of a panel's cuts: a bin of one or more rules.
 struct Span {
   std::uint32_t panel = 0;
   std::uint32_t from = 0;
   std::uint32_t to = 0;
-  bool reported = true;  ///< If not, its rate is not wanted.
+  std::uint32_t reported = 1;  ///< If not, its rate is not wanted.
   double rate = 0;
-  double residual = 0;  ///< (events - sum of p) / the slice's count.
-  double noise = 0;     ///< The standard deviation that the residual lacks.
+  double residual = 0;          ///< (events - sum of p) / the slice's count.
+  double implied_variance = 0;  ///< Of the residual, under calibration.
 };
 
 struct SweptRule {
   std::uint32_t panel = 0;
   IndexRange bins;
-  bool cumulative = false;  ///< Gives the running sum's extremes, not the ECE.
+  std::uint32_t cumulative = 0;  ///< Gives the running sum's extremes, not the ECE.
+};
+
+/// What is kept of a series.
+struct SeriesFold {
+  std::uint32_t panel = 0;
+  std::uint32_t summed = 1;  ///< Whether its moments about `centre` are.
+  std::uint32_t tails = 0;   ///< None, its largest values, or those and its least.
+  std::uint32_t kept = 0;    ///< The number of its first values that are.
+  double centre = 0;
+  std::uint64_t first_value = 0;  ///< Where those go, and after them the tails.
+};
+
+/// A plan's lists, where the device can read them.
+struct SweepView {
+  const Panel* panels;
+  const Source* sources;
+  const double* cut_residuals;
+  const Span* spans;
+  const SweptRule* rules;
+  const std::uint32_t* bin_spans;
+  const SeriesFold* folds;
+  std::uint32_t panel_count, cut_count, span_count, rule_count, series_count, most_bins;
+  std::uint32_t replicates, tail_size;
+};
+
+struct SweepPlan {
+  std::uint32_t replicates = 0;
+  std::uint32_t tail_size = 0;  ///< The values that a tail must hold.
+  std::uint32_t totals = 0;
+  std::uint32_t most_bins = 0;  ///< In any one rule.
+  std::uint64_t values = 0;     ///< Kept or in tails, of all series.
+  std::vector<Stratum> strata;  ///< By row: one for each total.
+  std::vector<Panel> panels;
+  std::vector<Source> sources;
+  std::vector<double> cut_residuals;  ///< The sample's prefix residual, from the same sources.
+  std::vector<Span> spans;
+  std::vector<SweptRule> rules;
+  std::vector<std::uint32_t> bin_spans;  ///< Each rule's bins that are not empty.
+  std::vector<SeriesFold> folds;         ///< For each series.
+
+  /// `place(list)` gives a list's address on the device.
+  template <class Place>
+  [[nodiscard]] SweepView view(const Place& place) const {
+    const auto size = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
+    return {place(panels), place(sources), place(cut_residuals),
+            place(spans),  place(rules),   place(bin_spans),
+            place(folds),  size(panels),   size(cut_residuals),
+            size(spans),   size(rules),    size(folds),
+            most_bins,     replicates,     tail_size};
+  }
+};
+
+/// Consecutive tiles of replicates.
+struct Wave {
+  std::uint32_t first_tile = 0;
+  std::uint32_t tiles = 0;
 };
 
 struct Moments {
   double count = 0;
   double sum = 0;
   double squares = 0;
-};
 
-/// A series is one figure in each replicate. Every panel, rule and probe has these.
-enum PanelSeries : std::uint32_t { kCountSeries, kBrierSeries, kLogLossSeries, kPanelSeries };
-/// For a cumulative rule: the largest size, and the range, of the running deviation.
-enum RuleSeries : std::uint32_t { kDeviationSeries, kErrorSeries, kRuleSeries };
-enum ProbeSeries : std::uint32_t { kProbeCount, kProbeEvents, kProbeDeviation, kProbeSeries };
-
-struct SweepPlan {
-  std::uint32_t totals = 0;
-  std::uint32_t most_bins = 0;  ///< In any one rule.
-  std::vector<Panel> panels;
-  std::vector<Source> sources;
-  std::vector<double> cut_residuals;  ///< The sample's prefix residual, from the same sources.
-  std::vector<Span> spans;
-  std::vector<SweptRule> rules;
-  std::vector<std::uint32_t> bin_spans;    ///< Each rule's bins that are not empty.
-  std::vector<std::uint32_t> probe_spans;  ///< Spans whose sums are wanted in each replicate.
-
-  [[nodiscard]] std::size_t first_rule_series() const { return panels.size() * kPanelSeries; }
-  [[nodiscard]] std::size_t first_probe_series() const {
-    return first_rule_series() + rules.size() * kRuleSeries;
-  }
-  [[nodiscard]] std::size_t series() const {
-    return first_probe_series() + probe_spans.size() * kProbeSeries;
+  CALSWEEP_HOST_DEVICE void operator+=(const Moments& more) {
+    count += more.count;
+    sum += more.sum;
+    squares += more.squares;
   }
 };
-
-/// The pilot measures each span's residual, which sets its noise. The main pass does the rest.
-enum class SweepPass { pilot, main };
 
 }  // namespace calsweep::kernels

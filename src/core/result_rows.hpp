@@ -142,12 +142,15 @@ struct ComparisonRow {
   double difference = kNoValue, low = kNoValue, high = kNoValue;
   double p_value = kNoValue, p_adjusted = kNoValue;
   double rules_agreeing = kNoValue, rules = kNoValue;
+  std::int64_t pairs = 0, pairs_apart = 0;
+  double first_matched = kNoValue, second_matched = kNoValue;
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(first), CALSWEEP_COLUMN(second), CALSWEEP_COLUMN(shared_clusters);
     CALSWEEP_COLUMN(measure), CALSWEEP_COLUMN(difference), CALSWEEP_COLUMN(low);
     CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(p_value), CALSWEEP_COLUMN(p_adjusted);
-    CALSWEEP_COLUMN(rules_agreeing), CALSWEEP_COLUMN(rules);
+    CALSWEEP_COLUMN(rules_agreeing), CALSWEEP_COLUMN(rules), CALSWEEP_COLUMN(pairs);
+    CALSWEEP_COLUMN(pairs_apart), CALSWEEP_COLUMN(first_matched), CALSWEEP_COLUMN(second_matched);
   }
 };
 

@@ -1,8 +1,8 @@
 add_library(calsweep_engine STATIC
-  store/rank_exchange.cpp store/read_rows.cpp store/row_store.cpp
-  binning/binning.cpp binning/cut_list.cpp binning/isotonic.cpp binning/page_pass.cpp
+  store/batch.cpp store/rank_exchange.cpp store/read_rows.cpp store/row_store.cpp
+  binning/binning.cpp binning/build_profiles.cpp binning/cut_list.cpp binning/isotonic.cpp
   binning/profile.cpp binning/slice_bins.cpp
-  bootstrap/block_builder.cpp bootstrap/block_store.cpp bootstrap/cluster_entries.cpp
-  bootstrap/cluster_pass.cpp bootstrap/layout.cpp bootstrap/replicates.cpp bootstrap/resample.cpp
-  bootstrap/support.cpp bootstrap/waves.cpp)
+  entries/cells.cpp
+  bootstrap/layout.cpp bootstrap/replicates.cpp bootstrap/resample.cpp bootstrap/support.cpp
+  bootstrap/waves.cpp)
 target_link_libraries(calsweep_engine PUBLIC calsweep_kernels calsweep_slicing)

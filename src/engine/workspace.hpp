@@ -7,23 +7,33 @@
 
 #include "kernels/backend.hpp"
 #include "runtime/budget.hpp"
-#include "runtime/host_array.hpp"
 #include "runtime/monitor.hpp"
 #include "runtime/team.hpp"
 
 namespace calsweep::engine {
 
-struct Workspace {
-  const kernels::Backend& backend;
+/// This process's part in a run.
+struct Host {
   runtime::Team& team;
   runtime::Monitor& monitor;
   runtime::Budget budget;
   std::filesystem::path spill_folder;
-  std::vector<std::unique_ptr<kernels::Sorter>> sorters;  ///< One for each thread.
-  std::uint64_t spilled_bytes = 0;
-  /// Kept from batch to batch, because fresh memory is slow.
-  runtime::HostArray<kernels::Moments> swept_moments = {};
-  runtime::HostArray<double> swept_series = {};
+};
+
+/// A host with its device.
+struct Workspace : Host {
+  Workspace(const Host& host, const kernels::Backend& device, std::uint64_t seed)
+      : Host(host),
+        backend(device),
+        sizes(device.sizes(budget)),
+        resampler(device.resampler(seed, budget, spill_folder)) {
+    while (std::ssize(workers) < sizes.workers) workers.push_back(device.worker());
+  }
+
+  const kernels::Backend& backend;
+  kernels::Sizes sizes;
+  std::vector<std::unique_ptr<kernels::Worker>> workers;
+  std::unique_ptr<kernels::Resampler> resampler;
 };
 
 }  // namespace calsweep::engine

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 
+#include "core/words.hpp"
 #include "input/checksum.hpp"
 #include "input/decode/row_decoder.hpp"
 #include "input/formats/open_source.hpp"
@@ -160,7 +162,16 @@ std::vector<ListedColumn> list_source(Source& source) {
   for (std::size_t at = 0; at < source.columns.size(); ++at) source.sample_column(at);
   std::vector<ListedColumn> listed;
   listed.reserve(source.columns.size());
-  for (const ColumnInfo& column : source.columns) listed.push_back({column.name, column.kind});
+  for (const ColumnInfo& column : source.columns) {
+    const bool readable = column.obstacle.empty() && column.width == 1;
+    listed.push_back(
+        {column.name, column.kind, readable, readable && column.time_obstacle.empty()});
+  }
+  std::map<std::string, int> namesakes;
+  for (const ListedColumn& column : listed) ++namesakes[folded_name(column.name)];
+  for (ListedColumn& column : listed) {
+    if (namesakes[folded_name(column.name)] > 1) column.readable = column.readable_as_time = false;
+  }
   return listed;
 }
 
@@ -199,6 +210,11 @@ std::vector<ListedColumn> list_columns(std::span<const std::filesystem::path> fi
     const std::vector<ListedColumn> listed = list_source(*open_source(file, settings));
     std::erase_if(shared,
                   [&](const ListedColumn& column) { return !kind_of(listed, column.name); });
+    for (ListedColumn& column : shared) {
+      const ListedColumn& here = *listed_column(listed, column.name);
+      column.readable &= here.readable;
+      column.readable_as_time &= here.readable_as_time;
+    }
   }
   return shared;
 }

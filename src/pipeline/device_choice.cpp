@@ -13,11 +13,11 @@ namespace calsweep::pipeline {
 namespace {
 
 /// The GPU that was named, or else the first that starts, from this rank's own on.
-kernels::Gpu first_usable_gpu(std::optional<int> index, int gpus, const runtime::Team& team) {
+kernels::Gpu first_usable_gpu(std::optional<int> index, int gpus, int local_rank) {
   if (index) return kernels::open_gpu(*index);
   for (int tried = 0;; ++tried) {
     try {
-      return kernels::open_gpu((team.local_rank() + tried) % gpus);
+      return kernels::open_gpu((local_rank + tried) % gpus);
     } catch (const kernels::GpuError&) {
       if (tried + 1 == gpus) throw;
     }
@@ -37,14 +37,14 @@ void divide_memory(std::optional<kernels::Gpu>& own, runtime::Team& team) {
   own->memory /= std::ranges::count_if(all, is_same);
 }
 
-std::unique_ptr<kernels::Backend> checked_backend(const kernels::Gpu& gpu, int threads) {
-  std::unique_ptr<kernels::Backend> backend = kernels::cuda_backend(gpu, threads);
-  if (const auto difference = first_difference(*backend, *kernels::cpu_backend(1))) {
+void check_against_cpu(kernels::Gpu gpu) {
+  gpu.memory = std::min<std::size_t>(gpu.memory, 256 << 20);  // Other ranks may share the card.
+  const std::unique_ptr<kernels::Backend> backend = kernels::cuda_backend(gpu);
+  if (const auto difference = first_difference(*backend, *kernels::cpu_backend())) {
     throw kernels::GpuError(
         fmt::format("{} failed its self-check against the CPU (please report this): {}",
                     backend->name(), *difference));
   }
-  return backend;
 }
 
 std::optional<int> gpu_index(std::string_view device) {
@@ -87,44 +87,56 @@ int useful_threads(const Workload& workload, int granted) {
       std::min<double>(granted, 1 + core_seconds(workload) / kSecondsForThread));
 }
 
-std::unique_ptr<kernels::Backend> choose_backend(std::string_view device, const Workload& workload,
-                                                 int threads, runtime::Team& team,
-                                                 runtime::Monitor& monitor) {
-  if (device == "cpu") return kernels::cpu_backend(threads);
-  const bool automatic = device == "auto";
-  const std::optional<int> index = automatic ? std::nullopt : gpu_index(device);
-  std::string why_cpu = "the job is too small to gain from a GPU";
-  const auto attempt = [&](const auto& step) {
-    try {
-      step();
-    } catch (const kernels::GpuError& error) {
-      if (!automatic) throw;
-      why_cpu = fmt::format("the GPU {}", error.reason());
-    }
-  };
-
-  std::optional<kernels::Gpu> gpu;
-  if (!automatic || worth_a_gpu(workload, threads)) {
-    const kernels::GpuSurvey survey = kernels::survey_gpus();
-    const auto gpus = static_cast<int>(survey.names.size());
-    if (gpus == 0 && !automatic) {
-      throw MachineError(
-          fmt::format("--device {} needs a GPU, but {}. --device cpu gives the same tables.",
-                      device, survey.why_none));
-    }
-    if (index >= gpus) {
-      throw MachineError(fmt::format("There is no {}. The GPUs here are: {}.", device,
-                                     fmt::join(survey.names, ", ")));
-    }
-    why_cpu = survey.why_none;
-    if (gpus > 0) attempt([&] { gpu = first_usable_gpu(index, gpus, team); });
+DeviceChoice::DeviceChoice(const kernels::Backend* given, std::string_view device,
+                           const Workload& workload, engine::Host& host)
+    : given_(given), automatic_(device == "auto"), host_(host) {
+  if (given != nullptr || device == "cpu") return;
+  const std::optional<int> index = automatic_ ? std::nullopt : gpu_index(device);
+  why_cpu_ = "the job is too small to gain from a GPU";
+  if (automatic_ && !worth_a_gpu(workload, host.budget.threads)) return;
+  // On every rank, with a GPU or not, so that all batch alike.
+  pinned_bytes_ = std::clamp<std::size_t>(host.budget.memory / 64, 2 << 20, 64 << 20);
+  host.budget.set_aside(pinned_bytes_);
+  const kernels::GpuSurvey survey = kernels::survey_gpus();
+  const auto gpus = static_cast<int>(survey.names.size());
+  if (gpus == 0 && !automatic_) {
+    throw MachineError(
+        fmt::format("--device {} needs a GPU, but {}. --device cpu gives the same tables.", device,
+                    survey.why_none));
   }
-  divide_memory(gpu, team);
-  std::unique_ptr<kernels::Backend> backend;
-  if (gpu) attempt([&] { backend = checked_backend(*gpu, threads); });
-  if (backend) return backend;
-  monitor.notice(fmt::format("Using the CPU: {}.", why_cpu));
-  return kernels::cpu_backend(threads);
+  if (index >= gpus) {
+    throw MachineError(fmt::format("There is no {}. The GPUs here are: {}.", device,
+                                   fmt::join(survey.names, ", ")));
+  }
+  why_cpu_ = survey.why_none;
+  if (gpus == 0) return;
+  gpu_ = std::async(std::launch::async, [index, gpus, own = host.team.local_rank()] {
+    const kernels::Gpu gpu = first_usable_gpu(index, gpus, own);
+    check_against_cpu(gpu);
+    return gpu;
+  });
+}
+
+void DeviceChoice::poll() {
+  if (!automatic_ && gpu_.valid() &&
+      gpu_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    gpu_.get();
+}
+
+const kernels::Backend& DeviceChoice::backend() {
+  if (given_ != nullptr) return *given_;
+  host_.monitor.phase("open");
+  std::optional<kernels::Gpu> gpu;
+  try {
+    if (gpu_.valid()) gpu = gpu_.get();
+  } catch (const kernels::GpuError& error) {
+    if (!automatic_) throw;
+    why_cpu_ = fmt::format("the GPU {}", error.reason());
+  }
+  divide_memory(gpu, host_.team);
+  if (!gpu && automatic_) host_.monitor.notice(fmt::format("Using the CPU: {}.", why_cpu_));
+  chosen_ = gpu ? kernels::cuda_backend(*gpu, pinned_bytes_) : kernels::cpu_backend();
+  return *chosen_;
 }
 
 std::string devices_in_use(const kernels::Backend& backend, runtime::Team& team,

@@ -32,55 +32,53 @@ std::optional<std::string> column_difference(const Column& first, const Column& 
       first.values);
 }
 
-/// Thousands of distinct forecasts in three pages, which take few launches.
+/// Two models on a few hundred questions. It is small, so that the check takes few launches.
 struct CheckRows {
   std::vector<double> probability;
   std::vector<std::int8_t> outcome;
-  std::vector<std::int64_t> question;
+  std::vector<std::int64_t> question, model, time;
 
   CheckRows() {
     constexpr double kCentres[] = {0.0005, 0.3, 0.9};
-    for (std::uint32_t row = 0; row < 6007; ++row) {
+    for (std::uint32_t row = 0; row < 4507; ++row) {
       const kernels::RandomBits bits = kernels::philox(0, row, 0, 0);
       const double jitter = row % 2 == 0 ? kernels::poisson::uniform(bits.low) * 1e-4 : 0;
       probability.push_back(kCentres[row % 3] + jitter);
-      outcome.push_back(static_cast<std::int8_t>(
-          row % 50 == 0
-              ? -1
-              : static_cast<int>(kernels::poisson::uniform(bits.high) < probability.back())));
+      const bool happened = kernels::poisson::uniform(bits.high) < probability.back();
+      outcome.push_back(static_cast<std::int8_t>(row % 50 == 0 ? -1 : static_cast<int>(happened)));
       question.push_back(static_cast<std::int64_t>(bits.low % 37 * (bits.high % 29)));
+      model.push_back(static_cast<std::int64_t>(bits.high >> 63));
+      time.push_back(1'700'000'000 + 40'000 * (question.back() + row % 4));
     }
   }
 };
 
-/// What a sorter makes of keys and tallies that come in pieces. An archive would need millions of
-/// rows to do this. Each piece is too long for the sort that one block of a GPU does alone.
-runtime::Bytes sorted_in_pieces(const kernels::Backend& backend) {
-  constexpr std::uint32_t kLong = 5003, kPositions = 999;
-  const std::unique_ptr<kernels::Sorter> sorter = backend.sorter();
-  runtime::Packer results;
-  for (const std::uint32_t size : {kLong, 77U}) {
-    std::vector<std::uint32_t> keys, positions;
-    std::vector<std::uint64_t> wide_keys;
-    std::vector<kernels::Tally> tallies;
-    for (std::uint32_t at = 0; at < size; ++at) {
-      const kernels::RandomBits bits = kernels::philox(1, at, size, 0);
-      positions.push_back(bits.low % kPositions * 1049);
-      tallies.push_back({bits.high % 5000, bits.high % 3, 1});
-      keys.push_back(forecast_key(positions.back(), static_cast<Outcome>(bits.high % 3)));
-      wide_keys.push_back(bits.low % kPositions * 0x9E37'79B9'7F4A'7C15);
+/// The segments of stored rows that come in pieces. An archive would need millions of rows for
+/// that.
+runtime::Bytes binned_in_pieces(const kernels::Backend& backend) {
+  constexpr Tick kPage = 300;
+  const std::vector<std::uint32_t> starts = {0, 1}, members = {0};
+  const std::vector<Tick> cuts = {kPage * kernels::kPageTicks + 500'000};
+  const std::vector<std::uint64_t> none_before(kernels::kPages + 1);
+  const auto inputs = backend.inputs();
+  const auto worker = backend.worker();
+  kernels::CutPlan plan = {(*inputs)(cuts), 1};
+  plan.resolved_before = (*inputs)(none_before);
+  plan.slices = 1;
+  worker->start_binning({(*inputs)(starts), (*inputs)(members), 1, 1}, plan);
+  runtime::Packer segments;
+  for (const RowFormat format : {RowFormat{}, RowFormat{.atom = true}}) {
+    std::vector<std::uint32_t> words(std::size_t{777} * format.words());
+    for (std::size_t at = 0; at < words.size(); at += format.words()) {
+      const kernels::RandomBits bits = kernels::philox(1, at, 0, 0);
+      const Tick tick = kPage * kernels::kPageTicks + bits.low % 499 * 2099;
+      format.write({forecast_key(tick, static_cast<Outcome>(bits.high % 3))}, &words[at]);
     }
-    sorter->add_keys(keys);
-    sorter->add_tallies(positions, tallies);
-    const auto [distinct, counts] = sorter->collapse(wide_keys);
-    results(std::vector(distinct.begin(), distinct.end()),
-            std::vector(counts.begin(), counts.end()));
+    const kernels::Shard shard = {
+        format, 777, format.atom ? 777U : 700U, [&](const auto& take) { take(words); }, {}};
+    segments(worker->bin(shard, {kPage, 1}, {}));
   }
-  std::vector<std::uint32_t> cuts = {0, 1, 500'000, 900'000};
-  std::vector<kernels::Segment> segments;
-  sorter->bin(cuts, 300 * kernels::kPageTicks, segments);
-  results(segments);
-  return results.take();
+  return segments.take();
 }
 
 }  // namespace
@@ -103,19 +101,24 @@ std::optional<std::string> first_difference(const Results& first, const Results&
 
 std::optional<std::string> first_difference(const kernels::Backend& backend,
                                             const kernels::Backend& reference) {
-  if (sorted_in_pieces(backend) != sorted_in_pieces(reference)) return "its sorted sums differ";
+  if (binned_in_pieces(backend) != binned_in_pieces(reference)) return "its sorted sums differ";
   const CheckRows rows;
-  const Forecasts arrays = {{"probability", std::span<const double>(rows.probability)},
-                            {"outcome", std::span<const std::int8_t>(rows.outcome)},
-                            {"question", std::span<const std::int64_t>(rows.question)}};
-  Plan plan;
-  plan.sweep = "quantile:2..9,width:10:left";
-  plan.replicates = 300;
+  const Forecasts arrays = {{"probability", rows.probability},
+                            {"outcome", rows.outcome},
+                            {"question", rows.question},
+                            {"model", rows.model},
+                            {"time", rows.time}};
+  Plan by_row;
+  by_row.sweep = "quantile:2..9,width:10:left";
+  by_row.replicates = 300;
+  Plan by_cluster = by_row;
+  by_row.input.cluster = "none";
+  by_cluster.compare = "model";
+  by_cluster.recalibrate = true;
   Resources resources;
   resources.threads = 1;
   resources.memory = std::uint64_t{1} << 30;
-  for (const char* cluster : {"question", "none"}) {
-    plan.input.cluster = cluster;
+  for (const Plan& plan : {by_cluster, by_row}) {
     if (auto difference = first_difference(collect_tables(arrays, plan, resources, &backend),
                                            collect_tables(arrays, plan, resources, &reference))) {
       return difference;

@@ -8,7 +8,7 @@
 namespace calsweep::pipeline {
 namespace {
 
-engine::SliceEvidence evidence_of(const engine::SliceWork& slice,
+engine::SliceEvidence evidence_of(const engine::ResampledSlice& slice,
                                   const analyses::SliceFigures& figures) {
   const engine::Binning& primary = slice.bins.binnings[0];
   engine::SliceEvidence evidence;
@@ -38,7 +38,7 @@ engine::SliceEvidence evidence_of(const engine::SliceWork& slice,
   for (const RuleRow& row : figures.rules) {
     evidence.rules.push_back({row.rule, row.ece, row.p_value});
   }
-  evidence.replicates = slice.replicates.evidence;
+  evidence.replicates = slice.replicates.evidence(slice.bins.common());
   return evidence;
 }
 
@@ -66,12 +66,13 @@ SliceTables::SliceTables(const slicing::SliceCatalog& catalog, const engine::Rul
       widths_(widths_of(catalog, rules.reported)),
       findings_(plan, catalog) {}
 
-void SliceTables::add(std::span<const engine::SliceWork> slices) {
+void SliceTables::add(std::span<const engine::ResampledSlice> slices) {
+  if (work_.team.rank() != 0) return;
   work_.monitor.phase("statistics");
   std::vector<analyses::SliceFigures> figures(slices.size());
   // Two tasks a slice, so that one large slice still keeps two threads busy.
   runtime::parallel_for(2 * slices.size(), work_.budget.threads, [&](std::size_t task, int) {
-    const engine::SliceWork& slice = slices[task / 2];
+    const engine::ResampledSlice& slice = slices[task / 2];
     if (task % 2 == 0) return analyses::describe_rules(slice, plan_, figures[task / 2]);
     const engine::Profile& profile = *slice.bins.profile;
     figures[task / 2].slice = analyses::describe_slice(slice, plan_);
@@ -100,10 +101,11 @@ void SliceTables::add(std::span<const engine::SliceWork> slices) {
   }
 }
 
-void SliceTables::send_replicates(const engine::SliceWork& slice, const SliceRow& scores) const {
+void SliceTables::send_replicates(const engine::ResampledSlice& slice,
+                                  const SliceRow& scores) const {
   constexpr std::size_t kRowsInPiece = 1 << 15;
   const std::vector<engine::Bin>& bins = slice.bins.binnings[0].bins;
-  const double* kept = slice.replicates.kept.data();
+  const engine::Replicates& kept = slice.replicates;
   const SliceName name = analyses::name_of(catalog_.slices[slice.index]);
   TablePiece piece = {Rows<ReplicateRow>{{name, {}}}, widths_};
   std::vector<ReplicateRow>& rows = std::get<Rows<ReplicateRow>>(piece.slices)[0].rows;
@@ -111,30 +113,24 @@ void SliceTables::send_replicates(const engine::SliceWork& slice, const SliceRow
     sink_(piece);
     rows.clear();
   };
-  for (std::int64_t replicate = 1; replicate <= plan_.replicates; ++replicate) {
-    const double brier = scores.brier + *kept++;
-    const double log_score = scores.log_score + *kept++;
+  for (std::int64_t at = 0; at < plan_.replicates; ++at) {
+    const double brier = scores.brier + kept.score(kernels::kBrierSeries).kept()[at];
+    const double log_score = scores.log_score + kept.score(kernels::kLogLossSeries).kept()[at];
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-      rows.push_back({replicate, static_cast<std::int64_t>(bin + 1),
-                      bins[bin].empty() ? kNoValue : *kept++, brier, log_score});
+      const double rate = bins[bin].empty()
+                              ? kNoValue
+                              : kept.primary_span(bins[bin].span, kernels::kRateSeries).kept()[at];
+      rows.push_back({at + 1, static_cast<std::int64_t>(bin + 1), rate, brier, log_score});
     }
     if (rows.size() >= kRowsInPiece) flush();
   }
   flush();
 }
 
-void SliceTables::add_comparisons(std::size_t first_slice,
-                                  std::span<const std::vector<ComparisonRow>> rows) {
+void SliceTables::send(const TablePiece& piece) const {
+  if (work_.team.rank() != 0) return;
   work_.monitor.phase("write");
-  Rows<ComparisonRow> piece;
-  for (const auto& own : rows)
-    piece.push_back({analyses::name_of(catalog_.slices[first_slice++]), own});
-  sink_({std::move(piece), widths_});
-}
-
-void SliceTables::finish() {
-  work_.monitor.phase("write");
-  sink_({findings_.finish()});
+  sink_(piece);
 }
 
 }  // namespace calsweep::pipeline

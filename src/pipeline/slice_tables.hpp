@@ -15,12 +15,22 @@ class SliceTables {
   SliceTables(const slicing::SliceCatalog& catalog, const engine::RuleSet& rules, const Plan& plan,
               const RowSink& sink, engine::Workspace& work);
 
-  void add(std::span<const engine::SliceWork> slices);
-  void add_comparisons(std::size_t first_slice, std::span<const std::vector<ComparisonRow>> rows);
-  void finish();
+  /// Sends their tables of reliability, and notes their findings. On ranks but 0, none of these
+  /// does anything.
+  void add(std::span<const engine::ResampledSlice> slices);
+  /// The same for the comparisons of the catalog's slices from `first` on.
+  void add(std::size_t first, Rows<ComparisonRow> comparisons) {
+    for (const auto& slice : comparisons) findings_.add(first++, slice.rows);
+    send(std::move(comparisons));
+  }
+  void send_findings() { send_whole(findings_.finish()); }
+  /// A piece of a table, or all of one.
+  void send(AnyRows rows) const { send({std::move(rows), widths_}); }
+  void send_whole(AnyRows rows) const { send({std::move(rows), std::nullopt}); }
 
  private:
-  void send_replicates(const engine::SliceWork& slice, const SliceRow& scores) const;
+  void send(const TablePiece& piece) const;
+  void send_replicates(const engine::ResampledSlice& slice, const SliceRow& scores) const;
 
   const slicing::SliceCatalog& catalog_;
   const engine::RuleSet& rules_;

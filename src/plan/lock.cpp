@@ -96,9 +96,9 @@ std::optional<Lock> hold_to_lock(const std::filesystem::path& plan_file, Plan& p
   Lock lock;
   lock.file = lock_file_of(plan_file);
   if (!std::filesystem::exists(std::filesystem::symlink_status(lock.file))) return std::nullopt;
-  json locked = meaning_of(Plan());  // A setting newer than the lock was at its default.
+  json locked = settings_by_name(Plan());  // A setting that the lock lacks was at its default.
   locked.update(read_lock(lock));
-  const json wanted = meaning_of(plan);
+  const json wanted = settings_by_name(plan);
 
   std::string differences;
   Job job;

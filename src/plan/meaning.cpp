@@ -10,7 +10,7 @@
 
 namespace calsweep::plan {
 
-nlohmann::json meaning_of(const Plan& plan) {
+nlohmann::json settings_by_name(const Plan& plan) {
   Job job;
   job.plan = plan;
   nlohmann::json meaning;
@@ -18,6 +18,18 @@ nlohmann::json meaning_of(const Plan& plan) {
     if (setting.binding == Binding::free) continue;
     std::visit([&](const auto* member) { meaning[std::string(setting.name)] = *member; },
                setting.member);
+  }
+  return meaning;
+}
+
+nlohmann::json meaning_of(const Plan& plan) {
+  nlohmann::json meaning = settings_by_name(plan);
+  const nlohmann::json defaults = settings_by_name(Plan());
+  Job job;
+  for (const Setting& setting : settings_of(job)) {
+    if (!setting.added_later || setting.binding == Binding::free) continue;
+    const std::string name(setting.name);
+    if (meaning.at(name) == defaults.at(name)) meaning.erase(name);
   }
   return meaning;
 }

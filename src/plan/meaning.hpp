@@ -9,6 +9,8 @@
 namespace calsweep::plan {
 
 /// Every setting that can change a table, with the defaults filled in, by name.
+nlohmann::json settings_by_name(const Plan& plan);
+/// The same, without the settings that were added later and are at their defaults.
 nlohmann::json meaning_of(const Plan& plan);
 
 /// Compact, or indented. Bytes that are not UTF-8 become the replacement character.

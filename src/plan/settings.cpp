@@ -15,6 +15,7 @@ std::vector<Setting> settings_of(Job& job) {
   using enum Binding;
   Plan& plan = job.plan;
   InputPlan& input = plan.input;
+  constexpr bool kAddedLater = true;
   // clang-format off
   return {
     {"out", &job.out, free, "Results", "DIR", "The result folder. Required."},
@@ -44,7 +45,8 @@ std::vector<Setting> settings_of(Job& job) {
     {"sweep", &plan.sweep, may_grow, "Bins", "RULE,...|none", "Rules that check the primary. width:5..20 is every count from 5 to 20."},
     {"min-support", &plan.min_support, fixed, "Bins", "N", "A bin worth fewer independent forecasts is sparse."},
 
-    {"cluster", &input.cluster, fixed, "Uncertainty", "NAME|none", "What is resampled: a column, or time:month and the like. Default: question or question_id."},
+    {"question", &plan.question, fixed, "Uncertainty", "NAME", "What is forecast. Default: question or question_id, else the column of --cluster.", kAddedLater},
+    {"cluster", &input.cluster, fixed, "Uncertainty", "NAME|none", "What is resampled: a column, or time:month and the like. Default: the question."},
     {"replicates", &plan.replicates, fixed, "Uncertainty", "B", "Bootstrap replicates. 0 turns the bootstrap off."},
     {"seed", &plan.seed, fixed, "Uncertainty", "S", "Seed of the bootstrap."},
     {"confidence", &plan.confidence, fixed, "Uncertainty", "C", "Level of every interval."},
@@ -52,7 +54,8 @@ std::vector<Setting> settings_of(Job& job) {
     {"by", &plan.by, fixed, "Study", "COL,...", "Also analyse each combination of these columns' values."},
     {"period", &plan.period, fixed, "Study", "UNIT", "Also analyse each UTC day, week, month, quarter or year."},
     {"population", &plan.population, fixed, "Study", "'NAME@VERSION: EXPR'", "Also analyse the rows that EXPR selects, and the rest. Repeatable."},
-    {"compare", &plan.compare, fixed, "Study", "COL", "Compare this column's values in pairs, on the clusters they share."},
+    {"compare", &plan.compare, fixed, "Study", "COL", "Compare this column's values in pairs, on the forecasts that match."},
+    {"pair-by", &plan.pair_by, fixed, "Study", "COL,...", "Match rows of --compare when these agree; time:day and the like are allowed. Default: the question, and the day if both sides have one in common.", kAddedLater},
     {"recalibrate", &plan.recalibrate, extra, "Study", "", "Fit recalibration maps on earlier clusters and judge them on later ones."},
 
     {"device", &job.device, free, "Machine", "auto|cpu|cuda[:I]", "Where the work runs. cuda fails rather than fall back."},

@@ -42,6 +42,8 @@ struct Setting {
   /// How a value is written. With a comma in it, the value is a list.
   std::string_view form;
   std::string_view help;
+  /// If so, its default is no part of a plan's meaning, and older plans keep their digests.
+  bool added_later = false;
 
   [[nodiscard]] bool is_comma_list() const { return form.find(',') != std::string_view::npos; }
   [[nodiscard]] bool is_repeatable() const {

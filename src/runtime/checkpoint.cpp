@@ -62,7 +62,7 @@ Checkpoint::Checkpoint(const Resources& resources, const std::string& plan_sha25
   }
   if (team.rank() == 0) prepare_folder(folder_);
   identity_ = {CALSWEEP_VERSION, plan_sha256, {}};
-  const std::optional<Bytes> found = load(kIdentityName, 0);
+  const std::optional<Bytes> found = read(kIdentityName, 0);
   if (!found) return;
   const Identity& saved = saved_identity_.emplace(unpack<Identity>(*found));
   if (saved.program_version != identity_.program_version) {
@@ -90,8 +90,9 @@ void Checkpoint::refuse(std::string_view other) const {
                   folder_.string(), other));
 }
 
-std::optional<Bytes> Checkpoint::load_state(const std::string& name) {
-  std::optional<Bytes> found = load(name, seed_);
+std::optional<Bytes> Checkpoint::load(const std::string& name) {
+  if (!is_on()) return std::nullopt;
+  std::optional<Bytes> found = read(name, seed_);
   if (found && !std::exchange(resumed_, true)) {
     monitor_.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
     save_identity();  // If its file was lost, a state that passes shows it to be this run's.
@@ -99,22 +100,24 @@ std::optional<Bytes> Checkpoint::load_state(const std::string& name) {
   return found;
 }
 
-void Checkpoint::save_state(const std::string& name, const Bytes& contents) {
+void Checkpoint::save(const std::string& name, const Bytes& contents) {
+  if (!is_on()) return;
   save_identity();
-  save(name, contents, seed_);
+  write(name, contents, seed_);
+  last_save_ = Clock::now();
 }
 
 void Checkpoint::save_identity() {
-  if (!std::exchange(saved_identity_, identity_)) save(kIdentityName, pack(identity_), 0);
+  if (!std::exchange(saved_identity_, identity_)) write(kIdentityName, pack(identity_), 0);
 }
 
-std::optional<Bytes> Checkpoint::load(const std::string& name, std::uint64_t seed) {
+std::optional<Bytes> Checkpoint::read(const std::string& name, std::uint64_t seed) {
   const fs::path file = folder_ / (name + kSuffix);
   std::optional<Bytes> contents;
   if (team_.rank() == 0 && access(file.c_str(), F_OK) == 0) {
-    std::ostringstream read;
-    read << std::ifstream(file, std::ios::binary).rdbuf();
-    const std::string_view bytes = read.view();
+    std::ostringstream whole;
+    whole << std::ifstream(file, std::ios::binary).rdbuf();
+    const std::string_view bytes = whole.view();
     const std::size_t frame = file_bytes(name, {}, seed).size();
     if (bytes.size() > frame) contents = bytes.substr(frame - sizeof seed, bytes.size() - frame);
     if (!contents || bytes != file_bytes(name, *contents, seed)) {
@@ -127,7 +130,7 @@ std::optional<Bytes> Checkpoint::load(const std::string& name, std::uint64_t see
   return shared.empty() ? std::nullopt : std::optional(std::move(shared));
 }
 
-void Checkpoint::save(const std::string& name, const Bytes& contents, std::uint64_t seed) const {
+void Checkpoint::write(const std::string& name, const Bytes& contents, std::uint64_t seed) const {
   if (team_.rank() != 0) return;
   const fs::path file = folder_ / (name + kSuffix);
   const fs::path unfinished = folder_ / (name + kUnfinishedSuffix);

@@ -1,5 +1,5 @@
-// Saved progress: a folder with one file for each slice's replicates so far. A later run reads the
-// archive again, and makes only the replicates that are missing.
+// Saved progress: a folder with a file for each analysis of each slice. A later run reads the
+// archive again, and does only the work that is missing.
 #pragma once
 
 #include <chrono>
@@ -17,7 +17,7 @@
 namespace calsweep::runtime {
 
 /// Raise it whenever a saved state changes its layout or its meaning.
-inline constexpr int kCheckpointVersion = 1;
+inline constexpr int kCheckpointVersion = 2;
 
 class Checkpoint {
  public:
@@ -29,39 +29,15 @@ class Checkpoint {
   /// Throws InputError if the checkpoint is of other input.
   void match_inputs(const std::vector<InputRecord>& inputs);
 
-  /// Named states. Each has a `next_tile` that rises as it gains replicates.
-  template <class State>
-  using States = std::vector<std::pair<std::string, State*>>;
+  [[nodiscard]] bool is_on() const { return !folder_.empty(); }
+  /// Whether the time between saves has passed.
+  [[nodiscard]] bool is_due() const { return is_on() && Clock::now() - last_save_ >= interval_; }
 
-  /// Restores the states, then calls `work(after_wave)`. Saves them when a wave ends after the
-  /// interval, when the work ends, and when it is stopped.
-  template <class State, class Work>
-  void keep(const States<State>& states, const Work& work) {
-    if (folder_.empty()) return work([] {});
-    std::vector<std::uint32_t> saved_tiles;
-    for (const auto& [name, state] : states) {
-      if (const std::optional<Bytes> bytes = load_state(name)) Unpacker{*bytes}(*state);
-      saved_tiles.push_back(state->next_tile);
-    }
-    const auto save_all = [&] {
-      for (std::size_t at = 0; at < states.size(); ++at) {
-        const auto& [name, state] = states[at];
-        if (std::exchange(saved_tiles[at], state->next_tile) < state->next_tile) {
-          save_state(name, pack(*state));
-        }
-      }
-      last_save_ = Clock::now();
-    };
-    try {
-      work([&] {
-        if (Clock::now() - last_save_ >= interval_) save_all();
-      });
-    } catch (const StoppedEarly&) {
-      save_all();
-      throw;
-    }
-    save_all();
-  }
+  /// Every rank calls this, and gets what rank 0 finds. A damaged file counts as none, with a
+  /// notice.
+  std::optional<Bytes> load(const std::string& name);
+  /// Only rank 0's call writes.
+  void save(const std::string& name, const Bytes& contents);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -76,12 +52,9 @@ class Checkpoint {
     void members(auto& visit) { visit(program_version, plan_sha256, input_checksums); }
   };
 
-  std::optional<Bytes> load_state(const std::string& name);
-  void save_state(const std::string& name, const Bytes& contents);
   void save_identity();
-  /// Every rank gets what rank 0 finds. A damaged file counts as none, with a notice.
-  std::optional<Bytes> load(const std::string& name, std::uint64_t seed);
-  void save(const std::string& name, const Bytes& contents, std::uint64_t seed) const;
+  std::optional<Bytes> read(const std::string& name, std::uint64_t seed);
+  void write(const std::string& name, const Bytes& contents, std::uint64_t seed) const;
   [[noreturn]] void refuse(std::string_view other) const;
 
   std::filesystem::path folder_;

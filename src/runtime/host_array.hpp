@@ -5,7 +5,9 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <cstring>
 #include <new>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -37,6 +39,11 @@ class HostArray {
     if (data_ == nullptr) throw std::bad_alloc();
     bytes_ = bytes;
     return data_;
+  }
+
+  std::span<T> zeros(std::size_t size) {
+    if (size > 0) std::memset(static_cast<void*>(room(size)), 0, size * sizeof(T));
+    return {data_, size};
   }
 
   [[nodiscard]] T* data() const { return data_; }

@@ -18,8 +18,8 @@ namespace chrono = std::chrono;
 
 constexpr std::array<std::string_view, 5> kUnitNames = {"day", "week", "month", "quarter", "year"};
 
-chrono::sys_days day_of(input::Time time) {
-  constexpr input::Time kDay = 86'400'000'000;
+chrono::sys_days day_of(Time time) {
+  constexpr Time kDay = 86'400'000'000;
   return chrono::sys_days(chrono::days(time / kDay - (time % kDay < 0 ? 1 : 0)));
 }
 
@@ -33,7 +33,7 @@ TimeUnit parse_time_unit(std::string_view text, std::string_view option) {
                                fmt::join(kUnitNames, ", ")));
 }
 
-std::string block_name(input::Time time, TimeUnit unit) {
+std::string block_name(Time time, TimeUnit unit) {
   chrono::sys_days day = day_of(time);
   // A week belongs to the year of its Thursday.
   if (unit == TimeUnit::week) {
@@ -57,15 +57,15 @@ std::string block_name(input::Time time, TimeUnit unit) {
   }
 }
 
-input::LabelColumn time_blocks(std::span<const input::Time> times, TimeUnit unit) {
-  input::Time earliest = std::numeric_limits<input::Time>::max();
-  input::Time latest = input::kNoTime;
-  for (const input::Time time : times) {
-    earliest = time == input::kNoTime ? earliest : std::min(earliest, time);
+input::LabelColumn time_blocks(std::span<const Time> times, TimeUnit unit) {
+  Time earliest = std::numeric_limits<Time>::max();
+  Time latest = kNoTime;
+  for (const Time time : times) {
+    earliest = time == kNoTime ? earliest : std::min(earliest, time);
     latest = std::max(latest, time);
   }
-  const auto day_key = [first_day = day_of(earliest)](input::Time time) -> std::uint64_t {
-    return time == input::kNoTime ? 0 : (day_of(time) - first_day).count() + 1;
+  const auto day_key = [first_day = day_of(earliest)](Time time) -> std::uint64_t {
+    return time == kNoTime ? 0 : (day_of(time) - first_day).count() + 1;
   };
   input::LabelColumn blocks{std::vector<std::uint32_t>(times.size()), {}};
   const auto first_rows = number_keys(blocks.codes, day_key(latest) + 1,
@@ -74,7 +74,7 @@ input::LabelColumn time_blocks(std::span<const input::Time> times, TimeUnit unit
   std::map<std::string, std::uint32_t> code_of_name;
   std::vector<std::uint32_t> code_of_day;
   for (const std::size_t row : first_rows) {
-    const std::string name = times[row] == input::kNoTime ? "" : block_name(times[row], unit);
+    const std::string name = times[row] == kNoTime ? "" : block_name(times[row], unit);
     const auto [entry, is_new] = code_of_name.emplace(name, blocks.texts.size());
     if (is_new) blocks.texts.push_back(name);
     code_of_day.push_back(entry->second);

@@ -15,9 +15,9 @@ enum class TimeUnit { day, week, month, quarter, year };
 TimeUnit parse_time_unit(std::string_view text, std::string_view option);
 
 /// 2025-04-21, 2025-W17 (ISO 8601), 2025-04, 2025-Q2 or 2025. Names sort in order of time.
-std::string block_name(input::Time time, TimeUnit unit);
+std::string block_name(Time time, TimeUnit unit);
 
 /// Each time's block. A missing time has the empty label.
-input::LabelColumn time_blocks(std::span<const input::Time> times, TimeUnit unit);
+input::LabelColumn time_blocks(std::span<const Time> times, TimeUnit unit);
 
 }  // namespace calsweep::slicing

@@ -14,11 +14,10 @@
 #include "slicing/calendar.hpp"
 #include "slicing/numbering.hpp"
 #include "slicing/packed_texts.hpp"
+#include "slicing/pairing.hpp"
 
 namespace calsweep::slicing {
 namespace {
-
-constexpr std::string_view kTimeClusters = "time:";
 
 void check_dividing_column(std::string_view option, std::string_view column, const Plan& plan) {
   if (column.empty()) throw InputError(fmt::format("{} has an empty column name.", option));
@@ -46,6 +45,9 @@ SliceAxes axes_of(const Plan& plan, std::span<const input::ListedColumn> columns
           "--compare pairs forecasts by cluster, so it cannot go with --cluster none. Name the "
           "column of questions with --cluster.");
     }
+  }
+  for (const std::string& column : plan.pair_by) {
+    check_dividing_column("--pair-by", trimmed(column), plan);
   }
   for (const Population& population : populations_of(plan, columns)) {
     axes.populations.push_back(population.name);
@@ -80,9 +82,12 @@ struct Slicer::State {
   input::ExtraColumns extra;
   std::optional<TimeUnit> period;
   std::optional<TimeUnit> cluster_block;
+  bool recalibrates = false;
+  std::optional<std::size_t> stored_time;  ///< Its place in a chunk's times.
   std::vector<std::size_t> group_columns;
   std::optional<std::size_t> side_column;
   std::vector<input::Selection> selections;
+  Pairing pairing;
 
   std::shared_mutex mutex;  ///< Taken for a chunk, never for a row. It guards what follows.
   AtomRegistry registry;
@@ -91,17 +96,22 @@ struct Slicer::State {
   std::vector<std::vector<std::uint64_t>> counts;
 };
 
-Slicer::Slicer(const Plan& plan, int /*threads*/, std::span<const input::ListedColumn> columns)
+Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
     : state_(std::make_unique<State>(plan, axes_of(plan, columns))) {
   State& state = *state_;
   if (!plan.period.empty()) state.period = parse_time_unit(plan.period, "--period");
-  const std::string_view cluster = trimmed(plan.input.cluster);
-  if (same_word(cluster.substr(0, kTimeClusters.size()), kTimeClusters)) {
-    state.cluster_block = parse_time_unit(cluster.substr(kTimeClusters.size()), "--cluster time:");
+  if (plan.input.cluster.empty()) state.input.cluster = plan.question;
+  state.cluster_block = time_block_unit(plan.input.cluster, "--cluster");
+  if (state.cluster_block) {
     state.input.cluster = "none";
     state.extra.refuse_missing_time = !same_word(trimmed(plan.input.invalid), "skip");
   }
   if (state.period || state.cluster_block) state.extra.times = {plan.input.time};
+  state.recalibrates = plan.recalibrate;
+  if (plan.recalibrate &&
+      (input::kind_of(columns, plan.input.time) || plan.input.time != InputPlan().time)) {
+    state.stored_time = input::place_of_column(state.extra.times, plan.input.time);
+  }
 
   const SliceAxes& axes = state.registry.axes();
   for (const std::string& column : axes.by) {
@@ -113,6 +123,8 @@ Slicer::Slicer(const Plan& plan, int /*threads*/, std::span<const input::ListedC
     state.counts.emplace_back(1 + population.expression.texts.size());
     state.selections.emplace_back(std::move(population.expression), state.extra);
   }
+  state.pairing = Pairing(plan, state.input.cluster, columns, state.extra);
+  if (!state.stored_time) state.stored_time = state.pairing.time();
 }
 
 Slicer::~Slicer() = default;
@@ -126,6 +138,17 @@ bool Slicer::divides_rows() const {
          !state_->selections.empty();
 }
 
+RowFormat Slicer::row_format(bool clustered) const {
+  return {.atom = divides_rows(),
+          .cluster = clustered || state_->recalibrates,
+          .question = state_->pairing.has_questions(),
+          .time = state_->stored_time.has_value()};
+}
+
+std::span<const Time> Slicer::times_of(const input::RowChunk& chunk) const {
+  return state_->stored_time ? chunk.times[*state_->stored_time] : std::span<const Time>();
+}
+
 void Slicer::State::fill_clusters(input::RowChunk& chunk) {
   const input::LabelColumn blocks = time_blocks(chunk.times[0], *cluster_block);
   std::vector<std::uint64_t> hashes(blocks.texts.size());
@@ -133,7 +156,7 @@ void Slicer::State::fill_clusters(input::RowChunk& chunk) {
   chunk.clusters.resize(chunk.keys.size());
   for (std::size_t row = 0; row < chunk.keys.size(); ++row) {
     chunk.clusters[row] = hashes[blocks.codes[row]];
-    if (chunk.times[0][row] == input::kNoTime) chunk.keys[row] = kInvalidKey;
+    if (chunk.times[0][row] == kNoTime) chunk.keys[row] = kInvalidKey;
   }
 }
 
@@ -171,6 +194,7 @@ std::vector<AtomId> Slicer::State::atoms_of(const std::vector<std::string>& keys
 void Slicer::classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int /*worker*/) {
   State& state = *state_;
   if (makes_clusters()) state.fill_clusters(chunk);
+  state.pairing.fill_questions(chunk);
   if (!divides_rows()) return;
 
   // The columns of an atom's key, in its order.
@@ -198,7 +222,7 @@ void Slicer::classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int /*
 }
 
 std::vector<std::string> Slicer::State::notices() const {
-  std::vector<std::string> notices;
+  std::vector<std::string> notices = pairing.notices();
   for (std::size_t index = 0; index < selections.size(); ++index) {
     const std::string& name = registry.axes().populations[index];
     const input::Expression& expression = selections[index].expression();

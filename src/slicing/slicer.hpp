@@ -14,10 +14,15 @@ namespace calsweep::slicing {
 
 class Slicer {
  public:
-  /// Throws InputError if the plan's study settings are wrong. `columns` matters only with
-  /// populations, whose expressions then know which columns hold text or times.
-  Slicer(const Plan& plan, int threads, std::span<const input::ListedColumn> columns = {});
+  /// Throws InputError if the plan's study settings are wrong. `columns` matters only if
+  /// `needs_columns` says so.
+  explicit Slicer(const Plan& plan, std::span<const input::ListedColumn> columns = {});
   ~Slicer();
+
+  /// Whether the plan's meaning depends on which columns there are, and on what they hold.
+  static bool needs_columns(const Plan& plan) {
+    return !plan.population.empty() || plan.recalibrate || !plan.compare.empty();
+  }
 
   /// What to open the archive with.
   [[nodiscard]] const InputPlan& input_plan() const;
@@ -28,7 +33,13 @@ class Slicer {
   /// True if clusters are blocks of time, which `classify` fills in.
   [[nodiscard]] bool makes_clusters() const;
 
-  /// Gives each row's atom, if it divides rows. Atoms are numbered from 0 as they are first seen.
+  /// What the plan needs stored of each resolved row.
+  [[nodiscard]] RowFormat row_format(bool clustered) const;
+  /// Each row's time, if that format has it.
+  [[nodiscard]] std::span<const Time> times_of(const input::RowChunk& chunk) const;
+
+  /// Gives each row's atom, if it divides rows, and its question, if the format has it.
+  /// Atoms are numbered from 0 as they are first seen.
   /// Throws as soon as there are too many slices. Safe to call from many workers at once.
   void classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int worker);
 

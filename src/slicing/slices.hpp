@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-namespace calsweep::slicing {
+#include "core/row.hpp"
 
-using AtomId = std::uint32_t;
+namespace calsweep::slicing {
 
 /// The period of rows that have no time.
 inline constexpr std::string_view kUnknownPeriod = "unknown";

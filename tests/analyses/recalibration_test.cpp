@@ -3,10 +3,8 @@
 #include <cmath>
 #include <set>
 
-#include "analyses/recalibration/cluster_scan.hpp"
+#include "analyses/recalibration/coarse_cells.hpp"
 #include "analyses/recalibration/maps.hpp"
-#include "analyses/recalibration/recalibrate.hpp"
-#include "core/table_piece.hpp"
 #include "input/source/time_text.hpp"
 #include "simulated_studies.hpp"
 
@@ -32,15 +30,13 @@ struct RecalibrationTables {
 };
 
 RecalibrationTables recalibrated(const Forecasts& arrays, const Plan& plan, int threads = 1,
-                                 std::size_t memory = std::size_t{1} << 30) {
-  ReadOptions options;
-  options.threads = threads;
-  const auto open = [&](const InputPlan& input, const ExtraColumns& extra) {
-    return open_archive(arrays, input, extra);
-  };
-  const Recalibration result =
-      recalibrate(open, list_columns(arrays, plan.input), plan, options, memory);
-  return {TablePiece{result.scores}.table(), TablePiece{result.maps}.table()};
+                                 std::uint64_t memory = std::uint64_t{1} << 30) {
+  Resources resources;
+  resources.device = "cpu";
+  resources.threads = threads;
+  resources.memory = memory;
+  Results results = analyze(arrays, plan, resources);
+  return {results.tables.at("recalibration"), results.tables.at("recalibration_maps")};
 }
 
 Forecasts without_time(Forecasts arrays) {
@@ -115,7 +111,7 @@ TEST(Recalibration, IsTheSameForAnyOrderThreadsAndMemory) {
         return timed ? all.forecasts() : without_time(all.forecasts());
       };
       const Table expected = recalibrated(arrays(rows), plan).scores;
-      const Table found = recalibrated(arrays(shuffled), plan, 3, 32 << 10).scores;
+      const Table found = recalibrated(arrays(shuffled), plan, 3, 200 << 20).scores;
       EXPECT_THAT(found.texts("split"), Each(timed ? "time" : "seeded"));
       ASSERT_EQ(found.rows(), 24U);
       for (std::size_t column = 0; column < expected.columns.size(); ++column) {
@@ -146,6 +142,16 @@ TEST(Recalibration, MapsNeverReachZeroOrOne) {
   const std::vector<Tick> one_value = {900'000'000};
   EXPECT_NEAR(LogisticMap::fit(one_value, std::vector<Tally>{{6000, 4000, 0}})(one_value[0]), 4e8,
               1e5);
+}
+
+TEST(Recalibration, FitsTheSameMapHoweverNarrowlyTheForecastsAreSpread) {
+  // The true logits are -2, 0 and 2, and the forecasts' are `slope` times nearer to 0.
+  const std::vector<Tally> tallies = {{881, 119, 0}, {500, 500, 0}, {119, 881, 0}};
+  for (const double slope : {0.5, 1.0, 100.0, 10'000.0}) {
+    const auto high = static_cast<Tick>(1e9 / (1 + std::exp(-2 / slope)));
+    const std::vector<Tick> ticks = {kTicksInOne - high, kTicksInOne / 2, high};
+    EXPECT_NEAR(LogisticMap::fit(ticks, tallies).slope / slope, 1, 0.002) << slope;
+  }
 }
 
 TEST(Recalibration, KeepsFourDigitsOfTheDistanceFromZeroOrOne) {

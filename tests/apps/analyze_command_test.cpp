@@ -112,6 +112,7 @@ TEST_F(AnalyzeCommand, RefusesBadOptionsAndLeavesNothing) {
            {"--population 'a@1: outcome == 1'", "outcome column"},
            {"--population 'a@1: price > 1'", "price"},
            {"--by question --period day --by market --compare question", "limit"},
+           {"--pair-by question", "--compare"},
            {"--compare model --cluster none", "--cluster"}}) {
     expect_refusal("data/synthetic_study.h5 " + option, message);
   }

@@ -6,7 +6,7 @@ import time
 
 from runs import TIME_LIMIT, RunTest, needs_mpi
 
-PLAIN = "analyze a.h5 --device cpu --by model --compare model"
+PLAIN = "analyze a.h5 --device cpu --by model --compare model --recalibrate"
 JOB = f"{PLAIN} --checkpoint saved --out out"
 GOING_ON = "Going on from the checkpoint"
 
@@ -78,7 +78,8 @@ class Trust(RunTest):
 
     def test_each_kind_of_damage_is_noticed_and_mended(self):
         whole = self.finish_once()
-        for name in ("run.checkpoint", "slice-1.checkpoint", "pairs-0.checkpoint"):
+        for stem in ("run", "slice-1", "pairs-0", "recalibration-1"):
+            name = f"{stem}.checkpoint"
             good = whole[name]
             middle = len(good) // 2
             for damaged in (

@@ -161,13 +161,13 @@ TEST(MpiTeam, RanksWithOtherDevicesThreadsAndMemoryGiveTheSameTables) {
   Resources resources;
   resources.threads = 1 + team.rank();
   resources.memory = (std::uint64_t{200} << 20) * (team.size() - team.rank());
-  const auto backend = team.rank() == 1 ? serial_grid_backend(16 << 20) : cpu_backend(1);
+  const auto backend = team.rank() == 1 ? serial_grid_backend(16 << 20) : cpu_backend();
   std::map<std::string, std::string> tables;
   team.together([&] { tables = study(resources, team, *backend); });
   if (team.rank() > 0) return;
   Team alone;
   EXPECT_FALSE(tables["comparisons"].empty());
-  EXPECT_TRUE(tables == study({}, alone, *cpu_backend(1)));
+  EXPECT_TRUE(tables == study({}, alone, *cpu_backend()));
 }
 
 }  // namespace

@@ -69,8 +69,7 @@ class ExpectedComparisons {
     const Table slice = rows_where(results.tables.at("comparisons"), "group", group);
     for (const auto& [measure, rows] : measures_) {
       SCOPED_TRACE(testing::Message() << measure << " in " << group);
-      // Replicates hold a cluster's scores to 2^-24, and its residuals to 2^-14.
-      const double rounding = measure == "ece" ? 5e-5 : 1e-6;
+      const double rounding = 1e-7;
       const Tolerance of_p = {0, 200 * rounding};
       expect_rows(
           rows_where(slice, "measure", measure), rows,
@@ -87,6 +86,26 @@ class Comparisons : public EveryBackend {};
 TEST_P(Comparisons, SixSidesWithRowsMissing) {
   const Sample sample = rival_sides(71, 1);
   const Plan plan = comparing(kComparedRules, 67);
+  const ExpectedComparisons expected(sample, kComparedRules, plan);
+  on_each([&](const Backend& backend) {
+    expected.check(collect_tables(sample.arrays(), plan, one_thread(), &backend));
+  });
+}
+
+/// Each row is on one of three days around 1970, and each event has five questions.
+Sample with_days_and_events(Sample sample) {
+  std::mt19937_64 random(9);
+  for (const std::int64_t question : sample.question) {
+    sample.time.push_back(static_cast<double>(random() % (3 * 86'400)) - 86'400);
+    sample.event.push_back(question / 5);
+  }
+  return sample;
+}
+
+TEST_P(Comparisons, DaysAreMatchedAndEventsResampled) {
+  const Sample sample = with_days_and_events(rival_sides(150, 6));
+  Plan plan = comparing(kComparedRules, 1);
+  plan.input.cluster = "event";
   const ExpectedComparisons expected(sample, kComparedRules, plan);
   on_each([&](const Backend& backend) {
     expected.check(collect_tables(sample.arrays(), plan, one_thread(), &backend));

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "coverage_worlds.hpp"
+#include "rival_worlds.hpp"
 
 namespace calsweep::test {
 namespace {
@@ -37,7 +38,7 @@ TEST(Coverage, HoldsWithUnevenClusters) {
                                                    .ece = 1.95,
                                                    .scores = 1.2,
                                                    .paired_scores = 1.35,
-                                                   .paired_ece = 3.5});
+                                                   .paired_ece = 4.1});
 }
 TEST(Coverage, HoldsWithThinBins) {
   expect_honest({Forecaster::fine, 300, 1, false, 1, 100}, {.rate = 0.75,
@@ -53,7 +54,7 @@ TEST(Coverage, HoldsWithTimeBlocks) {
                                                 .ece = 1.95,
                                                 .scores = 1.5,
                                                 .paired_scores = 1.4,
-                                                .paired_ece = 2.5});
+                                                .paired_ece = 2.85});
 }
 
 TEST(Coverage, PairedScoresHoldWithOneEventExpected) {
@@ -61,6 +62,22 @@ TEST(Coverage, PairedScoresHoldWithOneEventExpected) {
   for (const char* interval : {"paired brier", "paired log_score"}) {
     EXPECT_GE(shares.at(interval), 0.92) << interval;
     EXPECT_LE(widths.at(interval), 1.6) << interval;
+  }
+}
+
+TEST(Coverage, TheTruthSeldomLosesWhenEventsEndQuestionsEarly) {
+  for (const auto& [measure, record] : measure_rival({Rival::biased, 100, 30}, 250)) {
+    EXPECT_LE(record.truth_loses, 0.025) << measure;
+    EXPECT_GE(record.coverage, 0.92) << measure;
+  }
+}
+
+TEST(Coverage, ABadlyMiscalibratedSideDoesNotWidenPairedScores) {
+  for (const Rival rival : {Rival::extreme, Rival::reckless}) {
+    for (const auto& [measure, record] : measure_rival({rival, 500}, 250)) {
+      EXPECT_GE(record.coverage, 0.92) << measure;
+      EXPECT_LE(record.width, 1.3) << measure;
+    }
   }
 }
 

@@ -1,29 +1,9 @@
 #include "coverage_worlds.hpp"
 
-#include <numbers>
+#include "dice.hpp"
 
 namespace calsweep::test {
 namespace {
-
-/// The standard library's distributions differ between versions, so these are written out.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : bits_(seed) {}
-  double uniform() { return (static_cast<double>(bits_() >> 11) + 0.5) * 0x1p-53; }
-  double normal() {
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * std::numbers::pi * uniform());
-  }
-  /// More often low than high.
-  double chance() { return std::pow(uniform(), 1.5); }
-
- private:
-  std::mt19937_64 bits_;
-};
-
-double moved(double p, double slope, double shift) {
-  return 1 / (1 + std::exp(-slope * std::log(p / (1 - p)) - shift));
-}
 
 double twentieths(double p) { return std::clamp(std::round(p * 20) / 20, 0.05, 0.95); }
 

@@ -183,15 +183,17 @@ TEST(KnownAnswers, TwoThirdsLiesOnTheEdgeTwoThirds) {
 }
 
 TEST(KnownAnswers, TalliesOfBillionsMerge) {
-  const auto sorter = cpu_sorter();
-  for (int part = 0; part < 2; ++part) {
-    std::uint32_t position = 7;
-    Tally tally = {900'000'000, 600'000'000, 0};
-    sorter->add_tallies({&position, 1}, {&tally, 1});
+  constexpr Tick kTick = 900'000'000;
+  const std::vector<std::uint32_t> starts = {0, 1, 2}, members = {0, 0};
+  std::vector<CountedKey> counted;
+  for (const AtomId atom : {0, 1}) {
+    counted.push_back({atom, forecast_key(kTick, Outcome::no), 900'000'000});
+    counted.push_back({atom, forecast_key(kTick, Outcome::yes), 600'000'000});
   }
-  std::uint32_t cut = 0;
-  std::vector<Segment> segments;
-  sorter->bin({&cut, 1}, 900'000'000 - 7, segments);
+  const auto worker = cpu_backend()->worker();
+  worker->start_binning({starts.data(), members.data(), 1, 1}, {});
+  const Shard in_pieces = {{}, 0, 2, [](const auto&) {}, {}};
+  const std::vector<Segment> segments = worker->bin(in_pieces, {kTick / kPageTicks, 1}, counted);
   const Sums sums = Profile(segments, {}).sums(0, 1);
   EXPECT_EQ(sums.count(), 3'000'000'000);
   EXPECT_EQ(ratio(sums.yes.count, sums.count()), 0.4);

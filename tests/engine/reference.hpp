@@ -40,7 +40,7 @@ struct Row {
 /// In order of probability.
 std::vector<Row> rows_of(const Sample& sample, bool resolved);
 
-/// A question's Poisson(1) weight.
+/// A question's weight in a replicate.
 int weight(std::uint64_t seed, std::int64_t question, int replicate);
 /// The noise of variance 1 for a rule's bin. Empty bins are not numbered.
 double noise(std::uint64_t seed, std::uint64_t bin, std::uint64_t replicate);

@@ -1,54 +1,59 @@
-// Two sides are paired on the questions that both forecast, and each question counts once.
-#include <array>
+// The table of comparisons, from the matches of each pair of sides.
+#include <functional>
+#include <numeric>
 #include <set>
 
-#include "reference.hpp"
+#include "reference_matches.hpp"
 #include "reference_statistics.hpp"
 
 namespace calsweep::test::reference {
 namespace {
 
-/// Each side's resolved rows of one question.
-using Match = std::array<std::vector<Row>, 2>;
-/// A weight for each match.
-using Weights = std::vector<double>;
+using Figure = std::function<double(const Match&)>;
 
 struct Pair {
-  std::vector<Match> matches;
-  Weights ones;
-  std::vector<Weights> replicates;  ///< Those that hold a match; none if matches are too few.
+  std::vector<std::vector<Match>> clusters;
+  bool has_intervals;
+
+  /// Each cluster's sum of a figure, with each match counted as often as it has pairs.
+  [[nodiscard]] std::vector<double> sums(const Figure& figure) const {
+    std::vector<double> found;
+    for (const std::vector<Match>& matches : clusters) {
+      found.push_back(0);
+      for (const Match& match : matches) found.back() += match.pairs() * figure(match);
+    }
+    return found;
+  }
+  [[nodiscard]] double total(const Figure& figure) const {
+    const std::vector<double> found = sums(figure);
+    return std::accumulate(found.begin(), found.end(), 0.0);
+  }
+  [[nodiscard]] double pairs() const {
+    return total([](const Match&) { return 1; });
+  }
+  [[nodiscard]] double mean_of(const Figure& figure) const { return total(figure) / pairs(); }
+  /// The sum over clusters of a power of their part in a figure's mean, less `centre`.
+  [[nodiscard]] double moment(const Figure& figure, int power, double centre) const {
+    const double count = pairs();
+    double sum = 0;
+    for (const double term : sums([&](const Match& match) { return figure(match) - centre; })) {
+      sum += std::pow(term / count, power);
+    }
+    return sum;
+  }
+  [[nodiscard]] double error_of(const Figure& figure) const {
+    return std::sqrt(moment(figure, 2, mean_of(figure)));
+  }
+  [[nodiscard]] double size_squares() const {
+    return moment([](const Match&) { return 1; }, 2, 0);
+  }
+  /// Uneven clusters count as fewer.
+  [[nodiscard]] double effective_clusters() const { return std::max(2.0, 1 / size_squares()); }
 };
 
 struct Difference {
   double estimate = NAN, low = NAN, high = NAN, p_value = NAN, rules_agreeing = NAN, rules = NAN;
 };
-
-Pair pair_up(const Sample& first, const Sample& second, const Plan& plan) {
-  std::map<std::int64_t, Match> questions;
-  for (const Row& row : rows_of(first, true)) questions[row.question][0].push_back(row);
-  for (const Row& row : rows_of(second, true)) questions[row.question][1].push_back(row);
-  Pair pair;
-  for (const auto& [question, match] : questions) {
-    if (!match[0].empty() && !match[1].empty()) pair.matches.push_back(match);
-  }
-  pair.ones.assign(pair.matches.size(), 1);
-  if (pair.matches.size() < kLeastClusters) return pair;
-  for (int replicate = 0; replicate < plan.replicates; ++replicate) {
-    Weights weights;
-    for (const Match& match : pair.matches) {
-      weights.push_back(weight(plan.seed, match[0][0].question, replicate));
-    }
-    if (mean(weights) > 0) pair.replicates.push_back(weights);
-  }
-  return pair;
-}
-
-/// A figure's value in each replicate.
-std::vector<double> replicated(const Pair& pair, const auto& figure) {
-  std::vector<double> values(pair.replicates.size());
-  std::ranges::transform(pair.replicates, values.begin(), figure);
-  return values;
-}
 
 double mean_over(const std::vector<Row>& rows, const auto& value_of) {
   std::vector<double> values(rows.size());
@@ -56,37 +61,48 @@ double mean_over(const std::vector<Row>& rows, const auto& value_of) {
   return mean(values);
 }
 
+/// The first side's mean less the second's.
+double difference_in(const Match& match, const auto& value_of) {
+  return mean_over(match.sides[0], value_of) - mean_over(match.sides[1], value_of);
+}
+
 double score_of(const std::string& measure, double p, int outcome) {
   if (measure == "brier") return std::pow(outcome - p, 2);
   return -std::log(std::clamp(outcome == 1 ? p : 1 - p, 1e-9, 1 - 1e-9));
 }
 
-double score_difference(const Pair& pair, const std::string& measure, const Weights& weights) {
-  const auto score = [&](const Row& row) { return score_of(measure, row.p(), row.outcome); };
-  double sum = 0, total = 0;
-  for (std::size_t at = 0; at < weights.size(); ++at) {
-    const Match& match = pair.matches[at];
-    sum += weights[at] * (mean_over(match[0], score) - mean_over(match[1], score));
-    total += weights[at];
-  }
-  return sum / total;
-}
-
-/// The difference's variance if the mean of the two sides is calibrated.
-double implied_variance(const Pair& pair, const std::string& measure, double rho) {
-  double sum = 0;
-  for (const Match& match : pair.matches) {
-    const double first = mean_over(match[0], &Row::p);
-    const double second = mean_over(match[1], &Row::p);
-    const auto difference_if = [&](int outcome) {
-      return score_of(measure, first, outcome) - score_of(measure, second, outcome);
-    };
-    const double p = (first + second) / 2;
-    const auto rows = static_cast<double>(match[0].size() + match[1].size());
-    sum +=
-        std::pow(difference_if(1) - difference_if(0), 2) * p * (1 - p) * (rho + (1 - rho) / rows);
-  }
-  return sum / std::pow(pair.matches.size(), 2);
+/// The difference's variance if its true value were `estimate + beyond`, with the true chances
+/// between the two sides' forecasts.
+std::function<double(double)> implied_variance(const Pair& pair, const std::string& measure,
+                                               double rho) {
+  const auto swing = [&](const Match& match) {
+    return difference_in(match, [&](const Row& row) {
+      return score_of(measure, row.p(), 1) - score_of(measure, row.p(), 0);
+    });
+  };
+  const auto variance_with = [&](const Figure& factor) {
+    const auto term = [&](const Match& match) { return swing(match) * factor(match); };
+    const auto square = [&](const Match& match) { return std::pow(term(match), 2); };
+    return rho * pair.moment(term, 2, 0) + (1 - rho) * pair.mean_of(square) / pair.pairs();
+  };
+  const auto calibrated = [&](int side) {
+    return variance_with([&](const Match& match) {
+      return mean_over(match.sides[side], [](const Row& row) {
+        return std::sqrt(std::max(1e-9, row.p() * (1 - row.p())));
+      });
+    });
+  };
+  const auto step = [](const Match& match) { return -difference_in(match, &Row::p); };
+  const double slope = pair.mean_of([&](const Match& match) { return swing(match) * step(match); });
+  const double surprise = pair.mean_of([&](const Match& match) {
+    return swing(match) *
+           mean_over(match.sides[0], [](const Row& row) { return row.outcome - row.p(); });
+  });
+  return [=, first = calibrated(0), second = calibrated(1),
+          between = variance_with(step)](double beyond) {
+    const double share = slope > 0 ? std::clamp((surprise + beyond) / slope, 0.0, 1.0) : 0.5;
+    return (1 - share) * first + share * second + share * (1 - share) * between;
+  };
 }
 
 double t_test(double difference, double error, double clusters) {
@@ -94,50 +110,59 @@ double t_test(double difference, double error, double clusters) {
 }
 
 Difference compare_scores(const Pair& pair, const std::string& measure, double rho, double alpha) {
-  const auto figure = [&](const Weights& w) { return score_difference(pair, measure, w); };
-  const double estimate = figure(pair.ones);
-  if (pair.replicates.size() < 2) return {estimate};
-  const std::vector<double> values = replicated(pair, figure);
-  const auto clusters = static_cast<double>(pair.matches.size());
+  const auto figure = [&](const Match& match) {
+    return difference_in(match,
+                         [&](const Row& row) { return score_of(measure, row.p(), row.outcome); });
+  };
+  const double estimate = pair.mean_of(figure);
+  if (!pair.has_intervals) return {estimate};
+  const double clusters = pair.effective_clusters();
   const double z = normal_critical(alpha);
   const double t = student_critical(alpha, clusters - 1);
-  const double lacking = std::max(0.0, implied_variance(pair, measure, rho) - variance(values, 1));
-  double below = estimate - quantile(values, alpha / 2);
-  double above = quantile(values, 1 - alpha / 2) - estimate;
-  (below > above ? below : above) += std::fabs(below - above);
-  for (double* side : {&below, &above}) {
-    *side =
-        std::hypot(*side, z * std::sqrt(lacking)) * t / z * std::sqrt(clusters / (clusters - 1));
-  }
-  return {estimate, estimate - below, estimate + above,
-          t_test(estimate, (estimate > 0 ? below : above) / t, clusters)};
+  const double error = pair.error_of(figure);
+  const double shift = pair.moment(figure, 3, estimate) / (error * error) * (z * z - 1) / 6;
+  const auto implied = implied_variance(pair, measure, rho);
+  const auto reach = [&](double direction) {
+    double wilson = 0;
+    for (double step = 32; step > 1e-14; step /= 2) {
+      if (wilson + step <= z * std::sqrt(implied(direction * (wilson + step)))) wilson += step;
+    }
+    const double lacking = std::max(0.0, implied(direction * wilson) - error * error);
+    const double skewed = z * error + direction * shift * (direction * shift > 0 ? 3 : 1);
+    return std::hypot(skewed, z * std::sqrt(lacking)) * t / z *
+           std::sqrt(clusters / (clusters - 1));
+  };
+  const double most = measure == "brier" ? 1 : std::log(1e9 - 1);
+  return {estimate, std::max(-most, estimate - reach(-1)), std::min(most, estimate + reach(1)),
+          t_test(estimate, reach(estimate > 0 ? -1 : 1) / t, clusters)};
 }
 
-struct SideResiduals {
-  std::vector<double> ticks;  ///< Each bin's sum of outcome less probability: whole, so exact.
-  double count = 0;
+/// A side's residual in one bin.
+Figure residual_in(int side, const Edges& edges, std::size_t bin) {
+  return [side, &edges, bin](const Match& match) {
+    return mean_over(match.sides[side], [&](const Row& row) {
+      return edges.bin_of(row) == bin ? row.outcome - row.p() : 0;
+    });
+  };
+}
 
-  SideResiduals(const Pair& pair, int side, const Edges& edges, const Weights& weights)
-      : ticks(edges.inner.size() + 1) {
-    for (std::size_t at = 0; at < weights.size(); ++at) {
-      for (const Row& row : pair.matches[at][side]) {
-        ticks[edges.bin_of(row)] +=
-            weights[at] * (row.outcome * 1e9 - static_cast<double>(row.tick));
-        count += weights[at];
-      }
+/// Rounding errors have no sign.
+double sign_of(double value) { return std::fabs(value) < 1e-13 ? 0 : std::copysign(1, value); }
+
+/// The difference of the two ECEs is this figure's mean.
+Figure ece_term(const Pair& pair, const Edges& edges) {
+  std::vector<std::pair<double, Figure>> parts;
+  for (const int side : {0, 1}) {
+    for (std::size_t bin = 0; bin <= edges.inner.size(); ++bin) {
+      const Figure residual = residual_in(side, edges, bin);
+      parts.emplace_back((side == 0 ? 1 : -1) * sign_of(pair.mean_of(residual)), residual);
     }
   }
-  [[nodiscard]] double in_bin(std::size_t bin) const { return ticks[bin] / count / 1e9; }
-  [[nodiscard]] double ece() const {
+  return [parts](const Match& match) {
     double sum = 0;
-    for (const double residual : ticks) sum += std::fabs(residual);
-    return sum / count / 1e9;
-  }
-};
-
-double ece_difference(const Pair& pair, const Edges& edges, const Weights& weights) {
-  return SideResiduals(pair, 0, edges, weights).ece() -
-         SideResiduals(pair, 1, edges, weights).ece();
+    for (const auto& [sign, residual] : parts) sum += sign * residual(match);
+    return sum;
+  };
 }
 
 /// How far noise may have raised a side's ECE: for each bin, 0.8 standard errors if its gap is
@@ -145,76 +170,82 @@ double ece_difference(const Pair& pair, const Edges& edges, const Weights& weigh
 double rise_from_noise(const Pair& pair, int side, const Edges& edges) {
   double rise = 0;
   for (std::size_t bin = 0; bin <= edges.inner.size(); ++bin) {
-    const auto residual = [&](const Weights& w) {
-      return SideResiduals(pair, side, edges, w).in_bin(bin);
-    };
-    const double error = std::sqrt(variance(replicated(pair, residual), 1));
+    const Figure residual = residual_in(side, edges, bin);
+    const double error = pair.error_of(residual);
     if (error == 0) continue;
-    const double errors_away = std::clamp(std::fabs(residual(pair.ones)) / error, 1.0, 3.0);
+    const double errors_away = std::clamp(std::fabs(pair.mean_of(residual)) / error, 1.0, 3.0);
     rise += 0.8 * error * std::pow((3 - errors_away) / 2, 2);
   }
   return rise;
 }
 
-/// Uneven clusters count as fewer.
-double effective_clusters(const Pair& pair, int side) {
-  double rows = 0, squares = 0;
-  for (const Match& match : pair.matches) {
-    rows += static_cast<double>(match[side].size());
-    squares += std::pow(match[side].size(), 2);
-  }
-  return std::max(2.0, rows * rows / squares);
-}
-
-Difference compare_eces(const Pair& pair, const std::vector<Edges>& rules, double alpha) {
-  if (pair.matches.empty()) return {};
-  const auto figure = [&](const Weights& w) { return ece_difference(pair, rules[0], w); };
-  const double estimate = figure(pair.ones);
+Difference compare_eces(const Pair& pair, const std::vector<Edges>& rules, double rho,
+                        double alpha) {
+  if (pair.clusters.empty()) return {};
+  const Figure term = ece_term(pair, rules[0]);
+  const double estimate = pair.mean_of(term);
   const auto agreeing = std::ranges::count_if(rules, [&](const Edges& edges) {
-    return (ece_difference(pair, edges, pair.ones) <=> 0) == (estimate <=> 0);
+    return sign_of(pair.mean_of(ece_term(pair, edges))) == sign_of(estimate);
   });
   Difference result = {.estimate = estimate,
                        .rules_agreeing = static_cast<double>(agreeing),
                        .rules = static_cast<double>(rules.size())};
-  if (pair.replicates.size() < 2) return result;
-  const double clusters = std::min(effective_clusters(pair, 0), effective_clusters(pair, 1));
-  const double error = std::sqrt(variance(replicated(pair, figure), 1) * clusters / (clusters - 1));
+  if (!pair.has_intervals) return result;
+  const double clusters = pair.effective_clusters();
+  const double error = std::max(pair.error_of(term) * std::sqrt(clusters / (clusters - 1)),
+                                rho * pair.size_squares() + (1 - rho) / pair.pairs());
   const double reach = student_critical(alpha, clusters - 1) * error;
   const double least = estimate - rise_from_noise(pair, 0, rules[0]);
   const double most = estimate + rise_from_noise(pair, 1, rules[0]);
-  result.low = least - reach;
-  result.high = most + reach;
+  result.low = std::max(-1.0, least - reach);
+  result.high = std::min(1.0, most + reach);
   result.p_value = t_test(std::clamp(0.0, least, most), error, clusters);
   return result;
+}
+
+double matched_share(const Pair& pair, int side, const Sample& sample) {
+  const double rows = pair.total([&](const Match& match) {
+    return static_cast<double>(match.sides[side].size()) / match.pairs();
+  });
+  return rows / static_cast<double>(rows_of(sample, true).size());
 }
 
 }  // namespace
 
 Rows compare(const Sample& sample, const std::string& measure, const std::vector<Rule>& rules,
              const Plan& plan) {
-  const std::vector<Row> rows = rows_of(sample, true);
+  Sample by_cluster = sample;
+  if (!sample.event.empty()) by_cluster.question = sample.event;
+  const std::vector<Row> rows = rows_of(by_cluster, true);
   std::vector<Edges> edges;
   edges.reserve(rules.size());
   for (const Rule& rule : rules) edges.emplace_back(rule, rows);
   const double alpha = 1 - plan.confidence;
+  const bool wants_intervals =
+      plan.replicates > 0 && (measure != "ece" || rules[0].kind != "isotonic");
   const std::set<std::string> sides(sample.model.begin(), sample.model.end());
   Rows table;
   for (auto first = sides.begin(); first != sides.end(); ++first) {
     for (auto second = std::next(first); second != sides.end(); ++second) {
-      Pair pair = pair_up(sample.of_model(*first), sample.of_model(*second), plan);
-      if (measure == "ece" && rules[0].kind == "isotonic") pair.replicates.clear();
+      const std::array own = {sample.of_model(*first), sample.of_model(*second)};
+      Pair pair = {matches_of(own[0], own[1]), false};
+      pair.has_intervals = wants_intervals && pair.clusters.size() >= kLeastClusters;
       const Difference found = measure == "ece"
-                                   ? compare_eces(pair, edges, alpha)
+                                   ? compare_eces(pair, edges, correlation(rows), alpha)
                                    : compare_scores(pair, measure, correlation(rows), alpha);
       table.texts["first"].push_back("model=" + *first);
       table.texts["second"].push_back("model=" + *second);
-      table.add({{"shared_clusters", static_cast<double>(pair.matches.size())},
+      table.add({{"shared_clusters", static_cast<double>(pair.clusters.size())},
                  {"difference", found.estimate},
                  {"low", found.low},
                  {"high", found.high},
                  {"p_value", found.p_value},
                  {"rules_agreeing", found.rules_agreeing},
-                 {"rules", found.rules}});
+                 {"rules", found.rules},
+                 {"pairs", pair.pairs()},
+                 {"pairs_apart", pair.total([](const Match& match) { return match.apart; })},
+                 {"first_matched", matched_share(pair, 0, own[0])},
+                 {"second_matched", matched_share(pair, 1, own[1])}});
     }
   }
   table.numbers["p_adjusted"] = holm(table.numbers["p_value"]);

@@ -10,9 +10,10 @@
 namespace calsweep::test::reference {
 namespace {
 
-/// Philox4x32-10's output as eight 16-bit numbers.
-std::array<unsigned, 8> philox_fields(std::uint64_t key, std::array<std::uint64_t, 4> x) {
-  for (std::uint64_t round = 0; round < 10; ++round) {
+/// Philox4x32's output as eight 16-bit numbers.
+std::array<unsigned, 8> philox_fields(std::uint64_t key, std::array<std::uint64_t, 4> x,
+                                      std::uint64_t rounds) {
+  for (std::uint64_t round = 0; round < rounds; ++round) {
     const std::uint64_t a = x[0] * 0xD2511F53;
     const std::uint64_t b = x[2] * 0xCD9E8D57;
     x = {b >> 32 ^ x[1] ^ (key + round * 0x9E3779B9), b,
@@ -29,17 +30,20 @@ std::array<unsigned, 8> philox_fields(std::uint64_t key, std::array<std::uint64_
 int weight(std::uint64_t seed, std::int64_t question, int replicate) {
   const std::string label = std::to_string(question);
   const std::uint64_t hash = XXH3_64bits(label.data(), label.size());
-  const std::uint64_t call = replicate / 128 * 8 + replicate % 64 / 8;
-  const auto fields = philox_fields(seed, {hash & 0xFFFFFFFF, hash >> 32, call, 0});
-  const int byte = replicate % 128 / 64 * 8 + replicate % 8;
-  int rest = static_cast<int>(fields[byte / 2] >> (byte % 2 * 8) & 0xFF);
+  const std::uint64_t call = replicate / 128 * 4 + replicate % 64 / 16;
+  const auto fields = philox_fields(seed, {hash & 0xFFFFFFFF, hash >> 32, call, 0}, 7);
+  const bool second_half = replicate % 128 >= 64;
+  const int nibble = replicate % 16 * 2 + (second_half ? 1 : 0);
+  int rest = static_cast<int>(fields[nibble / 4] >> (nibble % 4 * 4) & 0xF);
   int k = 0;
-  for (const int share : {94, 95, 46, 16, 4}) k += (rest -= share) >= 0 ? 1 : 0;
+  for (const int share : second_half ? std::array{5, 8, 2, 0} : std::array{6, 6, 2, 2}) {
+    k += (rest -= share) >= 0 ? 1 : 0;
+  }
   return k;
 }
 
 double noise(std::uint64_t seed, std::uint64_t bin, std::uint64_t replicate) {
-  const auto fields = philox_fields(seed, {bin, 0, replicate, 2 << 24});
+  const auto fields = philox_fields(seed, {bin, 0, replicate, 2 << 24}, 10);
   return (std::accumulate(fields.begin(), fields.end(), 0.0) / 65536 - 4 * 65535.0 / 65536) /
          std::sqrt(8.0 / 12);
 }

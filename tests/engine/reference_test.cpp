@@ -149,7 +149,7 @@ TEST(Definitions, ReplicatesByRowSpreadAsBinomialsDo) {
   }
 }
 
-TEST(Definitions, ComparisonsUseSharedClustersOnce) {
+TEST(Definitions, AMatchCountsAsOftenAsItsSmallerSideHasRows) {
   // Question 3 is not shared. The first model forecast question 1 twice.
   const Sample sample = {{0.9, 0.7, 0.6, 0.2, 0.4, 0.5},
                          {1, 1, 1, 0, 0, 1},
@@ -164,8 +164,10 @@ TEST(Definitions, ComparisonsUseSharedClustersOnce) {
                  {{"shared_clusters", {2, 2, 2}},
                   {"difference",
                    {((0.05 - 0.16) + (0.04 - 0.16)) / 2,
-                    (std::log(0.6 / std::sqrt(0.63)) + std::log(0.6 / 0.8)) / 2, 0.2 / 3}},
+                    (std::log(0.6 / std::sqrt(0.63)) + std::log(0.6 / 0.8)) / 2, 0}},
                   {"low", {NAN, NAN, NAN}},
+                  {"pairs", {2, 2, 2}},
+                  {"first_matched", {0.75}},
                   {"rules_agreeing", {NAN, NAN, 1}},
                   {"rules", {NAN, NAN, 3}}},
                  1e-12);

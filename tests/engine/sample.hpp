@@ -17,12 +17,16 @@ struct Sample {
   std::vector<std::int8_t> outcome;
   std::vector<std::int64_t> question = {};
   std::vector<std::string> model = {};
+  std::vector<double> time = {};  ///< Unix seconds.
+  std::vector<std::int64_t> event = {};
 
   [[nodiscard]] Forecasts arrays() const {
     Forecasts columns = {{"probability", std::span<const double>(probability)},
                          {"outcome", std::span<const std::int8_t>(outcome)}};
     if (!question.empty()) columns.push_back({"question", std::span<const std::int64_t>(question)});
     if (!model.empty()) columns.push_back({"model", std::span<const std::string>(model)});
+    if (!time.empty()) columns.push_back({"time", std::span<const double>(time)});
+    if (!event.empty()) columns.push_back({"event", std::span<const std::int64_t>(event)});
     return columns;
   }
 
@@ -35,6 +39,8 @@ struct Sample {
       kept.outcome.push_back(outcome[row]);
       kept.question.push_back(question[row]);
       kept.model.push_back(model[row]);
+      if (!time.empty()) kept.time.push_back(time[row]);
+      if (!event.empty()) kept.event.push_back(event[row]);
     }
     return kept;
   }

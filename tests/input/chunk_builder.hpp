@@ -34,7 +34,7 @@ inline input::RowChunk chunk_of(const Cells& cells, const input::ExtraColumns& e
   for (const std::string& name : extra.times) {
     auto& column = chunk.times.emplace_back();
     for (const auto& cell : cells.at(name))
-      column.push_back(input::parse_time(cell).value_or(input::kNoTime));
+      column.push_back(input::parse_time(cell).value_or(kNoTime));
   }
   for (const std::string& name : extra.decimals) {
     auto& column = chunk.decimals.emplace_back();

@@ -23,7 +23,7 @@ struct Row {
   ForecastKey key = 0;
   std::uint64_t cluster = 0;
   std::vector<std::string> labels;
-  std::vector<input::Time> times;
+  std::vector<Time> times;
   std::vector<Decimal> decimals;
 
   auto operator<=>(const Row&) const = default;  // NOLINT(modernize-use-nullptr)

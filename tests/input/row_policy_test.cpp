@@ -135,6 +135,8 @@ TEST(Label, IsItsText) {
   const ReadBack from_numbers = read_third(numbers, kLabel);
   EXPECT_EQ(from_numbers.rows, read_third(texts, kLabel).rows);
   EXPECT_EQ(from_numbers.rows[1].cluster, hash_label("-7"));
+  // Stored results can be repeated only as long as this holds.
+  EXPECT_EQ(hash_label("q1"), 0xBB3DB58D2C6BAB0D);
   EXPECT_EQ(read_third(Doubles{7, 0.5}, kLabel).rows, read_third(Texts{"7", "0.5"}, kLabel).rows);
   EXPECT_THAT(read_third(Floats{0.7F}, kLabel).labels(), ElementsAre("0.7"));
   EXPECT_NE(hash_label("007"), hash_label("7"));

@@ -1,1 +1,1 @@
-calsweep_test(kernels_tests SOURCES kernels_test.cpp LIBRARIES calsweep_engine)
+calsweep_test(kernels_tests SOURCES kernels_test.cpp LIBRARIES calsweep_kernels)

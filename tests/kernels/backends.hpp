@@ -21,16 +21,20 @@ class EveryBackend : public testing::TestWithParam<std::string> {
   }
   void TearDown() override { kernels::simd::use_target(0); }
 
-  /// The CPU counts once for each instruction set.
+  /// The CPU counts once for each instruction set. By default a card is nearly full, with room for
+  /// a few tiles at a time.
   template <class Check>
-  void on_each(const Check& check) {
-    if (GetParam() == "cuda") return check(*kernels::cuda_backend(kernels::open_gpu(0), 1));
-    // Room for a few tiles at a time, as on a card that is nearly full.
-    if (GetParam() == "grid") return check(*kernels::serial_grid_backend(std::size_t{80} << 20));
+  void on_each(const Check& check, std::size_t card_bytes = 80 << 20) {
+    if (GetParam() == "grid") return check(*kernels::serial_grid_backend(card_bytes));
+    if (GetParam() == "cuda") {
+      kernels::Gpu gpu = kernels::open_gpu(0);
+      gpu.memory = card_bytes;
+      return check(*kernels::cuda_backend(gpu));
+    }
     for (const std::int64_t target : kernels::simd::targets()) {
       kernels::simd::use_target(target);
       SCOPED_TRACE(kernels::simd::target_name());
-      check(*kernels::cpu_backend(3));
+      check(*kernels::cpu_backend());
     }
   }
 };

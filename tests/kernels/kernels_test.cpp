@@ -5,20 +5,18 @@
 #include <random>
 
 #include "backends.hpp"
-#include "engine/bootstrap/block_builder.hpp"
-#include "input/archive.hpp"
+#include "entry_list.hpp"
 #include "kernels/shared/sum_tallies.hpp"
 
 namespace calsweep::test {
 namespace {
 
-using namespace engine;
-using namespace input;
 using namespace kernels;
 using namespace runtime;
 
 // The known answers of the Random123 library.
 TEST(Random, PhiloxGivesItsPublishedAnswers) {
+  EXPECT_EQ(philox<7>(0, 0, 0, 0).low, 0x0D89'3F64'5F6F'B709);
   EXPECT_EQ(philox(0, 0, 0, 0).low, 0xE169'C58D'6627'E8D5);
   EXPECT_EQ(philox(0, 0, 0, 0).high, 0x9B00'DBD8'BC57'AC4C);
   const RandomBits bits =
@@ -29,9 +27,8 @@ TEST(Random, PhiloxGivesItsPublishedAnswers) {
 
 // Stored results can be repeated only as long as these hold.
 TEST(Random, SeedsKeepTheirMeaning) {
-  EXPECT_EQ(hash_label("q1"), 0xBB3DB58D2C6BAB0D);
-  // The bytes of the first answer above.
-  EXPECT_EQ(cluster_weights(0, 0, 0), 0x1201'2221'1100'1202);
+  // The nibbles of the first answer above.
+  EXPECT_EQ(cluster_weights(0, 0, 0).low, 0x0211'0310'1313'1101);
   EXPECT_NEAR(unit_noise(7, 2, 3), 0.680061, 1e-6);
   std::int64_t small[4] = {};
   std::int64_t large[4] = {};
@@ -41,17 +38,21 @@ TEST(Random, SeedsKeepTheirMeaning) {
   EXPECT_THAT(large, testing::ElementsAre(1009, 981, 974, 1002));
 }
 
-TEST(Random, ClusterWeightsHaveAMeanAndVarianceOfOne) {
-  int sum = 0;
-  int squares = 0;
-  for (int byte = 0; byte < 256; ++byte) {
-    int weight = 0;
-    for (int k = 0; k < kMaxWeight; ++k) weight += byte >= weight_threshold(k) ? 1 : 0;
-    sum += weight;
-    squares += (weight - 1) * (weight - 1);
+TEST(Random, ClusterWeightsHaveAMeanAndVarianceOfOneInEachHalfOfATile) {
+  std::array<int, 5> both = {};
+  for (const int shift : {0, 4}) {
+    std::array<int, 5> powers = {};
+    for (std::uint64_t nibble = 0; nibble < 16; ++nibble) {
+      const int deviation = static_cast<int>(weights_of_nibbles(nibble << shift) >> shift) - 1;
+      for (int power = 1; power <= 4; ++power)
+        powers[power] += static_cast<int>(std::pow(deviation, power));
+    }
+    EXPECT_EQ(powers[1], 0);
+    EXPECT_EQ(powers[2], 16);
+    std::ranges::transform(both, powers, both.begin(), std::plus());
   }
-  EXPECT_EQ(sum, 256);
-  EXPECT_EQ(squares, 256);
+  EXPECT_EQ(both[3], 32 * 9 / 8);
+  EXPECT_EQ(both[4], 32 * 4);
 }
 
 TEST(Random, StrataDrawPoissonWeights) {
@@ -114,47 +115,50 @@ TEST(Tallies, SumAtTheEndsOfTheAxis) {
   }
 }
 
+TEST(WideCounter, SumsValuesOfEitherSignWithoutCarrying) {
+  WideCounter counter = {};
+  const Int128 large = (Int128{1} << 120) + 0xFFFF'FFFF;
+  for (const Int128 value : {large, -large * 3, Int128{-1}, large}) add(counter, value);
+  EXPECT_TRUE(counter.value() == -large - 1);
+}
+
 class Terms : public EveryBackend {};
 
-TEST_P(Terms, GiveTheWeightedSumsOfAnyValues) {
+TEST_P(Terms, GiveTheWeightedSumsOfAnyCounts) {
   constexpr std::uint32_t kTotals = 5;
   constexpr Wave kWave = {3, 3};
-  std::mt19937_64 random(1);
-  std::vector<std::array<std::int64_t, kTotals>> values(9001);
+  std::mt19937 random(1);
+  EntryList entries = {kTotals};
   std::vector<std::int64_t> expected(kWave.tiles * kTotals * kTile);
-  for (std::uint64_t cluster = 0; cluster < values.size(); ++cluster) {
-    const auto any = static_cast<std::int64_t>(random());
-    values[cluster] = {2, any % 4, -32768, any >> 24, cluster == 7 ? any >> 5 : 0};
+  for (std::uint64_t cluster = 0; cluster < 9001; ++cluster) {
+    const auto any = static_cast<std::uint32_t>(random());
+    const std::uint32_t rows[kTotals] = {1, any % 70, 32768, any >> 12, cluster == 7 ? ~0U : 0};
+    entries.hashes.push_back(~cluster);
+    for (std::uint32_t total = 0; total < kTotals; ++total) entries.add(total, rows[total]);
     for (std::uint32_t at = 0; at < kWave.tiles * kTile; ++at) {
-      const std::uint32_t word = (kWave.first_tile + at / kTile) * 8 + at % 64 / 8;
-      const std::uint64_t weights = cluster_weights(9, ~cluster, word) >> (at % kTile / 64 * 4);
+      const RandomBits words =
+          cluster_weights(9, ~cluster, (kWave.first_tile + at / kTile) * 4 + at % 64 / 16);
+      const std::uint64_t weights = (at % 16 < 8 ? words.low : words.high) >> (at % kTile / 64 * 4);
       for (std::uint32_t total = 0; total < kTotals; ++total) {
         expected[(at / kTile * kTotals + total) * kTile + at % kTile] +=
-            values[cluster][total] * static_cast<std::int64_t>(weights >> (at % 8 * 8) & 0xF);
+            rows[total] * static_cast<std::int64_t>(weights >> (at % 8 * 8) & 0xF);
       }
     }
   }
-  on_each([&](const Backend& backend) {
-    // With no memory for them, the blocks also go to disk and back.
-    const Resources resources;
-    RunRecord record;
-    Monitor monitor(resources, record);
-    Team team;
-    Workspace work = {backend, team, monitor, {}, std::filesystem::temp_directory_path(), {}};
-    BlockStore store(work);
-    BlockBuilder builder(kTotals, backend.block_shape(), store);
-    for (std::uint64_t cluster = 0; cluster < values.size(); ++cluster) {
-      builder.start_cluster(~cluster);
-      for (std::uint32_t total = 0; total < kTotals; ++total)
-        builder.add(total, values[cluster][total]);
-    }
-    builder.finish();
-    const auto resampler = backend.resampler(9);
-    resampler->start(kWave, kTotals);
-    store.read(0, [&](auto blocks, double) { resampler->add_clusters(blocks); });
-    EXPECT_TRUE(store.spilled());
-    EXPECT_TRUE(std::ranges::equal(resampler->totals(), expected));
-  });
+  // With so little memory, the terms also go to disk and back.
+  on_each(
+      [&](const Backend& backend) {
+        const auto resampler =
+            backend.resampler(9, {.wave = 1 << 20}, std::filesystem::temp_directory_path());
+        entries.give_to(*resampler, backend);
+        SweepPlan plan;
+        plan.totals = kTotals;
+        resampler->start(plan, 1);
+        resampler->make_totals(kWave, [](double) {});
+        EXPECT_GT(resampler->spilled_bytes(), 0U);
+        EXPECT_TRUE(std::ranges::equal(resampler->fetch_totals(), expected));
+      },
+      4 << 20);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Terms, EveryBackend::names(), EveryBackend::name_of);

@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <typeinfo>
-
-#include "analyses/compare/pairs.hpp"
+#include "analyses/compare/pair_estimates.hpp"
+#include "analyses/recalibration/trial.hpp"
+#include "engine/bootstrap/waves.hpp"
 #include "runtime/checkpoint.hpp"
 
 namespace calsweep {
@@ -15,7 +15,7 @@ using namespace engine;
 using namespace kernels;
 using namespace runtime;
 
-/// Spells out what a Packer would write: each member's place in its owner, and its type.
+/// Spells out what a Packer would write: each member's place in its owner, and its size.
 class Layout {
  public:
   template <class T>
@@ -24,7 +24,7 @@ class Layout {
       typename T::value_type element = {};
       return "[" + of(element) + "]";
     } else if constexpr (std::is_trivially_copyable_v<T>) {
-      return fmt::format("{}/{}", typeid(T).name(), sizeof(T));
+      return std::to_string(sizeof(T));
     } else {
       Layout parts(&value);
       value.members(parts);
@@ -49,32 +49,20 @@ class Layout {
 constexpr const char* kAdvice = "Raise kCheckpointVersion, and record the new layout here.";
 
 TEST(CheckpointFormat, StatesAreLaidOutAsTheirVersionSays) {
-  ASSERT_EQ(kCheckpointVersion, 1) << kAdvice;
-  const std::string moments = "N8calsweep7kernels7MomentsE/24";
-  const std::string tail = "{ 0:j/4 8:d/8 16:[d/8] }";
-  const std::string spread = fmt::format("{{ 0:{0} 24:{1} 64:{1} }}", moments, tail);
-  const std::string rule =
-      fmt::format("{{ 0:A2_d/16 16:A2_d/16 32:{0} 56:{0} 80:{1} }}", moments, tail);
-  Replicates slice;
-  PairReplicates pair;
-  EXPECT_EQ(Layout::of(slice),
-            fmt::format("{{ 0:j/4 8:A2_d/16 24:[{0}] 48:[d/8] 72:b/1 80:[{1}] "
-                        "104:N8calsweep6engine12SampleScoresE/16 120:{2} 224:{2} 328:[{2}] "
-                        "352:[N8calsweep6engine7BinSumsE/24] 376:[d/8] }}",
-                        moments, rule, spread))
-      << kAdvice;
-  EXPECT_EQ(Layout::of(pair), fmt::format("{{ 0:{0} 104:{0} 208:{1} 232:[{1}] }}", spread, moments))
-      << kAdvice;
-  SlicePairs pairs;
-  pairs.next_tile = 7;
-  pairs.replicates = {pair};
-  EXPECT_EQ(pack(pairs), pack(std::uint32_t{7}, std::uint64_t{1}, pair)) << kAdvice;
+  ASSERT_EQ(kCheckpointVersion, 2) << kAdvice;
+  SavedReplicates slice;
+  Trial trial;
+  EXPECT_EQ(Layout::of(slice), "{ 0:4 8:[24] 32:[8] 56:[64] 80:[8] }") << kAdvice;
+  EXPECT_EQ(Layout::of(trial), "{ 0:16 16:24 40:{ 0:[4] 24:[4] } 88:192 }") << kAdvice;
+  std::vector<PairFigures> pairs;
+  EXPECT_EQ(Layout::of(pairs), "[144]") << kAdvice;
 }
 
 TEST(CheckpointFormat, PlainStructsKeepTheirOrder) {
   EXPECT_EQ(pack(Moments{.count = 1, .sum = 2, .squares = 3}), pack(1.0, 2.0, 3.0)) << kAdvice;
-  EXPECT_EQ(pack(SampleScores{.brier = 1, .log_loss = 2}), pack(1.0, 2.0)) << kAdvice;
-  EXPECT_EQ(pack(BinSums{.count = 1, .events = 2, .probability = 3}), pack(1.0, 2.0, 3.0))
+  EXPECT_EQ(pack(Tail{.size = 1, .trimmed = 2, .floor = 3}), pack(1U, 2U, 3.0)) << kAdvice;
+  EXPECT_EQ(pack(ScoreChange{.before = 1, .after = 2, .low = 3, .high = 4}),
+            pack(1.0, 2.0, 3.0, 4.0))
       << kAdvice;
 }
 

@@ -65,9 +65,29 @@ TEST_P(SameBits, OnEveryBackend) {
   });
 }
 
+TEST_P(SameBits, OnACardThatHoldsAFewRowsAtATime) {
+  // Three clusters are each larger than a piece. Many come in shards, not all of which stay.
+  for (const std::int64_t questions : {3, 30'000}) {
+    const Sample sample = random_sample(40'009, questions, 20, 5);
+    Plan plan = only_rule("quantile:3");
+    plan.replicates = 100;
+    plan.by = {"model"};
+    plan.compare = "model";
+    plan.recalibrate = true;
+    const Results expected = analyze_sample(sample, plan);
+    on_each(
+        [&](const Backend& backend) {
+          EXPECT_EQ(first_difference(collect_tables(sample.arrays(), plan, one_thread(), &backend),
+                                     expected),
+                    std::nullopt);
+        },
+        6 << 20);
+  }
+}
+
 TEST_P(SameBits, InTheSelfCheck) {
   on_each([](const Backend& backend) {
-    EXPECT_EQ(first_difference(backend, *cpu_backend(1)), std::nullopt);
+    EXPECT_EQ(first_difference(backend, *cpu_backend()), std::nullopt);
   });
 }
 
@@ -97,6 +117,7 @@ TEST(SameBitsFor, ABudgetThatSpills) {
     for (std::size_t row = 0; row < 100'000; ++row) sample.probability[row] /= 1000;
     Plan plan = only_rule("quantile:3");
     plan.replicates = 130;
+    plan.recalibrate = true;
     Resources tight = one_thread();
     tight.memory = 140 << 20;
     const Results spilled = analyze(sample.arrays(), plan, tight);
@@ -109,6 +130,24 @@ TEST(SameBitsFor, ABudgetThatSpills) {
     EXPECT_THAT([&] { analyze(sample.arrays(), plan, tight); },
                 testing::ThrowsMessage<MachineError>(testing::HasSubstr("TMPDIR")));
   }
+}
+
+TEST(SameBitsFor, ComparisonsInTheBudgetThatARefusalAdvises) {
+  const Sample sample = random_sample(300'000, 3, 100, 1);
+  Plan plan = only_rule("width:10");
+  plan.replicates = 10;
+  plan.compare = "model";
+  Resources tight = one_thread();
+  tight.memory = 140 << 20;
+  try {
+    analyze(sample.arrays(), plan, tight);
+    FAIL() << "Such large clusters do not fit.";
+  } catch (const InputError& refusal) {
+    const std::string text = refusal.what();
+    tight.memory = std::stoull(text.substr(text.find("--memory ") + 9)) << 20;
+  }
+  EXPECT_EQ(first_difference(analyze(sample.arrays(), plan, tight), analyze_sample(sample, plan)),
+            std::nullopt);
 }
 
 TEST(SameBitsFor, ThePrimaryAndTheScoresUnderAnySweep) {

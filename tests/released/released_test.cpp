@@ -26,6 +26,7 @@ const std::map<std::string, Names> kMayDiffer = {
      {"brier_low", "brier_high", "log_score_low", "log_score_high", "replicates_used", "ks_p",
       "kuiper_p", "spiegelhalter_z"}},
     {"histogram", {}},
+    {"comparisons", {"difference", "low", "high", "p_value", "p_adjusted"}},
     {"recalibration", {"after", "difference", "low", "high", "verdict"}}};
 const Names kStoredTables = {"bins",        "rules",    "slices",        "histogram",
                              "comparisons", "findings", "recalibration", "recalibration_maps"};

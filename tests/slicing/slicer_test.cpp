@@ -39,13 +39,13 @@ std::vector<std::string> described(const SliceCatalog& catalog, const std::vecto
 }
 
 std::vector<std::string> slices_of(const Plan& plan, const Cells& cells) {
-  Slicer slicer(plan, 1);
+  Slicer slicer(plan);
   const std::vector<AtomId> atoms = classified(slicer, cells);
   return described(slicer.catalog(), atoms);
 }
 
 TEST(Slicer, APlainPlanHasOneSlice) {
-  const Slicer slicer({}, 1);
+  const Slicer slicer(Plan{});
   EXPECT_FALSE(slicer.divides_rows());
   EXPECT_THAT(described(slicer.catalog(), {0}), ElementsAre("all|all|all|0"));
 }
@@ -55,7 +55,7 @@ TEST(Slicer, MakesEveryCombinationThatHasRows) {
   plan.by = {"model"};
   plan.period = "quarter";
   plan.population = {"high@v1: market > 0.5"};
-  Slicer slicer(plan, 1);
+  Slicer slicer(plan);
   const auto atoms = classified(slicer, {{"model", {"b", "a", "a"}},
                                          {"time", {"", "2025-04-01", "2025-06-30"}},
                                          {"market", {"", "0.9", "0.1"}}});
@@ -77,7 +77,7 @@ TEST(Slicer, MakesEveryCombinationThatHasRows) {
 TEST(Slicer, APopulationWithNoRowsKeepsItsSlice) {
   Plan plan;
   plan.population = {"typo@1: model == 'Base'"};
-  Slicer slicer(plan, 1);
+  Slicer slicer(plan);
   const auto atoms = classified(slicer, {{"model", {"base"}}});
   EXPECT_THAT(described(slicer.catalog(), atoms),
               ElementsAre("all|all|all|0", "typo@1|all|all|", "not typo@1|all|all|0"));
@@ -97,7 +97,7 @@ TEST(Slicer, SortsIntegersAsNumbersAndEscapesNames) {
 TEST(Slicer, SidesDivideAtomsButNotSlices) {
   Plan plan;
   plan.compare = "model";
-  Slicer slicer(plan, 1);
+  Slicer slicer(plan);
   EXPECT_THAT(classified(slicer, {{"model", {"b", "a", "b"}}}), ElementsAre(0, 1, 0));
   const SliceCatalog catalog = slicer.catalog();
   EXPECT_EQ(catalog.slices.size(), 1U);
@@ -110,7 +110,7 @@ TEST(Slicer, BlocksOfTimeAreClusters) {
   plan.input.cluster = "time:month";
   const Cells cells = {{"time", {"2025-04-01", "2025-04-30T23:59", "2025-05-01", ""}}};
   plan.input.invalid = "skip";
-  Slicer slicer(plan, 1);
+  Slicer slicer(plan);
   EXPECT_EQ(slicer.input_plan().cluster, "none");
   RowChunk chunk = chunk_of(cells, slicer.extra_columns());
   std::vector<AtomId> atoms;
@@ -124,8 +124,8 @@ TEST(Slicer, MergedPartsAgreeWithOneSlicer) {
   Plan plan;
   plan.by = {"model"};
   plan.population = {"p@1: x > 1"};
-  Slicer first(plan, 1);
-  Slicer second(plan, 1);
+  Slicer first(plan);
+  Slicer second(plan);
   std::vector<AtomId> atoms = classified(first, {{"model", {"b", "1:"}}, {"x", {"", "2"}}});
   const auto later = classified(second, {{"model", {"c", "b"}}, {"x", {"", "0"}}});
   const std::vector<std::string> parts = {first.serialized(), second.serialized()};
@@ -142,7 +142,7 @@ TEST(Slicer, MergedPartsAgreeWithOneSlicer) {
 TEST(Slicer, ManyWorkersFillTheLimitAndNoMore) {
   Plan plan;
   plan.by = {"question"};
-  Slicer slicer(plan, 4);
+  Slicer slicer(plan);
   const auto classify = [&](std::size_t first, std::size_t rows, int worker) {
     RowChunk chunk;
     chunk.keys.resize(rows);
@@ -164,7 +164,7 @@ TEST(Slicer, RefusesWrongSettings) {
   const auto expect_refusal = [](auto change, const char* message) {
     Plan plan;
     change(plan);
-    EXPECT_THAT([&] { Slicer(plan, 1); }, ThrowsMessage<InputError>(HasSubstr(message)));
+    EXPECT_THAT([&] { Slicer{plan}; }, ThrowsMessage<InputError>(HasSubstr(message)));
   };
   expect_refusal([](Plan& plan) { plan.population = {"edge: x > 1"}; }, "a version");
   expect_refusal([](Plan& plan) { plan.population = {"x > 1"}; }, "NAME@VERSION");

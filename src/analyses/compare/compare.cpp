@@ -2,94 +2,113 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <algorithm>
 
-#include "analyses/compare/pairs.hpp"
-#include "engine/bootstrap/waves.hpp"
+#include "analyses/compare/pair_intervals.hpp"
+#include "analyses/compare/pair_rows.hpp"
+#include "analyses/slice_name.hpp"
 #include "runtime/parallel.hpp"
 
 namespace calsweep::analyses {
 namespace {
 
-SlicePairs pairs_of(const engine::SliceWork& slice, const engine::StoredRows& rows) {
-  std::set<std::uint32_t> sides;
-  for (const slicing::AtomId atom : rows.catalog.slices[slice.index].atoms) {
-    if (rows.ledgers[atom].forecasts > 0) sides.insert(rows.catalog.side_of_atom[atom]);
-  }
-  SlicePairs pairs;
-  pairs.slice = &slice;
-  pairs.sides.assign(sides.begin(), sides.end());
-  for (const engine::Bin& bin : slice.bins.binnings[0].bins) pairs.bins += bin.empty() ? 0 : 1;
-  return pairs;
-}
+using SliceOfPairs = std::vector<PairFigures>;
 
-std::uint64_t bytes_of(const SlicePairs& pairs, const Plan& plan, int threads) {
-  return pairs.pairs() * (threads * (2 * pairs.cells() * sizeof(Int128) + sizeof(PairSums)) +
-                          engine::replicate_bytes(plan, 0, 0)) +
-         pairs.totals() * (sizeof(kernels::Moments) + threads * 32);
-}
+std::string pairs_name(std::size_t slice) { return fmt::format("pairs-{}", slice); }
 
-void resample_pairs(const engine::StoredRows& rows, std::span<SlicePairs> slices, const Plan& plan,
-                    kernels::Resampler& resampler, runtime::Checkpoint& checkpoint,
-                    engine::Workspace& work) {
-  kernels::SweepPlan sizes;
-  runtime::Checkpoint::States<SlicePairs> states;
-  for (SlicePairs& slice : slices) {
-    slice.first_total = std::exchange(sizes.totals, sizes.totals + slice.totals());
-    states.emplace_back(fmt::format("pairs-{}", slice.slice->index), &slice);
+/// Calls `visit(slice, estimates)` for each pair, from many threads at once.
+void for_each_pair(std::span<const ComparedSlice> slices, std::span<const std::uint64_t> totals,
+                   int threads, const std::function<void(std::size_t, PairEstimates&&)>& visit) {
+  std::vector<std::pair<std::size_t, std::uint32_t>> firsts;
+  for (std::size_t slice = 0; slice < slices.size(); ++slice) {
+    for (std::uint32_t side = 1; side < slices[slice].layout.sides; ++side) {
+      firsts.emplace_back(slice, side - 1);
+    }
   }
-  if (sizes.totals == 0) return;
-  engine::BlockStore blocks(work);
-  pass_over_pairs(rows, slices, blocks, work);
-  checkpoint.keep(states, [&](const auto& after_wave) {
-    engine::Waves waves(sizes, {&blocks, {}}, static_cast<std::uint32_t>(plan.replicates),
-                        resampler, work);
-    const std::uint32_t first =
-        std::ranges::min_element(slices, {}, &SlicePairs::next_tile)->next_tile;
-    waves.totals(
-        first, waves.tiles(), [&](kernels::Wave wave, std::span<const std::int64_t> totals) {
-          runtime::parallel_for(slices.size(), work.budget.threads, [&](std::size_t at, int) {
-            for (std::size_t tile = 0; tile < wave.tiles; ++tile) {
-              fold_pairs(
-                  slices[at], wave.first_tile + tile,
-                  totals.data() + (tile * sizes.totals + slices[at].first_total) * kernels::kTile,
-                  plan);
-            }
-          });
-          after_wave();
-        });
+  runtime::parallel_for(firsts.size(), threads, [&](std::size_t at, int) {
+    const auto [slice, first] = firsts[at];
+    for (std::uint32_t second = first + 1; second < slices[slice].layout.sides; ++second) {
+      visit(slice, PairEstimates(slices[slice], {first, second}, totals));
+    }
   });
+}
+
+void set_signs(const PairEstimates& estimates, std::vector<std::int8_t>& signs) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    const std::vector<std::int64_t> residuals = estimates.residuals(side, 0);
+    for (std::uint32_t bin = 0; bin < residuals.size(); ++bin) {
+      signs[estimates.slice.layout.first_sign + estimates.bin_place(side, bin)] =
+          static_cast<std::int8_t>(std::clamp<std::int64_t>(residuals[bin], -1, 1));
+    }
+  }
+}
+
+std::vector<SliceOfPairs> compare_batch(const engine::StoredRows& rows,
+                                        std::span<ComparedSlice> slices, const Plan& plan,
+                                        std::uint64_t memory, engine::Workspace& work) {
+  PairBatch batch(rows, slices, plan.pair_by.empty(), memory, work);
+  const std::vector<std::uint64_t> totals = batch.count_totals();
+  std::vector<SliceOfPairs> figures;
+  for (const ComparedSlice& slice : slices) figures.emplace_back(slice.layout.pairs());
+  const kernels::PairSlice& last = slices.back().layout;
+  std::vector<kernels::PairCentre> centres(last.first_pair + last.pairs());
+  std::vector<std::int8_t> signs(last.first_sign + last.signs());
+  for_each_pair(slices, totals, work.budget.threads, [&](std::size_t slice, const auto& own) {
+    figures[slice][own.pair] = own.figures();
+    centres[own.slice.layout.first_pair + own.pair] = own.centre();
+    set_signs(own, signs);
+  });
+  if (plan.replicates == 0) return figures;
+
+  const std::vector<std::uint64_t> spreads = batch.count_spreads(centres, signs);
+  const Level level(1 - plan.confidence);
+  for_each_pair(slices, totals, work.budget.threads, [&](std::size_t slice, const auto& own) {
+    add_intervals(own, spreads, level, figures[slice][own.pair]);
+  });
+  return figures;
 }
 
 }  // namespace
 
-std::vector<std::vector<ComparisonRow>> compare_sides(
-    const engine::StoredRows& rows, std::span<const engine::SliceWork> slices, const Plan& plan,
-    kernels::Resampler& resampler, runtime::Checkpoint& checkpoint, engine::Workspace& work) {
-  constexpr std::size_t kTotalsInBatch = 8192;
+Rows<ComparisonRow> compare_sides(const engine::StoredRows& rows,
+                                  std::span<const engine::ResampledSlice> slices, const Plan& plan,
+                                  runtime::Checkpoint& checkpoint, engine::Workspace& work) {
   work.monitor.phase("compare");
-  std::vector<std::vector<ComparisonRow>> result;
-  while (result.size() < slices.size()) {
-    std::vector<SlicePairs> batch;
-    std::size_t sides = 0;
-    std::size_t totals = 0;
-    std::uint64_t bytes = 0;
-    for (const engine::SliceWork& slice : slices.subspan(result.size())) {
-      SlicePairs pairs = pairs_of(slice, rows);
-      sides += pairs.sides.size();
-      totals += pairs.totals();
-      bytes += bytes_of(pairs, plan, work.budget.threads);
-      const bool fits = sides <= kernels::kMaxBatchSlices && totals <= kTotalsInBatch &&
-                        bytes <= work.budget.slices / 2;
-      if (!fits && !batch.empty()) break;
-      work.budget.require(bytes, work.budget.slices / 2, "A comparison of so many pairs");
-      batch.push_back(std::move(pairs));
+  // No wave is being made, so the pairs can have its share. All ranks must batch alike.
+  const std::uint64_t memory = std::ranges::min(work.team.gather_values(work.budget.wave));
+  Rows<ComparisonRow> table;
+  const auto add_rows = [&](const ComparedSlice& slice, const SliceOfPairs& pairs) {
+    table[slice.index - slices[0].index].rows = comparison_rows(slice, pairs, rows.catalog);
+  };
+  std::vector<ComparedSlice> batch;
+  std::uint64_t batch_bytes = 0;
+  const auto finish_batch = [&] {
+    if (batch.empty()) return;
+    const std::vector<SliceOfPairs> figures = compare_batch(rows, batch, plan, memory, work);
+    for (std::size_t at = 0; at < batch.size(); ++at) {
+      checkpoint.save(pairs_name(batch[at].index), runtime::pack(figures[at]));
+      add_rows(batch[at], figures[at]);
     }
-    resample_pairs(rows, batch, plan, resampler, checkpoint, work);
-    for (const SlicePairs& pairs : batch)
-      result.push_back(describe_pairs(pairs, rows.catalog, plan));
+    batch.clear();
+    batch_bytes = 0;
+  };
+  for (const engine::ResampledSlice& resampled : slices) {
+    table.push_back({name_of(rows.catalog.slices[resampled.index]), {}});
+    ComparedSlice slice(resampled, rows);
+    if (slice.sides.size() < 2) continue;
+    if (slice.last_ticks.empty()) {  // Nothing is resolved.
+      add_rows(slice, SliceOfPairs(slice.layout.pairs()));
+    } else if (const auto saved = checkpoint.load(pairs_name(slice.index))) {
+      add_rows(slice, runtime::unpack<SliceOfPairs>(*saved));
+    } else {
+      // Half is left for the rows of the clusters.
+      if ((batch_bytes + slice.bytes()) * work.budget.threads > memory / 2) finish_batch();
+      batch_bytes += slice.bytes();
+      batch.push_back(std::move(slice));
+    }
   }
-  return result;
+  finish_batch();
+  return table;
 }
 
 }  // namespace calsweep::analyses

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -111,6 +112,34 @@ struct UnevenCoverage {
   }
 };
 
+/// Much of a side of a comparison is unmatched, or matched although on different days.
+struct Unpaired {
+  static constexpr FindingKind kKind = {"unpaired", "The compared forecasts differ"};
+  ForecastRange range;
+  std::size_t affected, comparisons;
+  ComparisonRow worst;
+
+  [[nodiscard]] std::string evidence() const {
+    const auto percent = [](double share) { return std::floor(100 * share + 1e-9); };
+    std::string text = fmt::format(
+        "Comparing {} with {} uses {}% of the first's resolved forecasts and {}% of "
+        "the second's.",
+        worst.first, worst.second, percent(worst.first_matched), percent(worst.second_matched));
+    if (worst.pairs_apart > 0) {
+      text += fmt::format(" Of their {} pairs, {} are from different days.", worst.pairs,
+                          worst.pairs_apart);
+    }
+    if (affected == 1) return text;
+    return text + fmt::format(" {} of the {} comparisons are partial.", affected, comparisons);
+  }
+  [[nodiscard]] std::string next_step() const {
+    return worst.pairs_apart > 0
+               ? "A later forecast knows more: compare again with --pair-by question,time:day."
+               : "Judge the sides by the paired difference, not by their own scores, and claim "
+                 "nothing about the unmatched forecasts.";
+  }
+};
+
 struct SparseBins {
   static constexpr FindingKind kKind = {"sparse", "Too little data"};
   ForecastRange range;
@@ -141,6 +170,6 @@ struct SparseBins {
 
 /// In the order in which they are told.
 using Finding = std::variant<RepeatedGap, PeriodGap, SelectionGap, BinningSensitive, UnevenCoverage,
-                             SparseBins>;
+                             Unpaired, SparseBins>;
 
 }  // namespace calsweep::analyses

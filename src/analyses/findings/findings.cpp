@@ -8,6 +8,7 @@
 
 #include "analyses/findings/gap_scan.hpp"
 #include "analyses/findings/support_findings.hpp"
+#include "analyses/findings/unpaired_finding.hpp"
 #include "analyses/slice_name.hpp"
 
 namespace calsweep::analyses {
@@ -221,6 +222,10 @@ void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
     state.test_selection(selected->first, selected->second, sums);
   }
   if (named.complement) selected.emplace(slice, std::move(sums));
+}
+
+void Findings::add(std::size_t slice, std::span<const ComparisonRow> comparisons) {
+  if (auto finding = unpaired_finding(comparisons)) state_->found[slice].emplace_back(*finding);
 }
 
 Rows<FindingRow> Findings::finish() {

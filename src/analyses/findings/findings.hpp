@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "calsweep/plan.hpp"
 #include "core/result_rows.hpp"
@@ -22,6 +23,8 @@ class Findings {
 
   /// Takes the slices in the catalog's order. One with no resolved rows may be left out.
   void add(std::size_t slice, const engine::SliceEvidence& evidence);
+  /// A slice's rows in the table of comparisons.
+  void add(std::size_t slice, std::span<const ComparisonRow> comparisons);
 
   /// The whole table.
   Rows<FindingRow> finish();

@@ -7,27 +7,17 @@
 #include <numeric>
 
 #include "core/distributions.hpp"
-#include "core/portable_math.hpp"
 #include "kernels/shared/segment.hpp"
 
 namespace calsweep::analyses {
 
-void HeldOutScores::add(std::uint64_t lot, const Versions& versions, bool happened,
-                        std::uint64_t count) {
-  Sums& sums = groups_[lot % kGroups];
-  sums.resize(1 + versions.size() * sums_of_a_version());
-  const Int128 rows = count;
-  sums[0] += rows;
-  Int128* of_version = &sums[1];
-  for (const Tick tick : versions) {
-    const std::int64_t residual = std::int64_t{happened ? kTicksInOne : 0} - tick;
-    const auto edge = rule_->left_closed ? std::ranges::upper_bound(rule_->edges, tick)
-                                         : std::ranges::lower_bound(rule_->edges, tick);
-    of_version[0] += rows * residual * residual;
-    of_version[1] += rows * fixed_point(log_loss(tick, happened));
-    const auto bin = static_cast<std::size_t>(edge - rule_->edges.begin());
-    of_version[2 + bin] += rows * residual;
-    of_version += sums_of_a_version();
+HeldOutScores::HeldOutScores(const kernels::HeldOutPass& pass, const kernels::WideCounter* counters)
+    : bins_(pass.bins) {
+  for (std::uint32_t lot = 0; lot < kernels::Split::kLots; ++lot, counters += pass.sums_in_lot()) {
+    if (counters[0].value() == 0) continue;
+    Sums& sums = groups_.emplace_back(pass.sums_in_lot());
+    std::transform(counters, counters + sums.size(), sums.begin(),
+                   std::mem_fn(&kernels::WideCounter::value));
   }
 }
 
@@ -39,7 +29,7 @@ double HeldOutScores::score(const Sums& sums, std::size_t version, Measure measu
     return static_cast<double>(of_version[1]) / kFixedPointOne / count;
   }
   const Int128 gaps =
-      std::accumulate(of_version + 2, of_version + 2 + bins(), Int128{0},
+      std::accumulate(of_version + 2, of_version + 2 + bins_, Int128{0},
                       [](Int128 sum, Int128 bin) { return sum + (bin < 0 ? -bin : bin); });
   return static_cast<double>(gaps) / kTicksInOne / count;
 }
@@ -47,12 +37,11 @@ double HeldOutScores::score(const Sums& sums, std::size_t version, Measure measu
 /// The most that noise adds to the ECE on average: root(2 / pi) standard errors for each bin.
 double HeldOutScores::ece_noise(const Sums& total, std::size_t version) const {
   double errors = 0;
-  for (std::size_t bin = 0; bin < bins(); ++bin) {
+  for (std::size_t bin = 0; bin < bins_; ++bin) {
     const std::size_t at = 3 + version * sums_of_a_version() + bin;
     const double per_row = static_cast<double>(total[at]) / static_cast<double>(total[0]);
     double squares = 0;
     for (const Sums& group : groups_) {
-      if (group.empty()) continue;
       const double excess =
           static_cast<double>(group[at]) - per_row * static_cast<double>(group[0]);
       squares += excess * excess;
@@ -63,24 +52,21 @@ double HeldOutScores::ece_noise(const Sums& total, std::size_t version) const {
 }
 
 ScoreChange HeldOutScores::change(std::size_t version, Measure measure, double confidence) const {
-  Sums total(1 + Versions().size() * sums_of_a_version());
+  Sums total(groups_[0].size());
   for (const Sums& group : groups_)
     std::ranges::transform(group, total, total.begin(), std::plus());
   const double before = score(total, 0, measure);
   const double after = score(total, version, measure);
 
   double squares = 0;
-  std::size_t groups = 0;
   Sums others(total.size());
   for (const Sums& group : groups_) {
-    if (group.empty()) continue;
     std::ranges::transform(total, group, others.begin(), std::minus());
     const double moved =
         score(others, version, measure) - score(others, 0, measure) - (after - before);
     squares += moved * moved;
-    ++groups;
   }
-  const auto freedom = static_cast<double>(groups - 1);
+  const auto freedom = static_cast<double>(groups_.size() - 1);
   const double reach =
       Level(1 - confidence).t(freedom) * std::sqrt(squares * freedom / (freedom + 1));
   ScoreChange change{before, after, after - before - reach, after - before + reach};

@@ -9,7 +9,8 @@
 namespace calsweep::analyses {
 namespace {
 
-/// The precision of a normal prior about slope 1 and intercept 0: less than one forecast's worth.
+/// The pull towards no change, on the mean square of the changes in the logits. It is worth less
+/// than one forecast, however widely or narrowly the forecasts are spread.
 constexpr double kPull = 0.1;
 constexpr Tick kWidestMargin = kTicksInOne / 200;
 
@@ -24,69 +25,94 @@ double logit_within(Tick tick, Tick margin) {
 
 double logistic(double logit) { return 1 / (1 + portable_exp(-std::clamp(logit, -600.0, 600.0))); }
 
-/// The penalised log score, and Newton's step from there.
-struct Descent {
-  double loss = 0;
-  double slope_step = 0;
-  double intercept_step = 0;
+/// What a map adds to a logit: `shift`, and `stretch` for each standard deviation from their mean.
+struct Change {
+  double shift = 0;
+  double stretch = 0;
 };
 
-Descent descent_from(const LogisticMap& map, std::span<const double> logits,
-                     std::span<const kernels::Tally> tallies) {
-  double loss = kPull / 2 * ((map.slope - 1) * (map.slope - 1) + map.intercept * map.intercept);
-  double by_slope = kPull * (1 - map.slope);
-  double by_intercept = -kPull * map.intercept;
-  double slope_slope = kPull;
-  double slope_intercept = 0;
-  double intercept_intercept = kPull;
-  for (std::size_t at = 0; at < logits.size(); ++at) {
+/// The penalised log score, and Newton's step from there.
+struct Descent {
+  double loss;
+  Change step;
+};
+
+struct Logits {
+  std::vector<double> values;
+  double mean = 0;
+  double deviation = 1;  ///< It stays 1 if all are equal.
+
+  Logits(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies, Tick margin) {
+    double count = 0;
+    double squares = 0;
+    for (std::size_t at = 0; at < ticks.size(); ++at) {
+      values.push_back(logit_within(ticks[at], margin));
+      const auto rows = static_cast<double>(tallies[at].no + tallies[at].yes);
+      const double apart = values[at] - mean;
+      mean += apart * (rows / (count += rows));
+      squares += rows * apart * (values[at] - mean);
+    }
+    if (squares > 0) deviation = std::sqrt(squares / count);
+  }
+};
+
+Descent descent_from(Change change, const Logits& logits, std::span<const kernels::Tally> tallies) {
+  double loss = kPull / 2 * (change.shift * change.shift + change.stretch * change.stretch);
+  double by_shift = -kPull * change.shift;
+  double by_stretch = -kPull * change.stretch;
+  double shift_shift = kPull;
+  double shift_stretch = 0;
+  double stretch_stretch = kPull;
+  for (std::size_t at = 0; at < tallies.size(); ++at) {
     const auto yes = static_cast<double>(tallies[at].yes);
     const auto no = static_cast<double>(tallies[at].no);
-    const double chance = logistic(map.slope * logits[at] + map.intercept);
-    const double against = logistic(-map.slope * logits[at] - map.intercept);
+    const double standard = (logits.values[at] - logits.mean) / logits.deviation;
+    const double logit = logits.values[at] + change.shift + change.stretch * standard;
+    const double chance = logistic(logit);
+    const double against = logistic(-logit);
     loss -= yes * portable_log(chance) + no * portable_log(against);
     const double residual = yes * against - no * chance;
     const double weight = (yes + no) * chance * against;
-    by_slope += residual * logits[at];
-    by_intercept += residual;
-    slope_slope += weight * logits[at] * logits[at];
-    slope_intercept += weight * logits[at];
-    intercept_intercept += weight;
+    by_shift += residual;
+    by_stretch += residual * standard;
+    shift_shift += weight;
+    shift_stretch += weight * standard;
+    stretch_stretch += weight * standard * standard;
   }
-  const double determinant = slope_slope * intercept_intercept - slope_intercept * slope_intercept;
-  return {loss, (intercept_intercept * by_slope - slope_intercept * by_intercept) / determinant,
-          (slope_slope * by_intercept - slope_intercept * by_slope) / determinant};
+  const double determinant = shift_shift * stretch_stretch - shift_stretch * shift_stretch;
+  return {loss,
+          {(stretch_stretch * by_shift - shift_stretch * by_stretch) / determinant,
+           (shift_shift * by_stretch - shift_stretch * by_shift) / determinant}};
 }
 
 }  // namespace
 
 LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies) {
   // Held at 1e-9, a forecast of 0 or 1 would have the leverage of hundreds of others.
-  LogisticMap map{.margin = kWidestMargin};
+  Tick margin = kWidestMargin;
   for (const Tick tick : ticks) {
     const Tick distance = std::min(tick, kTicksInOne - tick);
-    if (distance > 0) map.margin = std::min(map.margin, (distance + 1) / 2);
+    if (distance > 0) margin = std::min(margin, (distance + 1) / 2);
   }
-  std::vector<double> logits;
-  logits.reserve(ticks.size());
-  for (const Tick tick : ticks) logits.push_back(logit_within(tick, map.margin));
-
-  Descent descent = descent_from(map, logits, tallies);
+  const Logits logits(ticks, tallies, margin);
+  Change change;
+  Descent descent = descent_from(change, logits, tallies);
   double length = 1;
   for (int round = 0; round < 200; ++round) {
-    if (length * (std::abs(descent.slope_step) + std::abs(descent.intercept_step)) < 1e-10) break;
-    const LogisticMap next{map.slope + length * descent.slope_step,
-                           map.intercept + length * descent.intercept_step, map.margin};
+    if (length * (std::abs(descent.step.shift) + std::abs(descent.step.stretch)) < 1e-10) break;
+    const Change next = {change.shift + length * descent.step.shift,
+                         change.stretch + length * descent.step.stretch};
     const Descent from_next = descent_from(next, logits, tallies);
     if (from_next.loss < descent.loss) {
-      map = next;
+      change = next;
       descent = from_next;
       length = 1;
     } else {
       length /= 4;
     }
   }
-  return map;
+  const double steepening = change.stretch / logits.deviation;
+  return {1 + steepening, change.shift - steepening * logits.mean, margin};
 }
 
 Tick LogisticMap::operator()(Tick tick) const {

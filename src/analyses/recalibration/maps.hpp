@@ -29,6 +29,8 @@ struct IsotonicMap {
 
   std::vector<Tick> uppers;  ///< A step holds its upper end. The last is 1.
   std::vector<Tick> values;
+
+  void members(auto& visit) { visit(uppers, values); }
 };
 
 }  // namespace calsweep::analyses

@@ -1,31 +1,39 @@
 // The held-out recalibration test. docs/recalibration.md describes it.
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <memory>
+#include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
+#include "analyses/recalibration/trial.hpp"
 #include "calsweep/plan.hpp"
 #include "core/result_rows.hpp"
-#include "input/archive.hpp"
+#include "engine/binning/profile.hpp"
+#include "runtime/checkpoint.hpp"
 
 namespace calsweep::analyses {
 
-using OpenArchive =
-    std::function<std::unique_ptr<input::Archive>(const InputPlan&, const input::ExtraColumns&)>;
+/// Tests each population and group over all periods. Every rank makes the same calls.
+class Recalibration {
+ public:
+  Recalibration(const engine::StoredRows& rows, const Plan& plan, runtime::Checkpoint& checkpoint,
+                engine::Workspace& work);
 
-struct Recalibration {
+  /// The profiles are those of the catalog's slices from `first` on.
+  void add(std::size_t first, std::span<const engine::Profile> profiles);
+
   Rows<RecalibrationRow> scores;
   Rows<RecalibrationMapRow> maps;
-  std::vector<std::string> notices;
-};
 
-/// Tests each population and group over all periods. It reads the archive by itself: once if the
-/// resolved rows fit in `memory` bytes, and otherwise several times.
-Recalibration recalibrate(const OpenArchive& open, std::span<const input::ListedColumn> columns,
-                          Plan plan, input::ReadOptions options, std::size_t memory);
+ private:
+  void test(std::size_t first, std::span<const std::vector<Tick>> cells);
+  void add_rows(const slicing::Slice& slice, const Trial& trial);
+
+  const engine::StoredRows& rows_;
+  double confidence_;
+  runtime::Checkpoint& checkpoint_;
+  engine::Workspace& work_;
+  Rule rule_;
+  kernels::Split split_;
+};
 
 }  // namespace calsweep::analyses

@@ -3,82 +3,119 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <utility>
 
-#include "kernels/shared/random.hpp"
+#include "engine/entries/cells.hpp"
 
 namespace calsweep::analyses {
 namespace {
 
-/// Counts in the narrowest spans of a power of two that keep them few, whatever the order.
+/// Counts clusters in the narrowest steps of a power of two that keep the steps few, whatever the
+/// order in which they come.
 class TimeHistogram {
  public:
-  struct Span {
-    std::uint64_t count = 0;
-    input::Time earliest = std::numeric_limits<input::Time>::max();
+  struct Step {
+    std::uint64_t clusters = 0;
+    Time earliest = std::numeric_limits<Time>::max();
+  };
+  struct Packed {
+    std::vector<Step> steps;
+    int shift = 0;
+    std::uint64_t untimed = 0;
+
+    void members(auto& visit) { visit(steps, shift, untimed); }
   };
 
-  void add(input::Time time) {
-    add(spans_, {1, time});
-    while (spans_.size() > kMaxSpans) {
-      ++shift_;
-      for (const auto& [key, span] : std::exchange(spans_, {})) add(spans_, span);
+  void add(Step more) {
+    if (more.earliest == kNoTime) {
+      untimed_ += more.clusters;
+      return;
     }
+    put(more);
+    while (steps_.size() > kMostSteps) widen();
   }
 
-  [[nodiscard]] const std::map<input::Time, Span>& spans() const { return spans_; }
+  void add(const Packed& other) {
+    while (shift_ < other.shift) widen();
+    for (const Step step : other.steps) add(step);
+    untimed_ += other.untimed;
+  }
+
+  [[nodiscard]] Packed packed() const {
+    Packed packed = {{}, shift_, untimed_};
+    for (const auto& [number, step] : steps_) packed.steps.push_back(step);
+    return packed;
+  }
 
  private:
-  static constexpr std::size_t kMaxSpans = 1024;
+  static constexpr std::size_t kMostSteps = 1024;
 
-  void add(std::map<input::Time, Span>& spans, const Span& more) const {
-    Span& span = spans[more.earliest >> shift_];
-    span = {span.count + more.count, std::min(span.earliest, more.earliest)};
+  void put(Step more) {
+    Step& step = steps_[more.earliest >> shift_];
+    step = {step.clusters + more.clusters, std::min(step.earliest, more.earliest)};
   }
 
-  std::map<input::Time, Span> spans_;
+  void widen() {
+    ++shift_;
+    for (const auto& [number, step] : std::exchange(steps_, {})) put(step);
+  }
+
+  std::map<Time, Step> steps_;
   int shift_ = 0;
+  std::uint64_t untimed_ = 0;
 };
+
+/// With one cell in the slice of all rows, a cluster has an entry for each of its outcomes.
+TimeHistogram::Packed cluster_times(const engine::StoredRows& rows, engine::Workspace& work) {
+  const engine::Batch batch(rows, std::span(rows.catalog.slices).first(1), work);
+  engine::Cells cells;
+  cells.add_slice({&kTicksInOne, 1});
+  const auto inputs = work.backend.inputs();
+  const kernels::CellMap map = cells.on(*inputs);
+  std::vector<TimeHistogram> histograms(work.sizes.workers);
+  batch.for_each_cluster_shard(
+      work.sizes.workers, true, [&](const kernels::Shard& shard, kernels::IndexRange, int at) {
+        work.workers[at]->collapse(shard, batch.slice_map(), map, true);
+        const std::vector<kernels::Entry> entries = work.workers[at]->fetch_entries();
+        for (std::size_t entry = 0; entry < entries.size(); ++entry) {
+          if (entry > 0 && entries[entry].cluster == entries[entry - 1].cluster) continue;
+          histograms[at].add({rows.clustered ? 1 : entries[entry].rows,
+                              static_cast<Time>(kernels::earliness(entries[entry].earliness))});
+        }
+      });
+  TimeHistogram own, all;
+  for (const TimeHistogram& histogram : histograms) own.add(histogram.packed());
+  for (const TimeHistogram::Packed& of_rank : work.team.gather_values(own.packed()))
+    all.add(of_rank);
+  return all.packed();
+}
 
 }  // namespace
 
-Split::Split(ClusterScan& scan, bool has_times, std::uint64_t seed) : seed_(seed) {
-  if (!has_times) return;
-  TimeHistogram histogram;
-  std::uint64_t clusters = 0;
+kernels::Split choose_split(const engine::StoredRows& rows, std::uint64_t seed,
+                            engine::Workspace& work) {
+  kernels::Split split = {.seed = seed, .independent_rows = !rows.clustered};
+  if (!rows.by_cluster.format().time) return split;
+  const TimeHistogram::Packed times = cluster_times(rows, work);
   std::uint64_t timed = 0;
-  scan.for_each([&](const ScannedCluster& cluster) {
-    ++clusters;
-    if (cluster.time == input::kNoTime) return;
-    ++timed;
-    histogram.add(cluster.time);
-  });
+  for (const TimeHistogram::Step step : times.steps) timed += step.clusters;
   std::uint64_t before = 0;
-  std::uint64_t best = clusters / 10;
-  for (const auto& [key, span] : histogram.spans()) {
-    const std::uint64_t smaller_side = std::min(before, timed - before);
-    if (smaller_side > best) {
+  std::uint64_t best = (timed + times.untimed) / 10;
+  for (const TimeHistogram::Step step : times.steps) {
+    if (const std::uint64_t smaller_side = std::min(before, timed - before); smaller_side > best) {
       best = smaller_side;
-      first_held_out_ = span.earliest;
+      split.first_held_out = step.earliest;
     }
-    before += span.count;
+    before += step.clusters;
   }
+  return split;
 }
 
-bool Split::holds_out(const ScannedCluster& cluster) const {
-  if (first_held_out_) return cluster.time >= *first_held_out_;
-  return (kernels::random_bits(seed_, kernels::RandomUse::recalibration, cluster.id, 0).high & 1) !=
-         0;
-}
-
-std::uint64_t Split::lot_of(const ScannedCluster& cluster) const {
-  return kernels::random_bits(seed_, kernels::RandomUse::recalibration, cluster.id, 0).low;
-}
-
-std::optional<std::string> Split::held_out_from() const {
-  if (!first_held_out_) return std::nullopt;
-  const std::chrono::microseconds time(*first_held_out_);
+std::string held_out_from(const kernels::Split& split) {
+  if (split.first_held_out == kNoTime) return {};
+  const std::chrono::microseconds time(split.first_held_out);
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
   return fmt::format("{:%FT%T}{}Z", fmt::gmtime(static_cast<std::time_t>(seconds.count())),
                      time == seconds ? "" : fmt::format(".{:06}", (time - seconds).count()));

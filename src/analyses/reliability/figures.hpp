@@ -5,7 +5,7 @@
 
 #include "calsweep/plan.hpp"
 #include "core/result_rows.hpp"
-#include "engine/bootstrap/replicates.hpp"
+#include "engine/bootstrap/resample.hpp"
 
 namespace calsweep::analyses {
 
@@ -20,14 +20,9 @@ struct SliceFigures {
 };
 
 /// Fills in `rules` and `bins`.
-void describe_rules(const engine::SliceWork& slice, const Plan& plan, SliceFigures& figures);
-SliceRow describe_slice(const engine::SliceWork& slice, const Plan& plan);
+void describe_rules(const engine::ResampledSlice& slice, const Plan& plan, SliceFigures& figures);
+SliceRow describe_slice(const engine::ResampledSlice& slice, const Plan& plan);
 std::vector<HistogramRow> describe_histogram(const engine::Binning& binning,
                                              const engine::Profile& profile);
-
-/// The share of replicates at least as far from calibration as the sample, which counts as one.
-inline double replicate_p_value(const engine::RuleReplicates& rule, kernels::RuleSeries series) {
-  return (1 + rule.reached[series]) / (1 + rule.error.count);
-}
 
 }  // namespace calsweep::analyses

@@ -37,7 +37,7 @@ struct SpanFigures {
 
 class RuleDescriber {
  public:
-  RuleDescriber(const engine::SliceWork& slice, const Plan& plan)
+  RuleDescriber(const engine::ResampledSlice& slice, const Plan& plan)
       : slice_(slice),
         plan_(plan),
         level_(1 - plan.confidence),
@@ -95,8 +95,7 @@ class RuleDescriber {
     const engine::Sums sums = figures.sums = slice_.bins.sums(span);
     figures.rate = ratio(sums.yes.count, sums.count());
     figures.gap = mean_of_ticks(sums.residual(), sums.count());
-    if (plan_.replicates > 0)
-      figures.rate_se = std::sqrt(engine::variance_of(slice_.replicates.spans[span]));
+    if (plan_.replicates > 0) figures.rate_se = std::sqrt(slice_.replicates.rate_variance(span));
     figures.effective_count = effective_count(span, level_);
     figures.rate_interval = level_.wilson(figures.rate, figures.effective_count);
     // About a whole tick near the mean, the sums are exact and small.
@@ -139,8 +138,9 @@ class RuleDescriber {
     row.band_high = figures.band.high;
     row.rate_se = figures.rate_se;
     if (row.primary == 0 || plan_.replicates == 0) return;
-    row.percentile_low = slice_.replicates.primary_rates[bin.span].low(level_.alpha() / 2);
-    row.percentile_high = slice_.replicates.primary_rates[bin.span].high(level_.alpha() / 2);
+    const engine::Series rates = slice_.replicates.primary_span(bin.span, kernels::kRateSeries);
+    row.percentile_low = rates.low(level_.alpha() / 2);
+    row.percentile_high = rates.high(level_.alpha() / 2);
   }
 
   static void count_bins(const Rule& rule, std::span<const BinRow> bins, RuleRow& row) {
@@ -186,23 +186,21 @@ class RuleDescriber {
   }
 
   void add_ece_interval(std::size_t rule, RuleRow& row) const {
-    const engine::RuleReplicates& replicates =
-        slice_.replicates.rules[slice_.layout.swept_rule[rule]];
-    const double used = replicates.error.count;
-    if (used == 0) return;
-    double variance = engine::variance_of(replicates.error, 0);
+    if (slice_.replicates.used() == 0) return;
+    const engine::Series deviations = slice_.replicates.rule(rule, kernels::kDeviationSeries);
+    double variance = slice_.replicates.rule(rule, kernels::kErrorSeries).variance(0);
     for (const engine::Bin& bin : slice_.bins.binnings[rule].bins) {
-      const double noise = bin.empty() ? 0 : slice_.replicates.noise[bin.span];
+      const double noise = bin.empty() ? 0 : slice_.replicates.noise(bin.span);
       variance += noise * noise;
     }
-    row.ece_low = std::max(0.0, row.ece - replicates.deviations.quantile(level_.alpha() / 2, used));
+    row.ece_low = std::max(0.0, row.ece - deviations.high(level_.alpha() / 2));
     row.ece_high = std::min(1.0, row.ece + level_.z() * std::sqrt(variance));
-    row.ece_noise = replicates.deviation.sum / used;
-    if (slice_.support.clusters() < kLeastClusters) return;
-    row.p_value = replicate_p_value(replicates, kernels::kDeviationSeries);
+    row.ece_noise = deviations.mean();
+    if (slice_.support.clusters < kLeastClusters) return;
+    row.p_value = deviations.p_value();
   }
 
-  const engine::SliceWork& slice_;
+  const engine::ResampledSlice& slice_;
   const Plan& plan_;
   Level level_;
   const kernels::Segment& whole_;
@@ -211,7 +209,7 @@ class RuleDescriber {
 
 }  // namespace
 
-void describe_rules(const engine::SliceWork& slice, const Plan& plan, SliceFigures& figures) {
+void describe_rules(const engine::ResampledSlice& slice, const Plan& plan, SliceFigures& figures) {
   RuleDescriber describer(slice, plan);
   std::size_t bins = 0;
   for (const engine::Binning& binning : slice.bins.binnings) bins += binning.bins.size();

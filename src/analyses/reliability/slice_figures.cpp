@@ -13,7 +13,7 @@ namespace {
 
 std::int64_t signed_count(std::uint64_t count) { return static_cast<std::int64_t>(count); }
 
-void add_ledger(const engine::SliceWork& slice, SliceRow& row) {
+void add_ledger(const engine::ResampledSlice& slice, SliceRow& row) {
   const engine::Profile& profile = *slice.bins.profile;
   const kernels::Segment& whole = profile.whole();
   const engine::Ledger& ledger = profile.ledger();
@@ -23,13 +23,13 @@ void add_ledger(const engine::SliceWork& slice, SliceRow& row) {
   row.missing = signed_count(ledger.missing);
   row.invalid = signed_count(ledger.invalid);
   row.coverage = ratio(row.resolved, row.rows);
-  row.clusters = signed_count(slice.support.clusters());
+  row.clusters = signed_count(slice.support.clusters);
   row.events = signed_count(whole.yes.count);
   row.distinct_probabilities = whole.distinct;
   row.certain_and_wrong =
       signed_count(profile.sums(0, profile.segments_below(1)).yes.count +
                    profile.sums(profile.segments_below(kTicksInOne), profile.size()).no.count);
-  row.replicates_used = static_cast<std::int64_t>(slice.replicates.brier.count());
+  row.replicates_used = static_cast<std::int64_t>(slice.replicates.used());
 }
 
 void add_scores(const kernels::Segment& whole, SliceRow& row) {
@@ -61,28 +61,24 @@ void add_corp(const engine::Profile& profile, SliceRow& row) {
 }
 
 /// The variance that calibration implies for Spiegelhalter's sum, which is also the Brier sum's.
-double implied_variance(const engine::SliceWork& slice) {
+double implied_variance(const engine::ResampledSlice& slice) {
   const double apart = static_cast<double>(slice.bins.profile->whole().spread) / kFixedPointOne;
-  const double together =
-      static_cast<double>(slice.support.sums.z_root_squares) / engine::kZScale / engine::kZScale;
-  return apart + slice.support.correlation * (together - apart);
+  return apart + slice.support.correlation * (slice.support.z_root_squares - apart);
 }
 
-void add_spiegelhalter(const engine::SliceWork& slice, SliceRow& row) {
+void add_spiegelhalter(const engine::ResampledSlice& slice, SliceRow& row) {
   const kernels::Segment& whole = slice.bins.profile->whole();
   // (y - p)(1 - 2p) = y - p - 2yp + 2p^2
   const Int128 sum = (whole.residual() - 2 * static_cast<Int128>(whole.yes.ticks)) * kTicksInOne +
                      2 * static_cast<Int128>(whole.no.squares + whole.yes.squares);
-  const double seen =
-      static_cast<double>(slice.support.sums.z_term_squares) / engine::kZScale / engine::kZScale;
-  const double variance = std::max(implied_variance(slice), seen);
-  const bool too_few = slice.support.clustered && slice.support.clusters() < kLeastClusters;
+  const double variance = std::max(implied_variance(slice), slice.support.z_term_squares);
+  const bool too_few = slice.support.clustered && slice.support.clusters < kLeastClusters;
   if (variance <= 0 || too_few) return;
   row.spiegelhalter_z = static_cast<double>(sum) / 1e18 / std::sqrt(variance);
 }
 
 /// The cumulative differences of Arrieta-Ibarra and others (2022).
-void add_cumulative(const engine::SliceWork& slice, SliceRow& row) {
+void add_cumulative(const engine::ResampledSlice& slice, SliceRow& row) {
   const kernels::Segment& whole = slice.bins.profile->whole();
   const UInt128 ticks = whole.no.ticks + whole.yes.ticks;
   const double variance =
@@ -91,21 +87,20 @@ void add_cumulative(const engine::SliceWork& slice, SliceRow& row) {
   const double unit = 1e9 * std::sqrt(variance);
   row.ks = static_cast<double>(std::max(-whole.lowest, whole.highest)) / unit;
   row.kuiper = static_cast<double>(whole.highest - whole.lowest) / unit;
-  if (slice.support.clusters() < kLeastClusters) return;
+  if (slice.support.clusters < kLeastClusters) return;
   if (!slice.support.clustered) {
     // With less than one surprise expected, the sum is nothing like Brownian motion.
     if (variance < 1) return;
     row.ks_p = ks_p_value(row.ks);
     row.kuiper_p = kuiper_p_value(row.kuiper);
   } else if (row.replicates_used > 0) {
-    const engine::RuleReplicates& replicates =
-        slice.replicates.rules[slice.layout.swept_rule.back()];
-    row.ks_p = replicate_p_value(replicates, kernels::kDeviationSeries);
-    row.kuiper_p = replicate_p_value(replicates, kernels::kErrorSeries);
+    const std::size_t cumulative = slice.bins.binnings.size() - 1;
+    row.ks_p = slice.replicates.rule(cumulative, kernels::kDeviationSeries).p_value();
+    row.kuiper_p = slice.replicates.rule(cumulative, kernels::kErrorSeries).p_value();
   }
 }
 
-void add_score_intervals(const engine::SliceWork& slice, std::span<const GridPoint> points,
+void add_score_intervals(const engine::ResampledSlice& slice, std::span<const GridPoint> points,
                          const Level& level, SliceRow& row) {
   const auto count = static_cast<double>(row.resolved);
   const double brier_variance = implied_variance(slice) / count / count;
@@ -120,11 +115,16 @@ void add_score_intervals(const engine::SliceWork& slice, std::span<const GridPoi
   }
   const double log_variance = of_brier > 0 ? brier_variance * of_log / of_brier : 0;
   // Clusters of uneven size count as fewer.
-  const double clusters = count * count / static_cast<double>(slice.support.sums.size_squares);
+  const double clusters = count * count / slice.support.size_squares;
+  const auto reach_of = [&](kernels::ScoreSeries score) {
+    const engine::Series deviations = slice.replicates.score(score);
+    return Reach{-deviations.low(level.alpha() / 2), deviations.high(level.alpha() / 2),
+                 deviations.variance()};
+  };
   const Interval brier =
-      score_interval(row.brier, slice.replicates.brier, clusters, brier_variance, level);
-  const Interval loss =
-      score_interval(row.log_score, slice.replicates.log_loss, clusters, log_variance, level);
+      score_interval(row.brier, reach_of(kernels::kBrierSeries), clusters, brier_variance, level);
+  const Interval loss = score_interval(row.log_score, reach_of(kernels::kLogLossSeries), clusters,
+                                       log_variance, level);
   row.brier_low = std::max(0.0, brier.low);
   row.brier_high = std::min(1.0, brier.high);
   row.log_score_low = std::max(0.0, loss.low);
@@ -133,14 +133,14 @@ void add_score_intervals(const engine::SliceWork& slice, std::span<const GridPoi
 
 }  // namespace
 
-SliceRow describe_slice(const engine::SliceWork& slice, const Plan& plan) {
+SliceRow describe_slice(const engine::ResampledSlice& slice, const Plan& plan) {
   const engine::Profile& profile = *slice.bins.profile;
   SliceRow row;
   add_ledger(slice, row);
   if (row.resolved == 0) return row;
   const std::vector<GridPoint> points = grid_points(profile);
   add_scores(profile.whole(), row);
-  if (row.replicates_used > 1 && slice.support.clusters() >= kLeastClusters) {
+  if (row.replicates_used > 1 && slice.support.clusters >= kLeastClusters) {
     add_score_intervals(slice, points, Level(1 - plan.confidence), row);
   }
   add_corp(profile, row);

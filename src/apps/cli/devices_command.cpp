@@ -21,12 +21,12 @@ void list_devices(bool check) {
     fmt::print("  {}: {}\n", backend.name(), difference.value_or("equals the serial reference"));
   };
 
-  fmt::print("{}, {} threads, {:.1f} GiB\n", kernels::cpu_backend(1)->name(), grant.cpus,
+  fmt::print("{}, {} threads, {:.1f} GiB\n", kernels::cpu_backend()->name(), grant.cpus,
              static_cast<double>(grant.memory) / (1 << 30));
   if (check) {
     for (const std::int64_t target : kernels::simd::targets()) {
       kernels::simd::use_target(target);
-      report(*kernels::cpu_backend(grant.cpus));
+      report(*kernels::cpu_backend());
     }
     kernels::simd::use_target(0);
   }
@@ -35,7 +35,7 @@ void list_devices(bool check) {
   for (int index = 0; index < std::ssize(survey.names); ++index) {
     fmt::print("{}\n", survey.names[index]);
     try {
-      if (check) report(*kernels::cuda_backend(kernels::open_gpu(index), 1));
+      if (check) report(*kernels::cuda_backend(kernels::open_gpu(index)));
     } catch (const kernels::GpuError& error) {
       ++failures;
       fmt::print("  cannot be used: it {}\n", error.reason());

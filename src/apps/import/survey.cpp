@@ -95,9 +95,9 @@ void Survey::add(Cells cells, const CellReading& reading, const input::Batch& ba
     if (cell.empty()) continue;
     bool fits = unconverted.count == 0;
     if (reading.meaning == Meaning::time) {
-      const std::optional<input::Time> time = read_time(cell);
-      dates = dates || (time != input::kNoTime && (!reading.settings.plan.time_unit.empty() ||
-                                                   !parse_number(trimmed(cell), column.mark)));
+      const std::optional<Time> time = read_time(cell);
+      dates = dates || (time != kNoTime && (!reading.settings.plan.time_unit.empty() ||
+                                            !parse_number(trimmed(cell), column.mark)));
       if (!time && (input::parse_time(cell, input::DateOrder::dmy) ||
                     input::parse_time(cell, input::DateOrder::mdy))) {
         note(ambiguous, cell, file, batch.place(row));
@@ -156,8 +156,7 @@ bool encode_cells(Cells cells, const CellReading& reading, StoredAs type, std::s
   }
   if (type == StoredAs::time) {
     input::TimeReader read_time(reading.column, reading.settings);
-    return store_each<input::Time>(cells, out,
-                                   [&](std::string_view cell) { return read_time(cell); });
+    return store_each<Time>(cells, out, [&](std::string_view cell) { return read_time(cell); });
   }
   for (const std::string_view cell : cells) {
     if (cell.size() > width) return false;

@@ -16,7 +16,7 @@ namespace {
 struct Tally {
   Extremes<double> numbers;
   Extremes<std::int64_t> integers;
-  Extremes<input::Time> times;
+  Extremes<Time> times;
   Extremes<std::string_view> texts;
   std::uint64_t gap_words = 0;
   std::set<std::uint64_t> gap_spellings;

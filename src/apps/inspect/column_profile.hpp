@@ -65,7 +65,7 @@ class ColumnProfile {
   DistinctCounter distinct_;
   Extremes<double> numbers_;
   Extremes<std::int64_t> integers_;
-  Extremes<input::Time> times_;
+  Extremes<Time> times_;
   Extremes<std::string> texts_;
   std::uint64_t gap_words_ = 0;
   std::set<std::uint64_t> gap_spellings_;  ///< Their hashes.

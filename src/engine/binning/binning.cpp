@@ -15,8 +15,8 @@ std::vector<Tick> quantile_edges(const Rule& rule, const Profile& profile) {
   const kernels::Segment& whole = profile.whole();
   const Tick dropped = rule.left_closed ? whole.first : whole.last;
   for (std::uint32_t j = 1; j < rule.requested && whole.count() > 0; ++j) {
-    const Tick edge =
-        profile.tick_at_rank(quantile_rank(whole.count(), j, rule.requested, rule.left_closed));
+    const Tick edge = profile.tick_at_rank(
+        kernels::QuantileEdge{j, rule.requested}.rank(whole.count(), rule.left_closed));
     if (edge != dropped && (edges.empty() || edge != edges.back())) edges.push_back(edge);
   }
   return edges;

@@ -1,5 +1,4 @@
-// The pool-adjacent-violators fit. Its blocks are the sides of the lower convex hull of the
-// running sums (forecasts, events), taken in order of probability.
+// The blocks of the isotonic fit.
 #pragma once
 
 #include <cstdint>

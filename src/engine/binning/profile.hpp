@@ -8,8 +8,7 @@
 
 #include "engine/binning/cut_list.hpp"
 #include "engine/binning/strata.hpp"
-#include "engine/store/slice_batch.hpp"
-#include "engine/store/stored_rows.hpp"
+#include "engine/store/batch.hpp"
 #include "kernels/shared/segment.hpp"
 
 namespace calsweep::engine {
@@ -65,8 +64,7 @@ class Profile {
   Ledger ledger_;
 };
 
-/// Sorts and bins the batch's forecasts, a page at a time.
-std::vector<Profile> build_profiles(const StoredRows& rows, const SliceBatch& batch,
-                                    const CutList& cuts, Workspace& work);
+/// Sorts and bins the batch's forecasts on the device.
+std::vector<Profile> build_profiles(const Batch& batch, const CutList& cuts, Workspace& work);
 
 }  // namespace calsweep::engine

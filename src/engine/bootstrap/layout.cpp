@@ -4,24 +4,49 @@
 #include <bit>
 #include <cmath>
 
+#include "core/contract.hpp"
 #include "core/ratios.hpp"
+#include "engine/bootstrap/evidence.hpp"
+#include "kernels/shared/sweep_bodies.hpp"
 
 namespace calsweep::engine {
 namespace {
+
+using kernels::IndexRange;
+using kernels::OutcomeSums;
+using kernels::Panel;
+using kernels::SweepPlan;
+
+static_assert(kEvidenceReplicates == kernels::kPilotTiles * kernels::kTile);
 
 template <class List>
 std::uint32_t size_of(const List& list) {
   return static_cast<std::uint32_t>(list.size());
 }
 
+/// How many values a tail needs to give the quantile at either end of an interval.
+std::uint32_t tail_size(const Plan& plan) {
+  return static_cast<std::uint32_t>((1 - plan.confidence) / 2 *
+                                    static_cast<double>(plan.replicates)) +
+         2;
+}
+
 class LayoutBuilder {
  public:
-  explicit LayoutBuilder(const SliceBins& bins) : bins_(bins), profile_(*bins.profile) {
-    layout_.swept_rule.assign(bins.binnings.size(), kNone);
-    // As many binary places as leave room for a replicate 128 times as heavy as the sample.
+  LayoutBuilder(const SliceBins& bins, const Plan& plan)
+      : bins_(bins),
+        profile_(*bins.profile),
+        plan_(layout_.plan),
+        kept_(plan.keep_replicates ? plan.replicates : 0) {
+    layout_.swept_rule.assign(bins.binnings.size(), kNotSwept);
+    plan_.replicates = static_cast<std::uint32_t>(plan.replicates);
+    plan_.tail_size = tail_size(plan);
+    // Sums of losses and of millionths leave room in 63 bits for a replicate 128 times as heavy as
+    // the sample.
     const kernels::Segment& whole = profile_.whole();
+    expect(whole.count() < std::uint64_t{1} << 36, "a slice has fewer than 2^36 resolved rows");
     const auto loss = static_cast<std::uint64_t>((whole.no.log_loss + whole.yes.log_loss) >> 58);
-    layout_.loss_scale = std::ldexp(1, 56 - static_cast<int>(std::bit_width(loss + 1)));
+    loss_scale_ = std::ldexp(1, 56 - static_cast<int>(std::bit_width(loss + 1)));
   }
 
   SliceLayout by_row(std::uint64_t slice_hash) {
@@ -36,173 +61,214 @@ class LayoutBuilder {
   }
 
   SliceLayout by_cluster() {
-    const kernels::IndexRange spans = {0, size_of(bins_.spans)};
-    layout_.cell_ends = cell_ends(spans);
-    // A part counts at its whole stratum's means, so that the sweep's cuts cannot move them.
-    for_each_part(
-        layout_.cell_ends, kClusterStrataBits, [&](SegmentRange part, SegmentRange stratum) {
-          const Sums own = profile_.sums(part.from, part.to);
-          const Sums means = profile_.discrete() ? own : profile_.sums(stratum.from, stratum.to);
-          layout_.part_ends.push_back(part.to);
-          layout_.parts.push_back({own.no.count > 0 ? add_source(means.no, false) : kNone,
-                                   own.yes.count > 0 ? add_source(means.yes, true) : kNone});
-        });
-    close_panel(0, spans, layout_.cell_ends);
+    const IndexRange spans = {0, size_of(bins_.spans)};
+    const std::vector<std::uint32_t> cuts = cuts_of(spans);
+    // A cell counts at its whole stratum's means, so that the sweep's cuts cannot move them.
+    for_each_cell(cuts, kClusterStrataBits, [&](SegmentRange cell, SegmentRange stratum) {
+      const Sums own = profile_.sums(cell.from, cell.to);
+      const Sums means = profile_.discrete() ? own : profile_.sums(stratum.from, stratum.to);
+      layout_.cell_ends.push_back(cell.to);
+      for (const bool happened : {false, true}) {
+        const OutcomeSums& mean = happened ? means.yes : means.no;
+        layout_.mean_ticks.push_back(
+            static_cast<Tick>(mean.ticks / std::max<std::uint64_t>(mean.count, 1)));
+        add_total(happened ? own.yes.count : own.no.count, mean, happened);
+      }
+    });
+    close_panel(0, spans, cuts);
     return std::move(layout_);
   }
 
  private:
-  /// A discrete slice's cells are its ticks, which no rule can change.
-  [[nodiscard]] std::vector<std::uint32_t> cell_ends(kernels::IndexRange spans) const {
-    std::vector<bool> ends_cell(profile_.size() + 1, profile_.discrete());
-    for (std::uint32_t span = spans.first; span < spans.first + spans.size; ++span) {
-      ends_cell[bins_.spans[span].to] = true;
-    }
-    std::vector<std::uint32_t> ends;
+  /// The segment after each cut but the first. A discrete slice is cut at every tick, which no rule
+  /// can change.
+  [[nodiscard]] std::vector<std::uint32_t> cuts_of(IndexRange spans) const {
+    std::vector<bool> is_cut(profile_.size() + 1, profile_.discrete());
+    for (std::uint32_t span = spans.first; span < spans.end(); ++span)
+      is_cut[bins_.spans[span].to] = true;
+    std::vector<std::uint32_t> cuts;
     for (std::uint32_t end = 1; end <= profile_.size(); ++end) {
-      if (ends_cell[end]) ends.push_back(end);
+      if (is_cut[end]) cuts.push_back(end);
     }
-    return ends;
+    return cuts;
   }
 
-  /// Forecasts with one outcome count at their mean probability and mean losses.
-  std::uint32_t add_source(const kernels::OutcomeSums& sums, bool happened) {
+  /// Its rows count at the mean probability and mean losses of `sums`.
+  void add_total(std::uint64_t rows, const OutcomeSums& sums, bool happened) {
+    layout_.sample_totals.push_back(static_cast<std::int64_t>(rows));
+    const std::uint32_t total = plan_.totals++ - first_total_;
+    if (rows == 0) return;
     const double brier = mean_of_squared_ticks(squared_error(sums, happened), sums.count);
     const double log_loss = mean_of_fixed_point(sums.log_loss, sums.count);
-    layout_.plan.sources.push_back(
-        {.total = layout_.plan.totals,
+    plan_.sources.push_back(
+        {.total = total,
          .millionths = static_cast<std::int32_t>((sums.ticks / sums.count + 500) / 1000),
-         .events = static_cast<std::uint8_t>(happened),
-         .brier = std::llrint(brier * layout_.loss_scale),
-         .log_loss = std::llrint(log_loss * layout_.loss_scale)});
-    return layout_.plan.totals++;
+         .events = happened ? 1U : 0U,
+         .brier = std::llrint(brier * loss_scale_),
+         .log_loss = std::llrint(log_loss * loss_scale_)});
   }
 
-  /// Calls `add_sources(part, stratum)` in order, and marks the sources that end cells.
-  template <class AddSources>
-  void for_each_part(const std::vector<std::uint32_t>& cell_ends, int strata_bits,
-                     const AddSources& add_sources) {
+  /// A cell lies between two cuts and inside one stratum. Calls `add_totals(cell, stratum)` in
+  /// order.
+  template <class AddTotals>
+  void for_each_cell(const std::vector<std::uint32_t>& cuts, int strata_bits,
+                     const AddTotals& add_totals) {
     const auto start_of = [&](std::uint32_t segment) {
       return stratum_start(profile_.segments()[segment].first, strata_bits);
     };
     SegmentRange stratum;
     std::uint32_t from = 0;
-    for (const std::uint32_t cell_end : cell_ends) {
-      for (; from < cell_end; from = std::min(cell_end, stratum.to)) {
+    for (const std::uint32_t cut : cuts) {
+      for (; from < cut; from = std::min(cut, stratum.to)) {
         if (from == stratum.to) stratum = {from, from + 1};
         while (stratum.to < profile_.size() && start_of(stratum.to) == start_of(from)) ++stratum.to;
-        add_sources(SegmentRange{from, std::min(cell_end, stratum.to)}, stratum);
+        add_totals(SegmentRange{from, std::min(cut, stratum.to)}, stratum);
       }
-      layout_.plan.sources.back().ends_cell = true;
+      plan_.sources.back().ends_at_cut = 1;
     }
   }
 
-  void add_row_panel(kernels::IndexRange spans, int strata_bits, std::uint64_t identity) {
-    const std::uint32_t first_source = size_of(layout_.plan.sources);
-    const std::vector<std::uint32_t> ends = cell_ends(spans);
-    for_each_part(ends, strata_bits, [&](SegmentRange part, SegmentRange) {
-      const Sums sums = profile_.sums(part.from, part.to);
-      const Tick first = profile_.segments()[part.from].first;
-      add_stratum(sums.no, identity, forecast_key(first, Outcome::no));
-      add_stratum(sums.yes, identity, forecast_key(first, Outcome::yes));
+  void add_row_panel(IndexRange spans, int strata_bits, std::uint64_t identity) {
+    const std::uint32_t first_source = size_of(plan_.sources);
+    const std::vector<std::uint32_t> cuts = cuts_of(spans);
+    for_each_cell(cuts, strata_bits, [&](SegmentRange cell, SegmentRange) {
+      const Sums sums = profile_.sums(cell.from, cell.to);
+      for (const Outcome outcome : {Outcome::no, Outcome::yes}) {
+        const OutcomeSums& own = outcome == Outcome::yes ? sums.yes : sums.no;
+        if (own.count == 0) continue;
+        add_total(own.count, own, outcome == Outcome::yes);
+        plan_.strata.push_back(
+            {identity ^ forecast_key(profile_.segments()[cell.from].first, outcome),
+             static_cast<double>(own.count)});
+      }
     });
-    close_panel(first_source, spans, ends);
+    close_panel(first_source, spans, cuts);
   }
 
-  void add_stratum(const kernels::OutcomeSums& sums, std::uint64_t identity, ForecastKey key) {
-    if (sums.count == 0) return;
-    add_source(sums, outcome_of(key) == Outcome::yes);
-    layout_.strata.push_back({identity ^ key, static_cast<double>(sums.count)});
-    layout_.sample_totals.push_back(static_cast<std::int64_t>(sums.count));
-  }
-
-  void close_panel(std::uint32_t first_source, kernels::IndexRange spans,
-                   const std::vector<std::uint32_t>& ends) {
-    kernels::SweepPlan& plan = layout_.plan;
-    const std::uint32_t index = size_of(plan.panels);
-    kernels::Panel panel = {
-        .sources = {first_source, size_of(plan.sources) - first_source},
-        .cuts = {size_of(plan.cut_residuals), size_of(ends) + 1},
-        .spans = spans,
-        .rules = {size_of(plan.rules), 0},
-        .probes = {size_of(plan.probe_spans), index == 0 ? bins_.primary_spans : 0}};
-    plan.cut_residuals.resize(panel.cuts.first + panel.cuts.size);
+  void close_panel(std::uint32_t first_source, IndexRange spans,
+                   const std::vector<std::uint32_t>& cuts) {
+    const std::uint32_t index = size_of(plan_.panels);
+    Panel panel = {.totals = {first_total_, plan_.totals - first_total_},
+                   .sources = {first_source, size_of(plan_.sources) - first_source},
+                   .cuts = {size_of(plan_.cut_residuals), size_of(cuts) + 1},
+                   .spans = spans,
+                   .rules = {size_of(plan_.rules), 0},
+                   .primary_spans = index == 0 ? bins_.primary_spans : 0,
+                   .first_series = size_of(plan_.folds),
+                   .loss_scale = loss_scale_};
+    centre_on_sample(panel);
     const auto cut_at = [&](std::uint32_t segment) {
-      return static_cast<std::uint32_t>(std::ranges::upper_bound(ends, segment) - ends.begin());
+      return static_cast<std::uint32_t>(std::ranges::upper_bound(cuts, segment) - cuts.begin());
     };
-    for (std::uint32_t span = spans.first; span < spans.first + spans.size; ++span) {
+    for (std::uint32_t span = spans.first; span < spans.end(); ++span) {
       const Sums sums = bins_.sums(span);
-      plan.spans.push_back({index, cut_at(bins_.spans[span].from), cut_at(bins_.spans[span].to),
-                            span < bins_.reported_spans, ratio(sums.yes.count, sums.count()),
-                            mean_of_ticks(sums.residual(), profile_.whole().count())});
+      plan_.spans.push_back({index, cut_at(bins_.spans[span].from), cut_at(bins_.spans[span].to),
+                             span < bins_.reported_spans ? 1U : 0U,
+                             ratio(sums.yes.count, sums.count()),
+                             mean_of_ticks(sums.residual(), profile_.whole().count())});
     }
-    for (std::uint32_t span = 0; span < panel.probes.size; ++span) plan.probe_spans.push_back(span);
+    for (std::uint32_t score = 0; score < kernels::kScoreSeries; ++score) {
+      keep(index == 0 ? kernels::SeriesFold{.tails = 2, .kept = kept_}
+                      : kernels::SeriesFold{.summed = 0});
+    }
     for (std::size_t rule = 0; rule < bins_.binnings.size(); ++rule) {
       const bool in_panel = !bins_.sweep_apart || (rule == 0) == (index == 0);
-      if (in_panel && rule != bins_.reported) add_rule(rule, index);
+      if (in_panel && rule != bins_.reported) add_rule(rule);
     }
-    panel.rules.size = size_of(plan.rules) - panel.rules.first;
-    plan.panels.push_back(panel);
+    panel.rules.size = size_of(plan_.rules) - panel.rules.first;
+    for (std::uint32_t span = 0; span < panel.primary_spans; ++span) {
+      keep({.tails = 2, .kept = kept_});
+      for (std::uint32_t sum = kernels::kCountSeries; sum < kernels::kSpanSeries; ++sum) {
+        keep({.summed = 0, .kept = std::min<std::uint32_t>(plan_.replicates, kEvidenceReplicates)});
+      }
+    }
+    plan_.panels.push_back(panel);
+    first_total_ = plan_.totals;
   }
 
-  void add_rule(std::size_t rule, std::uint32_t panel) {
+  /// The sample as replicates see it, with its probabilities and losses rounded.
+  void centre_on_sample(Panel& panel) {
+    kernels::SourceSums<1> sums = {};
+    plan_.cut_residuals.push_back(0);
+    for (const kernels::Source& source : std::span(plan_.sources).subspan(panel.sources.first)) {
+      const std::int64_t* rows = &layout_.sample_totals[first_total_ + source.total];
+      sums.add_count(rows);
+      sums.add_residuals(source, rows);
+      sums.add_scores(source, rows);
+      if (source.ends_at_cut == 0) continue;
+      plan_.cut_residuals.push_back(static_cast<double>(sums.events[0]) -
+                                    static_cast<double>(sums.millionths[0]) * kernels::kMillionth);
+    }
+    const double inverse = sums.count[0] > 0 ? 1 / static_cast<double>(sums.count[0]) : 0;
+    for (double& residual : std::span(plan_.cut_residuals).subspan(panel.cuts.first))
+      residual *= inverse;
+    for (std::uint32_t score = 0; score < kernels::kScoreSeries; ++score) {
+      panel.sample_scores[score] = static_cast<double>(sums.scores[score][0]) * inverse;
+    }
+  }
+
+  void add_rule(std::size_t rule) {
     const Binning& binning = bins_.binnings[rule];
     if (!binning.rule->has_intervals()) return;
-    kernels::SweepPlan& plan = layout_.plan;
-    const std::uint32_t first = size_of(plan.bin_spans);
+    const std::uint32_t first = size_of(plan_.bin_spans);
+    double error = 0, level = 0, lowest = 0, highest = 0;
     for (const Bin& bin : binning.bins) {
-      if (!bin.empty()) plan.bin_spans.push_back(bin.span);
+      if (bin.empty()) continue;
+      plan_.bin_spans.push_back(bin.span);
+      error += std::fabs(plan_.spans[bin.span].residual);
+      level += plan_.spans[bin.span].residual;
+      lowest = std::min(lowest, level);
+      highest = std::max(highest, level);
     }
-    layout_.swept_rule[rule] = size_of(plan.rules);
-    plan.rules.push_back({panel, {first, size_of(plan.bin_spans) - first}, rule > bins_.reported});
-    plan.most_bins = std::max(plan.most_bins, plan.rules.back().bins.size);
+    const bool cumulative = rule > bins_.reported;
+    layout_.swept_rule[rule] = size_of(plan_.rules);
+    plan_.rules.push_back(
+        {size_of(plan_.panels), {first, size_of(plan_.bin_spans) - first}, cumulative ? 1U : 0U});
+    plan_.most_bins = std::max(plan_.most_bins, plan_.rules.back().bins.size);
+    // Each series is centred on the sample's own figure.
+    keep(
+        {.tails = cumulative ? 0U : 1U, .centre = cumulative ? std::max(-lowest, highest) : error});
+    keep({.centre = cumulative ? highest - lowest : error});
+  }
+
+  /// Adds the open panel's next series.
+  void keep(kernels::SeriesFold fold) {
+    fold.panel = size_of(plan_.panels);
+    fold.first_value = plan_.values;
+    plan_.values += fold.kept + fold.tails * kernels::Tail::room(plan_.tail_size);
+    plan_.folds.push_back(fold);
   }
 
   const SliceBins& bins_;
   const Profile& profile_;
   SliceLayout layout_;
+  SweepPlan& plan_;
+  std::uint32_t kept_;
+  double loss_scale_;
+  std::uint32_t first_total_ = 0;  ///< Of the open panel.
 };
 
 }  // namespace
 
-SliceLayout lay_out_rows(const SliceBins& bins, std::uint64_t slice_hash) {
-  return LayoutBuilder(bins).by_row(slice_hash);
+SliceLayout lay_out_rows(const SliceBins& bins, const Plan& plan, std::uint64_t slice_hash) {
+  return LayoutBuilder(bins, plan).by_row(slice_hash);
 }
 
-SliceLayout lay_out_clusters(const SliceBins& bins) { return LayoutBuilder(bins).by_cluster(); }
-
-SampleScores centre_on_sample(SliceLayout& layout) {
-  kernels::SweepPlan& plan = layout.plan;
-  SampleScores scores;
-  // Backwards, so that the scores are left as the first panel has them.
-  for (auto panel = plan.panels.rbegin(); panel != plan.panels.rend(); ++panel) {
-    std::int64_t count = 0;
-    std::int64_t events = 0;
-    std::int64_t probability = 0;
-    std::int64_t brier = 0;
-    std::int64_t log_loss = 0;
-    const auto cuts = std::span(plan.cut_residuals).subspan(panel->cuts.first, panel->cuts.size);
-    std::size_t cut = 0;
-    for (const kernels::Source& source :
-         std::span(plan.sources).subspan(panel->sources.first, panel->sources.size)) {
-      const std::int64_t total = layout.sample_totals[source.total];
-      count += total;
-      events += total * source.events;
-      probability += total * source.millionths;
-      brier += total * source.brier;
-      log_loss += total * source.log_loss;
-      if (!source.ends_cell) continue;
-      cuts[++cut] =
-          static_cast<double>(events) - static_cast<double>(probability) * kernels::kMillionth;
-    }
-    const double inverse = count > 0 ? 1 / static_cast<double>(count) : 0;
-    for (double& residual : cuts) residual *= inverse;
-    scores = {static_cast<double>(brier) * inverse, static_cast<double>(log_loss) * inverse};
-  }
-  return scores;
+SliceLayout lay_out_clusters(const SliceBins& bins, const Plan& plan) {
+  return LayoutBuilder(bins, plan).by_cluster();
 }
 
-void append_plan(kernels::SweepPlan& batch, const kernels::SweepPlan& slice) {
+std::uint64_t replicate_bytes(const Plan& plan, std::size_t rules, std::size_t primary_bins) {
+  const auto replicates = static_cast<std::uint64_t>(plan.replicates);
+  // The common rule may have as many spans of its own as the primary.
+  const std::uint64_t spans = 2 * primary_bins;
+  const std::uint64_t evidence = std::min<std::uint64_t>(replicates, kEvidenceReplicates);
+  return sizeof(double) * ((rules + 4 + 2 * spans) * kernels::Tail::room(tail_size(plan)) +
+                           (3 * spans + 3 * primary_bins) * evidence +
+                           (plan.keep_replicates ? replicates * (spans + 2) : 0));
+}
+
+void append_plan(SweepPlan& batch, const SweepPlan& slice) {
   const std::uint32_t panels = size_of(batch.panels);
   const std::uint32_t spans = size_of(batch.spans);
   const std::uint32_t bins = size_of(batch.bin_spans);
@@ -210,16 +276,16 @@ void append_plan(kernels::SweepPlan& batch, const kernels::SweepPlan& slice) {
     const auto added = to.insert(to.end(), from.begin(), from.end());
     std::for_each(added, to.end(), renumber);
   };
-  for (kernels::Panel panel : slice.panels) {
+  append(batch.panels, slice.panels, [&](Panel& panel) {
+    panel.totals.first += batch.totals;
     panel.sources.first += size_of(batch.sources);
     panel.cuts.first += size_of(batch.cut_residuals);
     panel.spans.first += spans;
     panel.rules.first += size_of(batch.rules);
-    panel.probes.first += size_of(batch.probe_spans);
-    batch.panels.push_back(panel);
-  }
-  append(batch.sources, slice.sources,
-         [&](kernels::Source& source) { source.total += batch.totals; });
+    panel.first_series += size_of(batch.folds);
+  });
+  append(batch.strata, slice.strata, [](kernels::Stratum) {});
+  append(batch.sources, slice.sources, [](const kernels::Source&) {});
   append(batch.cut_residuals, slice.cut_residuals, [](double) {});
   append(batch.spans, slice.spans, [&](kernels::Span& span) { span.panel += panels; });
   append(batch.rules, slice.rules, [&](kernels::SweptRule& rule) {
@@ -227,8 +293,14 @@ void append_plan(kernels::SweepPlan& batch, const kernels::SweepPlan& slice) {
     rule.bins.first += bins;
   });
   append(batch.bin_spans, slice.bin_spans, [&](std::uint32_t& span) { span += spans; });
-  append(batch.probe_spans, slice.probe_spans, [&](std::uint32_t& span) { span += spans; });
+  append(batch.folds, slice.folds, [&](kernels::SeriesFold& fold) {
+    fold.panel += panels;
+    fold.first_value += batch.values;
+  });
+  batch.replicates = slice.replicates;
+  batch.tail_size = slice.tail_size;
   batch.totals += slice.totals;
+  batch.values += slice.values;
   batch.most_bins = std::max(batch.most_bins, slice.most_bins);
 }
 

@@ -1,77 +1,78 @@
-// What is kept of a slice's replicates. Tiles are folded in by rising index, so no sum depends on
-// how the work was divided.
+// What is kept of a slice's replicates, for the analyses to read.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "calsweep/plan.hpp"
 #include "engine/bootstrap/evidence.hpp"
 #include "engine/bootstrap/layout.hpp"
-#include "engine/bootstrap/support.hpp"
-#include "engine/bootstrap/tails.hpp"
-#include "kernels/shared/random.hpp"
+#include "kernels/shared/fold.hpp"
 
 namespace calsweep::engine {
 
-inline constexpr std::uint32_t kPilotTiles = kEvidenceReplicates / kernels::kTile;
+/// With `lost` degrees of freedom.
+double variance_of(const kernels::Moments& moments, int lost = 1);
 
-/// One tile of a batch's sweep, from a slice's first span and series on.
-struct SweptTile {
-  std::uint32_t index = 0;
-  const kernels::Moments* moments = nullptr;
-  const double* panel_series = nullptr;
-  const double* rule_series = nullptr;
-  const double* probe_series = nullptr;
+/// One figure over the replicates that have it.
+class Series {
+ public:
+  Series(const kernels::SeriesFold& fold, const kernels::SeriesSums& sums, const double* values,
+         std::uint32_t tail_size)
+      : fold_(fold), sums_(sums), values_(values + fold.first_value), tail_size_(tail_size) {}
+
+  [[nodiscard]] double count() const { return sums_.moments.count; }
+  [[nodiscard]] double mean() const { return fold_.centre + sums_.moments.sum / count(); }
+  [[nodiscard]] double variance(int lost = 1) const { return variance_of(sums_.moments, lost); }
+  /// The share that reach the sample's figure, which counts as one of them.
+  [[nodiscard]] double p_value() const { return (1 + sums_.reached) / (1 + count()); }
+  /// The values that `share` of them pass, interpolated as NumPy does.
+  [[nodiscard]] double low(double share) const { return 0 - quantile(1, share); }
+  [[nodiscard]] double high(double share) const { return quantile(0, share); }
+  /// Its first values, with NaN where a replicate has none.
+  [[nodiscard]] std::span<const double> kept() const { return {values_, fold_.kept}; }
+
+ private:
+  [[nodiscard]] double quantile(std::uint32_t tail, double share) const;
+
+  const kernels::SeriesFold& fold_;
+  const kernels::SeriesSums& sums_;
+  const double* values_;
+  std::uint32_t tail_size_;
 };
 
-struct RuleReplicates {
-  double observed[kernels::kRuleSeries] = {};  ///< The sample's ECE, or its cumulative statistics.
-  double reached[kernels::kRuleSeries] = {};   ///< Replicates whose deviation is as large.
-  kernels::Moments deviation;
-  kernels::Moments error;  ///< Of the replicate's ECE less the sample's.
-  Tail deviations;
+/// A view of the resampler's memory, valid until its next batch. Without replicates it is empty.
+class Replicates {
+ public:
+  Replicates() = default;
+  Replicates(const SliceLayout& layout, kernels::Folded folded)
+      : layout_(&layout), folded_(folded) {}
 
-  void members(auto& visit) { visit(observed, reached, deviation, error, deviations); }
-};
-
-struct Replicates {
-  std::uint32_t next_tile = 0;
-  double pilot_used[2] = {};            ///< In each panel.
-  std::vector<kernels::Moments> spans;  ///< Of the residual during the pilot, then of the rate.
-  std::vector<double> noise;            ///< Each span's, once the pilot is over.
-  bool piloted = false;
-  std::vector<RuleReplicates> rules;
-  SampleScores sample;
-  Spread brier;  ///< These two are deviations from the sample's.
-  Spread log_loss;
-  std::vector<Spread> primary_rates;  ///< By span.
-  std::vector<BinSums> evidence;
-  /// Under `keep_replicates`, for each: the two scores' deviations, then each primary span's rate.
-  std::vector<double> kept;
-
-  void members(auto& visit) {
-    visit(next_tile, pilot_used, spans, noise, piloted, rules, sample, brier, log_loss,
-          primary_rates, evidence, kept);
+  /// Those that have any rows.
+  [[nodiscard]] double used() const { return layout_ ? score(kernels::kBrierSeries).count() : 0; }
+  /// A score's deviations from the sample's.
+  [[nodiscard]] Series score(kernels::ScoreSeries figure) const { return series(figure); }
+  /// Of a binning that has intervals.
+  [[nodiscard]] Series rule(std::size_t binning, kernels::RuleSeries figure) const;
+  [[nodiscard]] Series primary_span(std::uint32_t span, kernels::SpanSeries figure) const {
+    return series(layout_->plan.panels[0].series_of_span(span) + figure);
   }
+  [[nodiscard]] double rate_variance(std::uint32_t span) const {
+    return variance_of(folded_.spans[span]);
+  }
+  /// The standard deviation that was added to the span's residual.
+  [[nodiscard]] double noise(std::uint32_t span) const { return folded_.noise[span]; }
+  /// The sums in the first replicates, [replicate][bin], of the primary or the common rule.
+  [[nodiscard]] std::vector<BinSums> evidence(const Binning& binning) const;
+
+ private:
+  [[nodiscard]] Series series(std::size_t index) const {
+    return {layout_->plan.folds[index], folded_.series[index], folded_.values.data(),
+            layout_->plan.tail_size};
+  }
+
+  const SliceLayout* layout_ = nullptr;
+  kernels::Folded folded_;
 };
-
-/// A slice from its bins to its figures.
-struct SliceWork {
-  std::size_t index = 0;  ///< In the catalog.
-  SliceBins bins;
-  SliceLayout layout;
-  Support support;
-  Replicates replicates;
-};
-
-/// The most bytes that a slice's replicates come to.
-std::uint64_t replicate_bytes(const Plan& plan, std::size_t rules, std::size_t primary_bins);
-
-void start_replicates(SliceWork& slice, const Plan& plan);
-void fold_pilot(SliceWork& slice, const SweptTile& tile);
-/// Sets the noise that lifts each residual's variance to what calibration implies.
-void finish_pilot(SliceWork& slice);
-void fold_tile(SliceWork& slice, const SweptTile& tile, const Plan& plan);
 
 }  // namespace calsweep::engine

@@ -1,8 +1,6 @@
 #include "engine/bootstrap/resample.hpp"
 
-#include <fmt/core.h>
-
-#include "engine/bootstrap/cluster_pass.hpp"
+#include "core/ratios.hpp"
 #include "engine/bootstrap/waves.hpp"
 #include "runtime/parallel.hpp"
 
@@ -13,98 +11,54 @@ std::uint64_t hash_of(const slicing::Slice& slice) {
   return input::hash_label(runtime::pack(slice.population, slice.group, slice.period));
 }
 
-/// The slices' plans joined in one, so that small slices share launches and weights.
-class BatchSweep {
- public:
-  BatchSweep(std::span<SliceWork> slices, Workspace& work) : slices_(slices), work_(work) {
-    for (const SliceWork& slice : slices) {
-      first_panels_.push_back(plan_.panels.size());
-      append_plan(plan_, slice.layout.plan);
-      strata_.insert(strata_.end(), slice.layout.strata.begin(), slice.layout.strata.end());
-    }
+void set_implied_variances(const SliceBins& bins, const Support& support,
+                           kernels::SweepPlan& plan) {
+  for (std::size_t span = 0; span < plan.spans.size(); ++span) {
+    const Sums sums = bins.sums(span);
+    const double share = ratio(sums.count(), bins.profile->whole().count());
+    const double p = mean_of_ticks(sums.ticks(), sums.count());
+    plan.spans[span].implied_variance =
+        share * share * p * (1 - p) / support.spans[span].design_count;
   }
-
-  void run(const BlockStore* blocks, const Plan& plan, kernels::Resampler& resampler,
-           const std::function<void()>& after_wave) {
-    Waves waves(plan_, {blocks, strata_}, static_cast<std::uint32_t>(plan.replicates), resampler,
-                work_);
-    if (!std::ranges::all_of(slices_, [](auto& slice) { return slice.replicates.piloted; })) {
-      waves.sweep(
-          kernels::SweepPass::pilot, 0, std::min(kPilotTiles, waves.tiles()),
-          [&](kernels::Wave wave, kernels::SweepOutput output) { fold(wave, output, fold_pilot); });
-    }
-    std::uint32_t first_tile = waves.tiles();
-    runtime::parallel_for(slices_.size(), work_.budget.threads, [&](std::size_t at, int) {
-      finish_pilot(slices_[at]);
-      kernels::Span* span = plan_.spans.data() + plan_.panels[first_panels_[at]].spans.first;
-      for (const double noise : slices_[at].replicates.noise) (span++)->noise = noise;
-    });
-    for (const SliceWork& slice : slices_) {
-      first_tile = std::min(first_tile, slice.replicates.next_tile);
-    }
-    waves.sweep(kernels::SweepPass::main, first_tile, waves.tiles(),
-                [&](kernels::Wave wave, kernels::SweepOutput output) {
-                  fold(wave, output, [&](SliceWork& slice, const SweptTile& tile) {
-                    fold_tile(slice, tile, plan);
-                  });
-                  after_wave();
-                });
-  }
-
- private:
-  template <class Fold>
-  void fold(kernels::Wave wave, kernels::SweepOutput output, const Fold& fold_one) {
-    runtime::parallel_for(slices_.size(), work_.budget.threads, [&](std::size_t at, int) {
-      const kernels::Panel& panel = plan_.panels[first_panels_[at]];
-      for (std::uint32_t tile = 0; tile < wave.tiles; ++tile) {
-        const auto series = [&](std::size_t index) {
-          return output.series.data() + (tile * plan_.series() + index) * kernels::kTile;
-        };
-        fold_one(slices_[at],
-                 {wave.first_tile + tile,
-                  output.moments.data() + tile * plan_.spans.size() + panel.spans.first,
-                  series(first_panels_[at] * kernels::kPanelSeries),
-                  series(plan_.first_rule_series() + panel.rules.first * kernels::kRuleSeries),
-                  series(plan_.first_probe_series() + panel.probes.first * kernels::kProbeSeries)});
-      }
-    });
-  }
-
-  std::span<SliceWork> slices_;
-  Workspace& work_;
-  kernels::SweepPlan plan_;
-  std::vector<std::size_t> first_panels_;
-  std::vector<kernels::Stratum> strata_;
-};
+}
 
 }  // namespace
 
-void resample(const StoredRows& rows, std::span<SliceWork> slices, const Plan& plan,
-              kernels::Resampler& resampler, runtime::Checkpoint& checkpoint, Workspace& work) {
+ResampledBatch::ResampledBatch(const StoredRows& rows, std::size_t first,
+                               std::span<const Profile> profiles, const RuleSet& rules,
+                               const Plan& plan, runtime::Checkpoint& checkpoint, Workspace& work)
+    : bins_(profiles.size()), layouts_(profiles.size()), supports_(profiles.size()) {
+  const auto slices = std::span(rows.catalog.slices).subspan(first, profiles.size());
   runtime::parallel_for(slices.size(), work.budget.threads, [&](std::size_t at, int) {
-    SliceWork& slice = slices[at];
-    slice.layout = rows.clustered
-                       ? lay_out_clusters(slice.bins)
-                       : lay_out_rows(slice.bins, hash_of(rows.catalog.slices[slice.index]));
-    if (!rows.clustered) slice.support = row_support(slice.bins);
+    bins_[at] = bin_slice(rules, profiles[at], rows.clustered);
+    layouts_[at] = rows.clustered ? lay_out_clusters(bins_[at], plan)
+                                  : lay_out_rows(bins_[at], plan, hash_of(slices[at]));
+    if (!rows.clustered) supports_[at] = row_support(bins_[at]);
   });
-  BlockStore blocks(work);
   if (rows.clustered) {
     work.monitor.phase("collapse clusters");
-    pass_over_clusters(rows, slices, plan.seed, blocks, work);
+    std::uint32_t totals = 0;
+    for (const SliceLayout& layout : layouts_) totals += layout.plan.totals;
+    work.resampler->start_entries(totals);
+    supports_ = cluster_support(Batch(rows, slices, work), bins_, layouts_, plan.seed, work,
+                                [&](const kernels::Entries& entries, int worker) {
+                                  if (plan.replicates > 0)
+                                    work.resampler->add_entries(entries, worker);
+                                });
+    work.resampler->finish_entries();
   }
-  if (plan.replicates == 0) return;
-
-  work.monitor.phase("resample");
-  runtime::parallel_for(slices.size(), work.budget.threads,
-                        [&](std::size_t at, int) { start_replicates(slices[at], plan); });
-  runtime::Checkpoint::States<Replicates> states;
-  for (SliceWork& slice : slices) {
-    states.emplace_back(fmt::format("slice-{}", slice.index), &slice.replicates);
+  std::vector<Replicates> replicates(slices.size());
+  if (plan.replicates > 0) {
+    work.monitor.phase("resample");
+    runtime::parallel_for(slices.size(), work.budget.threads, [&](std::size_t at, int) {
+      set_implied_variances(bins_[at], supports_[at], layouts_[at].plan);
+    });
+    replicates = run_waves(layouts_, first, rows.clustered, checkpoint, work);
   }
-  checkpoint.keep(states, [&](const auto& after_wave) {
-    BatchSweep(slices, work).run(rows.clustered ? &blocks : nullptr, plan, resampler, after_wave);
-  });
+  for (std::size_t at = 0; at < slices.size(); ++at) {
+    slices_.push_back({first + at, bins_[at], supports_[at], replicates[at]});
+    pools_strata_ = pools_strata_ || (plan.replicates > 0 && !profiles[at].discrete());
+  }
 }
 
 }  // namespace calsweep::engine

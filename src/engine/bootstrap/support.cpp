@@ -1,53 +1,216 @@
 #include "engine/bootstrap/support.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
 #include <limits>
-#include <utility>
 
 #include "core/ratios.hpp"
+#include "runtime/parallel.hpp"
 
 namespace calsweep::engine {
 namespace {
 
-/// So many clusters of that size have fewer than 2^32 pairs.
-constexpr std::uint32_t kRecentClusters = 1 << 15;
-constexpr std::uint32_t kSmallCluster = 512;
+using kernels::kRulesInGroup;
+using kernels::ZTerms;
 
-UInt128 squared(std::int64_t value) { return static_cast<UInt128>(Int128{value} * value); }
+/// The lists that a SupportPass reads.
+struct SupportLists {
+  std::vector<kernels::SupportSlice> slices;
+  std::uint64_t cell_pairs = 0;
+  std::vector<std::int64_t> group_origins;
+  std::vector<std::uint32_t> range_of_cell;
+  std::vector<kernels::RangeBins> range_bins;
+  std::vector<ZTerms> z_terms;
 
-/// For types that hold nothing but 64-bit counters.
-template <class T>
-void add_counters(T& sums, const T& more) {
-  std::array<std::uint64_t, sizeof(T) / 8> values, added;
-  std::memcpy(values.data(), &sums, sizeof(T));
-  std::memcpy(added.data(), &more, sizeof(T));
-  for (std::size_t at = 0; at < values.size(); ++at) values[at] += added[at];
-  std::memcpy(&sums, values.data(), sizeof(T));
-}
+  void add_slice(const SliceBins& bins, const SliceLayout& layout) {
+    const std::span<const Binning> rules = bins.binnings;
+    // A table of pairs must be small, and worth clearing and reading.
+    constexpr std::uint32_t kMostPairedCells = 128;
+    auto cells = static_cast<std::uint32_t>(layout.cell_ends.size());
+    if (cells > kMostPairedCells ||
+        bins.profile->whole().count() < std::uint64_t{4} * cells * cells)
+      cells = 0;
+    slices.push_back({{static_cast<std::uint32_t>(group_origins.size()), 0},
+                      {static_cast<std::uint32_t>(z_terms.size() / 2), cells},
+                      std::exchange(cell_pairs, cell_pairs + std::uint64_t{cells} * cells)});
+    for (std::size_t first = 0; first < rules.size(); first += kRulesInGroup) {
+      add_group(rules.subspan(first, std::min<std::size_t>(kRulesInGroup, rules.size() - first)),
+                layout);
+    }
+    for (std::size_t total = 0; total < layout.mean_ticks.size(); ++total) {
+      const double p = layout.mean_ticks[total] * 1e-9;
+      const double lean = (1 - 2 * p) * ZTerms::kOne;
+      z_terms.push_back(
+          {static_cast<std::int32_t>(std::rint(lean * (static_cast<double>(total % 2) - p))),
+           static_cast<std::int32_t>(std::rint(lean * std::sqrt(p * std::fabs(1 - p))))});
+    }
+  }
+
+  void add_group(std::span<const Binning> rules, const SliceLayout& layout) {
+    ++slices.back().groups.size;
+    group_origins.push_back(std::ssize(range_of_cell) - std::ssize(z_terms) / 2);
+    kernels::RangeBins current = {};
+    for (const std::uint32_t end : layout.cell_ends) {
+      bool is_new = end == layout.cell_ends[0];
+      for (std::size_t rule = 0; rule < rules.size(); ++rule) {
+        for (; rules[rule].bins[current.bin[rule]].to < end; ++current.bin[rule]) is_new = true;
+      }
+      if (is_new) range_bins.push_back(current);
+      range_of_cell.push_back(static_cast<std::uint32_t>(range_bins.size() - 1));
+    }
+  }
+};
 
 /// 1 less the share of mixed pairs in clusters, over what independent outcomes would give.
-double outcome_correlation(const ClusterSums& sums, const kernels::Segment& whole) {
+double outcome_correlation(const kernels::ClusterCounts& sums, const kernels::Segment& whole) {
   const double rate = ratio(whole.yes.count, whole.count());
   const double expected =
-      static_cast<double>(sums.size_squares - whole.count()) * rate * (1 - rate);
+      static_cast<double>(sums.size_squares.value() - whole.count()) * rate * (1 - rate);
   if (!(expected > 0)) return 1;
-  return std::clamp(1 - static_cast<double>(sums.mixed_pairs) / expected, 0.0, 1.0);
+  return std::clamp(1 - static_cast<double>(sums.mixed_pairs.value()) / expected, 0.0, 1.0);
 }
+
+/// One slice's share of the pass's counters.
+class SliceCounts {
+ public:
+  SliceCounts(const SliceBins& bins, const SliceLayout& layout, const SupportLists& lists,
+              const kernels::SupportPass& pass, const std::uint64_t* counters, std::size_t slice)
+      : bins_(bins),
+        layout_(layout),
+        lists_(lists),
+        place_(lists.slices[slice]),
+        sums_(reinterpret_cast<const kernels::ClusterCounts*>(counters +
+                                                              pass.first_slice_counter())[slice]),
+        totals_(
+            reinterpret_cast<const kernels::TotalCounts*>(counters + pass.first_total_counter()) +
+            2 * place_.paired_cells.first),
+        overlaps_(reinterpret_cast<const kernels::Overlap*>(counters)) {
+    for (std::size_t total = 0; total < layout.mean_ticks.size(); ++total) {
+      const std::uint64_t lone = totals_[total].lone_rows;
+      const ZTerms z = lists.z_terms[2 * place_.paired_cells.first + total];
+      sums_.clusters += lone;
+      add(sums_.size_squares, lone);
+      add(sums_.z_term_squares, Int128{lone} * z.term * z.term);
+      add(sums_.z_root_squares, Int128{lone} * z.root * z.root);
+    }
+    sum_pairs_within(
+        reinterpret_cast<const kernels::CellPair*>(counters + pass.first_pair_counter()) +
+        place_.first_pair);
+  }
+
+  [[nodiscard]] Support support() const {
+    if (sums_.size_squares.value() > std::numeric_limits<std::uint64_t>::max()) {
+      kernels::refuse_huge_cluster();
+    }
+    Support support = {
+        true,
+        sums_.clusters,
+        static_cast<double>(sums_.size_squares.value()),
+        static_cast<double>(sums_.z_term_squares.value()) / ZTerms::kOne / ZTerms::kOne,
+        static_cast<double>(sums_.z_root_squares.value()) / ZTerms::kOne / ZTerms::kOne,
+        outcome_correlation(sums_, bins_.profile->whole()),
+        std::vector<SpanSupport>(bins_.spans.size()),
+        {}};
+    for (std::size_t rule = 0; rule < bins_.binnings.size(); ++rule) {
+      for (const Bin& bin : bins_.binnings[rule].bins) {
+        if (bin.empty() || support.spans[bin.span].clusters > 0) continue;
+        support.spans[bin.span] = span_support(bin.span, rule, support.correlation);
+      }
+    }
+    for (std::size_t span = 0; span < bins_.primary_spans; ++span)
+      support.halves.push_back(halves(span));
+    return support;
+  }
+
+ private:
+  /// Gives [first][last] the sums over all pairs of cells from the first to the last.
+  void sum_pairs_within(const kernels::CellPair* table) {
+    const std::size_t cells = place_.paired_cells.size;
+    within_.resize(cells * (cells + 1));
+    for (std::size_t first = cells; first-- > 0;) {
+      kernels::CellPair from_first = {};
+      for (std::size_t last = first; last < cells; ++last) {
+        const kernels::CellPair& later = within_[(first + 1) * cells + last];
+        from_first.pairs += table[first * cells + last].pairs;
+        from_first.repeats += table[first * cells + last].repeats;
+        within_[first * cells + last] = {from_first.pairs + later.pairs,
+                                         from_first.repeats + later.repeats};
+      }
+    }
+  }
+
+  [[nodiscard]] SegmentRange cells_of(std::size_t span) const {
+    const auto cells_before = [&ends = layout_.cell_ends](std::uint32_t segment) {
+      return static_cast<std::uint32_t>(std::ranges::upper_bound(ends, segment) - ends.begin());
+    };
+    return {cells_before(bins_.spans[span].from), cells_before(bins_.spans[span].to)};
+  }
+
+  [[nodiscard]] SpanSupport span_support(std::size_t span, std::size_t rule,
+                                         double correlation) const {
+    const SegmentRange cells = cells_of(span);
+    std::uint64_t clusters = 0;
+    std::uint64_t squares = 0;
+    for (std::size_t total = 2 * cells.from; total < 2 * cells.to; ++total) {
+      clusters += totals_[total].lone_rows + totals_[total].entries;
+      squares += totals_[total].lone_rows + totals_[total].size_squares;
+    }
+    if (!within_.empty()) {
+      const kernels::CellPair within =
+          within_[cells.from * place_.paired_cells.size + cells.to - 1];
+      clusters -= within.repeats;
+      squares += 2 * within.pairs;
+    }
+    const std::int64_t origin = lists_.group_origins[place_.groups.first + rule / kRulesInGroup];
+    const std::uint32_t* ranges = &lists_.range_of_cell[origin + place_.paired_cells.first];
+    for (std::uint32_t range = ranges[cells.from]; range <= ranges[cells.to - 1]; ++range) {
+      clusters -= overlaps_[range].repeats[rule % kRulesInGroup];
+      squares += 2 * overlaps_[range].pairs[rule % kRulesInGroup];
+    }
+    const std::uint64_t count = bins_.sums(span).count();
+    const double design_effect = 1 + correlation * (ratio(squares, count) - 1);
+    return {clusters,
+            clusters == 1 ? 1 : std::max(1.0, static_cast<double>(count) / design_effect)};
+  }
+
+  /// Rows count at their totals' means, which are then moved to the span's exact mean.
+  [[nodiscard]] std::array<BinSums, 2> halves(std::size_t span) const {
+    const SegmentRange cells = cells_of(span);
+    const Sums both = bins_.sums(span);
+    std::uint64_t count = 0, events = 0;
+    Int128 ticks = 0;
+    auto missed_ticks = static_cast<Int128>(both.ticks());
+    for (std::size_t total = 2 * cells.from; total < 2 * cells.to; ++total) {
+      count += totals_[total].second_half;
+      events += totals_[total].second_half * (total % 2);
+      ticks += Int128{totals_[total].second_half} * layout_.mean_ticks[total];
+      missed_ticks -= Int128{layout_.sample_totals[total]} * layout_.mean_ticks[total];
+    }
+    ticks += missed_ticks * count / both.count();
+    const auto half = [](std::uint64_t rows, std::uint64_t yes, Int128 sum) {
+      return BinSums{static_cast<double>(rows), static_cast<double>(yes), mean_of_ticks(sum, 1)};
+    };
+    return {half(both.count() - count, both.yes.count - events,
+                 static_cast<Int128>(both.ticks()) - ticks),
+            half(count, events, ticks)};
+  }
+
+  const SliceBins& bins_;
+  const SliceLayout& layout_;
+  const SupportLists& lists_;
+  kernels::SupportSlice place_;
+  kernels::ClusterCounts sums_;
+  const kernels::TotalCounts* totals_;
+  const kernels::Overlap* overlaps_;
+  std::vector<kernels::CellPair> within_;
+};
 
 }  // namespace
 
-void ClusterSums::operator+=(const ClusterSums& more) {
-  clusters += more.clusters;
-  size_squares += more.size_squares;
-  mixed_pairs += more.mixed_pairs;
-  z_term_squares += more.z_term_squares;
-  z_root_squares += more.z_root_squares;
-}
-
 Support row_support(const SliceBins& bins) {
   Support support;
-  support.sums.clusters = support.sums.size_squares = bins.profile->whole().count();
+  support.clusters = bins.profile->whole().count();
+  support.size_squares = static_cast<double>(support.clusters);
   for (std::size_t span = 0; span < bins.spans.size(); ++span) {
     const std::uint64_t count = bins.sums(span).count();
     support.spans.push_back({count, static_cast<double>(count)});
@@ -55,143 +218,39 @@ Support row_support(const SliceBins& bins) {
   return support;
 }
 
-SupportCounter::SupportCounter(const SliceBins& bins, const SliceLayout& layout)
-    : bins_(bins), layout_(layout) {
-  const std::span<const Binning> rules = bins.binnings;
-  for (std::size_t first = 0; first < rules.size(); first += kernels::kRuleTile) {
-    tiles_.push_back(
-        make_tile(rules.subspan(first, std::min(kernels::kRuleTile, rules.size() - first))));
-    tiles_.back().first_sharing = sharing_size_;
-    sharing_size_ += tiles_.back().bins.size();
-  }
-}
-
-SupportCounter::RuleTile SupportCounter::make_tile(std::span<const Binning> rules) const {
-  RuleTile tile;
-  kernels::CellBins current = {};
-  for (const std::uint32_t end : layout_.part_ends) {
-    bool is_new = tile.bins.empty();
-    for (std::size_t rule = 0; rule < rules.size(); ++rule) {
-      for (; rules[rule].bins[current.bin[rule]].to < end; ++current.bin[rule]) is_new = true;
+std::vector<Support> cluster_support(const Batch& batch, std::span<const SliceBins> bins,
+                                     std::span<const SliceLayout> layouts, std::uint64_t seed,
+                                     Workspace& work, const EntryTask& also) {
+  Cells cells;
+  SupportLists lists;
+  for (std::size_t at = 0; at < bins.size(); ++at) {
+    std::vector<Tick> last_ticks;
+    for (const std::uint32_t end : layouts[at].cell_ends) {
+      last_ticks.push_back(bins[at].profile->segments()[end - 1].last);
     }
-    if (is_new) tile.bins.push_back(current);
-    tile.coarse_cell.push_back(static_cast<std::uint32_t>(tile.bins.size() - 1));
+    cells.add_slice(last_ticks);
+    lists.add_slice(bins[at], layouts[at]);
   }
-  return tile;
-}
+  const auto inputs = work.backend.inputs();
+  kernels::Inputs& place = *inputs;
+  const kernels::SupportPass pass = {
+      place(lists.slices),
+      place(lists.group_origins),
+      place(lists.range_of_cell),
+      place(lists.range_bins),
+      place(lists.z_terms),
+      static_cast<std::uint32_t>(lists.range_bins.size()),
+      cells.totals(),
+      static_cast<std::uint32_t>(bins.size()),
+      lists.cell_pairs,
+      kernels::random_bits(seed, kernels::RandomUse::halves, 0, 0).low};
+  const std::uint64_t* counters = count_entries(batch, cells, pass, work, also).data();
 
-void SupportCounter::Counts::settle() {
-  for (std::size_t at = 0; at < sharing.size(); ++at) {
-    const kernels::NarrowSharing recent = std::exchange(recent_sharing[at], {});
-    for (std::size_t rule = 0; rule < kernels::kRuleTile; ++rule) {
-      sharing[at].pairs[rule] += recent.pairs[rule];
-      sharing[at].repeats[rule] += recent.repeats[rule];
-    }
-  }
-  recent_clusters = 0;
-}
-
-void SupportCounter::Counts::operator+=(const Counts& more) {
-  sums += more.sums;
-  for (std::size_t at = 0; at < cells.size(); ++at) add_counters(cells[at], more.cells[at]);
-  for (std::size_t at = 0; at < sharing.size(); ++at) add_counters(sharing[at], more.sharing[at]);
-}
-
-SupportCounter::Counts SupportCounter::no_counts() const {
-  return {{},
-          std::vector<CellCounts>(layout_.parts.size()),
-          std::vector<kernels::WideSharing>(sharing_size_),
-          std::vector<kernels::NarrowSharing>(sharing_size_),
-          0,
-          {}};
-}
-
-std::size_t SupportCounter::count_bytes() const {
-  return layout_.parts.size() * sizeof(CellCounts) +
-         sharing_size_ * (sizeof(kernels::WideSharing) + sizeof(kernels::NarrowSharing));
-}
-
-void SupportCounter::add(std::span<const ClusterEntry> entries, std::size_t half,
-                         Counts& counts) const {
-  ClusterEntry sum = {};
-  counts.scratch.clear();
-  for (const ClusterEntry& entry : entries) {
-    sum += entry;
-    CellCounts& cell = counts.cells[entry.cell];
-    ++cell.entries;
-    cell.size_squares += std::uint64_t{entry.count()} * entry.count();
-    cell.count += half * entry.count();
-    cell.events += half * entry.yes;
-    cell.ticks += half * entry.ticks;
-    counts.scratch.push_back({entry.cell, entry.count()});
-  }
-  counts.sums += {1, squared(sum.count()), UInt128{sum.no} * sum.yes, squared(sum.z_term),
-                  squared(sum.z_root)};
-  if (entries.size() == 1) return;
-  const auto add_sharing = [&](auto& sharing) {
-    for (const RuleTile& tile : tiles_) {
-      kernels::simd::add_sharing(counts.scratch, tile.coarse_cell.data(), tile.bins.data(),
-                                 &sharing[tile.first_sharing]);
-    }
-  };
-  if (sum.count() > kSmallCluster) return add_sharing(counts.sharing);
-  add_sharing(counts.recent_sharing);
-  if (++counts.recent_clusters == kRecentClusters) counts.settle();
-}
-
-SegmentRange SupportCounter::parts_of(std::size_t span) const {
-  const auto parts_before = [&ends = layout_.part_ends](std::uint32_t segment) {
-    return static_cast<std::uint32_t>(std::ranges::upper_bound(ends, segment) - ends.begin());
-  };
-  return {parts_before(bins_.spans[span].from), parts_before(bins_.spans[span].to)};
-}
-
-Support SupportCounter::finish(const Counts& counts) const {
-  if (counts.sums.size_squares > std::numeric_limits<std::uint64_t>::max()) refuse_huge_cluster();
-  Support support = {true,
-                     counts.sums,
-                     outcome_correlation(counts.sums, bins_.profile->whole()),
-                     std::vector<SpanSupport>(bins_.spans.size()),
-                     {}};
-  std::vector<CellCounts> before(counts.cells.size() + 1);
-  for (std::size_t cell = 0; cell < counts.cells.size(); ++cell) {
-    add_counters(before[cell + 1] = before[cell], counts.cells[cell]);
-  }
-  for (std::size_t rule = 0; rule < bins_.binnings.size(); ++rule) {
-    const RuleTile& tile = tiles_[rule / kernels::kRuleTile];
-    for (const Bin& bin : bins_.binnings[rule].bins) {
-      if (bin.empty() || support.spans[bin.span].clusters > 0) continue;
-      const SegmentRange cells = parts_of(bin.span);
-      std::uint64_t clusters = before[cells.to].entries - before[cells.from].entries;
-      std::uint64_t squares = before[cells.to].size_squares - before[cells.from].size_squares;
-      for (auto at = tile.coarse_cell[cells.from]; at <= tile.coarse_cell[cells.to - 1]; ++at) {
-        clusters -= counts.sharing[tile.first_sharing + at].repeats[rule % kernels::kRuleTile];
-        squares += 2 * counts.sharing[tile.first_sharing + at].pairs[rule % kernels::kRuleTile];
-      }
-      const std::uint64_t count = bins_.sums(bin.span).count();
-      const double design_effect = 1 + support.correlation * (ratio(squares, count) - 1);
-      support.spans[bin.span] = {
-          clusters, clusters == 1 ? 1 : std::max(1.0, static_cast<double>(count) / design_effect)};
-    }
-  }
-  for (std::size_t span = 0; span < bins_.primary_spans; ++span) {
-    const CellCounts& low = before[parts_of(span).from];
-    const CellCounts& high = before[parts_of(span).to];
-    const Sums both = bins_.sums(span);
-    const std::uint64_t count = high.count - low.count;
-    const std::uint64_t events = high.events - low.events;
-    // The sum is within 2^63 of what the span's mean probability gives, which undoes any wrap.
-    const UInt128 near = both.ticks() / both.count() * count;
-    const UInt128 ticks =
-        near + static_cast<std::int64_t>(high.ticks - low.ticks - static_cast<std::uint64_t>(near));
-    const auto half = [](std::uint64_t rows, std::uint64_t yes, UInt128 sum) {
-      return BinSums{static_cast<double>(rows), static_cast<double>(yes), mean_of_ticks(sum, 1)};
-    };
-    support.halves.push_back(
-        {half(both.count() - count, both.yes.count - events, both.ticks() - ticks),
-         half(count, events, ticks)});
-  }
-  return support;
+  std::vector<Support> supports(bins.size());
+  runtime::parallel_for(bins.size(), work.budget.threads, [&](std::size_t at, int) {
+    supports[at] = SliceCounts(bins[at], layouts[at], lists, pass, counters, at).support();
+  });
+  return supports;
 }
 
 }  // namespace calsweep::engine

@@ -1,130 +1,158 @@
 #include "engine/bootstrap/waves.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "kernels/shared/sweep_bodies.hpp"
+#include <algorithm>
+#include <optional>
+
+#include "core/contract.hpp"
 
 namespace calsweep::engine {
 namespace {
 
-/// A thread does about this many terms of one tile in a tenth of a second.
-constexpr std::uint64_t kEffortInMoment = 100'000'000;
+using kernels::Folded;
+using kernels::SweepPass;
+using kernels::Wave;
 
-std::uint32_t choose_wave(const kernels::SweepPlan& plan, TotalSource source,
-                          kernels::Resampler& resampler, Workspace& work) {
-  const runtime::Budget& budget = work.budget;
-  const std::uint64_t ranks = work.team.size();
-  std::uint64_t most_cuts = 0;
-  for (const kernels::Panel& panel : plan.panels) {
-    most_cuts = std::max<std::uint64_t>(most_cuts, panel.cuts.size);
+/// The slices' plans are joined in one, so that small slices share launches and weights. In a team
+/// every rank adds its own clusters to a whole wave, sweeps a share of its tiles, and folds them
+/// all.
+class Waves {
+ public:
+  Waves(std::span<const SliceLayout> layouts, std::size_t first, bool by_cluster,
+        runtime::Checkpoint& checkpoint, Workspace& work)
+      : layouts_(layouts),
+        first_(first),
+        by_cluster_(by_cluster),
+        checkpoint_(checkpoint),
+        work_(work),
+        resampler_(*work.resampler),
+        ranks_(work.team.size()) {
+    std::vector<SavedReplicates> saved;
+    for (std::size_t at = 0; at < layouts.size(); ++at) {
+      const std::optional<runtime::Bytes> bytes = checkpoint.load(name_of(at));
+      saved.push_back(bytes ? runtime::unpack<SavedReplicates>(*bytes) : SavedReplicates());
+      saved_tiles_.push_back(saved.back().tiles);
+      first_panels_.push_back(plan_.panels.size());
+      append_plan(plan_, layouts[at].plan);
+      for (kernels::Panel& panel : std::span(plan_.panels).subspan(first_panels_.back())) {
+        panel.tiles_done = saved.back().tiles;
+      }
+    }
+    tiles_ = (plan_.replicates + kernels::kTile - 1) / kernels::kTile;
+    done_ = std::ranges::min(saved_tiles_);
+    const std::uint32_t agreed =
+        std::ranges::min(work.team.gather_values(resampler_.start(plan_, ranks_)));
+    wave_tiles_ = std::max(agreed / ranks_, 1U) * ranks_;
+    if (std::ranges::max(saved_tiles_) > 0) restore(saved);
   }
-  const std::uint64_t total_bytes =
-      std::uint64_t{plan.totals} * kernels::kTile * sizeof(std::int64_t);
-  const std::uint64_t tile_bytes =
-      total_bytes * (ranks > 1 ? 2 : 1) +
-      (plan.most_bins + plan.series()) * kernels::kTile * sizeof(double) +
-      plan.spans.size() * sizeof(kernels::Moments) + 1;
-  const std::uint64_t thread_bytes = (source.blocks != nullptr ? total_bytes * 5 / 4 : 0) +
-                                     most_cuts * sizeof(kernels::Prefix) + 1;
-  budget.require(thread_bytes + ranks * tile_bytes, budget.wave, "A sweep of so many bins");
-  const std::uint64_t threads = std::clamp<std::uint64_t>(
-      budget.wave / (thread_bytes + ranks * tile_bytes), 1, budget.threads);
-  const std::uint64_t scratch = threads * thread_bytes;
-  resampler.limit_threads(static_cast<int>(threads));
 
-  // Small waves stay in cache and can be saved often. But each should hold the pilot, give every
-  // thread as many tiles, and be worth reading the terms from disk for.
-  const std::uint64_t effort = source.blocks != nullptr ? source.blocks->effort() : 0;
-  const std::uint64_t even = threads * ranks;
-  const std::uint64_t least = source.blocks != nullptr && source.blocks->spilled() ? 16 : 4;
-  const std::uint64_t wanted =
-      std::max(std::min(work.backend.wave_bytes() * ranks / tile_bytes,
-                        100 * kEffortInMoment * budget.threads / (effort + 1)),
-               least);
-  const std::uint64_t own =
-      std::min({(wanted + even - 1) / even * even, (budget.wave - scratch) / tile_bytes,
-                std::uint64_t{resampler.most_tiles(plan)}});
-  const std::uint64_t agreed = std::ranges::min(work.team.gather_values(own));
-  return static_cast<std::uint32_t>(std::max(agreed / ranks, std::uint64_t{1}) * ranks);
-}
+  std::vector<Replicates> run() {
+    try {
+      if (done_ == 0) sweep(SweepPass::pilot, 0, std::min(kernels::kPilotTiles, tiles_));
+      sweep(SweepPass::main, done_, tiles_);
+    } catch (const StoppedEarly&) {
+      save(resampler_.fetch_folded());
+      throw;
+    }
+    const Folded folded = resampler_.fetch_folded();
+    save(folded);
+    std::vector<Replicates> replicates;
+    for (std::size_t at = 0; at < layouts_.size(); ++at)
+      replicates.emplace_back(layouts_[at], part_of(folded, at));
+    return replicates;
+  }
+
+ private:
+  [[nodiscard]] std::string name_of(std::size_t slice) const {
+    return fmt::format("slice-{}", first_ + slice);
+  }
+
+  [[nodiscard]] Folded part_of(const Folded& folded, std::size_t slice) const {
+    const kernels::Panel& panel = plan_.panels[first_panels_[slice]];
+    const kernels::SweepPlan& own = layouts_[slice].plan;
+    return {folded.spans.subspan(panel.spans.first, own.spans.size()),
+            folded.noise.subspan(panel.spans.first, own.spans.size()),
+            folded.series.subspan(panel.first_series, own.folds.size()),
+            folded.values.subspan(plan_.folds[panel.first_series].first_value, own.values)};
+  }
+
+  void restore(std::span<const SavedReplicates> saved) {
+    const Folded folded = resampler_.fetch_folded();
+    const auto copy = [](const auto& from, auto to) {
+      expect(from.size() == to.size(), "a checkpoint has the sizes of its slices");
+      std::ranges::copy(from, to.begin());
+    };
+    for (std::size_t at = 0; at < saved.size(); ++at) {
+      if (saved[at].tiles == 0) continue;
+      const Folded own = part_of(folded, at);
+      copy(saved[at].spans, own.spans);
+      copy(saved[at].noise, own.noise);
+      copy(saved[at].series, own.series);
+      copy(saved[at].values, own.values);
+    }
+    resampler_.load_folded();
+  }
+
+  void save(const Folded& folded) {
+    const auto list = [](auto values) { return std::vector(values.begin(), values.end()); };
+    for (std::size_t at = 0; at < layouts_.size() && checkpoint_.is_on(); ++at) {
+      if (saved_tiles_[at] >= done_) continue;
+      const Folded own = part_of(folded, at);
+      checkpoint_.save(name_of(at),
+                       runtime::pack(SavedReplicates{done_, list(own.spans), list(own.noise),
+                                                     list(own.series), list(own.values)}));
+      saved_tiles_[at] = done_;
+    }
+  }
+
+  void sweep(SweepPass pass, std::uint32_t first, std::uint32_t end) {
+    for (; first < end; first += wave_tiles_) {
+      const std::uint32_t share = (std::min(wave_tiles_, tiles_ - first) + ranks_ - 1) / ranks_;
+      const Wave whole = {first, share * ranks_};
+      const Wave own = {first + work_.team.rank() * share, share};
+      if (std::exchange(made_, first) != first) make_totals(whole, own);
+      resampler_.sweep(pass, std::min(share, end - std::min(end, own.first_tile)), whole);
+      if (ranks_ > 1)
+        resampler_.share_swept([&](std::span<std::byte> bytes) { work_.team.fill_shares(bytes); });
+      const Wave swept = {first, std::min(whole.tiles, end - first)};
+      resampler_.fold(pass, swept);
+      if (pass == SweepPass::pilot) continue;
+      done_ = first + swept.tiles;
+      if (checkpoint_.is_due()) save(resampler_.fetch_folded());
+    }
+  }
+
+  void make_totals(Wave whole, Wave own) {
+    const auto report = [&](double done) {
+      work_.monitor.progress(std::min(1.0, (whole.first_tile + done * whole.tiles) / tiles_));
+    };
+    report(0);
+    resampler_.make_totals(by_cluster_ ? whole : own, report);
+    if (by_cluster_ && ranks_ > 1)
+      resampler_.load_totals(own, work_.team.sum_shares(resampler_.fetch_totals()));
+  }
+
+  std::span<const SliceLayout> layouts_;
+  std::size_t first_;
+  bool by_cluster_;
+  runtime::Checkpoint& checkpoint_;
+  Workspace& work_;
+  kernels::Resampler& resampler_;
+  std::uint32_t ranks_;
+  kernels::SweepPlan plan_;
+  std::vector<std::size_t> first_panels_;
+  std::vector<std::uint32_t> saved_tiles_;
+  std::uint32_t tiles_ = 0, wave_tiles_ = 0, done_ = 0;
+  std::optional<std::uint32_t> made_;  ///< The wave whose totals the resampler holds.
+};
 
 }  // namespace
 
-Waves::Waves(const kernels::SweepPlan& plan, TotalSource source, std::uint32_t replicates,
-             kernels::Resampler& resampler, Workspace& work)
-    : plan_(plan),
-      source_(source),
-      replicates_(replicates),
-      resampler_(resampler),
-      work_(work),
-      wave_tiles_(choose_wave(plan, source, resampler, work)) {}
-
-kernels::Wave Waves::wave_from(std::uint32_t first) const {
-  return {first, std::min(wave_tiles_, tiles() - first)};
-}
-
-std::uint32_t Waves::share_of(kernels::Wave wave) const {
-  return (wave.tiles + work_.team.size() - 1) / work_.team.size();
-}
-
-kernels::Wave Waves::make(kernels::Wave wave) {
-  runtime::Team& team = work_.team;
-  const kernels::Wave own = {wave.first_tile + team.rank() * share_of(wave), share_of(wave)};
-  if (made_ == wave.first_tile) return own;
-  made_ = wave.first_tile;
-  const auto report = [&](double done) {
-    work_.monitor.progress((wave.first_tile + done * wave.tiles) / tiles());
-  };
-  report(0);
-  if (source_.blocks == nullptr) {
-    resampler_.start(own, plan_.totals);
-    resampler_.draw_rows(source_.strata);
-    return own;
-  }
-  resampler_.start({wave.first_tile, own.tiles * team.size()}, plan_.totals);
-  source_.blocks->read(4 * kEffortInMoment * work_.budget.threads / wave.tiles,
-                       [&](std::span<const kernels::TermBlock> blocks, double done) {
-                         resampler_.add_clusters(blocks);
-                         report(done);
-                       });
-  if (team.size() > 1) resampler_.load(own, plan_.totals, team.sum_shares(resampler_.totals()));
-  return own;
-}
-
-void Waves::sweep(kernels::SweepPass pass, std::uint32_t first, std::uint32_t end,
-                  const std::function<void(kernels::Wave, kernels::SweepOutput)>& take) {
-  const std::size_t spans = plan_.spans.size();
-  const std::size_t series = plan_.series() * kernels::kTile;
-  for (; first < end; first += wave_tiles_) {
-    const kernels::Wave wave = wave_from(first);
-    const kernels::Wave own = make(wave);
-    const std::size_t padded = std::size_t{own.tiles} * work_.team.size();
-    const std::size_t before = own.first_tile - first;
-    const kernels::SweepOutput all = {{work_.swept_moments.room(padded * spans), padded * spans},
-                                      {work_.swept_series.room(padded * series), padded * series}};
-    resampler_.sweep(plan_, pass, std::min(own.tiles, end - std::min(end, own.first_tile)),
-                     replicates_,
-                     {all.moments.subspan(before * spans), all.series.subspan(before * series)});
-    work_.team.fill_shares(std::as_writable_bytes(all.moments));
-    work_.team.fill_shares(std::as_writable_bytes(all.series));
-    take({first, std::min(wave.tiles, end - first)}, all);
-  }
-}
-
-void Waves::totals(std::uint32_t first, std::uint32_t end,
-                   const std::function<void(kernels::Wave, std::span<const std::int64_t>)>& take) {
-  for (; first < end; first += wave_tiles_) {
-    const kernels::Wave wave = wave_from(first);
-    make(wave);
-    std::span<std::int64_t> all = resampler_.totals();
-    if (work_.team.size() > 1) {
-      const std::size_t share = all.size();
-      std::ranges::copy(all, totals_.room(share * work_.team.size()) + share * work_.team.rank());
-      all = {totals_.data(), share * work_.team.size()};
-      work_.team.fill_shares(std::as_writable_bytes(all));
-    }
-    take({first, std::min(wave.tiles, end - first)}, all);
-  }
+std::vector<Replicates> run_waves(std::span<const SliceLayout> layouts, std::size_t first,
+                                  bool by_cluster, runtime::Checkpoint& checkpoint,
+                                  Workspace& work) {
+  return Waves(layouts, first, by_cluster, checkpoint, work).run();
 }
 
 }  // namespace calsweep::engine

@@ -6,23 +6,17 @@
 #include <utility>
 #include <vector>
 
-#include "core/forecast_key.hpp"
-#include "slicing/slices.hpp"
+#include "core/row.hpp"
 
 namespace calsweep::engine {
 
-struct CountedKey {
-  slicing::AtomId atom = 0;
-  ForecastKey key = kInvalidKey;
-  std::uint64_t count = 0;  ///< 0 marks a free slot.
-};
-
+/// A count of 0 marks a free slot.
 class KeyCounter {
  public:
   explicit KeyCounter(std::size_t most_keys) : most_keys_(most_keys), slots_(4096) {}
 
   /// False if the key is new and there is no room for it.
-  bool count(slicing::AtomId atom, ForecastKey key) {
+  bool count(AtomId atom, ForecastKey key) {
     CountedKey& slot = find(atom, key);
     if (slot.count > 0) [[likely]] {
       ++slot.count;
@@ -40,7 +34,7 @@ class KeyCounter {
  private:
   static constexpr std::size_t kSmall = std::size_t{1} << 15;
 
-  CountedKey& find(slicing::AtomId atom, ForecastKey key) {
+  CountedKey& find(AtomId atom, ForecastKey key) {
     std::uint64_t hash = (std::uint64_t{atom} << 32 | key) * 0x9E37'79B9'7F4A'7C15;
     hash = (hash ^ hash >> 32) * 0xD6E8'FEB8'6659'FD93;
     for (std::size_t at = hash >> 40;; ++at) {

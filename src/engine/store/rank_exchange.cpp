@@ -9,13 +9,13 @@ namespace {
 /// Rows go out in rounds of bounded size, and those that come in take their room.
 class RowExchange {
  public:
-  RowExchange(RowStore& store, std::span<const slicing::AtomId> new_atoms, Workspace& work)
+  RowExchange(RowStore& store, std::span<const AtomId> new_atoms, const Host& host)
       : store_(store),
         new_atoms_(new_atoms),
-        team_(work.team),
-        monitor_(work.monitor),
+        team_(host.team),
+        monitor_(host.monitor),
         // At worst every rank sends its whole round to one.
-        round_bytes_(std::min<std::uint64_t>(work.budget.wave / 2 / team_.size(), 2 << 20)),
+        round_bytes_(std::min<std::uint64_t>(host.budget.wave / 2 / team_.size(), 2 << 20)),
         outgoing_(team_.size()) {}
 
   void run() {
@@ -40,9 +40,12 @@ class RowExchange {
 
   Words renumber(Words words) {
     if (new_atoms_.empty()) return words;
-    renumbered_.assign(words.begin(), words.end());
-    for (std::size_t at = store_.words() - 1; at < words.size(); at += store_.words()) {
-      renumbered_[at] = new_atoms_[words[at]];
+    const RowFormat format = store_.format();
+    renumbered_.resize(words.size());
+    for (std::size_t at = 0; at < words.size(); at += format.words()) {
+      Row row = format.read(&words[at]);
+      row.atom = new_atoms_[row.atom];
+      format.write(row, &renumbered_[at]);
     }
     return renumbered_;
   }
@@ -74,7 +77,7 @@ class RowExchange {
   }
 
   RowStore& store_;
-  std::span<const slicing::AtomId> new_atoms_;
+  std::span<const AtomId> new_atoms_;
   runtime::Team& team_;
   runtime::Monitor& monitor_;
   std::uint64_t round_bytes_;
@@ -83,30 +86,26 @@ class RowExchange {
   std::vector<std::uint32_t> renumbered_;
 };
 
-void exchange_counted(StoredRows& rows, std::span<const slicing::AtomId> new_atoms,
-                      runtime::Team& team) {
+void exchange_counted(StoredRows& rows, std::span<const AtomId> new_atoms, runtime::Team& team) {
   std::vector<std::vector<CountedKey>> by_owner(team.size());
-  for (std::size_t page = 0; page < kernels::kPages; ++page) {
-    for (CountedKey counted : std::exchange(rows.counted[page], {})) {
-      if (!new_atoms.empty()) counted.atom = new_atoms[counted.atom];
-      by_owner[team.owner(page)].push_back(counted);
-    }
+  for (CountedKey counted : std::exchange(rows.counted, {})) {
+    if (!new_atoms.empty()) counted.atom = new_atoms[counted.atom];
+    by_owner[team.owner(tick_of(counted.key) / kernels::kPageTicks)].push_back(counted);
   }
   std::vector<runtime::Bytes> messages;
   messages.reserve(by_owner.size());
   for (const auto& keys : by_owner) messages.push_back(runtime::pack(keys));
   for (const runtime::Bytes& message : team.exchange(std::move(messages))) {
-    for (const CountedKey& counted : runtime::unpack<std::vector<CountedKey>>(message)) {
-      rows.counted[tick_of(counted.key) / kernels::kPageTicks].push_back(counted);
-    }
+    const auto counted = runtime::unpack<std::vector<CountedKey>>(message);
+    rows.counted.insert(rows.counted.end(), counted.begin(), counted.end());
   }
-  team.sum(rows.unresolved_keys);
+  team.sum(rows.unresolved_in_page);
   for (std::size_t page = 0; page < kernels::kPages; ++page) {
-    if (team.owner(page) != team.rank()) rows.unresolved_keys[page] = 0;
+    if (team.owner(page) != team.rank()) rows.unresolved_in_page[page] = 0;
   }
 }
 
-void sum_ledgers(StoredRows& rows, std::span<const slicing::AtomId> new_atoms, std::size_t atoms,
+void sum_ledgers(StoredRows& rows, std::span<const AtomId> new_atoms, std::size_t atoms,
                  runtime::Team& team) {
   std::vector<Ledger> ledgers(atoms);
   for (std::size_t atom = 0; atom < rows.ledgers.size(); ++atom) {
@@ -118,13 +117,13 @@ void sum_ledgers(StoredRows& rows, std::span<const slicing::AtomId> new_atoms, s
 
 }  // namespace
 
-void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, Workspace& work) {
-  std::vector<slicing::AtomId> new_atoms = slicer.merge(work.team.gather(slicer.serialized()));
-  if (!rows.has_atoms) new_atoms.clear();
-  sum_ledgers(rows, new_atoms, slicer.catalog().atoms, work.team);
-  exchange_counted(rows, new_atoms, work.team);
-  RowExchange(rows.keys, new_atoms, work).run();
-  RowExchange(rows.clusters, new_atoms, work).run();
+void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, const Host& host) {
+  std::vector<AtomId> new_atoms = slicer.merge(host.team.gather(slicer.serialized()));
+  if (!slicer.divides_rows()) new_atoms.clear();
+  sum_ledgers(rows, new_atoms, slicer.catalog().atoms, host.team);
+  exchange_counted(rows, new_atoms, host.team);
+  RowExchange(rows.by_page, new_atoms, host).run();
+  RowExchange(rows.by_cluster, new_atoms, host).run();
 }
 
 }  // namespace calsweep::engine

@@ -6,6 +6,6 @@
 namespace calsweep::engine {
 
 /// Also gives every rank the same atoms and ledgers.
-void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, Workspace& work);
+void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, const Host& host);
 
 }  // namespace calsweep::engine

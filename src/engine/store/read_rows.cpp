@@ -1,25 +1,40 @@
 // Deals the rows of each chunk into the stores as the archive is read.
 #include <algorithm>
-#include <unordered_set>
 
+#include "engine/store/key_counter.hpp"
 #include "engine/store/rank_exchange.hpp"
 #include "engine/store/stored_rows.hpp"
 
 namespace calsweep::engine {
 namespace {
 
+using kernels::kPages;
+
+std::uint32_t page_of(ForecastKey key) { return tick_of(key) / kernels::kPageTicks; }
+
+/// The finishing steps of SplitMix64.
+std::uint64_t hash_of(ForecastKey key, Time time) {
+  std::uint64_t hash = static_cast<std::uint64_t>(time) * 0x9E37'79B9'7F4A'7C15 + key;
+  hash = (hash ^ hash >> 30) * 0xBF58'476D'1CE4'E5B9;
+  hash = (hash ^ hash >> 27) * 0x94D0'49BB'1331'11EB;
+  return hash ^ hash >> 31;
+}
+
 /// What one thread has taken in.
 class Intake {
  public:
-  Intake(StoredRows& rows, int worker, std::size_t counted_keys)
+  Intake(StoredRows& rows, slicing::Slicer& slicer, int worker, std::size_t counted_keys)
       : rows_(rows),
+        slicer_(slicer),
         worker_(worker),
-        counter_(rows.has_atoms ? counted_keys : std::min<std::size_t>(counted_keys, 1 << 15)),
-        unresolved_keys_(kernels::kPages) {}
+        counter_(slicer.divides_rows() ? counted_keys
+                                       : std::min<std::size_t>(counted_keys, 1 << 15)),
+        unresolved_in_page_(kPages) {}
 
-  void take(input::RowChunk& chunk, slicing::Slicer& slicer) {
-    slicer.classify(chunk, atoms_, worker_);
-    if (rows_.has_atoms) {
+  void take(input::RowChunk& chunk) {
+    slicer_.classify(chunk, atoms_, worker_);
+    if (chunk.keys.empty()) return;
+    if (slicer_.divides_rows()) {
       add<true>(chunk);
     } else {
       add<false>(chunk);
@@ -30,32 +45,29 @@ class Intake {
     // Among stored keys a few counted ones would only cost each page a merge.
     for (const CountedKey& slot : counter_.slots()) {
       if (counting_ || slot.count > kFewRows) {
-        if (slot.count > 0) rows_.counted[tick_of(slot.key) / kernels::kPageTicks].push_back(slot);
+        if (slot.count > 0) rows_.counted.push_back(slot);
         continue;
       }
-      for (std::uint64_t row = 0; row < slot.count; ++row) store_key(slot.key, slot.atom);
+      for (std::uint64_t row = 0; row < slot.count; ++row)
+        store_key({slot.key, slot.atom}, rows_.by_page.format());
     }
     rows_.ledgers.resize(std::max(rows_.ledgers.size(), ledgers_.size()));
     for (std::size_t atom = 0; atom < ledgers_.size(); ++atom)
       rows_.ledgers[atom] += ledgers_[atom];
-    for (std::size_t page = 0; page < kernels::kPages; ++page) {
-      rows_.unresolved_keys[page] += unresolved_keys_[page];
-    }
+    for (std::size_t page = 0; page < kPages; ++page)
+      rows_.unresolved_in_page[page] += unresolved_in_page_[page];
   }
 
  private:
   static constexpr std::uint64_t kFewRows = 16;
 
-  void store_key(ForecastKey key, slicing::AtomId atom) {
-    const std::size_t page = tick_of(key) / kernels::kPageTicks;
-    if (rows_.has_atoms) return key_writer_.add(page, std::array{key, atom});
-    if (!is_resolved(key)) ++unresolved_keys_[page];
-    key_writer_.add(page, std::array{key});
+  void store_key(const Row& row, RowFormat format) {
+    if (!format.atom && !is_resolved(row.key)) ++unresolved_in_page_[page_of(row.key)];
+    page_writer_.add(page_of(row.key), row, format);
   }
 
   template <bool HasAtoms>
   void add(const input::RowChunk& chunk) {
-    if (chunk.keys.empty()) return;
     const std::size_t atoms = HasAtoms ? std::ranges::max(atoms_) + 1 : 1;
     ledgers_.resize(std::max(ledgers_.size(), atoms));
     if (counting_) {
@@ -63,7 +75,12 @@ class Intake {
     } else {
       add_keys<HasAtoms, false>(chunk.keys);
     }
-    if (rows_.clustered) add_clusters<HasAtoms>(chunk);
+    const RowFormat format = rows_.by_cluster.format();
+    if (format.question || format.time) {
+      add_clusters(chunk, format);
+    } else if (format.cluster) {
+      add_clusters(chunk, {.atom = HasAtoms, .cluster = true});
+    }
   }
 
   template <bool HasAtoms, bool Counting>
@@ -72,7 +89,7 @@ class Intake {
     if (!HasAtoms) ledgers_[0].forecasts += keys.size();
     for (std::size_t row = 0; row < keys.size(); ++row) {
       const ForecastKey key = keys[row];
-      const slicing::AtomId atom = HasAtoms ? atoms_[row] : 0;
+      const AtomId atom = HasAtoms ? atoms_[row] : 0;
       if (HasAtoms) ++ledgers_[atom].forecasts;
       if (!is_forecast(key)) [[unlikely]] {
         --ledgers_[atom].forecasts;
@@ -81,89 +98,133 @@ class Intake {
       }
       if (Counting && counter_.count(atom, key)) continue;
       ++stored;
-      store_key(key, atom);
+      store_key({key, atom}, {.atom = HasAtoms});
     }
     // Once most keys find the counter full, looking there is wasted time.
     counting_ = Counting && stored <= keys.size() / 2;
   }
 
-  template <bool HasAtoms>
-  void add_clusters(const input::RowChunk& chunk) {
-    RowStore::Writer& store = rows_.clusters.writer(worker_);
-    for (std::size_t row = 0; row < chunk.keys.size(); ++row) {
-      const ForecastKey key = chunk.keys[row];
-      if (!is_resolved(key)) continue;
-      const auto low = static_cast<std::uint32_t>(chunk.clusters[row]);
-      const auto high = static_cast<std::uint32_t>(chunk.clusters[row] >> 32);
-      if constexpr (HasAtoms) {
-        store.add(high >> (32 - kBucketBits), std::array{low, high, key, atoms_[row]});
-      } else {
-        store.add(high >> (32 - kBucketBits), std::array{low, high, key});
-      }
+  [[gnu::always_inline]] void add_clusters(const input::RowChunk& chunk, RowFormat format) {
+    RowStore::Writer& store = rows_.by_cluster.writer(worker_);
+    const std::span<const Time> times = slicer_.times_of(chunk);
+    const bool clustered = rows_.clustered;
+    for (std::size_t at = 0; at < chunk.keys.size(); ++at) {
+      Row row = {chunk.keys[at], format.atom ? atoms_[at] : 0};
+      if (!is_resolved(row.key)) continue;
+      if (format.question) row.question = chunk.questions[at];
+      if (format.time) row.time = times[at];
+      row.cluster = clustered ? chunk.clusters[at] : hash_of(row.key, row.time);
+      store.add(row.cluster >> (64 - kBucketBits), row, format);
     }
   }
 
   StoredRows& rows_;
+  slicing::Slicer& slicer_;
   int worker_;
-  RowStore::Writer& key_writer_ = rows_.keys.writer(worker_);
+  RowStore::Writer& page_writer_ = rows_.by_page.writer(worker_);
   KeyCounter counter_;
   bool counting_ = true;
-  std::vector<slicing::AtomId> atoms_;
+  std::vector<AtomId> atoms_;
   std::vector<Ledger> ledgers_;
-  std::vector<std::uint64_t> unresolved_keys_;
+  std::vector<std::uint64_t> unresolved_in_page_;
 };
+
+/// Each thread, and each rank, has counted its own rows.
+void merge_counted(std::vector<CountedKey>& counted) {
+  const auto identity = [](const CountedKey& own) {
+    return std::uint64_t{own.key} << 32 | own.atom;
+  };
+  std::ranges::sort(counted, {}, identity);
+  std::size_t kept = 0;
+  for (const CountedKey own : counted) {
+    if (kept > 0 && identity(counted[kept - 1]) == identity(own)) {
+      counted[kept - 1].count += own.count;
+    } else {
+      counted[kept++] = own;
+    }
+  }
+  counted.resize(kept);
+}
 
 std::uint64_t most_ticks(const StoredRows& rows, runtime::Team& team) {
   std::uint64_t most = 0;
-  for (std::size_t page = 0; page < kernels::kPages; ++page) {
-    std::unordered_set<Tick> ticks;
-    for (const CountedKey& counted : rows.counted[page]) ticks.insert(tick_of(counted.key));
-    most += ticks.size() + rows.keys.rows(page);
+  for (std::size_t at = 0; at < rows.counted.size(); ++at) {
+    most += at == 0 || tick_of(rows.counted[at].key) != tick_of(rows.counted[at - 1].key) ? 1 : 0;
   }
+  for (std::size_t page = 0; page < kPages; ++page) most += rows.by_page.rows(page);
   team.sum({&most, 1});
   return most;
 }
 
+/// Neighbouring periods share a shelf if there are more periods than shelves.
+void shelve_by_period(StoredRows& rows, int threads) {
+  const std::vector<slicing::Slice>& slices = rows.catalog.slices;
+  std::vector<std::uint32_t> period_of_atom(rows.catalog.atoms), slices_of_atom(rows.catalog.atoms);
+  std::uint32_t periods = 0;
+  for (std::size_t at = 0; at < slices.size(); ++at) {
+    periods += at > 0 && slices[at].period != slices[at - 1].period ? 1 : 0;
+    for (const AtomId atom : slices[at].atoms) {
+      period_of_atom[atom] = periods;
+      rows.most_slices_of_atom = std::max(rows.most_slices_of_atom, ++slices_of_atom[atom]);
+    }
+  }
+  for (const std::uint32_t period : period_of_atom)
+    rows.shelf_of_atom.push_back(period * kShelves / (periods + 1));
+  if (periods < 2) return;
+  rows.by_page.shelve(rows.shelf_of_atom, threads);
+  rows.by_cluster.shelve(rows.shelf_of_atom, threads);
+}
+
 }  // namespace
 
-StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, Workspace& work) {
-  const runtime::Budget& budget = work.budget;
+std::span<const CountedKey> StoredRows::counted_in(kernels::IndexRange pages) const {
+  const auto from = [&](std::uint32_t page) {
+    return std::ranges::lower_bound(counted, page, {},
+                                    [](const CountedKey& own) { return page_of(own.key); });
+  };
+  return {from(pages.first), from(pages.end())};
+}
+
+StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Host& host,
+                     const std::function<void()>& meanwhile) {
+  const runtime::Budget& budget = host.budget;
   StoredRows rows;
-  rows.has_atoms = slicer.divides_rows();
   rows.clustered = slicer.makes_clusters() || !archive.cluster_column().empty();
-  rows.counted.resize(kernels::kPages);
-  rows.unresolved_keys.resize(kernels::kPages);
-  const std::uint64_t memory = budget.rows;
-  const std::uint64_t key_memory = rows.clustered ? memory / 4 : memory;
-  const std::size_t atom_words = rows.has_atoms ? 1 : 0;
-  rows.keys = RowStore(1 + atom_words, budget.threads, key_memory, work.spill_folder);
-  rows.clusters = RowStore(3 + atom_words, budget.threads, memory - key_memory, work.spill_folder);
+  rows.unresolved_in_page.resize(kPages);
+  const RowFormat format = slicer.row_format(rows.clustered);
+  const std::uint64_t page_memory = format.cluster ? budget.rows / 8 : budget.rows;
+  rows.by_page = RowStore({.atom = format.atom}, budget.threads, page_memory, host.spill_folder);
+  rows.by_cluster = RowStore(format, budget.threads, budget.rows - page_memory, host.spill_folder);
 
   std::vector<std::unique_ptr<Intake>> intakes(budget.threads);
   input::ReadOptions options;
   options.threads = budget.threads;
   options.chunk_rows = budget.chunk_rows;
-  options.progress = [&](double done) { work.monitor.progress(done); };
-  options.part = work.team.rank();
-  options.parts = work.team.size();
+  options.progress = [&](double done) {
+    meanwhile();
+    host.monitor.progress(done);
+  };
+  options.part = host.team.rank();
+  options.parts = host.team.size();
   rows.report = archive.read(options, [&](input::RowChunk& chunk, int worker) {
     auto& intake = intakes[worker];
-    if (!intake) intake = std::make_unique<Intake>(rows, worker, budget.counted_keys);
-    intake->take(chunk, slicer);
+    if (!intake) intake = std::make_unique<Intake>(rows, slicer, worker, budget.counted_keys);
+    intake->take(chunk);
   });
   for (auto& intake : intakes) {
     if (intake) std::exchange(intake, nullptr)->hand_over();
   }
 
-  if (work.team.size() > 1) {
-    work.monitor.phase("exchange");
-    rows.report = archive.merge(work.team.gather(rows.report.partial));
-    exchange_rows(rows, slicer, work);
+  if (host.team.size() > 1) {
+    host.monitor.phase("exchange");
+    rows.report = archive.merge(host.team.gather(rows.report.partial));
+    exchange_rows(rows, slicer, host);
   }
-  rows.most_ticks = most_ticks(rows, work.team);
-  work.spilled_bytes += rows.keys.spilled_bytes() + rows.clusters.spilled_bytes();
+  merge_counted(rows.counted);
+  rows.most_ticks = most_ticks(rows, host.team);
   rows.catalog = slicer.catalog();
   rows.ledgers.resize(rows.catalog.atoms);
+  shelve_by_period(rows, budget.threads);
   return rows;
 }
 

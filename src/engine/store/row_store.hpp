@@ -1,16 +1,16 @@
-// Rows of a few 32-bit words, dealt into buckets. What does not fit in memory goes to disk.
+// Rows dealt into buckets. What does not fit in memory goes to disk.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "core/row.hpp"
 #include "runtime/host_array.hpp"
 #include "runtime/spill_file.hpp"
 
@@ -19,23 +19,32 @@ namespace calsweep::engine {
 inline constexpr int kBucketBits = 10;
 inline constexpr std::size_t kBuckets = std::size_t{1} << kBucketBits;
 
+/// Atoms are put in shelves by their period, so that a batch of periods reads only its own rows.
+inline constexpr std::uint32_t kShelves = 64;
+struct Shelves {
+  std::uint32_t first = 0;
+  std::uint32_t end = kShelves;
+};
+
 class RowStore {
  public:
   using Words = std::span<const std::uint32_t>;
+  using Take = std::function<void(Words)>;
 
   /// One thread's rows. Each bucket fills a small block at a time.
   class Writer {
    public:
-    Writer(std::uint64_t memory, const std::filesystem::path& spill_folder);
+    Writer(RowFormat format, std::uint64_t memory, const std::filesystem::path& spill_folder);
 
-    template <std::size_t Count>
-    void add(std::size_t bucket, const std::array<std::uint32_t, Count>& row) {
+    /// The format is the store's own. One that is known when this is compiled is faster.
+    [[gnu::always_inline]] void add(std::size_t bucket, const Row& row, RowFormat format) {
       Cursor& cursor = cursors_[bucket];
       if (cursor.next == cursor.end) [[unlikely]] {
         open_block(bucket);
       }
-      std::memcpy(cursor.next, row.data(), sizeof row);
-      cursor.next += Count;
+      format.write(row, cursor.next);
+      cursor.next += format.words();
+      __builtin_prefetch(cursor.next + 16, 1, 2);
     }
     void add_rows(std::size_t bucket, Words rows);
 
@@ -49,37 +58,47 @@ class RowStore {
       std::uint64_t offset;
       std::size_t blocks;
     };
+    struct Bucket {
+      std::vector<std::uint32_t*> blocks;  ///< The last is the cursor's.
+      std::vector<Extent> spilled;
+      std::vector<std::size_t> shelf_starts;  ///< In words, once its blocks are in that order.
+    };
 
     void open_block(std::size_t bucket);
     void spill();
-    void read(std::span<const Extent> spilled, std::span<std::uint32_t* const> full, Cursor cursor,
-              const std::function<void(Words)>& take) const;
+    /// The words in memory that may be on these shelves.
+    [[nodiscard]] std::pair<std::size_t, std::size_t> held(std::size_t bucket,
+                                                           Shelves shelves) const;
+    void read(const Bucket& bucket, std::pair<std::size_t, std::size_t> held,
+              const Take& take) const;
 
+    std::size_t block_words_;
     std::size_t most_blocks_;
     std::array<Cursor, kBuckets> cursors_;
-    std::array<std::vector<std::uint32_t*>, kBuckets> full_;
-    std::array<std::vector<Extent>, kBuckets> spilled_;
+    std::array<Bucket, kBuckets> buckets_;
     std::vector<std::uint32_t*> free_;
     std::vector<runtime::HostArray<std::uint32_t>> slabs_;
     runtime::SpillFile file_;
   };
 
   RowStore() = default;
-  RowStore(std::size_t words, int writers, std::uint64_t memory,
+  RowStore(RowFormat format, int writers, std::uint64_t memory,
            const std::filesystem::path& spill_folder);
 
-  [[nodiscard]] std::size_t words() const { return words_; }
+  [[nodiscard]] RowFormat format() const { return format_; }
   [[nodiscard]] Writer& writer(int worker) { return *writers_[worker]; }
-  [[nodiscard]] std::uint64_t rows(std::size_t bucket) const;
   [[nodiscard]] std::uint64_t spilled_bytes() const;
 
-  /// Hands over a bucket's rows, a few at a time. Many threads may read at once.
-  void read(std::size_t bucket, const std::function<void(Words)>& take) const;
+  /// Orders the rows that are in memory by their atoms' shelves. No row may be added afterwards.
+  void shelve(std::span<const std::uint8_t> shelf_of_atom, int threads);
+  /// These two cover at least the rows on those shelves. Many threads may call at once.
+  [[nodiscard]] std::uint64_t rows(std::size_t bucket, Shelves shelves = {}) const;
+  void read(std::size_t bucket, Shelves shelves, const Take& take) const;
   /// Reads a bucket and empties it. Its room goes to writer 0, to which `take` may add.
-  void drain(std::size_t bucket, const std::function<void(Words)>& take);
+  void drain(std::size_t bucket, const Take& take);
 
  private:
-  std::size_t words_ = 1;
+  RowFormat format_;
   std::vector<std::unique_ptr<Writer>> writers_;
 };
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/store/key_counter.hpp"
 #include "engine/store/row_store.hpp"
 #include "engine/workspace.hpp"
 #include "input/archive.hpp"
@@ -27,21 +26,27 @@ struct Ledger {
 
 /// In a team, each rank holds the pages and buckets that it owns, and all hold the ledgers.
 struct StoredRows {
-  bool has_atoms = false;  ///< If so, each stored row ends with its atom.
   bool clustered = false;
-  /// Every forecast, by page: counted, or else as a row of its key.
-  std::vector<std::vector<CountedKey>> counted;
-  RowStore keys;
-  std::vector<std::uint64_t> unresolved_keys;  ///< How many of each page's rows.
-  /// Resolved forecasts by the top bits of their cluster's hash: the hash, then the key.
-  RowStore clusters;
+  /// Every forecast is counted, by rising key, or else is a row of its page.
+  std::vector<CountedKey> counted;
+  RowStore by_page;
+  std::vector<std::uint64_t> unresolved_in_page;  ///< Of its rows, if there are no atoms.
+  /// Resolved forecasts, by the top bits of their cluster's hash. Independent rows are here only
+  /// for recalibration, and those with one key and one time share a hash.
+  RowStore by_cluster;
   std::vector<Ledger> ledgers;
   slicing::SliceCatalog catalog;
+  std::vector<std::uint8_t> shelf_of_atom;
+  std::uint32_t most_slices_of_atom = 1;
   input::ReadReport report;
   /// No slice has more distinct probabilities.
   std::uint64_t most_ticks = 0;
+
+  [[nodiscard]] std::span<const CountedKey> counted_in(kernels::IndexRange pages) const;
 };
 
-StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, Workspace& work);
+/// Calls `meanwhile` often, which may throw.
+StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Host& host,
+                     const std::function<void()>& meanwhile);
 
 }  // namespace calsweep::engine

@@ -152,7 +152,9 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
     const auto& [wrong, doubtful] = audit.columns[at];
     if (wrong.count > 0) {
       const std::string message = where(wrong) + describe_wrong(role, wrong, plan);
-      if (role > Role::cluster) {
+      if (uses[at].optional) {
+        verdict.warnings.push_back(message + " Such rows are matched as if they had no time.");
+      } else if (role > Role::cluster) {
         verdict.refusals.push_back(message);
       } else if (settings.skip_invalid) {
         verdict.warnings.push_back(message + " Such rows are counted as invalid and left out.");

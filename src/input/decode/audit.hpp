@@ -18,6 +18,7 @@ struct ColumnUse {
   Role role = Role::label;
   std::string name;
   bool refuse_missing = false;
+  bool optional = false;  ///< A value that cannot be read counts as missing.
 };
 
 /// The values of one column that share a fault, and the first of them.

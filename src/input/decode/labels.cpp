@@ -22,7 +22,7 @@ std::uint64_t eight_digits(std::uint64_t number) {
   return tens | (twos - tens * 10) << 8;
 }
 
-[[gnu::always_inline]] inline std::uint64_t hash_integer(std::int64_t value) {
+[[gnu::flatten]] inline std::uint64_t hash_integer(std::int64_t value) {
   if (std::endian::native == std::endian::little && value > 0 && value < 100'000'000) {
     const std::uint64_t digits = eight_digits(value);
     const int zeros = std::min(std::countr_zero(digits) / 8, 7);

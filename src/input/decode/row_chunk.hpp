@@ -7,7 +7,7 @@
 
 #include "core/decimal.hpp"
 #include "core/forecast_key.hpp"
-#include "input/source/time.hpp"
+#include "core/time.hpp"
 
 namespace calsweep::input {
 
@@ -22,7 +22,8 @@ struct ExtraColumns {
   std::vector<std::string> labels;
   std::vector<std::string> times;
   std::vector<std::string> decimals;
-  bool refuse_missing_time = false;  ///< In the first of `times`.
+  bool refuse_missing_time = false;    ///< In the first of `times`.
+  bool last_time_is_optional = false;  ///< If so, a value that is no time counts as missing.
 };
 
 /// Consecutive rows. Missing and invalid rows are there too, with their keys.
@@ -30,7 +31,8 @@ struct RowChunk {
   std::vector<ForecastKey> keys;
   /// `hash_label` of each row's label; empty without clusters.
   std::vector<std::uint64_t> clusters;
-  std::vector<LabelColumn> labels;  ///< These three are in the order of `ExtraColumns`.
+  std::vector<std::uint64_t> questions;  ///< The same, if the slicer tells them from clusters.
+  std::vector<LabelColumn> labels;       ///< These three are in the order of `ExtraColumns`.
   std::vector<std::vector<Time>> times;
   std::vector<std::vector<Decimal>> decimals;
 };

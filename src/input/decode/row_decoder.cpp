@@ -39,6 +39,7 @@ std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& clu
   for (const std::string& name : extra.labels) uses.push_back({Role::label, name});
   for (const std::string& name : extra.times) uses.push_back({Role::time, name});
   if (extra.refuse_missing_time) uses[uses.size() - extra.times.size()].refuse_missing = true;
+  if (extra.last_time_is_optional) uses.back().optional = true;
   for (const std::string& name : extra.decimals) uses.push_back({Role::decimal, name});
   return uses;
 }
@@ -46,7 +47,7 @@ std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& clu
 std::vector<ColumnRequest> column_requests(const Source& source, std::span<const ColumnUse> uses) {
   constexpr std::array kOptions = {"probability", "outcome", "cluster", "", "time", ""};
   std::vector<ColumnRequest> requests;
-  for (const auto& [role, name, refuse_missing] : uses) {
+  for (const auto& [role, name, refuse_missing, optional] : uses) {
     requests.push_back(find_column(source, name, kOptions[static_cast<int>(role)]));
     requests.back().is_outcome = role == Role::outcome;
     const std::string& obstacle = source.columns[requests.back().column].time_obstacle;
@@ -239,7 +240,8 @@ void RowDecoder::record(const Batch& batch, std::size_t use, std::vector<std::si
 }
 
 void RowDecoder::record_wrong(const Batch& batch, std::size_t use) {
-  const bool skipped = settings_.skip_invalid && uses_[use].role <= Role::cluster;
+  const bool skipped =
+      uses_[use].optional || (settings_.skip_invalid && uses_[use].role <= Role::cluster);
   if (!wrong_rows_.empty() && !skipped) refused_ = true;
   record(batch, use, wrong_rows_, audit_.columns[use].wrong);
 }

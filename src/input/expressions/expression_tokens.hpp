@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/decimal.hpp"
-#include "input/source/time.hpp"
+#include "core/time.hpp"
 
 namespace calsweep::input {
 

@@ -15,9 +15,14 @@ enum class ColumnKind { text, number, time };
 struct ListedColumn {
   std::string name;
   ColumnKind kind = ColumnKind::text;
+  /// Whether its name alone asks for it, and nothing stands in the way of reading it.
+  bool readable = true;
+  bool readable_as_time = true;
 };
 
-/// The kind of the column that a user means by `name`, as in "Time" or "proba[1]", if there is one.
+/// The column that a user means by `name`, as in "Time" or "proba[1]", or null.
+const ListedColumn* listed_column(std::span<const ListedColumn> columns, std::string_view name);
+/// Its kind, if there is one.
 std::optional<ColumnKind> kind_of(std::span<const ListedColumn> columns, std::string_view name);
 
 }  // namespace calsweep::input

@@ -116,13 +116,18 @@ std::string name_list(std::span<const ColumnInfo> columns) {
   return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
 }
 
-std::optional<ColumnKind> kind_of(std::span<const ListedColumn> columns, std::string_view name) {
+const ListedColumn* listed_column(std::span<const ListedColumn> columns, std::string_view name) {
   for (const auto matches : {same_name, names_column}) {
     for (const ListedColumn& column : columns) {
-      if (matches(name, column.name)) return column.kind;
+      if (matches(name, column.name)) return &column;
     }
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+std::optional<ColumnKind> kind_of(std::span<const ListedColumn> columns, std::string_view name) {
+  const ListedColumn* column = listed_column(columns, name);
+  return column != nullptr ? std::optional(column->kind) : std::nullopt;
 }
 
 }  // namespace calsweep::input

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "input/source/time.hpp"
+#include "core/time.hpp"
 
 namespace calsweep::input {
 

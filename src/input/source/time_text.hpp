@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "input/source/time.hpp"
+#include "core/time.hpp"
 
 namespace calsweep::input {
 

@@ -150,23 +150,44 @@ std::string overviews(const Summary& summary, const Plan& plan) {
          overview_table("period", summary.periods, nullptr);
 }
 
+/// Empty if nearly all forecasts of both sides are matched on their own days.
+std::string matching_text(const std::string& first, const std::string& second,
+                          const ComparisonRow& pair) {
+  constexpr double kNearlyAll = 0.95;
+  const double apart = ratio(pair.pairs_apart, pair.pairs);
+  if (pair.pairs == 0) {
+    return paragraph_text("  ", fmt::format("No forecasts of {} and {} match.", first, second));
+  }
+  if (std::min({pair.first_matched, pair.second_matched, 1 - apart}) >= kNearlyAll) return "";
+  return paragraph_text(
+      "  ", fmt::format(
+                "Matched: {:.1f}% of {} and {:.1f}% of {}{}.", 100 * pair.first_matched, first,
+                100 * pair.second_matched, second,
+                apart > 0 ? fmt::format(", in {:.1f}% of the pairs on different days", 100 * apart)
+                          : ""));
+}
+
 std::string comparisons(const Excerpt<ComparisonRow>& comparisons, const Plan& plan) {
   if (plan.compare.empty()) return "";
-  if (comparisons.total == 0) return "\nComparisons: no two values share a resolved cluster.\n";
-  Lines rows = {{"first", "second", "shared", "measure", "difference", interval_heading(plan),
+  if (comparisons.total == 0) return "\nComparisons: no two values have forecasts.\n";
+  Lines rows = {{"first", "second", "pairs", "measure", "difference", interval_heading(plan),
                  "P adjusted", "rules agreeing"}};
+  std::string partial;
   for (const ComparisonRow& pair : comparisons.rows) {
     const auto value_of = [](const std::string& side) { return side.substr(side.find('=') + 1); };
     rows.push_back(
-        {value_of(pair.first), value_of(pair.second), count_text(pair.shared_clusters),
+        {value_of(pair.first), value_of(pair.second), count_text(pair.pairs),
          std::string(pair.measure), figure_text(pair.difference, 4),
          interval_text(pair.low, pair.high, 4), p_value_text(pair.p_adjusted),
          pair.rules > 0 ? fmt::format("{} of {}", pair.rules_agreeing, pair.rules) : ""});
+    if (pair.measure == "brier") {
+      partial += matching_text(value_of(pair.first), value_of(pair.second), pair);
+    }
   }
-  return fmt::format("\nComparisons by {}, on shared clusters. Below 0, the first is better.\n",
+  return fmt::format("\nComparisons by {}, on matched forecasts. Below 0, the first is better.\n",
                      printable(plan.compare)) +
          table_text("llrlrlrl", rows) +
-         more_rows(comparisons.rows.size(), comparisons.total, "comparisons");
+         more_rows(comparisons.rows.size(), comparisons.total, "comparisons") + partial;
 }
 
 std::string recalibration(const Summary& summary, const Plan& plan) {

@@ -95,7 +95,7 @@ const studySection = (title, part, content) => (slice) => {
 };
 
 const comparisonsSection = studySection("Paired comparisons", "comparisons", (rows) => [
-  note("First less second, on the clusters that both forecast; lower is better. The interval is for one pair, and the verdict is adjusted for the number of pairs."),
+  note("First less second, on the forecasts that match; lower is better. The interval is for one pair, and the verdict is adjusted for the number of pairs."),
   [...new Set(rows.map((row) => row.measure))].map((measure) => [
     html("h3", {}, MEASURES[measure] ?? measure),
     withMore(rows.filter((row) => row.measure === measure), 15, "pair", comparisonTable),

@@ -54,10 +54,15 @@ function comparisonTable(rows) {
     if (row.p_adjusted > 1 - settings.confidence) return "no clear difference";
     return `${row.difference < 0 ? "first" : "second"} is better`;
   };
+  const partial = (share) => rows.some((row) => row[share] < 0.95);
   return table("Comparisons", rows, [
     ["First", (row) => row.first],
     ["Second", (row) => row.second, true],
     ["Shared clusters", (row) => countText(row.shared_clusters)],
+    ["Pairs", (row) => countText(row.pairs)],
+    partial("first_matched") && ["Of the first", (row) => shareText(row.first_matched)],
+    partial("second_matched") && ["Of the second", (row) => shareText(row.second_matched)],
+    rows.some((row) => row.pairs_apart > 0) && ["On different days", (row) => countText(row.pairs_apart)],
     ...differenceColumns(rows),
     ["Adjusted P", (row) => pText(row.p_adjusted)],
     ["Verdict", verdict, true],

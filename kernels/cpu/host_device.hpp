@@ -1,0 +1,78 @@
+// One CPU thread as a device. Its shards are small enough to stay in cache.
+#pragma once
+
+#include <hwy/contrib/sort/vqsort.h>
+#include <thrust/execution_policy.h>
+#include <thrust/sort.h>
+
+#include <algorithm>
+
+#include "kernels/cpu/simd.hpp"
+#include "runtime/host_array.hpp"
+
+namespace calsweep::kernels {
+
+class HostDevice {
+ public:
+  template <class T>
+  using Array = runtime::HostArray<T>;
+  /// Enough for one page of a batch.
+  using PageKey = std::uint32_t;
+
+  template <class Call>
+  static auto with_thrust(const Call& call) {
+    return call(thrust::seq);
+  }
+
+  template <class T>
+  static T* room(Array<T>& array, std::size_t size) {
+    return array.room(size);
+  }
+  template <class T>
+  static T* zero(Array<T>& array, std::size_t size) {
+    return array.zeros(size).data();
+  }
+  template <class T>
+  static const T* stage(std::span<const T> values, Array<T>& /*unused*/) {
+    return values.data();
+  }
+  template <class T>
+  static void copy_in(T* to, std::span<const T> values) {
+    std::ranges::copy(values, to);
+  }
+  template <class T>
+  static void copy_out(const T* from, std::span<T> values) {
+    std::copy_n(from, values.size(), values.begin());
+  }
+  template <class T>
+  static T read(const T* from) {
+    return *from;
+  }
+  template <class T>
+  static std::span<T> fetch(Array<T>& array, std::size_t size) {
+    return {array.data(), size};
+  }
+
+  template <class Kernel>
+  static void for_each(std::size_t count, const Kernel kernel) {
+    if constexpr (std::is_constructible_v<simd::VectorKernel, const Kernel*>) {
+      simd::run(&kernel, {0, static_cast<std::uint32_t>(count)});
+    } else {
+      for (std::size_t at = 0; at < count; ++at) kernel(at);
+    }
+  }
+
+  template <class Key>
+  void sort(Key* keys, std::size_t size, int /*bits*/) const {
+    vector_sort_(keys, size, hwy::SortAscending());
+  }
+  template <class Key>
+  static void sort_pairs(Key* keys, std::uint64_t* values, std::size_t size, int /*bits*/) {
+    thrust::sort_by_key(thrust::seq, keys, keys + size, values);
+  }
+
+ private:
+  hwy::Sorter vector_sort_;
+};
+
+}  // namespace calsweep::kernels

@@ -1,0 +1,53 @@
+#include "analyses/compare/pair_rows.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/distributions.hpp"
+
+namespace calsweep::analyses {
+namespace {
+
+constexpr std::array<std::string_view, 3> kComparedMeasures = {"brier", "log_score", "ece"};
+
+/// Holm's step-down adjustment, over the pairs.
+void adjust_for_pairs(std::vector<ComparisonRow>& rows, std::string_view measure) {
+  std::vector<ComparisonRow*> tested;
+  for (ComparisonRow& row : rows) {
+    if (row.measure == measure && !std::isnan(row.p_value)) tested.push_back(&row);
+  }
+  std::ranges::sort(tested, {}, &ComparisonRow::p_value);
+  double adjusted = 0;
+  for (std::size_t at = 0; at < tested.size(); ++at) {
+    adjusted = std::max(adjusted, static_cast<double>(tested.size() - at) * tested[at]->p_value);
+    tested[at]->p_adjusted = ten_digits(std::min(1.0, adjusted));
+  }
+}
+
+}  // namespace
+
+std::vector<ComparisonRow> comparison_rows(const ComparedSlice& slice,
+                                           std::span<const PairFigures> pairs,
+                                           const slicing::SliceCatalog& catalog) {
+  std::vector<ComparisonRow> rows;
+  for (std::uint32_t first = 0; first < slice.sides.size(); ++first) {
+    for (std::uint32_t second = first + 1; second < slice.sides.size(); ++second) {
+      const PairFigures& pair = pairs[slice.layout.pair_of(first, second)];
+      for (std::size_t measure = 0; measure < kComparedMeasures.size(); ++measure) {
+        const auto [estimate, low, high, p_value] = pair.differences[measure];
+        const bool has_rules = measure == kernels::kEceMeasure && pair.pairs > 0;
+        rows.push_back(
+            {catalog.sides[slice.sides[first]], catalog.sides[slice.sides[second]],
+             static_cast<std::int64_t>(pair.clusters), kComparedMeasures[measure], estimate, low,
+             high, p_value, kNoValue, has_rules ? pair.rules_agreeing : kNoValue,
+             has_rules ? static_cast<double>(slice.bin_ends.size()) : kNoValue,
+             static_cast<std::int64_t>(pair.pairs), static_cast<std::int64_t>(pair.pairs_apart),
+             pair.matched[0], pair.matched[1]});
+      }
+    }
+  }
+  for (const std::string_view measure : kComparedMeasures) adjust_for_pairs(rows, measure);
+  return rows;
+}
+
+}  // namespace calsweep::analyses

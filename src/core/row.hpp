@@ -1,0 +1,67 @@
+// A forecast as the engine keeps it.
+#pragma once
+
+#include <cstdint>
+
+#include "core/forecast_key.hpp"
+#include "core/time.hpp"
+
+namespace calsweep::inline core {
+
+/// Rows that no slice tells apart form an atom.
+using AtomId = std::uint32_t;
+
+struct Row {
+  ForecastKey key = 0;
+  AtomId atom = 0;
+  std::uint64_t cluster = 0;   ///< The hash of its label.
+  std::uint64_t question = 0;  ///< The same. It is the cluster's, unless the format holds it.
+  Time time = kNoTime;
+};
+
+/// Which members of a row are stored, as 32-bit words. A member that is left out costs nothing.
+struct RowFormat {
+  bool atom = false;
+  bool cluster = false;
+  bool question = false;
+  bool time = false;
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE constexpr std::uint32_t words() const {
+    return 1 + (atom ? 1 : 0) + (cluster ? 2 : 0) + (question ? 2 : 0) + (time ? 2 : 0);
+  }
+
+  CALSWEEP_HOST_DEVICE void write(const Row& row, std::uint32_t* words) const {
+    const auto put = [&](std::uint64_t value) {
+      *words++ = static_cast<std::uint32_t>(value);
+      *words++ = static_cast<std::uint32_t>(value >> 32);
+    };
+    *words++ = row.key;
+    if (atom) *words++ = row.atom;
+    if (cluster) put(row.cluster);
+    if (question) put(row.question);
+    if (time) put(static_cast<std::uint64_t>(row.time));
+  }
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE Row read(const std::uint32_t* words) const {
+    const auto take = [&] {
+      words += 2;
+      return std::uint64_t{words[-1]} << 32 | words[-2];
+    };
+    Row row;
+    row.key = *words++;
+    if (atom) row.atom = *words++;
+    if (cluster) row.cluster = take();
+    row.question = question ? take() : row.cluster;
+    if (time) row.time = static_cast<Time>(take());
+    return row;
+  }
+};
+
+/// Equal forecasts of one atom.
+struct CountedKey {
+  AtomId atom = 0;
+  ForecastKey key = kInvalidKey;
+  std::uint64_t count = 0;
+};
+
+}  // namespace calsweep::inline core

@@ -1,0 +1,135 @@
+#include "pipeline/batches.hpp"
+
+#include <algorithm>
+
+#include "core/ratios.hpp"
+#include "engine/bootstrap/layout.hpp"
+
+namespace calsweep::pipeline {
+namespace {
+
+using engine::Profile;
+
+/// A bin's row, its text and its counters, all in memory at once.
+constexpr std::uint64_t kBytesInBin = 1024;
+/// A total in the smallest wave of one thread: its tile, its prefix, and the thread's scratch.
+constexpr std::uint64_t kBytesInTotal = 4096;
+/// In the estimate of progress, a slice costs as much as so many rows.
+constexpr std::uint64_t kRowsInSlice = 50'000;
+
+/// Slices are sorted in large batches, which are then resampled in smaller ones.
+class Batches {
+ public:
+  Batches(const engine::StoredRows& rows, engine::RuleSet& rules, const Plan& plan,
+          engine::Workspace& work, const BatchTask& task)
+      : rows_(rows),
+        slices_(rows.catalog.slices),
+        rules_(rules),
+        plan_(plan),
+        work_(work),
+        task_(task) {
+    for (const slicing::Slice& slice : slices_) {
+      slice_rows_.push_back(0);
+      for (const AtomId atom : slice.atoms) slice_rows_.back() += rows_.ledgers[atom].forecasts;
+      whole_effort_ += slice_rows_.back() + kRowsInSlice;
+    }
+    // Only the CPU's waves, and those that ranks exchange, are in host memory.
+    const std::uint64_t waves =
+        (work.sizes.whole_axis ? 0 : work.budget.threads) + work.team.size() - 1;
+    most_totals_ =
+        std::min(work.sizes.batch_totals, work.budget.wave / (kBytesInTotal * waves + 1));
+    most_totals_ =
+        std::max<std::uint64_t>(std::ranges::min(work.team.gather_values(most_totals_)), 1);
+  }
+
+  void run() {
+    // Edges that the rows decide come from the first slice, and the others are cut at them too.
+    const Rule& primary = rules_.reported[0];
+    const bool edges_known = primary.kind == RuleKind::width || primary.kind == RuleKind::edges;
+    if (!edges_known) sort(0, 1, engine::CutList(rules_.all()));
+    if (!edges_known && slices_.size() == 1) return;
+    const engine::CutList cuts(rules_.all());
+    const auto memory_share = [&](std::size_t slice) {
+      const std::uint64_t segments =
+          std::min({slice_rows_[slice], cuts.most_segments(), rows_.most_ticks});
+      return ratio(segments * Profile::kBytesInSegment, work_.budget.slices / 2);
+    };
+    for (std::size_t first = edges_known ? 0 : 1, size = 0; first < slices_.size(); first += size) {
+      size = fitting(first, slices_.size(), memory_share);
+      sort(first, size, cuts);
+    }
+  }
+
+ private:
+  /// The size of the longest run from `first`, of at least one, whose costs are at most 1 together.
+  /// A period's slices share their clusters, so it gives up a little to keep them together.
+  template <class Cost>
+  [[nodiscard]] std::size_t fitting(std::size_t first, std::size_t end, const Cost& cost) const {
+    std::size_t size = 1;
+    for (double sum = cost(first); first + size < end && size < kernels::kMaxBatchSlices; ++size) {
+      if ((sum += cost(first + size)) > 1) break;
+    }
+    for (std::size_t last = first + size; last > first + size / 2; --last) {
+      if (last == end || slices_[last].period != slices_[last - 1].period) return last - first;
+    }
+    return size;
+  }
+
+  void sort(std::size_t first, std::size_t size, const engine::CutList& cuts) {
+    work_.monitor.phase("sort and bin");
+    const std::vector<Profile> profiles = engine::build_profiles(
+        engine::Batch(rows_, slices_.subspan(first, size), work_), cuts, work_);
+    if (first == 0) fix_common_edges(profiles[0]);
+    const auto cost = [&](std::size_t slice) {
+      const Profile& profile = profiles[slice - first];
+      const std::uint64_t cells = std::min<std::uint64_t>(
+          profile.size(), rules_.most_bins(profile) + engine::kMostDiscreteTicks);
+      return std::max(ratio(2 * cells + 3 * rules_.reported.size(), most_totals_),
+                      ratio(slice_bytes(profile), work_.budget.slices / 2));
+    };
+    for (std::size_t slice = first, count = 0; slice < first + size; slice += count) {
+      count = fitting(slice, first + size, cost);
+      work_.monitor.phase("sort and bin");
+      if (slice > 0) work_.monitor.slices_done(ratio(effort_done_, whole_effort_));
+      work_.budget.require(slice_bytes(profiles[slice - first]), work_.budget.slices,
+                           "A sweep of so many bins and replicates");
+      task_(slice, std::span(profiles).subspan(slice - first, count));
+      for (std::size_t at = slice; at < slice + count; ++at)
+        effort_done_ += slice_rows_[at] + kRowsInSlice;
+    }
+  }
+
+  void fix_common_edges(const Profile& profile) {
+    const Rule& primary = rules_.reported[0];
+    const std::vector<engine::Bin> bins = engine::apply_rule(primary, profile).bins;
+    rules_.common = {
+        "", RuleKind::edges, primary.left_closed, static_cast<std::uint32_t>(bins.size()), {}};
+    for (const engine::Bin& bin : std::span(bins).subspan(1))
+      rules_.common.edges.push_back(bin.lower);
+  }
+
+  [[nodiscard]] std::uint64_t slice_bytes(const Profile& profile) const {
+    return rules_.most_bins(profile) * kBytesInBin +
+           engine::replicate_bytes(plan_, rules_.reported.size(), rules_.common.requested);
+  }
+
+  const engine::StoredRows& rows_;
+  std::span<const slicing::Slice> slices_;
+  engine::RuleSet& rules_;
+  const Plan& plan_;
+  engine::Workspace& work_;
+  const BatchTask& task_;
+  std::vector<std::uint64_t> slice_rows_;
+  std::uint64_t most_totals_ = 0;
+  std::uint64_t whole_effort_ = 0;
+  std::uint64_t effort_done_ = 0;
+};
+
+}  // namespace
+
+void for_each_batch(const engine::StoredRows& rows, engine::RuleSet& rules, const Plan& plan,
+                    engine::Workspace& work, const BatchTask& task) {
+  Batches(rows, rules, plan, work, task).run();
+}
+
+}  // namespace calsweep::pipeline
