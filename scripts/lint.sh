@@ -28,8 +28,15 @@ echo "== includes"
 echo "== clang-tidy"
 cmake -S . -B "$build/lint" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
   -DCALSWEEP_CUDA=OFF >/dev/null || exit
+tidy=(clang-tidy --quiet --config-file=.clang-tidy --checks=-bugprone-suspicious-include
+  --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics)
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$build/lint/compile_commands.json" |
-  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy -p "$build/lint" --quiet --config-file=.clang-tidy \
-    --checks=-bugprone-suspicious-include --extra-arg=-Wno-unknown-warning-option \
-    --extra-arg=-fno-caret-diagnostics || status=1
+  xargs -d '\n' -P "$(nproc)" -n 1 "${tidy[@]}" -p "$build/lint" || status=1
+
+# The emulator is plain C++, but needs the toolkit's headers.
+if nvcc=$(command -v nvcc); then
+  printf '#include "%s"\n' "$PWD"/tests/emulator/*.cpp >"$build/lint/emulator.cpp"
+  "${tidy[@]}" "$build/lint/emulator.cpp" -- -std=c++20 \
+    -isystem "$(dirname "$(realpath "$nvcc")")/../include" || status=1
+fi
 exit $status

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Checks and times calsweep on a GPU node: the GPU's steps first, then the CPU's, then a summary.
-# Usage: run.sh [gpu]    With "gpu" it leaves out the CPU's steps.
+# Usage: run.sh [gpu]    With "gpu" it ends after the GPU's steps.
 # ROWS=100000 makes the benchmark archive smaller, for a quick trial.
 # GPU_SECONDS (default 470) is the time that the GPU's steps have between them.
 set -uo pipefail
@@ -92,6 +92,16 @@ gpu_steps() {
   fi
 }
 
+# They take longer than the GPU's own steps may: the last makes an archive of 9 GB.
+whole_runs() {
+  if [[ -d $scratch/cuda ]] && command -v python3 >/dev/null; then
+    step "case H: whole runs on the GPU and on the CPUs" env PYTHONPATH=bench python3 -m speed H \
+      --program bin/calsweep --archives "$scratch" --scale "${rows}e-7"
+  else
+    skip "case H: it needs a GPU and python3"
+  fi
+}
+
 cpu_steps() {
   for tests in bin/*_test{,s}; do step "${tests#bin/}" "$tests" --gtest_brief=1 --gtest_filter='-*/cuda'; done
   for benchmarks in bin/*_bench; do step "${benchmarks#bin/}" "$benchmarks" --benchmark_filter=-gpu:1; done
@@ -100,7 +110,10 @@ cpu_steps() {
 tar --extract --gzip --no-same-owner --file tests.tar.gz || exit
 command -v nvidia-smi >/dev/null && timeout 10 nvidia-smi
 gpu_steps
-[[ ${1:-} == gpu ]] || cpu_steps
+if [[ ${1:-} != gpu ]]; then
+  whole_runs
+  cpu_steps
+fi
 
 printf '\n== Summary\n'
 printf '%s\n' "${summary[@]}"

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from speed.cases import CASES
+from speed.cases import CASES, LONG_CASES
 from speed.harness import Harness, Line, hardware
 
 
@@ -56,12 +56,17 @@ def print_tables(lines: list[Line]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m speed", description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)}; by default all but E")
+    parser.add_argument(
+        "cases",
+        nargs="*",
+        help=f"of {', '.join(CASES)}; by default all but {', '.join(LONG_CASES)}",
+    )
     parser.add_argument("--program", type=Path, default=Path("build/calsweep"))
     parser.add_argument("--archives", type=Path, default=Path("build-archives"), help="a cache")
     parser.add_argument("--scale", type=float, default=1, help="multiplies rows and questions")
     parser.add_argument("--repeats", type=int, default=1, help="runs of calsweep; takes the median")
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--release", type=Path, help="release 0.1.0; by default built from git")
     parser.add_argument(
         "--small-archive",
         type=Path,
@@ -79,7 +84,7 @@ def main() -> None:
     failed = False
     with tempfile.TemporaryDirectory(dir=options.archives) as scratch:
         harness = Harness(options, Path(scratch))
-        for name in options.cases or [name for name in CASES if name != "E"]:
+        for name in options.cases or [name for name in CASES if name not in LONG_CASES]:
             try:
                 lines += CASES[name](harness)
             except RuntimeError as error:

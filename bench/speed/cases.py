@@ -1,15 +1,21 @@
 """The benchmark's cases. Each gives the lines of the table that it measured."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from speed.harness import Harness, Line, Run, gpu_name, require_close
+from speed.emulated import emulated
+from speed.harness import Harness, Line, Run, gpu_name, measure, require_close
+from speed.release import against_release, build_time
 
 M = 1_000_000
 BARE = "--without model,time,market"
 A_REPLICATES = 10_000
-A_JOB = f"--sweep width:2..50,quantile:2..50 --replicates {A_REPLICATES}"
+A_SWEEP = "--sweep width:2..50,quantile:2..50"
+A_JOB = f"{A_SWEEP} --replicates {A_REPLICATES}"
+B_JOB = "--sweep width:2..100,quantile:2..100"
+STUDY = "--by model --period month --population 'edge@v1: abs(probability - market) > 0.05'"
 CPU_PEERS = ["blas", "blas-tuned", "numba", "numba-tuned", "sklearn"]
 MEMORY_BUDGET = 4 * 2**30
 
@@ -26,12 +32,11 @@ def against_peers(
     harness: Harness, line: Line, peers: list[str], archive: Path, replicates: int, wanted: float
 ) -> Line:
     assert line.run is not None
-    line.target += f"at least {wanted:g}"
     line.peers = harness.peers(peers, line.run, archive, replicates)
     if line.peers:
         ratio = line.peers[0].seconds / line.run.seconds
-        line.result += f"{ratio:.3g} times as fast as the fastest peer ({line.peers[0].name})"
-        line.met = ratio >= wanted and line.met is not False
+        result = f"{ratio:.3g} times as fast as the fastest peer ({line.peers[0].name})"
+        line.add(result, f"at least {wanted:g}", ratio >= wanted)
     return line
 
 
@@ -48,22 +53,27 @@ def within_budget(line: Line) -> Line:
 
 
 def by_question(case: str, work: str, options: str, harness: Harness) -> list[Line]:
-    line = Line(case, work, run_a(harness, options))
+    line = against_release(harness, Line(case, work, run_a(harness, options)))
     return [against_peers(harness, line, CPU_PEERS, archive_a(harness, options), A_REPLICATES, 15)]
 
 
+def archive_b(harness: Harness) -> Path:
+    return harness.archive(50 * M, 0, f"{BARE} --continuous")
+
+
 def by_row(harness: Harness) -> list[Line]:
-    archive = harness.archive(50 * M, 0, f"{BARE} --continuous")
-    run = harness.analyze(archive, "--sweep width:2..100,quantile:2..100 --device cpu")
+    archive = archive_b(harness)
+    run = harness.analyze(archive, f"{B_JOB} --device cpu")
     line = Line("B", "50M continuous rows, 198 rules, 2,000 replicates by row", run)
-    return [against_peers(harness, line, ["sklearn-once"], archive, 0, 1)]
+    return [against_peers(harness, against_release(harness, line), ["sklearn-once"], archive, 0, 1)]
 
 
 def compressed(harness: Harness) -> list[Line]:
     plain, run = run_a(harness), run_a(harness, "--gzip --string-ids")
     for column in ("count", "clusters", "gap"):
         require_close(f"C: {column}", run.primary(column), plain.primary(column), 0)
-    return [against_run("C", "A with gzip and 36-character ids", run, plain, "A's time", 2)]
+    line = against_run("C", "A with gzip and 36-character ids", run, plain, "A's time", 2)
+    return [against_release(harness, line)]
 
 
 def billion(harness: Harness) -> list[Line]:
@@ -75,7 +85,7 @@ def billion(harness: Harness) -> list[Line]:
         lines.append(Line("E", f"100M rows by {unit}", base))
         line = against_run("E", f"1,000M rows by {unit}", run, base, "100M's time", 12)
         lines.append(within_budget(line))
-    return lines
+    return [*lines[:2], *(against_release(harness, line, 2) for line in lines[2:])]
 
 
 def small_archive(harness: Harness) -> list[Line]:
@@ -86,7 +96,8 @@ def small_archive(harness: Harness) -> list[Line]:
         work = "7,272 synthetic rows with the defaults, median of 11"
     run = harness.analyze(archive, "", repeats=11)
     met = run.seconds < 0.1 and run.device.lower().startswith("cpu")
-    return [Line("F", work, run, f"`auto` chose {run.device}", "under 0.1 s, on the CPU", met)]
+    line = Line("F", work, run, f"`auto` chose {run.device}", "under 0.1 s, on the CPU", met)
+    return [against_release(harness, line, repeats=11)]
 
 
 def on_gpu(harness: Harness) -> list[Line]:
@@ -96,7 +107,7 @@ def on_gpu(harness: Harness) -> list[Line]:
     if not run.same_tables_as(run_a(harness)):
         raise RuntimeError("the GPU's tables differ from the CPU's")
     kernels = sum(seconds for phase, seconds in run.phases.items() if "resampl" in phase)
-    result, target = f"resampling {kernels:.3f} s; ", "resampling under 0.25 s; "
+    result, target = f"resampling {kernels:.3f} s", "resampling under 0.25 s"
     line = Line("G", f"A on {gpu_name()}", run, result, target, 0 < kernels < 0.25)
     return [against_peers(harness, line, ["torch"], archive_a(harness), A_REPLICATES, 5)]
 
@@ -119,18 +130,76 @@ def tenfold(harness: Harness) -> list[Line]:
     return lines
 
 
+def archive_of_study(harness: Harness) -> Path:
+    return harness.archive(10 * M, M, "--models 20 --months 24")
+
+
 def study(harness: Harness) -> list[Line]:
-    archive = harness.archive(10 * M, M, "--models 20 --months 24")
+    archive = archive_of_study(harness)
     job = "--memory 4G --device cpu"
-    slices = "--by model --period month --population 'edge@v1: abs(probability - market) > 0.05'"
-    base, run = harness.analyze(archive, job), harness.analyze(archive, f"{job} {slices}")
+    base, run = harness.analyze(archive, job), harness.analyze(archive, f"{job} {STUDY}")
     if run.whole_archive("bins") != base.whole_archive("bins"):
         raise RuntimeError("slicing changed the bins of the whole archive")
     work = "in 20 models x 24 months, with one population"
+    line = against_run("study", work, run, base, "the unsliced time", 10)
     return [
         Line("study", "10M rows, 1M questions, the defaults", base),
-        within_budget(against_run("study", work, run, base, "the unsliced time", 10)),
+        within_budget(against_release(harness, line, 2.5)),
     ]
+
+
+def models(harness: Harness) -> list[Line]:
+    whole = harness.archive(5 * M, 100_000, "--models 50")
+    thinned = whole.with_stem(f"{whole.stem}-thinned")
+    if not thinned.exists():
+        measure([sys.executable, "-m", "speed.thin", whole, thinned])
+    lines = []
+    for work, archive in (
+        ("50 models x 100,000 questions, compared", whole),
+        ("the same with a fifth of the rows missing", thinned),
+    ):
+        run = harness.analyze(archive, "--by model --compare model --device cpu")
+        line = against_release(harness, Line("models", work, run), 15, repeats=0)
+        lines.append(line.add("", "under 1 GB", run.peak_bytes < 1e9))
+    return lines
+
+
+def whole_runs_on_gpu(harness: Harness) -> list[Line]:
+    billion_rows = partial(harness.archive, 1000 * M, 10 * M, f"{BARE} --float32")
+    jobs: list[tuple[str, Callable[[], Path], str]] = [
+        (
+            "A with 100,000 replicates",
+            partial(archive_a, harness),
+            f"{A_SWEEP} --replicates 100000",
+        ),
+        (
+            "the study with 20,000",
+            partial(archive_of_study, harness),
+            f"{STUDY} --replicates 20000",
+        ),
+        ("1,000M rows by question", billion_rows, ""),
+    ]
+    if not gpu_name():
+        return [Line("H", work, None, "not measured: no GPU") for work, _, _ in jobs]
+    lines = []
+    for work, archive, job in jobs:
+        gpu, cpu = (harness.analyze(archive(), f"{job} --device {on}") for on in ("cuda", "cpu"))
+        if not gpu.same_tables_as(cpu):
+            raise RuntimeError(f"{work}: the GPU's tables differ from the CPU's")
+        ratio = cpu.seconds / gpu.seconds
+        result = f"{ratio:.2f} times as fast as the CPUs"
+        lines.append(Line("H", f"{work} on {gpu_name()}", gpu, result, "at least 3", ratio >= 3))
+    return lines
+
+
+def counts(harness: Harness) -> list[Line]:
+    """On the emulator, which is slow: try --scale 0.01 first."""
+    jobs = {
+        "A": (archive_a(harness), A_JOB),
+        "B": (archive_b(harness), B_JOB),
+        "the study": (archive_of_study(harness), f"--memory 4G {STUDY}"),
+    }
+    return [emulated(harness, work, *job) for work, job in jobs.items()]
 
 
 def ranks(harness: Harness) -> list[Line]:
@@ -156,7 +225,12 @@ CASES: dict[str, Callable[[Harness], list[Line]]] = {
     "E": billion,
     "F": small_archive,
     "G": on_gpu,
+    "H": whole_runs_on_gpu,
     "tenfold": tenfold,
     "study": study,
+    "models": models,
     "ranks": ranks,
+    "counts": counts,
+    "build": build_time,
 }
+LONG_CASES = ["E", "H", "counts", "build"]

@@ -23,6 +23,8 @@ class Run:
     seconds: float
     peak_bytes: int
     folder: Path
+    archive: Path
+    options: str
     device: str
     phases: dict[str, float]
 
@@ -58,6 +60,12 @@ class Line:
     target: str = ""
     met: bool | None = None
     peers: list[Peer] = field(default_factory=list)
+
+    def add(self, result: str, target: str, met: bool) -> "Line":
+        self.result = f"{self.result}; {result}".strip("; ")
+        self.target = f"{self.target}; {target}".lstrip("; ")
+        self.met = met and self.met is not False
+        return self
 
 
 def measure(command: Sequence[object], **variables: str) -> tuple[float, int, str]:
@@ -102,9 +110,16 @@ class Harness:
             measure([self.options.program, "simulate", "--out", path, *settings.split()])
         return path
 
-    def analyze(self, archive: Path, options: str, repeats: int = 1, ranks: int = 0) -> Run:
+    def analyze(
+        self,
+        archive: Path,
+        options: str,
+        repeats: int = 1,
+        ranks: int = 0,
+        program: Path | None = None,
+    ) -> Run:
         """The median run, with the archive in the page cache. Cases share equal runs."""
-        program = self.options.program
+        program = program or self.options.program
         launch = ["mpirun", "-n", ranks, f"{program}-mpi"] if ranks else [program]
         command = [*launch, "analyze", archive, *shlex.split(options)]
         key = repr(command)
@@ -112,11 +127,12 @@ class Harness:
             with archive.open("rb") as file:
                 while file.read(1 << 20):
                     pass
-            runs = [self.run_once(command) for _ in range(max(repeats, self.options.repeats))]
+            count = max(repeats, self.options.repeats)
+            runs = [self.run_once(command, archive, options) for _ in range(count)]
             self.finished[key] = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
         return self.finished[key]
 
-    def run_once(self, command: Sequence[object]) -> Run:
+    def run_once(self, command: Sequence[object], archive: Path, options: str) -> Run:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         seconds, peak_bytes, _ = measure(
             [*command, "--out", folder],
@@ -124,7 +140,8 @@ class Harness:
             OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
         )
         record = json.loads((folder / "run.json").read_text())
-        return Run(seconds, peak_bytes, folder, record["device"], record["phase_seconds"])
+        device, phases = record["device"], record["phase_seconds"]
+        return Run(seconds, peak_bytes, folder, archive, options, device, phases)
 
     def peers(self, names: list[str], run: Run, archive: Path, replicates: int) -> list[Peer]:
         """Has each peer do the job of `run`, and checks its answers. The fastest comes first."""
