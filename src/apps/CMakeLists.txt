@@ -11,7 +11,8 @@ add_library(calsweep_apps STATIC ${cli_sources}
   import/archive_chunks.cpp import/destination.cpp import/import.cpp import/merged_table.cpp
   import/survey.cpp
   inspect/column_profile.cpp inspect/inspect.cpp inspect/suggestion.cpp
-  simulate/archive_writer.cpp simulate/generator.cpp)
+  simulate/archive_writer.cpp simulate/daily_paths.cpp simulate/generator.cpp
+  simulate/validation.cpp)
 target_link_libraries(calsweep_apps PUBLIC calsweep_pipeline calsweep_results CLI11::CLI11)
 # CLI11 is slow to optimise, and never hot. A source with options of its own leaves a unity build.
 if(NOT CMAKE_UNITY_BUILD)

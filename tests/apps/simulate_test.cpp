@@ -151,6 +151,39 @@ TEST_F(SimulatedArchive, HoldsTheSameRowsInTheSameBytesOnAnyThreads) {
   }
 }
 
+TEST(Simulate, DailyPathsEndEarlyOnlyOnYesAndAreCalibratedOnceDue) {
+  Simulation simulation;
+  simulation.days = 10;
+  simulation.questions = 30'000;
+  simulation.models = 1;
+  simulation.not_due = 0.25;
+  simulation.decimals.reset();
+  const SimulatedRows rows = simulate(simulation);
+  const std::int64_t last = std::ranges::max(rows.time);
+  SimulatedRows fifth_days;
+  int not_due = 0, wrong_ends = 0;
+  for (std::size_t row = 0; row < rows.time.size(); ++row) {
+    const std::int64_t days_left = (rows.deadline[row] - rows.time[row]) / 86'400;
+    const bool is_due = rows.deadline[row] <= last;
+    not_due += !is_due && days_left == 10 ? 1 : 0;
+    if (is_due && days_left == 6) {
+      fifth_days.probability.push_back(rows.probability[row]);
+      fifth_days.outcome.push_back(rows.outcome[row]);
+    }
+    if (row + 1 < rows.time.size() && rows.question[row + 1] == rows.question[row]) continue;
+    const bool is_right =
+        rows.outcome[row] == 1 || (is_due ? rows.outcome[row] == 0 && days_left == 1
+                                          : rows.outcome[row] == -1 && rows.time[row] == last);
+    wrong_ends += is_right ? 0 : 1;
+  }
+  EXPECT_EQ(not_due, 7500);
+  EXPECT_EQ(wrong_ends, 0);
+  const std::vector<double>& said = fifth_days.probability;
+  EXPECT_LT(worst_z(fifth_days, said, [&](std::size_t row) { return said[row]; }), 4);
+  simulation.days = 400;
+  EXPECT_THAT([&] { simulate(simulation); }, ThrowsMessage<InputError>(HasSubstr("--months")));
+}
+
 TEST_F(SimulatedArchive, StoresStringIdsAndLeavesColumnsOut) {
   Simulation simulation;
   simulation.rows = 30;

@@ -42,7 +42,7 @@ void add_shape_options(CLI::App& command, Simulation& simulation) {
   add_count("--rows", simulation.rows, "Forecasts, such as 5000 or 1e9")
       ->default_str(std::to_string(simulation.rows));
   add_count("--questions", simulation.questions,
-            "Questions; a third of the rows by default, and 0 for independent rows");
+            "Questions; a third of the rows by default (2000 with --days); 0 for independent rows");
   command.add_flag("--uneven", simulation.uneven, "Give a few questions very many of the rows");
   command.add_flag("--shuffled", simulation.shuffled, "Scatter the rows of each question");
   command.add_option("--models", simulation.models, "Models, which take the rows in turn");
@@ -50,6 +50,32 @@ void add_shape_options(CLI::App& command, Simulation& simulation) {
   command.add_option("--months", simulation.months, "The span of the questions' times");
   command.add_option("--unresolved", simulation.unresolved, "The share of open questions");
   command.add_option("--seed", simulation.seed, "The same seed gives the same rows");
+}
+
+void add_path_options(CLI::App& command, Simulation& simulation) {
+  command.add_option("--days", simulation.days,
+                     "Forecast daily whether each question happens within this many days");
+  command.add_option(
+      "--not-due", simulation.not_due,
+      "With --days, the share of questions whose deadline is after the archive's end");
+}
+
+/// Only here is an option that was typed told apart from its default.
+void settle_path_options(const CLI::App& command, Simulation& simulation) {
+  if (!simulation.days) return;
+  constexpr const char* kOneChance =
+      "every model knows the true chance: use --slope or --shift to make them differ";
+  for (const auto& [option, reason] :
+       {std::pair{"--rows", "the paths decide the number of rows: use --questions instead"},
+        {"--uneven", "a question has rows for as long as it is open: leave it out"},
+        {"--unresolved", "the deadlines decide what is unresolved: use --not-due instead"},
+        {"--disagreement", kOneChance},
+        {"--margin", kOneChance}}) {
+    if (command.count(option) == 0) continue;
+    throw InputError(fmt::format("{} does not go with --days, since {}.", option, reason));
+  }
+  // Two places would turn the small chances near a deadline into 0, which is miscalibrated.
+  if (command.count("--decimals") == 0) simulation.decimals.reset();
 }
 
 void add_forecast_options(CLI::App& command, Simulation& simulation) {
@@ -78,7 +104,7 @@ void add_forecast_options(CLI::App& command, Simulation& simulation) {
 void add_file_options(CLI::App& command, SimulateOptions& options) {
   command
       .add_option("--without", options.format.without,
-                  "Columns to leave out: question, model, time, market")
+                  "Columns to leave out: question, model, time, deadline, market")
       ->delimiter(',')
       ->default_str("");
   command.add_flag("--float32", options.format.float32, "Store probabilities in four bytes");
@@ -99,13 +125,14 @@ void add_simulate_command(CLI::App& app) {
   command.option_defaults()->always_capture_default();
   command.add_option("--out", options->out, "The HDF5 file to write")->required();
   add_shape_options(command, options->simulation);
+  add_path_options(command, options->simulation);
   add_forecast_options(command, options->simulation);
   add_file_options(command, *options);
-  command.callback([options] {
-    write_simulated_archive(options->simulation, options->format, options->out, options->force,
-                            options->threads);
-    fmt::print("Wrote {} synthetic forecasts to {}\n", options->simulation.rows,
-               printable(options->out));
+  command.callback([options, &command] {
+    settle_path_options(command, options->simulation);
+    const std::int64_t rows = write_simulated_archive(
+        options->simulation, options->format, options->out, options->force, options->threads);
+    fmt::print("Wrote {} synthetic forecasts to {}\n", rows, printable(options->out));
   });
 }
 

@@ -8,6 +8,7 @@
 #include <limits>
 #include <memory>
 
+#include "apps/simulate/draws.hpp"
 #include "apps/simulate/generator.hpp"
 #include "results/files/chunk_filters.hpp"
 #include "results/files/hdf5_writer.hpp"
@@ -79,9 +80,19 @@ StoredColumn question_column(const RowGenerator& generator, const ArchiveFormat&
 std::vector<StoredColumn> stored_columns(const RowGenerator& generator,
                                          const ArchiveFormat& format) {
   for (const std::string& name : format.without) {
+    if (generator.has_deadlines() && name == "deadline") continue;
     if (name == "question" || name == "model" || name == "time" || name == "market") continue;
-    throw InputError(fmt::format("--without names '{}': choose from question, model, time, market.",
-                                 printable(name)));
+    throw InputError(
+        fmt::format("--without names '{}': choose from question, model, time, {}market.",
+                    printable(name), generator.has_deadlines() ? "deadline, " : ""));
+  }
+  const auto keeps = [&](const std::string& name) {
+    return std::ranges::count(format.without, name) == 0;
+  };
+  if (generator.has_deadlines() && keeps("deadline") && !keeps("time")) {
+    throw InputError(
+        "--without time leaves nothing to hold the deadlines against: keep time, or leave out "
+        "deadline too.");
   }
   const auto probabilities = [&](const char* name, double SimulatedRow::*member) {
     return format.float32 ? number_column<float>(name, H5T_NATIVE_FLOAT, member)
@@ -96,19 +107,21 @@ std::vector<StoredColumn> stored_columns(const RowGenerator& generator,
     return std::string_view(models[row.model]);
   }));
   columns.push_back(number_column<std::int64_t>("time", H5T_NATIVE_INT64, &SimulatedRow::time));
+  if (generator.has_deadlines()) {
+    columns.push_back(
+        number_column<std::int64_t>("deadline", H5T_NATIVE_INT64, &SimulatedRow::deadline));
+  }
   columns.push_back(probabilities("market", &SimulatedRow::market));
-  std::erase_if(columns, [&](const StoredColumn& column) {
-    return std::ranges::count(format.without, column.name) > 0;
-  });
+  std::erase_if(columns, [&](const StoredColumn& column) { return !keeps(column.name); });
   return columns;
 }
 
 class ArchiveWriter {
  public:
   ArchiveWriter(const Simulation& simulation, const ArchiveFormat& format, const fs::path& path)
-      : rows_(simulation.rows),
+      : generator_(simulation),
+        rows_(generator_.rows()),
         gzip_(format.gzip),
-        generator_(simulation),
         columns_(stored_columns(generator_, format)),
         file_(path) {
     file_.add_attribute(file_.root(), kSyntheticAttribute, "made by calsweep simulate");
@@ -117,13 +130,14 @@ class ArchiveWriter {
     if (gzip_) layout = {layout.rows, static_cast<std::uint64_t>(block_rows(0)), kGzipLevel};
     for (const StoredColumn& column : columns_) {
       datasets_.push_back(file_.add_dataset(file_.root(), column.name, column.type.get(), layout));
-      if (column.name != "time") continue;
+      if (column.name != "time" && column.name != "deadline") continue;
       file_.add_attribute(datasets_.back().get(), "units", "seconds since 1970-01-01");
     }
   }
 
   /// In each round one task writes the last round's blocks while the others make the next.
-  void write(int threads) {
+  /// Returns the number of rows.
+  std::int64_t write(int threads) {
     const std::int64_t blocks = (rows_ + kBlockRows - 1) / kBlockRows;
     const std::int64_t batch = std::min(4 * threads, 64);
     std::vector<Block> making;
@@ -138,6 +152,7 @@ class ArchiveWriter {
     }
     for (runtime::Hdf5Handle& dataset : datasets_) file_.close(dataset);
     file_.finish();
+    return rows_;
   }
 
  private:
@@ -172,9 +187,9 @@ class ArchiveWriter {
     }
   }
 
+  RowGenerator generator_;
   std::int64_t rows_;
   bool gzip_;
-  RowGenerator generator_;
   std::vector<StoredColumn> columns_;
   results::Hdf5Writer file_;
   std::vector<runtime::Hdf5Handle> datasets_;
@@ -195,19 +210,21 @@ void check_destination(const fs::path& file, bool replace) {
 
 }  // namespace
 
-void write_simulated_archive(const Simulation& simulation, const ArchiveFormat& format,
-                             const fs::path& file, bool replace, int threads) {
+std::int64_t write_simulated_archive(const Simulation& simulation, const ArchiveFormat& format,
+                                     const fs::path& file, bool replace, int threads) {
   results::prepare_hdf5();
   const fs::path destination = results::resolve_destination(file);
   check_destination(destination, replace);
   const results::StagingFolder staging(destination);
   const fs::path staged = staging.path() / destination.filename();
-  ArchiveWriter(simulation, format, staged).write(threads > 0 ? threads : omp_get_max_threads());
+  const std::int64_t rows = ArchiveWriter(simulation, format, staged)
+                                .write(threads > 0 ? threads : omp_get_max_threads());
   std::error_code error;
   fs::create_directories(destination.parent_path(), error);
   if (!error) fs::rename(staged, destination, error);
   if (error) results::throw_write_error(destination, error.message());
   staging.remove_abandoned();
+  return rows;
 }
 
 }  // namespace calsweep::apps

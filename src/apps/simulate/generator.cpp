@@ -6,76 +6,19 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
-#include <cstdio>
 
+#include "apps/simulate/draws.hpp"
+#include "apps/simulate/validation.hpp"
 #include "calsweep/error.hpp"
-#include "core/printable.hpp"
 
 namespace calsweep::apps {
 namespace {
 
-constexpr std::uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
-
-enum class Draw : std::uint64_t { outcome, time, market, row, count };
-
-/// Two uniform numbers inside (0, 1).
-std::pair<double, double> uniforms(std::uint64_t key, std::int64_t index, Draw draw) {
-  const std::uint64_t counter =
-      index * static_cast<std::uint64_t>(Draw::count) + static_cast<std::uint64_t>(draw);
-  const std::uint64_t bits = mix_bits(key + counter * kGoldenRatio);
-  const auto unit = [](std::uint32_t half) { return (half + 0.5) * 0x1p-32; };
-  return {unit(bits >> 32), unit(bits)};
-}
+constexpr std::int64_t kSecondsInDay = 86'400;
 
 /// A symmetric step from `rank`, reflected at 0 and 1, which keeps a uniform rank uniform.
 double wander(double rank, double uniform, double reach) {
   return 1 - std::abs(1 - std::abs(rank + reach * (2 * uniform - 1)));
-}
-
-template <class Number>
-void require_within(std::string_view option, Number value, std::type_identity_t<Number> low,
-                    std::type_identity_t<Number> high) {
-  if (value >= low && value <= high) return;
-  throw InputError(
-      fmt::format("--{} is {}: give a value from {} to {}.", option, value, low, high));
-}
-
-void require_each_within(std::string_view option, const std::vector<double>& values, int models,
-                         double low, double high) {
-  if (values.empty() || std::ssize(values) > models) {
-    throw InputError(fmt::format("--{} has {} values: give one, or one for each of the {} models.",
-                                 option, values.size(), models));
-  }
-  for (const double value : values) require_within(option, value, low, high);
-}
-
-const Simulation& validated(const Simulation& settings) {
-  require_within("rows", settings.rows, 1, 1'000'000'000'000);
-  require_within("questions", settings.questions.value_or(0), 0, settings.rows);
-  require_within("models", settings.models, 1, 100'000);
-  require_within("months", settings.months, 1, 1200);
-  require_within("decimals", settings.decimals.value_or(1), 1, 9);
-  require_within("base-rate", settings.base_rate, 1e-6, 1 - 1e-6);
-  require_within("disagreement", settings.disagreement, 0, 1);
-  require_each_within("slope", settings.slope, settings.models, 0.01, 100);
-  require_each_within("shift", settings.shift, settings.models, -20, 20);
-  require_each_within("margin", settings.margin, settings.models, 0, 0.5);
-  require_within("regime-shift", settings.regime_shift, -20, 20);
-  require_within("regime-month", settings.regime_month, 1, settings.months);
-  require_within("unresolved", settings.unresolved, 0, 1);
-  return settings;
-}
-
-std::chrono::year_month_day parse_start(const std::string& text) {
-  int year = 0;
-  unsigned month = 0;
-  unsigned day = 0;
-  char rest = 0;
-  const bool read = std::sscanf(text.c_str(), "%4d-%2u-%2u%c", &year, &month, &day, &rest) == 3;
-  const auto date = std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day);
-  if (read && date.ok() && year >= 1000) return date;
-  throw InputError(
-      fmt::format("--start is '{}': give a date such as 2025-01-01.", printable(text)));
 }
 
 }  // namespace
@@ -105,6 +48,15 @@ RowGenerator::RowGenerator(const Simulation& simulation)
   end_ = month_start(settings_.months);
   regime_begin_ = month_start(settings_.regime_month - 1);
   regime_end_ = month_start(settings_.regime_month);
+  if (!settings_.days) return;
+  const DailyPaths& paths = paths_.emplace(settings_, key_, (end_ - begin_) / kSecondsInDay);
+  questions_ = paths.questions();
+  settings_.rows = paths.size() * settings_.models;
+  if (settings_.rows > kMostSimulatedRows) {
+    throw InputError(fmt::format(
+        "These paths have {} rows, and the limit is 1e12: lower --questions, --days or --models.",
+        settings_.rows));
+  }
 }
 
 RowGenerator::Forecaster RowGenerator::forecaster(double margin, double slope, double shift) const {
@@ -155,12 +107,22 @@ double RowGenerator::forecast(const Forecaster& who, bool happened, double rank,
   const double low = who.lowest + missed * (1 - 2 * base_rate_);
   const double high = low + 2 * (base_rate_ - who.lowest);
   const double on_outcome = std::sqrt(low * low + rank * (high * high - low * low));
-  double probability = std::abs(missed - on_outcome);
+  return stated(who, std::abs(missed - on_outcome), extra_shift);
+}
+
+/// What a forecaster says when the truth is `chance`.
+double RowGenerator::stated(const Forecaster& who, double chance, double extra_shift) const {
+  double probability = chance;
   if (const double shift = who.shift + extra_shift; shift != 0 || who.slope != 1) {
     const double logit = std::log(probability / (1 - probability));
     probability = 1 / (1 + std::exp((shift - logit) / who.slope));
   }
   return steps_ > 0 ? std::rint(probability * steps_) / steps_ : probability;
+}
+
+double RowGenerator::regime_shift_at(std::int64_t time) const {
+  return settings_.regime_shift *
+         static_cast<double>((time >= regime_begin_) & (time < regime_end_));
 }
 
 SimulatedRow RowGenerator::make_row(std::int64_t row) const {
@@ -170,8 +132,7 @@ SimulatedRow RowGenerator::make_row(std::int64_t row) const {
   const bool happened = outcome_draw < base_rate_;
   const std::int64_t time =
       begin_ + static_cast<std::int64_t>(time_draw * static_cast<double>(end_ - begin_));
-  const double regime_shift =
-      settings_.regime_shift * static_cast<double>((time >= regime_begin_) & (time < regime_end_));
+  const double regime_shift = regime_shift_at(time);
   const auto own_rank = [&, shared = rank](std::int64_t index, Draw draw) {
     return wander(shared, uniforms(key_, index, draw).first, settings_.disagreement);
   };
@@ -185,10 +146,25 @@ SimulatedRow RowGenerator::make_row(std::int64_t row) const {
       .outcome = static_cast<std::int8_t>(resolved_draw < settings_.unresolved ? -1 : happened)};
 }
 
+SimulatedRow RowGenerator::make_path_row(const DailyPaths& paths, std::int64_t row) const {
+  const PathDay today = paths.at(row / settings_.models);
+  const std::int64_t time = begin_ + today.day * kSecondsInDay;
+  const auto model = static_cast<std::int32_t>(row % settings_.models);
+  return {.probability = stated(models_[model], today.chance, regime_shift_at(time)),
+          .market = stated(market_, today.chance, 0),
+          .question = today.question,
+          .time = time,
+          .deadline = begin_ + today.deadline * kSecondsInDay,
+          .model = model,
+          .outcome = today.outcome};
+}
+
 void RowGenerator::fill(std::int64_t first, std::span<SimulatedRow> rows) const {
   // Two loops, so that the shuffle's mispredicted branches do not stall the arithmetic.
   for (SimulatedRow& row : rows) row.question = settings_.shuffled ? shuffled(first++) : first++;
-  for (SimulatedRow& row : rows) row = make_row(row.question);
+  for (SimulatedRow& row : rows) {
+    row = paths_ ? make_path_row(*paths_, row.question) : make_row(row.question);
+  }
 }
 
 Forecasts SimulatedRows::forecasts() const& {
@@ -198,12 +174,13 @@ Forecasts SimulatedRows::forecasts() const& {
                        {"time", std::span(time)},
                        {"market", std::span(market)}};
   if (!question.empty()) columns.push_back({"question", std::span(question)});
+  if (!deadline.empty()) columns.push_back({"deadline", std::span(deadline)});
   return columns;
 }
 
 SimulatedRows simulate(const Simulation& simulation) {
   const RowGenerator generator(simulation);
-  std::vector<SimulatedRow> rows(simulation.rows);
+  std::vector<SimulatedRow> rows(generator.rows());
   generator.fill(0, rows);
   SimulatedRows columns;
   for (const SimulatedRow& row : rows) {
@@ -212,6 +189,7 @@ SimulatedRows simulate(const Simulation& simulation) {
     if (generator.has_questions()) columns.question.push_back(row.question);
     columns.model.push_back(generator.model_names()[row.model]);
     columns.time.push_back(row.time);
+    if (generator.has_deadlines()) columns.deadline.push_back(row.deadline);
     columns.market.push_back(row.market);
   }
   return columns;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "apps/simulate/daily_paths.hpp"
 #include "apps/simulate/simulate.hpp"
 
 namespace calsweep::apps {
@@ -15,21 +17,16 @@ struct SimulatedRow {
   double market;
   std::int64_t question;
   std::int64_t time;
+  std::int64_t deadline = 0;  ///< Of daily paths only.
   std::int32_t model;
   std::int8_t outcome;
 };
 
-/// The finaliser of SplitMix64 (Steele, Lea and Flood 2014): a bijection that looks random.
-constexpr std::uint64_t mix_bits(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xBF58'476D'1CE4'E5B9;
-  bits = (bits ^ bits >> 27) * 0x94D0'49BB'1331'11EB;
-  return bits ^ bits >> 31;
-}
-
 /// A question's outcome is drawn first, at the base rate. A true chance t that is uniform around
 /// the base rate then has a density proportional to t if the event happened, and to 1 - t if not.
 /// Drawing each row's t from that density makes it calibrated, however many rows share the outcome.
-/// Rounding keeps it so, since t is uniform over each whole step.
+/// Rounding keeps it so, since t is uniform over each whole step. With `days`, the true chances
+/// come from DailyPaths instead.
 class RowGenerator {
  public:
   /// Throws InputError if the settings are wrong.
@@ -37,6 +34,8 @@ class RowGenerator {
 
   void fill(std::int64_t first, std::span<SimulatedRow> rows) const;
 
+  [[nodiscard]] std::int64_t rows() const { return settings_.rows; }
+  [[nodiscard]] bool has_deadlines() const { return paths_.has_value(); }
   [[nodiscard]] bool has_questions() const { return settings_.questions != 0; }
   [[nodiscard]] std::int64_t questions() const { return questions_; }
   /// All have one length.
@@ -54,7 +53,10 @@ class RowGenerator {
   [[nodiscard]] std::int64_t question_of(std::int64_t row) const;
   [[nodiscard]] double forecast(const Forecaster& who, bool happened, double rank,
                                 double extra_shift) const;
+  [[nodiscard]] double stated(const Forecaster& who, double chance, double extra_shift) const;
+  [[nodiscard]] double regime_shift_at(std::int64_t time) const;
   [[nodiscard]] SimulatedRow make_row(std::int64_t row) const;
+  [[nodiscard]] SimulatedRow make_path_row(const DailyPaths& paths, std::int64_t row) const;
 
   Simulation settings_;
   std::int64_t questions_;
@@ -68,6 +70,7 @@ class RowGenerator {
   std::int64_t end_ = 0;
   std::int64_t regime_begin_ = 0;
   std::int64_t regime_end_ = 0;
+  std::optional<DailyPaths> paths_;
 };
 
 }  // namespace calsweep::apps

@@ -11,6 +11,8 @@
 
 namespace calsweep::apps {
 
+inline constexpr std::int64_t kDefaultPathQuestions = 2000;
+
 /// The rows of a question share its outcome, time and market price. Their forecasts differ, and a
 /// forecast p comes true with the chance logistic(slope * logit(p) + shift). With the default slope
 /// and shift that is exactly p, rounded or not. Each member is the option of the same name.
@@ -33,6 +35,11 @@ struct Simulation {
   int regime_month = 1;              ///< That month, counted from 1.
   double unresolved = 0;             ///< The share of questions with no outcome yet.
   std::uint64_t seed = 0;
+  /// Makes daily paths: each question may happen within this many days, and each model forecasts it
+  /// daily until then. `rows`, `uneven`, `disagreement`, `margin` and `unresolved` do not apply.
+  std::optional<int> days;
+  /// The share of paths whose deadline is after the archive's end. By default they open evenly.
+  std::optional<double> not_due;
 };
 
 /// Rows in memory. Independent rows have no `question`.
@@ -40,9 +47,10 @@ struct SimulatedRows {
   std::vector<double> probability;
   std::vector<std::int8_t> outcome;  ///< -1 if unresolved.
   std::vector<std::int64_t> question;
-  std::vector<std::string> model;  ///< "m1", or "m01" and so on among ten or more.
-  std::vector<std::int64_t> time;  ///< Unix seconds.
-  std::vector<double> market;      ///< Always calibrated.
+  std::vector<std::string> model;      ///< "m1", or "m01" and so on among ten or more.
+  std::vector<std::int64_t> time;      ///< Unix seconds.
+  std::vector<std::int64_t> deadline;  ///< Likewise, for daily paths.
+  std::vector<double> market;          ///< Always calibrated.
 
   /// A view of these columns under their names.
   [[nodiscard]] Forecasts forecasts() const&;
@@ -53,7 +61,7 @@ struct SimulatedRows {
 SimulatedRows simulate(const Simulation& simulation);
 
 struct ArchiveFormat {
-  std::vector<std::string> without;  ///< Any of question, model, time and market.
+  std::vector<std::string> without;  ///< Any of question, model, time, deadline and market.
   bool float32 = false;
   bool string_ids = false;  ///< Questions as 36 characters, in the form of a UUID.
   bool gzip = false;        ///< With the shuffle filter.
@@ -61,7 +69,8 @@ struct ArchiveFormat {
 
 /// Streams the same rows into an HDF5 file, which appears whole or not at all. Its bytes do not
 /// depend on `threads` (0: all). `replace` replaces an earlier synthetic archive, and nothing else.
-void write_simulated_archive(const Simulation& simulation, const ArchiveFormat& format,
-                             const std::filesystem::path& file, bool replace, int threads);
+/// Returns the number of rows.
+std::int64_t write_simulated_archive(const Simulation& simulation, const ArchiveFormat& format,
+                                     const std::filesystem::path& file, bool replace, int threads);
 
 }  // namespace calsweep::apps
