@@ -3,7 +3,9 @@ find_package(benchmark REQUIRED)
 add_executable(kernels_bench kernels_bench.cpp)
 target_link_libraries(kernels_bench PRIVATE calsweep_engine benchmark::benchmark_main)
 
-add_executable(coverage_study coverage_study.cpp)
-target_link_libraries(coverage_study PRIVATE calsweep_coverage_worlds)
+foreach(study coverage_study market_study)
+  add_executable(${study} ${study}.cpp)
+  target_link_libraries(${study} PRIVATE calsweep_coverage_worlds)
+endforeach()
 
 add_subdirectory(reading)

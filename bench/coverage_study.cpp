@@ -1,20 +1,14 @@
-// Prints the tables of coverage, widths and rejections in docs/methods.md.
+// Prints the tables of coverage, widths and rejections in docs/validation.md.
 // Usage: coverage_study [ARCHIVES]
-#include <fmt/format.h>
-
 #include <cstdlib>
-#include <thread>
 
-#include "runtime/parallel.hpp"
+#include "bench/study_table.hpp"
 #include "tests/engine/coverage_worlds.hpp"
 #include "tests/engine/rival_worlds.hpp"
 
 namespace {
 
-using calsweep::test::Forecaster;
-using calsweep::test::Measured;
-using calsweep::test::World;
-using Figures = std::map<std::string, double>;
+using namespace calsweep::test;
 
 const std::vector<std::pair<std::string, World>> kWorlds = {
     {"50 rows", {Forecaster::same, 50, 1}},
@@ -37,26 +31,9 @@ const std::vector<std::pair<std::string, World>> kWorlds = {
     {"slope 0.6, 12 time blocks", {Forecaster::blocks, 12, 500, false, 0.6}},
 };
 
-std::string percent_text(double share) { return fmt::format("{:.1f}", 100 * share); }
-std::string ratio_text(double ratio) { return fmt::format("{:.2f}", ratio); }
-
-void print_table(const std::vector<Measured>& measured, Figures Measured::*kind,
-                 std::string (*text_of)(double), const std::vector<std::string>& columns) {
-  fmt::print("\n| synthetic archive | {} |\n|---|{}|\n", fmt::join(columns, " | "),
-             fmt::join(std::vector<std::string>(columns.size(), "--:"), "|"));
-  for (std::size_t world = 0; world < kWorlds.size(); ++world) {
-    fmt::print("| {} |", kWorlds[world].first);
-    const Figures& figures = measured[world].*kind;
-    for (const std::string& column : columns) {
-      fmt::print(" {} |", figures.contains(column) ? text_of(figures.at(column)) : "");
-    }
-    fmt::print("\n");
-  }
-}
-
 void print_rivals(int archives) {
-  using enum calsweep::test::Rival;
-  const std::vector<std::pair<std::string, calsweep::test::RivalWorld>> worlds = {
+  using enum Rival;
+  const std::vector<std::pair<std::string, RivalWorld>> worlds = {
       {"logit + 0.5, 300 questions x 30 days", {biased, 300, 30}},
       {"logit + 0.5, 30 questions x 30 days", {biased, 30, 30}},
       {"logit x 4, 300 questions x 30 days", {extreme, 300, 30}},
@@ -75,19 +52,15 @@ void print_rivals(int archives) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const int archives = argc > 1 ? std::atoi(argv[1]) : 1000;
-  std::vector<Measured> measured(kWorlds.size());
-  calsweep::runtime::parallel_for(
-      kWorlds.size(), static_cast<int>(std::thread::hardware_concurrency()),
-      [&](std::size_t world, int) {
-        measured[world] = measure_coverage(kWorlds[world].second, archives, 512);
-      });
+  const StudyTable table(
+      kWorlds, [&](const World& world) { return measure_coverage(world, archives, 512); });
   fmt::print("Coverage, widths and rejections in {} archives, each with 512 replicates.\n",
              archives);
   const std::vector<std::string> intervals = {
       "rate",      "band", "ece", "brier", "log_score", "paired brier", "paired log_score",
       "paired ece"};
-  print_table(measured, &Measured::shares, percent_text, intervals);
-  print_table(measured, &Measured::widths, ratio_text, intervals);
-  print_table(measured, &Measured::shares, percent_text, {"p_value", "ks_p", "kuiper_p", "z"});
+  table.print_shares(intervals);
+  table.print_widths(intervals);
+  table.print_shares({"p_value", "ks_p", "kuiper_p", "z"});
   print_rivals(archives);
 }

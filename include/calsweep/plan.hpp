@@ -46,6 +46,9 @@ struct Plan {
   bool recalibrate = false;
   std::string question;  ///< Empty: question or question_id, else the column of the clusters.
   std::vector<std::string> pair_by;  ///< Empty: the question, and the day where both sides have it.
+  std::string deadline;              ///< Empty: every outcome that is known counts.
+  std::string as_of;    ///< A date or a time. Empty: the latest value of the time column.
+  std::string fail_if;  ///< The slices that meet it are listed in `RunRecord::failed_slices`.
 };
 
 }  // namespace calsweep

@@ -78,7 +78,7 @@ void merge_entries(std::vector<Entry>& entries, std::vector<Entry> more);
 /// One cluster's entries in one slice.
 struct ClusterInSlice {
   std::uint64_t hash;
-  Time earliest;  ///< Of its resolved forecasts in any slice.
+  Time earliest;  ///< The deadline, or else the time, of its resolved forecasts in any slice.
   std::uint32_t slice;
   IndexRange entries;
 };

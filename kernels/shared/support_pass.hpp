@@ -1,7 +1,7 @@
 // Counts how a slice's rows fall into clusters: in the whole slice, and in each bin of every rule.
 #pragma once
 
-#include "kernels/shared/entries.hpp"
+#include "kernels/shared/residual_sums.hpp"
 
 namespace calsweep::kernels {
 
@@ -35,8 +35,8 @@ struct TotalCounts {
 /// Sums over a slice's clusters.
 struct ClusterCounts {
   std::uint64_t clusters;
+  std::uint64_t with_both_outcomes;
   WideCounter size_squares;
-  WideCounter mixed_pairs;  ///< Pairs of an event and a non-event in one cluster.
   WideCounter z_term_squares;
   WideCounter z_root_squares;
 
@@ -44,7 +44,7 @@ struct ClusterCounts {
                                         std::int64_t z_term, std::int64_t z_root) {
     add(clusters, 1);
     add(size_squares, Int128{size} * size);
-    add(mixed_pairs, Int128{events} * (size - events));
+    add(with_both_outcomes, events > 0 && events < size ? 1 : 0);
     add(z_term_squares, Int128{z_term} * z_term);
     add(z_root_squares, Int128{z_root} * z_root);
   }
@@ -73,13 +73,14 @@ struct SupportPass {
   const std::uint32_t* range_of_cell;
   const RangeBins* range_bins;
   const ZTerms* z_terms;
+  ResidualLists residuals;
   std::uint32_t ranges, totals, slices;
   std::uint64_t cell_pairs, half_seed;
 
   static bool needs_times() { return false; }
 
   /// The counters are an Overlap for each range, the tables of CellPair, TotalCounts, and
-  /// ClusterCounts for each slice.
+  /// ClusterCounts and ResidualCounts for each slice.
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t first_pair_counter() const {
     return counters_in<Overlap>(ranges);
   }
@@ -89,8 +90,11 @@ struct SupportPass {
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t first_slice_counter() const {
     return first_total_counter() + counters_in<TotalCounts>(totals);
   }
-  [[nodiscard]] std::uint64_t counters() const {
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t first_residual_counter() const {
     return first_slice_counter() + counters_in<ClusterCounts>(slices);
+  }
+  [[nodiscard]] std::uint64_t counters() const {
+    return first_residual_counter() + counters_in<ResidualCounts>(slices);
   }
 
   CALSWEEP_HOST_DEVICE void operator()(const Entries& entries, const ClusterInSlice& cluster,
@@ -117,6 +121,9 @@ struct SupportPass {
     }
     reinterpret_cast<ClusterCounts*>(counters + first_slice_counter())[cluster.slice].add_cluster(
         size, events, z_term, z_root);
+    residuals.count(
+        entries, cluster,
+        reinterpret_cast<ResidualCounts*>(counters + first_residual_counter())[cluster.slice]);
 
     const SupportSlice place = slice_places[cluster.slice];
     constexpr std::uint32_t kPairsInOverlap = 6;

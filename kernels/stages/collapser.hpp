@@ -56,7 +56,7 @@ struct KeysOfEntries {
     const IndexRange own = slices.of(row.atom);
     if (own.size == 0 && earlinesses == nullptr) return;
     const std::uint64_t cluster = number_of_slot[slot_of_row[at]];
-    if (earlinesses != nullptr) raise_to(earlinesses[cluster], earliness(row.time));
+    if (earlinesses != nullptr) raise_to(earlinesses[cluster], earliness(row.deadline));
     std::uint64_t* key = keys + (rows.format.atom ? fetch_add(*count, own.size) : at);
     for (std::uint32_t member = own.first; member < own.end(); ++member) {
       *key++ = cluster << total_bits | cells.total_of(slices.members[member], row.key);

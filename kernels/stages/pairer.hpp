@@ -12,7 +12,6 @@ namespace calsweep::kernels {
 struct ListPairedRows {
   /// Days count from 2^22 days before 1970, which is before any time that can be read.
   static constexpr int kDayBits = 23;
-  static constexpr Time kDay = 86'400'000'000;
 
   LoadedRows rows;
   SliceMap slices;
@@ -25,7 +24,7 @@ struct ListPairedRows {
     const IndexRange own = slices.of(row.atom);
     if (own.size == 0) return;
     const auto day = static_cast<std::uint32_t>(
-        row.time == kNoTime ? 0 : (row.time + (kDay << (kDayBits - 1))) / kDay);
+        row.time == kNoTime ? 0 : (row.time + (kTimeInDay << (kDayBits - 1))) / kTimeInDay);
     ListedRow* next = listed + fetch_add(*count, own.size);
     for (std::uint32_t member = own.first; member < own.end(); ++member) {
       const std::uint32_t slice = slices.members[member];

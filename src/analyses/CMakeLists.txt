@@ -4,6 +4,9 @@ add_library(calsweep_analyses STATIC
   compare/pair_rows.cpp
   recalibration/coarse_cells.cpp recalibration/held_out_scores.cpp recalibration/maps.cpp
   recalibration/recalibrate.cpp recalibration/split.cpp recalibration/trial.cpp
+  verdict/calibration_test.cpp verdict/open_rows.cpp verdict/verdict.cpp
+  verdict/verdict_findings.cpp
+  assumptions/dependent_clusters.cpp assumptions/shared_outcomes.cpp
   findings/findings.cpp findings/gap_scan.cpp findings/support_findings.cpp
   findings/unpaired_finding.cpp)
 target_link_libraries(calsweep_analyses PUBLIC calsweep_engine)

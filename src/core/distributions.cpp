@@ -6,6 +6,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/gamma.hpp>
 #include <charconv>
 #include <cmath>
 #include <numbers>
@@ -123,6 +124,14 @@ Interval Level::clopper_pearson(double rate, double count) const {
 double student_p_value(double t, double freedom) {
   if (std::isnan(t)) return t;
   return std::isinf(t) ? 0 : ten_digits(2 * math::cdf(Student(freedom), -std::fabs(t)));
+}
+
+double normal_p_value(double z) {
+  return ten_digits(std::erfc(std::fabs(z) / std::numbers::sqrt2));
+}
+
+double chi_squared_p_value(double statistic, double freedom) {
+  return ten_digits(math::gamma_q(freedom / 2, statistic / 2, InDoubles()));
 }
 
 double ks_p_value(double statistic) {

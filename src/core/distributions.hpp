@@ -34,6 +34,9 @@ class Level {
 
 /// The chance that |t| is larger.
 double student_p_value(double t, double freedom);
+double normal_p_value(double z);
+/// The chance that chi-squared is larger.
+double chi_squared_p_value(double statistic, double freedom);
 /// The chances that Brownian motion on [0, 1] has a larger greatest size, and a larger range.
 double ks_p_value(double statistic);
 double kuiper_p_value(double statistic);

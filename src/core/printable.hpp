@@ -1,6 +1,8 @@
 // Text from a file, made safe to show.
 #pragma once
 
+#include <algorithm>
+#include <cctype>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -44,6 +46,19 @@ inline std::string printable(std::string_view text) {
     text.remove_prefix(character.size());
   }
   return safe;
+}
+
+/// Quoted for a shell, if it must be.
+inline std::string shell_word(std::string_view text) {
+  const auto is_safe = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+./,:=").find(letter) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_safe)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : printable(text))
+    word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + "'";
 }
 
 }  // namespace calsweep::inline core

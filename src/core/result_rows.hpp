@@ -81,6 +81,12 @@ struct RuleRow {
   }
 };
 
+namespace verdicts {
+inline constexpr std::string_view kMiscalibrated = "miscalibrated", kUnfinished = "unfinished",
+                                  kNoGapShown = "no gap shown",
+                                  kTooFewClusters = "too few clusters";
+}  // namespace verdicts
+
 struct SliceRow {
   static constexpr const char* kTable = "slices";
   std::int64_t rows = 0, resolved = 0, unresolved = 0, missing = 0, invalid = 0;
@@ -96,6 +102,17 @@ struct SliceRow {
   double mcb = kNoValue, dsc = kNoValue, smooth_ece = kNoValue;
   double ks = kNoValue, ks_p = kNoValue, kuiper = kNoValue, kuiper_p = kNoValue;
   double spiegelhalter_z = kNoValue, auc = kNoValue;
+  std::int64_t not_due = 0;
+  double calibration_p = kNoValue, calibration_p_adjusted = kNoValue;
+  std::string_view verdict = verdicts::kTooFewClusters;
+  double mean_gap = kNoValue, mean_gap_low = kNoValue, mean_gap_high = kNoValue;
+  double slope = kNoValue, slope_low = kNoValue, slope_high = kNoValue;
+  double intercept = kNoValue, intercept_low = kNoValue, intercept_high = kNoValue;
+  double detectable_gap = kNoValue;
+  /// No column: what the verdict found, as in "leans YES, and was certain and wrong 27 times".
+  std::string faults = {};
+
+  [[nodiscard]] bool is_only_certain_and_wrong() const { return faults.starts_with("was"); }
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(rows), CALSWEEP_COLUMN(resolved), CALSWEEP_COLUMN(unresolved);
@@ -108,7 +125,12 @@ struct SliceRow {
     CALSWEEP_COLUMN(replicates_used), CALSWEEP_COLUMN(mcb), CALSWEEP_COLUMN(dsc);
     CALSWEEP_COLUMN(smooth_ece), CALSWEEP_COLUMN(ks), CALSWEEP_COLUMN(ks_p);
     CALSWEEP_COLUMN(kuiper), CALSWEEP_COLUMN(kuiper_p), CALSWEEP_COLUMN(spiegelhalter_z);
-    CALSWEEP_COLUMN(auc);
+    CALSWEEP_COLUMN(auc), CALSWEEP_COLUMN(not_due), CALSWEEP_COLUMN(calibration_p);
+    CALSWEEP_COLUMN(calibration_p_adjusted), CALSWEEP_COLUMN(verdict);
+    CALSWEEP_COLUMN(mean_gap), CALSWEEP_COLUMN(mean_gap_low), CALSWEEP_COLUMN(mean_gap_high);
+    CALSWEEP_COLUMN(slope), CALSWEEP_COLUMN(slope_low), CALSWEEP_COLUMN(slope_high);
+    CALSWEEP_COLUMN(intercept), CALSWEEP_COLUMN(intercept_low), CALSWEEP_COLUMN(intercept_high);
+    CALSWEEP_COLUMN(detectable_gap);
   }
 };
 
@@ -157,8 +179,14 @@ struct ComparisonRow {
 struct FindingKind {
   std::string_view name;
   std::string_view title;
-  bool is_gap = false;  ///< Otherwise it is a caution about the data.
+  enum class Role : std::uint8_t {
+    caution,  ///< About the data.
+    gap,
+    verdict,  ///< What made the slice's verdict.
+    doubt,    ///< It puts the verdict in doubt, and is told beside it.
+  } role = Role::caution;
 
+  [[nodiscard]] constexpr bool is_gap() const { return role == Role::gap || role == Role::verdict; }
   bool operator==(const FindingKind&) const = default;
 };
 

@@ -17,6 +17,7 @@ struct Row {
   std::uint64_t cluster = 0;   ///< The hash of its label.
   std::uint64_t question = 0;  ///< The same. It is the cluster's, unless the format holds it.
   Time time = kNoTime;
+  Time deadline = kNoTime;  ///< It is the time, unless the format holds it.
 };
 
 /// Which members of a row are stored, as 32-bit words. A member that is left out costs nothing.
@@ -25,9 +26,11 @@ struct RowFormat {
   bool cluster = false;
   bool question = false;
   bool time = false;
+  bool deadline = false;
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE constexpr std::uint32_t words() const {
-    return 1 + (atom ? 1 : 0) + (cluster ? 2 : 0) + (question ? 2 : 0) + (time ? 2 : 0);
+    return 1 + (atom ? 1 : 0) + (cluster ? 2 : 0) + (question ? 2 : 0) + (time ? 2 : 0) +
+           (deadline ? 2 : 0);
   }
 
   CALSWEEP_HOST_DEVICE void write(const Row& row, std::uint32_t* words) const {
@@ -40,6 +43,7 @@ struct RowFormat {
     if (cluster) put(row.cluster);
     if (question) put(row.question);
     if (time) put(static_cast<std::uint64_t>(row.time));
+    if (deadline) put(static_cast<std::uint64_t>(row.deadline));
   }
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE Row read(const std::uint32_t* words) const {
@@ -53,6 +57,7 @@ struct RowFormat {
     if (cluster) row.cluster = take();
     row.question = question ? take() : row.cluster;
     if (time) row.time = static_cast<Time>(take());
+    row.deadline = deadline ? static_cast<Time>(take()) : row.time;
     return row;
   }
 };

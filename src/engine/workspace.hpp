@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "input/source/read_options.hpp"
 #include "kernels/backend.hpp"
 #include "runtime/budget.hpp"
 #include "runtime/monitor.hpp"
@@ -18,6 +19,12 @@ struct Host {
   runtime::Monitor& monitor;
   runtime::Budget budget;
   std::filesystem::path spill_folder;
+
+  /// For reading this rank's share of an archive.
+  [[nodiscard]] input::ReadOptions read_options() const {
+    return {budget.threads, budget.chunk_rows, [this](double done) { monitor.progress(done); },
+            team.rank(), team.size()};
+  }
 };
 
 /// A host with its device.

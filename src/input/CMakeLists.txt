@@ -8,7 +8,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET GLOBAL libdeflate libzstd blosc libxxhash)
 
 add_library(calsweep_input STATIC
-  archive.cpp checksum.cpp
+  archive.cpp checksum.cpp label_sample.cpp
   source/column.cpp source/column_names.cpp source/input_file.cpp source/outcomes.cpp
   source/settings.cpp source/source.cpp source/time_scale.cpp source/time_text.cpp
   formats/array_source.cpp formats/open_source.cpp

@@ -6,6 +6,7 @@
 
 #include "input/source/settings.hpp"
 #include "runtime/grant.hpp"
+#include "slicing/deadlines.hpp"
 
 namespace calsweep::pipeline {
 namespace {
@@ -48,9 +49,24 @@ std::vector<Rule> checked_rules(const Plan& plan, const Resources& resources) {
 }
 
 std::vector<input::ListedColumn> columns_for(const Plan& plan, const ArchiveSource& source) {
-  if (!slicing::Slicer::needs_columns(plan)) return {};
   return std::visit([&](const auto& input) { return input::list_columns(input, plan.input); },
                     source);
+}
+
+std::unique_ptr<input::Archive> open_with(const ArchiveSource& source, const InputPlan& plan,
+                                          const input::ExtraColumns& extra) {
+  return std::visit([&](const auto& input) { return input::open_archive(input, plan, extra); },
+                    source);
+}
+
+/// A column of times that the user did not ask for is no reason to refuse the archive.
+std::unique_ptr<input::Archive> open_for(const ArchiveSource& source, slicing::Slicer& slicer) {
+  try {
+    return open_with(source, slicer.input_plan(), slicer.extra_columns());
+  } catch (const InputError&) {
+    if (!slicer.drop_unstated_time()) throw;
+    return open_for(source, slicer);
+  }
 }
 
 runtime::Budget budget_for(const input::Archive& archive, const Workload& workload,
@@ -78,33 +94,84 @@ std::string resampling_in_words(const Plan& plan, bool clustered) {
 
 void check_plan(const Plan& plan) {
   checked_rules(plan, {});
+  const FailCondition condition(plan.fail_if);
   const input::InputSettings input(slicing::Slicer(plan).input_plan());
 }
 
 Job::Job(const ArchiveSource& source, const Plan& plan, const Resources& resources,
          runtime::Team& team, runtime::Monitor& monitor)
     : rules{checked_rules(plan, resources), {}},
-      slicer(plan, columns_for(plan, source)),
-      archive(std::visit(
-          [&](const auto& input) {
-            return input::open_archive(input, slicer.input_plan(), slicer.extra_columns());
-          },
-          source)),
+      fail_condition(plan.fail_if),
+      columns(columns_for(plan, source)),
+      slicer(plan, columns),
+      archive(open_for(source, slicer)),
       workload{archive->expected_rows() / team.size(),
                slicer.makes_clusters() || !archive->cluster_column().empty(), slicer.divides_rows(),
                plan.replicates, rules.reported},
       host{team, monitor, {}, resources.spill_folder},
-      plan_(plan) {
+      plan_(plan),
+      as_of_(slicing::given_as_of(plan)) {
   if (!workload.clustered && !plan.compare.empty()) {
     throw InputError("--compare pairs forecasts by cluster. Name the column with --cluster.");
   }
   if (!workload.clustered && plan.input.cluster.empty()) {
     monitor.notice(
         "There is no question or question_id column, so rows are taken to be independent. If "
-        "several rows share an outcome, name their column with --cluster.");
+        "several rows share an outcome, name their column with --question.");
   }
   host.budget = budget_for(*archive, workload, resources, host);
   if (host.spill_folder.empty()) host.spill_folder = std::filesystem::temp_directory_path();
+  if (!workload.clustered && team.rank() == 0) {
+    shared_outcomes = analyses::shared_outcomes(std::visit(
+        [&](const auto& input) { return input::sample_labels(input, plan.input); }, source));
+  }
+  if (plan.deadline.empty()) return;
+  if (!as_of_) as_of_ = latest_time(source);
+  slicer.set_as_of(*as_of_);
+}
+
+Time Job::latest_time(const ArchiveSource& source) const {
+  std::vector<Time> latest(host.budget.threads, kNoTime);
+  if (input::kind_of(columns, plan_.input.time)) {
+    host.monitor.phase("find the latest time");
+    const auto times = open_with(source, slicer.input_plan(), {{}, {plan_.input.time}, {}});
+    const input::ReadReport report =
+        times->read(host.read_options(), [&](const input::RowChunk& chunk, int worker) {
+          latest[worker] = std::max(latest[worker], std::ranges::max(chunk.times[0]));
+        });
+    // Merging throws what a read in one part would.
+    const auto warnings = host.team.size() > 1
+                              ? times->merge(host.team.gather(report.partial)).warnings
+                              : report.warnings;
+    for (const std::string& warning : warnings) host.monitor.notice(warning);
+  }
+  const Time time = std::ranges::max(host.team.gather_values(std::ranges::max(latest)));
+  if (time != kNoTime) return time;
+  throw InputError(fmt::format(
+      "--deadline needs to know when the archive ends, and there are no times in a column \"{}\". "
+      "Give the date with --as-of, or name the column with --time.",
+      plan_.input.time));
+}
+
+void Job::note_surprises(const engine::ResampledSlice& whole) const {
+  const std::string cluster = archive->cluster_column();
+  const bool clusters_are_questions =
+      plan_.question.empty()
+          ? input::alike_names(cluster, "question") || input::alike_names(cluster, "question_id")
+          : input::alike_names(cluster, plan_.question);
+  if (const std::uint64_t mixed = whole.support.with_both_outcomes;
+      clusters_are_questions && mixed > 0) {
+    host.monitor.notice(fmt::format(
+        "{} of {} questions {} both outcomes in their rows. That is right for several horizons or "
+        "contracts under one label; otherwise check how the outcomes were joined.",
+        count_text(mixed), count_text(whole.support.clusters), mixed == 1 ? "has" : "have"));
+  }
+  if (const std::uint64_t tied = whole.bins.profile->ledger().rounded_to_certain; tied > 0) {
+    host.monitor.notice(fmt::format(
+        "{} resolved {} tied at 0 or 1 by rounding to {} places. That moves auc, log_score, slope, "
+        "intercept, certain_and_wrong and distinct_probabilities.",
+        count_text(tied), tied == 1 ? "forecast is" : "forecasts are", plan_.input.decimals));
+  }
 }
 
 void Job::describe(const engine::StoredRows& rows, const engine::Workspace& work,
@@ -118,6 +185,9 @@ void Job::describe(const engine::StoredRows& rows, const engine::Workspace& work
   record.threads = work.budget.threads;
   record.memory = work.budget.memory;
   record.ranks = work.team.size();
+  if (as_of_) record.as_of = input::time_label(*as_of_);
+  record.failed_slices = fail_condition.failed();
+  for (const std::string& notice : fail_condition.notices()) host.monitor.notice(notice);
   std::uint64_t bytes[] = {rows.by_page.spilled_bytes() + rows.by_cluster.spilled_bytes() +
                                work.resampler->spilled_bytes(),
                            work.team.bytes_sent()};

@@ -3,8 +3,10 @@
 
 #include <memory>
 
-#include "engine/binning/slice_bins.hpp"
+#include "analyses/assumptions/shared_outcomes.hpp"
+#include "engine/bootstrap/resample.hpp"
 #include "pipeline/device_choice.hpp"
+#include "pipeline/fail_condition.hpp"
 #include "pipeline/run_engine.hpp"
 
 namespace calsweep::pipeline {
@@ -15,18 +17,27 @@ class Job {
   Job(const ArchiveSource& source, const Plan& plan, const Resources& resources,
       runtime::Team& team, runtime::Monitor& monitor);
 
+  /// Tells what the whole archive shows of the input, where that may not be what the user thinks.
+  void note_surprises(const engine::ResampledSlice& whole) const;
   /// Fills in how the run worked.
   void describe(const engine::StoredRows& rows, const engine::Workspace& work,
                 RunRecord& record) const;
 
   engine::RuleSet rules;
+  FailCondition fail_condition;
+  std::vector<input::ListedColumn> columns;
   slicing::Slicer slicer;
   std::unique_ptr<input::Archive> archive;
   Workload workload;
   engine::Host host;
+  std::optional<analyses::SharedOutcomes> shared_outcomes;  ///< Rank 0 alone looks for them.
 
  private:
+  /// By a read of its own, since no row can be counted until it is known.
+  [[nodiscard]] Time latest_time(const ArchiveSource& source) const;
+
   const Plan& plan_;
+  std::optional<Time> as_of_;
 };
 
 }  // namespace calsweep::pipeline

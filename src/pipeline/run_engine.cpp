@@ -25,9 +25,11 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
   for (const std::string& warning : rows.report.warnings) monitor.notice(warning);
   for (const std::string& notice : rows.catalog.notices) monitor.notice(notice);
 
-  engine::Workspace work(job.host, device.backend(), plan.seed);
+  const kernels::Backend& chosen = device.backend();
+  job.host.budget.lend_to_wave(std::ranges::max(team.gather_values(rows.bytes())));
+  engine::Workspace work(job.host, chosen, plan.seed);
   record.device = devices_in_use(work.backend, team, monitor);
-  SliceTables tables(rows.catalog, job.rules, plan, sink, work);
+  SliceTables tables(rows, job, plan, sink, work);
   std::optional<analyses::Recalibration> recalibration;
   if (plan.recalibrate) recalibration.emplace(rows, plan, checkpoint, work);
   for_each_batch(
@@ -43,6 +45,7 @@ RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resour
       });
   tables.send_findings();
   if (recalibration) {
+    recalibration->withhold([&](std::size_t slice) { return tables.awaits_open_rows(slice); });
     tables.send_whole(std::move(recalibration->scores));
     tables.send_whole(std::move(recalibration->maps));
   }

@@ -29,6 +29,18 @@ engine::SliceEvidence evidence_of(const engine::ResampledSlice& slice,
     own.design_count = slice.support.spans[bin.span].design_count;
     if (evidence.clustered) own.halves = slice.support.halves[bin.span];
   }
+  std::size_t open_bin = 0;
+  std::uint64_t placed = 0;  // Of its unresolved forecasts.
+  slice.bins.profile->for_each_unresolved([&](Tick tick, std::uint64_t count) {
+    while (count > 0) {
+      engine::BinEvidence& own = evidence.bins[open_bin];
+      const std::uint64_t taken = std::min(count, own.unresolved - placed);
+      own.unresolved_probability += mean_of_ticks(taken, 1) * std::max(tick, own.lower);
+      count -= taken;
+      placed = count > 0 ? 0 : placed + taken;
+      open_bin += count > 0 ? 1 : 0;
+    }
+  });
   for (std::size_t at = 0; at < primary.bins.size(); ++at) {
     const BinRow& row = figures.bins[at];
     evidence.reported.push_back({primary.bins[at].lower, primary.bins[at].upper, row.count,
@@ -56,15 +68,25 @@ TextWidths widths_of(const slicing::SliceCatalog& catalog, std::span<const Rule>
 
 }  // namespace
 
-SliceTables::SliceTables(const slicing::SliceCatalog& catalog, const engine::RuleSet& rules,
-                         const Plan& plan, const RowSink& sink, engine::Workspace& work)
-    : catalog_(catalog),
-      rules_(rules),
+SliceTables::SliceTables(const engine::StoredRows& rows, Job& job, const Plan& plan,
+                         const RowSink& sink, engine::Workspace& work)
+    : catalog_(rows.catalog),
+      days_(rows.days),
+      job_(job),
       plan_(plan),
       sink_(sink),
       work_(work),
-      widths_(widths_of(catalog, rules.reported)),
-      findings_(plan, catalog) {}
+      widths_(widths_of(catalog_, job.rules.reported)),
+      findings_(plan, catalog_) {}
+
+void SliceTables::check_assumptions(const engine::ResampledSlice& whole,
+                                    const analyses::Verdict& verdict) {
+  job_.note_surprises(whole);
+  if (job_.shared_outcomes) findings_.add(0, *job_.shared_outcomes);
+  const auto dependent =
+      analyses::dependent_clusters(days_, verdict.residual_variance, plan_.deadline);
+  if (dependent) findings_.add(0, *dependent);
+}
 
 void SliceTables::add(std::span<const engine::ResampledSlice> slices) {
   if (work_.team.rank() != 0) return;
@@ -75,12 +97,20 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices) {
     const engine::ResampledSlice& slice = slices[task / 2];
     if (task % 2 == 0) return analyses::describe_rules(slice, plan_, figures[task / 2]);
     const engine::Profile& profile = *slice.bins.profile;
-    figures[task / 2].slice = analyses::describe_slice(slice, plan_);
-    figures[task / 2].histogram =
-        analyses::describe_histogram(engine::apply_rule(rules_.histogram, profile), profile);
+    analyses::SliceFigures& own = figures[task / 2];
+    own.slice = analyses::describe_slice(slice, plan_);
+    own.verdict = analyses::judge(slice, plan_, catalog_.slices.size(), own.slice);
+    own.histogram =
+        analyses::describe_histogram(engine::apply_rule(job_.rules.histogram, profile), profile);
   });
+  if (slices[0].index == 0) check_assumptions(slices[0], figures[0].verdict);
   for (std::size_t at = 0; at < slices.size(); ++at) {
-    findings_.add(slices[at].index, evidence_of(slices[at], figures[at]));
+    const std::size_t index = slices[at].index;
+    const analyses::SliceFigures& own = figures[at];
+    if (own.verdict.awaits_open_rows) awaiting_open_rows_.insert(index);
+    findings_.add(index, own.verdict, own.slice);
+    findings_.add(index, evidence_of(slices[at], own));
+    job_.fail_condition.add(analyses::name_of(catalog_.slices[index]), own.slice, own.rules[0]);
   }
 
   work_.monitor.phase("write");

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 #include <numeric>
+#include <sstream>
 
 #include "calsweep/error.hpp"
 #include "core/words.hpp"
@@ -44,6 +45,11 @@ std::string as_typed(const toml::node& value, std::string_view key) {
   if (const auto* integer = value.as_integer()) return fmt::format("{}", integer->get());
   if (const auto* number = value.as_floating_point()) return fmt::format("{}", number->get());
   if (const auto* flag = value.as_boolean()) return flag->get() ? "true" : "false";
+  if (value.is_date() || value.is_date_time()) {
+    std::ostringstream text;
+    text << toml::node_view(&value);
+    return text.str();
+  }
   throw InputError(fmt::format("\"{}\" takes text in quotes, a number, true or false.", key));
 }
 

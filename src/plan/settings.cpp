@@ -22,10 +22,13 @@ std::vector<Setting> settings_of(Job& job) {
     {"force", &job.force, free, "Results", "", "Replace an earlier result folder."},
     {"no-report", &job.no_report, free, "Results", "", "Leave out report.html and diagram.svg."},
     {"keep-replicates", &plan.keep_replicates, extra, "Results", "", "Store the primary rule's replicates in results.h5."},
+    {"fail-if", &plan.fail_if, extra, "Results", "EXPR", "Exit with status 3 if a slice meets this condition on slices.csv, such as 'verdict == \"miscalibrated\"'.", kAddedLater},
 
     {"probability", &input.probability, fixed, "Input", "NAME", "The column of probabilities. NAME[1] is a column of a matrix."},
     {"outcome", &input.outcome, fixed, "Input", "NAME", "The column of outcomes."},
     {"time", &input.time, fixed, "Input", "NAME", "The column of times."},
+    {"deadline", &plan.deadline, fixed, "Input", "NAME", "The column of each question's scheduled end. Only questions that are due then count as resolved.", kAddedLater},
+    {"as-of", &plan.as_of, fixed, "Input", "DATE", "When a question must be due. Default: the latest time in the archive.", kAddedLater},
     {"table", &input.table, fixed, "Input", "PATH", "The HDF5 group or compound dataset, if several have probabilities."},
     {"percent", &input.percent, fixed, "Input", "", "Probabilities run from 0 to 100."},
     {"decimals", &input.decimals, fixed, "Input", "D", "Round probabilities to D places (0 to 9), half to even."},

@@ -11,15 +11,15 @@ endfunction()
 
 read_page_files(PAGE_HTML report.html)
 read_page_files(PAGE_STYLE report.css)
-read_page_files(PAGE_SCRIPT elements.js results.js probe.js diagram.js sweep.js tables.js
-  sections.js main.js)
+read_page_files(PAGE_SCRIPT elements.js results.js probe.js axes.js diagram.js sweep.js tables.js
+  sections.js scores.js main.js)
 configure_file(report/page_files.cpp.in page_files.cpp @ONLY)
 
 add_library(calsweep_results STATIC
   files/chunk_filters.cpp files/csv.cpp files/hdf5_tables.cpp files/hdf5_writer.cpp
   files/result_folder.cpp files/staging_folder.cpp
   summary/findings_text.cpp summary/layout.cpp summary/policy_text.cpp summary/summary.cpp
-  summary/summary_text.cpp
+  summary/summary_text.cpp summary/verdict_text.cpp report/axis_range.cpp
   report/count_labels.cpp report/diagram.cpp report/markup.cpp report/opening.cpp
   report/page_data.cpp report/report.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)

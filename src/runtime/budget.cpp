@@ -59,6 +59,13 @@ void Budget::set_aside(std::uint64_t bytes) {
   terms = slices = wave = shared / 5;
 }
 
+void Budget::lend_to_wave(std::uint64_t stored_bytes) {
+  constexpr std::uint64_t kAmpleWave = 64 * kMebibyte;
+  // Rows that went to another rank have left their room behind.
+  const std::uint64_t unused = rows - std::min(rows, 2 * stored_bytes);
+  wave = std::max(wave, std::min(wave + unused, kAmpleWave));
+}
+
 void Budget::require(std::uint64_t needed, std::uint64_t share, std::string_view what) const {
   if (needed <= share) return;
   const double times = static_cast<double>(needed) / static_cast<double>(share);

@@ -21,6 +21,8 @@ struct Budget {
 
   /// Moves `bytes` from the shares to the fixed part.
   void set_aside(std::uint64_t bytes);
+  /// Gives a small wave what `stored_bytes` of rows leave of their share.
+  void lend_to_wave(std::uint64_t stored_bytes);
   /// Throws InputError, naming a budget that would do, if `what` needs more than its `share`.
   void require(std::uint64_t needed, std::uint64_t share, std::string_view what) const;
 };

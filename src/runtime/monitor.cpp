@@ -19,6 +19,7 @@ void Monitor::phase(const char* name) {
 }
 
 void Monitor::notice(const std::string& message) {
+  if (std::ranges::count(record_.notices, message) > 0) return;
   record_.notices.push_back(message);
   if (resources_.notice) resources_.notice(message);
 }

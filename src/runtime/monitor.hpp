@@ -18,6 +18,7 @@ class Monitor {
   /// Ends the last phase and starts this one. A phase may come many times.
   void phase(const char* name);
   void finish() { phase(nullptr); }
+  /// Each is told once.
   void notice(const std::string& message);
 
   /// The share of the phase that is done. Any thread may call. Throws StoppedEarly if that was

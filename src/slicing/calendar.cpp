@@ -19,8 +19,7 @@ namespace chrono = std::chrono;
 constexpr std::array<std::string_view, 5> kUnitNames = {"day", "week", "month", "quarter", "year"};
 
 chrono::sys_days day_of(Time time) {
-  constexpr Time kDay = 86'400'000'000;
-  return chrono::sys_days(chrono::days(time / kDay - (time % kDay < 0 ? 1 : 0)));
+  return chrono::sys_days(chrono::days(time / kTimeInDay - (time % kTimeInDay < 0 ? 1 : 0)));
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ std::string question_column(const Plan& plan, std::string_view cluster,
     const input::ListedColumn* column = input::listed_column(columns, usual);
     if (name.empty() && column != nullptr && column->readable) name = usual;
   }
-  return same_word(name, trimmed(cluster)) ? "" : name;
+  return input::same_column(name, cluster, columns) ? "" : name;
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ Pairing::Pairing(const Plan& plan, std::string_view cluster,
   for (const std::string& column : plan.pair_by) {
     if (const auto unit = time_block_unit(column, "--pair-by")) {
       blocks_.push_back(*unit);
-    } else if (same_word(trimmed(column), trimmed(plan.compare))) {
+    } else if (input::same_column(column, plan.compare, columns)) {
       throw InputError(
           fmt::format("--pair-by names \"{}\", on which the sides of --compare differ.", column));
     } else {
@@ -58,7 +58,7 @@ Pairing::Pairing(const Plan& plan, std::string_view cluster,
   if (!blocks_.empty() || (time != nullptr && time->readable_as_time)) {
     const std::size_t known = extra.times.size();
     time_ = input::place_of_column(extra.times, plan.input.time);
-    extra.last_time_is_optional = blocks_.empty() && time_ == known;
+    if (blocks_.empty() && time_ == known) extra.last_time = input::TimeNeed::optional;
   } else if (plan.pair_by.empty() && (time != nullptr || plan.input.time != InputPlan().time)) {
     notices_.push_back(
         fmt::format("No column \"{}\" can be read as times, so --compare matches whole questions.",

@@ -12,6 +12,7 @@
 #include "input/expressions/selection.hpp"
 #include "slicing/atom_registry.hpp"
 #include "slicing/calendar.hpp"
+#include "slicing/deadlines.hpp"
 #include "slicing/numbering.hpp"
 #include "slicing/packed_texts.hpp"
 #include "slicing/pairing.hpp"
@@ -19,9 +20,10 @@
 namespace calsweep::slicing {
 namespace {
 
-void check_dividing_column(std::string_view option, std::string_view column, const Plan& plan) {
+void check_dividing_column(std::string_view option, std::string_view column, const Plan& plan,
+                           std::span<const input::ListedColumn> columns) {
   if (column.empty()) throw InputError(fmt::format("{} has an empty column name.", option));
-  if (input::same_column(column, plan.input.outcome)) {
+  if (input::same_column(column, plan.input.outcome, columns)) {
     throw InputError(fmt::format(
         "{} may not use the outcome column: rows chosen by their outcome say nothing about "
         "calibration.",
@@ -32,14 +34,14 @@ void check_dividing_column(std::string_view option, std::string_view column, con
 SliceAxes axes_of(const Plan& plan, std::span<const input::ListedColumn> columns) {
   SliceAxes axes{{}, !plan.period.empty(), std::string(trimmed(plan.compare)), {}};
   for (const std::string& column : plan.by) {
-    check_dividing_column("--by", trimmed(column), plan);
+    check_dividing_column("--by", trimmed(column), plan, columns);
     const std::size_t known = axes.by.size();
     if (input::place_of_column(axes.by, trimmed(column)) < known) {
       throw InputError(fmt::format("--by names the column \"{}\" twice.", column));
     }
   }
   if (!plan.compare.empty()) {
-    check_dividing_column("--compare", axes.compare, plan);
+    check_dividing_column("--compare", axes.compare, plan, columns);
     if (same_word(trimmed(plan.input.cluster), "none")) {
       throw InputError(
           "--compare pairs forecasts by cluster, so it cannot go with --cluster none. Name the "
@@ -47,12 +49,21 @@ SliceAxes axes_of(const Plan& plan, std::span<const input::ListedColumn> columns
     }
   }
   for (const std::string& column : plan.pair_by) {
-    check_dividing_column("--pair-by", trimmed(column), plan);
+    check_dividing_column("--pair-by", trimmed(column), plan, columns);
   }
   for (const Population& population : populations_of(plan, columns)) {
     axes.populations.push_back(population.name);
   }
   return axes;
+}
+
+/// Whether rows will have clusters, and times that can be read without the user's help.
+bool has_timed_clusters(const InputPlan& input, std::span<const input::ListedColumn> columns) {
+  const input::ListedColumn* time = input::listed_column(columns, input.time);
+  if (time == nullptr || !time->readable_as_time || time->kind == input::ColumnKind::text)
+    return false;
+  if (!input.cluster.empty()) return input.cluster != "none";
+  return input::kind_of(columns, "question") || input::kind_of(columns, "question_id");
 }
 
 /// Numbers the combinations of labels that occur. Returns the first row of each.
@@ -83,7 +94,9 @@ struct Slicer::State {
   std::optional<TimeUnit> period;
   std::optional<TimeUnit> cluster_block;
   bool recalibrates = false;
-  std::optional<std::size_t> stored_time;  ///< Its place in a chunk's times.
+  std::optional<std::size_t> stored_time;  ///< These two are places in a chunk's times.
+  std::optional<std::size_t> date;
+  Time as_of = kNoTime;
   std::vector<std::size_t> group_columns;
   std::optional<std::size_t> side_column;
   std::vector<input::Selection> selections;
@@ -108,8 +121,12 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
   }
   if (state.period || state.cluster_block) state.extra.times = {plan.input.time};
   state.recalibrates = plan.recalibrate;
-  if (plan.recalibrate &&
-      (input::kind_of(columns, plan.input.time) || plan.input.time != InputPlan().time)) {
+  state.as_of = given_as_of(plan).value_or(kNoTime);
+  if (!plan.deadline.empty()) {
+    check_dividing_column("--deadline", trimmed(plan.deadline), plan, columns);
+    state.date = state.extra.deadline = input::place_of_column(state.extra.times, plan.deadline);
+  } else if (plan.recalibrate &&
+             (input::kind_of(columns, plan.input.time) || plan.input.time != InputPlan().time)) {
     state.stored_time = input::place_of_column(state.extra.times, plan.input.time);
   }
 
@@ -125,7 +142,22 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
   }
   state.pairing = Pairing(plan, state.input.cluster, columns, state.extra);
   if (!state.stored_time) state.stored_time = state.pairing.time();
+  if (!state.date && (state.cluster_block || has_timed_clusters(state.input, columns))) {
+    const std::size_t known = state.extra.times.size();
+    state.date = input::place_of_column(state.extra.times, plan.input.time);
+    if (state.date == known) state.extra.last_time = input::TimeNeed::unstated;
+  }
 }
+
+bool Slicer::drop_unstated_time() {
+  if (state_->extra.last_time != input::TimeNeed::unstated) return false;
+  state_->extra.last_time = input::TimeNeed::required;
+  state_->extra.times.pop_back();
+  state_->date.reset();
+  return true;
+}
+
+void Slicer::set_as_of(Time as_of) { state_->as_of = as_of; }
 
 Slicer::~Slicer() = default;
 
@@ -142,11 +174,17 @@ RowFormat Slicer::row_format(bool clustered) const {
   return {.atom = divides_rows(),
           .cluster = clustered || state_->recalibrates,
           .question = state_->pairing.has_questions(),
-          .time = state_->stored_time.has_value()};
+          .time = state_->stored_time.has_value(),
+          .deadline = state_->recalibrates && state_->extra.deadline};
 }
 
 std::span<const Time> Slicer::times_of(const input::RowChunk& chunk) const {
   return state_->stored_time ? chunk.times[*state_->stored_time] : std::span<const Time>();
+}
+
+std::span<const Time> Slicer::dates_of(const input::RowChunk& chunk) const {
+  const std::optional<std::size_t> date = state_->date;
+  return date ? chunk.times[*date] : std::span<const Time>();
 }
 
 void Slicer::State::fill_clusters(input::RowChunk& chunk) {
@@ -194,6 +232,7 @@ std::vector<AtomId> Slicer::State::atoms_of(const std::vector<std::string>& keys
 void Slicer::classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int /*worker*/) {
   State& state = *state_;
   if (makes_clusters()) state.fill_clusters(chunk);
+  if (state.extra.deadline) hold_back(chunk, *state.extra.deadline, state.as_of);
   state.pairing.fill_questions(chunk);
   if (!divides_rows()) return;
 

@@ -14,15 +14,14 @@ namespace calsweep::slicing {
 
 class Slicer {
  public:
-  /// Throws InputError if the plan's study settings are wrong. `columns` matters only if
-  /// `needs_columns` says so.
+  /// Throws InputError if the plan's study settings are wrong.
   explicit Slicer(const Plan& plan, std::span<const input::ListedColumn> columns = {});
   ~Slicer();
 
-  /// Whether the plan's meaning depends on which columns there are, and on what they hold.
-  static bool needs_columns(const Plan& plan) {
-    return !plan.population.empty() || plan.recalibrate || !plan.compare.empty();
-  }
+  /// Gives up a time column that only `dates_of` wanted. False if there is none.
+  bool drop_unstated_time();
+  /// Under --deadline, this must be set before any row is classified.
+  void set_as_of(Time as_of);
 
   /// What to open the archive with.
   [[nodiscard]] const InputPlan& input_plan() const;
@@ -37,7 +36,10 @@ class Slicer {
   [[nodiscard]] RowFormat row_format(bool clustered) const;
   /// Each row's time, if that format has it.
   [[nodiscard]] std::span<const Time> times_of(const input::RowChunk& chunk) const;
+  /// Each row's deadline, or else its time if clusters can be checked against one.
+  [[nodiscard]] std::span<const Time> dates_of(const input::RowChunk& chunk) const;
 
+  /// Holds back the rows that are not due.
   /// Gives each row's atom, if it divides rows, and its question, if the format has it.
   /// Atoms are numbered from 0 as they are first seen.
   /// Throws as soon as there are too many slices. Safe to call from many workers at once.

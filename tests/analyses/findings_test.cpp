@@ -37,6 +37,7 @@ TEST(Findings, ACalibratedArchiveRarelyHasAGap) {
 TEST(Findings, OverconfidenceIsARepeatedGapAlone) {
   Simulation simulation = questions(12'000);
   simulation.slope = {0.6};
+  simulation.margin = {0.05};
   const auto repeats = has_only("repeated_gap in all");
   EXPECT_GE(share_of(10, simulation, quick_plan("month"), repeats), 0.9);
 
@@ -44,9 +45,11 @@ TEST(Findings, OverconfidenceIsARepeatedGapAlone) {
   const Table& findings = in_halves.tables.at("findings");
   EXPECT_THAT(of_kind(in_halves, "repeated_gap", "evidence"),
               ElementsAre(HasSubstr("Both halves"), HasSubstr("Both halves")));
-  EXPECT_THAT(findings.numbers("gap"), ElementsAre(testing::Gt(0.05), testing::Lt(-0.05)));
-  EXPECT_EQ(findings.numbers("lower")[0], 0);
-  EXPECT_EQ(findings.numbers("upper")[1], 1);
+  EXPECT_EQ(findings.texts("kind")[0], "overconfident");
+  EXPECT_THAT(findings.numbers("gap"),
+              ElementsAre(testing::IsNan(), testing::Gt(0.05), testing::Lt(-0.05)));
+  EXPECT_EQ(findings.numbers("lower")[1], 0);
+  EXPECT_EQ(findings.numbers("upper")[2], 1);
 
   simulation.questions = 0;
   Plan no_bootstrap = quick_plan("month");
@@ -70,7 +73,9 @@ TEST(Findings, APeriodWithNothingResolvedDoesNotHideAGap) {
   for (std::size_t row = 0; row < rows.time.size(); ++row) {
     if (rows.time[row] >= kFebruary) rows.outcome[row] = -1;
   }
-  EXPECT_THAT(of_kind(analyzed(rows, quick_plan("month")), "repeated_gap", "evidence"),
+  Plan plan = quick_plan("month");
+  plan.deadline = "time";
+  EXPECT_THAT(of_kind(analyzed(rows, plan), "repeated_gap", "evidence"),
               Contains(HasSubstr("Both halves")));
 }
 
@@ -106,9 +111,9 @@ TEST(Findings, AThinSampleSaysHowMuchMoreIsNeeded) {
   const Results results = analyzed(rows, plan);
   EXPECT_THAT(results.tables.at("findings").texts("evidence"),
               ElementsAre(HasSubstr("From 0.5 to 1, 1 bin is sparse and 1 empty")));
-  EXPECT_THAT(of_kind(results, "sparse", "next_step"),
-              ElementsAre("Collect about 420 more resolved forecasts like these; the data supports "
-                          "a claim from 0 to 0.5."));
+  EXPECT_THAT(
+      of_kind(results, "sparse", "next_step"),
+      ElementsAre("To judge those bins, collect about 420 more resolved forecasts like these."));
 }
 
 TEST(Findings, GapsThatCancelInABinMakeTheResultSensitive) {

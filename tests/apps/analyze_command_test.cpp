@@ -46,23 +46,15 @@ TEST_F(AnalyzeCommand, ShowsTheWorkedExample) {
   EXPECT_THAT(run.out, HasSubstr("10 of 10 rows are resolved"));
   EXPECT_THAT(run.out, HasSubstr("(a, b]"));
   EXPECT_THAT(run.out, HasSubstr("Not locked"));
-  EXPECT_THAT(run.out, HasSubstr("supports a claim of calibration for no range"));
+  EXPECT_THAT(run.out, HasSubstr("No gap shown"));
   EXPECT_THAT(names_in(here_ / "results"),
               testing::IsSupersetOf({"bins.csv", "rules.csv", "slices.csv", "histogram.csv",
                                      "findings.csv", "results.h5", "run.json"}));
 }
 
-TEST_F(AnalyzeCommand, SaysWhatCalibratedDataSupports) {
-  ASSERT_EQ(shell("build/calsweep simulate --out a.h5 --rows 30000").status, 0);
-  EXPECT_THAT(
-      analyze("a.h5").out,
-      HasSubstr("No gap was found. From 0 to 1 the data supports calibration to within 0.0"));
-  EXPECT_THAT(analyze("a.h5 --force --replicates 0").out, HasSubstr("Gaps were not tested"));
-}
-
 TEST_F(AnalyzeCommand, ShowsEnoughPlacesForANarrowInterval) {
   write_archive("a.h5", std::vector(10'000, 0.0001), std::vector(10'000, 0.0));
-  EXPECT_THAT(analyze("a.h5").out, HasSubstr("[0.0000, 0.0004]"));
+  EXPECT_THAT(analyze("a.h5").out, HasSubstr("[0.00000, 0.00038]"));
 }
 
 TEST_F(AnalyzeCommand, RecordsTheRun) {

@@ -28,7 +28,8 @@ TEST_P(Guide, PrintsWhatItShows) {
   for (const std::string& line : shown) EXPECT_THAT(run.out, testing::HasSubstr(line));
 }
 
-INSTANTIATE_TEST_SUITE_P(Docs, Guide, testing::Values("study.md", "recalibration.md"));
+INSTANTIATE_TEST_SUITE_P(Docs, Guide,
+                         testing::Values("study.md", "recalibration.md", "verdict.md"));
 
 }  // namespace
 }  // namespace calsweep

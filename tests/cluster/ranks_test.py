@@ -62,6 +62,13 @@ class SameTables(RunTest):
                 writer.writerow([*forecast, f"m{row // 9000}", 'not a row:\n0.5,1,q,m,"x"\n'])
         self.check("--by model", files="a.csv")
 
+    def test_deadlines_and_a_failed_condition(self):
+        self.calsweep("simulate --out a.h5 --days 20 --questions 300 --slope 1,0.4")
+        self.check("--deadline deadline --by model --recalibrate", counts=(3,))
+        job = "analyze a.h5 --device cpu --by model --fail-if 'slope_high < 0.6' --out failed"
+        self.assertEqual(self.calsweep(job, ranks=2, status=3).stderr.count("model=m2"), 1)
+        self.assertEqual(record(self.folder / "failed")["failed_slices"][0], "model=m2")
+
     def test_more_ranks_than_rows(self):
         self.simulate("--rows 3 --questions 2")
         self.check(f"{STUDY} --compare model", counts=(5,))

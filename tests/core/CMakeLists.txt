@@ -1,1 +1,1 @@
-calsweep_test(core_tests SOURCES distributions_test.cpp LIBRARIES calsweep_core)
+calsweep_test(core_tests SOURCES distributions_test.cpp figure_text_test.cpp LIBRARIES calsweep_core)

@@ -174,6 +174,7 @@ Operation conversion() {
 }
 
 void add_conversions(Operations& table) {
+  table["cvt.f64.f32"] = conversion<double, float>();
   for_each_integer([&]<class T>(T, const std::string& type) {
     for_each_integer([&]<class From>(From, const char* from) {
       // Narrowing reads no more than the result's bits, so those conversions share their code.

@@ -91,65 +91,6 @@ Sample with_second_side(Sample sample) {
   return sample;
 }
 
-struct Estimate {
-  double value, low, high;
-
-  [[nodiscard]] bool misses(double truth) const {
-    return truth < low - 1e-7 || truth > high + 1e-7;
-  }
-};
-
-/// One figure's estimates and intervals over the archives.
-struct WidthSums {
-  double archives = 0, values = 0, squares = 0, widths = 0;
-
-  [[nodiscard]] double ideal_width() const {
-    return 2 * 1.96 *
-           std::sqrt(std::max(0.0, squares - values * values / archives) / (archives - 1));
-  }
-};
-
-class Scorecard {
- public:
-  void add(const std::string& name, bool counts, bool yes) {
-    if (!counts) return;
-    ++shares_[name].second;
-    shares_[name].first += yes ? 1 : 0;
-  }
-  void add_width(const std::string& name, const Estimate& estimate, std::size_t bin) {
-    if (std::isnan(estimate.low)) return;
-    WidthSums& sums = widths_[name][bin];
-    ++sums.archives;
-    sums.values += estimate.value;
-    sums.squares += estimate.value * estimate.value;
-    sums.widths += estimate.high - estimate.low;
-  }
-  void add_interval(const std::string& name, const Estimate& estimate, double truth,
-                    std::size_t bin = 0) {
-    add(name, !std::isnan(estimate.low),
-        !std::isnan(truth + estimate.high) && !estimate.misses(truth));
-    add_width(name, estimate, bin);
-  }
-  [[nodiscard]] Measured measured() const {
-    Measured result;
-    for (const auto& [name, share] : shares_) result.shares[name] = share.first / share.second;
-    for (const auto& [name, bins] : widths_) {
-      double found = 0, ideal = 0;
-      for (const auto& [bin, sums] : bins) {
-        if (sums.archives < 2) continue;
-        found += sums.widths / sums.archives;
-        ideal += sums.ideal_width();
-      }
-      result.widths[name] = found / ideal;
-    }
-    return result;
-  }
-
- private:
-  std::map<std::string, std::pair<double, double>> shares_;
-  std::map<std::string, std::map<std::size_t, WidthSums>> widths_;
-};
-
 void score(const Results& results, const Truth& truth, Scorecard& card) {
   const auto number = [&](const char* table, const std::string& column, std::size_t row = 0) {
     return results.tables.at(table).numbers(column)[row];

@@ -1,10 +1,8 @@
 // Synthetic worlds with known truth, how often the intervals hold it, and how wide they are.
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "sample.hpp"
+#include "scorecard.hpp"
 
 namespace calsweep::test {
 
@@ -25,17 +23,8 @@ struct World {
   int bins = 10;
 };
 
-/// What the tables leave empty is not counted.
-struct Measured {
-  /// The share of archives in which each interval held the truth ("rate", "band", "ece", "brier",
-  /// "log_score", and "paired ..." between two sides), and each test rejected ("p_value", "ks_p",
-  /// "kuiper_p", "z").
-  std::map<std::string, double> shares;
-  /// Each interval's mean width over the ideal one, which is 2 x 1.96 standard deviations of its
-  /// estimate over the archives. For "rate" and "band", both widths are summed over the bins.
-  std::map<std::string, double> widths;
-};
-
+/// Of the intervals "rate", "band", "ece", "brier", "log_score", and "paired ..." between two
+/// sides, and of the tests "p_value", "ks_p", "kuiper_p" and "z".
 Measured measure_coverage(const World& world, int archives, int replicates);
 
 }  // namespace calsweep::test

@@ -72,13 +72,18 @@ inline void expect_rows(const Table& table, const reference::Rows& expected,
 inline void expect_rule(const Results& results, const std::string& group, const std::string& rule,
                         const reference::Binned& expected, Tolerances looser = {}) {
   SCOPED_TRACE(rule + " in " + group);
-  // The product's quantiles have ten digits, or come from expansions.
-  looser.insert({{"effective_count", {0, 1e-8}}, {"band_low", {1e-6}}, {"band_high", {1e-6}}});
-  if (results.record.pooled_strata) {
-    // Replicates hold each forecast at its stratum's mean.
-    looser.insert(
-        {{"ece_noise", {3e-4}}, {"ece_low", {3e-4}}, {"ece_high", {3e-4}}, {"p_value", {0.02}}});
+  const bool continuous =
+      std::ranges::max(results.tables.at("slices").integers("distinct_probabilities")) > 2048;
+  // Rho comes from terms in single precision. They and the replicates hold each forecast at its
+  // stratum's mean.
+  const double by_rho = continuous ? 1e-4 : 1e-6;
+  looser.insert({"effective_count", {0, 10 * by_rho}});
+  for (const char* column : {"rate_low", "rate_high", "band_low", "band_high", "debiased_rmsce"}) {
+    looser.insert({column, {by_rho}});
   }
+  for (const char* column : {"ece_noise", "ece_low", "ece_high"})
+    looser.insert({column, {3 * by_rho}});
+  if (results.record.pooled_strata) looser.insert({"p_value", {0.02}});
   looser.insert({"p_value", {expected.tied + 1e-8}});
   for (const auto& [name, rows] : {std::pair("bins", &expected.bins), {"rules", &expected.rule}}) {
     expect_rows(rows_where(rows_where(results.tables.at(name), "group", group), "rule", rule),

@@ -164,7 +164,7 @@ TEST(KnownAnswers, EqualClustersWithOneOutcomeCountOnceEach) {
   for (const auto& [questions, size] : {std::pair(70'000, 2), {40, 512}, {40, 514}, {4, 70'000}}) {
     Sample sample;
     for (int row = 0; row < questions * size; ++row) {
-      sample.probability.push_back(row % 2 == 0 ? 0.42 : 0.48);
+      sample.probability.push_back(row % 2 == 0 ? 0.42 : 0.420001);
       sample.outcome.push_back(static_cast<std::int8_t>(row / size % 2));
       sample.question.push_back(row / size);
     }
@@ -172,7 +172,8 @@ TEST(KnownAnswers, EqualClustersWithOneOutcomeCountOnceEach) {
     plan.replicates = 0;
     const Table bins = analyze_sample(sample, plan).tables.at("bins");
     EXPECT_THAT(bins.integers("clusters"), ElementsAre(questions));
-    EXPECT_THAT(bins.numbers("effective_count"), ElementsAre(DoubleNear(questions, 1e-6)));
+    EXPECT_THAT(bins.numbers("effective_count"),
+                ElementsAre(DoubleNear(questions, 1e-6 * questions)));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -72,7 +73,9 @@ struct Binned {
   double tied = 0;  ///< The share of replicates whose D is the ECE, up to rounding.
 };
 /// A rule's rows in `bins` and `rules`, for the sample as one slice. Resamples by question.
-Binned bin(const Sample& sample, const Rule& rule, Plan plan);
+/// A rule of the sweep needs the primary too.
+Binned bin(const Sample& sample, const Rule& rule, Plan plan,
+           const std::optional<Rule>& primary_rule = {});
 
 /// The rows of `comparisons` for one measure, between the sample's models. The first rule is the
 /// primary.
@@ -81,8 +84,11 @@ Rows compare(const Sample& sample, const std::string& measure, const std::vector
 
 /// The slice's figures that need no bins and no replicates.
 Figures slice(const Sample& sample);
-/// ρ, the correlation of outcomes within a question.
-double correlation(const std::vector<Row>& rows);
+/// ρ, the correlation of a question's residuals within a primary bin.
+double correlation(const std::vector<Row>& rows, const Edges& primary);
+/// The slice's mean gap, slope and intercept with their intervals, and under "least" the least of
+/// the contrasts' P-values over their weights.
+Figures verdict(const Sample& sample, double alpha);
 /// The isotonic fit at each resolved row.
 std::vector<double> isotonic_fit(const std::vector<Row>& rows);
 /// The mean size of the residuals, smoothed at that width.

@@ -28,12 +28,12 @@ struct BinRows {
   }
 };
 
-std::vector<BinRows> fill_bins(const Sample& sample, const Edges& edges) {
+std::vector<BinRows> fill_bins(const Sample& sample, const Edges& edges, const Rule& primary) {
   const std::vector<Row> rows = rows_of(sample, true);
   std::vector<BinRows> bins(edges.inner.size() + 1);
   for (const Row& row : rows) bins[edges.bin_of(row)].rows.push_back(row);
   for (const Row& row : rows_of(sample, false)) ++bins[edges.bin_of(row)].unresolved;
-  const double rho = correlation(rows);
+  const double rho = correlation(rows, Edges(primary, rows));
   for (BinRows& bin : bins) {
     if (bin.rows.empty()) continue;
     std::map<std::int64_t, double> sizes;
@@ -242,12 +242,13 @@ std::size_t Edges::bin_of(const Row& row) const {
          inner.begin();
 }
 
-Binned bin(const Sample& sample, const Rule& rule, Plan plan) {
+Binned bin(const Sample& sample, const Rule& rule, Plan plan,
+           const std::optional<Rule>& primary_rule) {
   const bool fitted = rule.kind == "isotonic";
   const bool primary = rule.name() == plan.bins;
   if (fitted) plan.replicates = 0;
   const Edges edges(rule, rows_of(sample, true));
-  std::vector<BinRows> bins = fill_bins(sample, edges);
+  std::vector<BinRows> bins = fill_bins(sample, edges, primary_rule.value_or(rule));
   for (BinRows& bin : bins) bin.clustered = plan.input.cluster != "none";
   resample(bins, plan);
   std::vector<BinRows> filled = bins;

@@ -220,6 +220,7 @@ Rows compare(const Sample& sample, const std::string& measure, const std::vector
   std::vector<Edges> edges;
   edges.reserve(rules.size());
   for (const Rule& rule : rules) edges.emplace_back(rule, rows);
+  const double rho = correlation(rows, Edges({"width", 1}, rows));
   const double alpha = 1 - plan.confidence;
   const bool wants_intervals =
       plan.replicates > 0 && (measure != "ece" || rules[0].kind != "isotonic");
@@ -230,9 +231,8 @@ Rows compare(const Sample& sample, const std::string& measure, const std::vector
       const std::array own = {sample.of_model(*first), sample.of_model(*second)};
       Pair pair = {matches_of(own[0], own[1]), false};
       pair.has_intervals = wants_intervals && pair.clusters.size() >= kLeastClusters;
-      const Difference found = measure == "ece"
-                                   ? compare_eces(pair, edges, correlation(rows), alpha)
-                                   : compare_scores(pair, measure, correlation(rows), alpha);
+      const Difference found = measure == "ece" ? compare_eces(pair, edges, rho, alpha)
+                                                : compare_scores(pair, measure, rho, alpha);
       table.texts["first"].push_back("model=" + *first);
       table.texts["second"].push_back("model=" + *second);
       table.add({{"shared_clusters", static_cast<double>(pair.clusters.size())},

@@ -1,4 +1,3 @@
-#include <array>
 #include <numbers>
 
 #include "reference.hpp"
@@ -19,20 +18,21 @@ std::vector<Row> rows_of(const Sample& sample, bool resolved) {
   return rows;
 }
 
-double correlation(const std::vector<Row>& rows) {
-  std::map<std::int64_t, std::array<double, 2>> outcomes;
-  double rate = 0;
-  for (const Row& row : rows) {
-    ++outcomes[row.question][row.outcome];
-    rate += row.outcome / static_cast<double>(rows.size());
+double correlation(const std::vector<Row>& rows, const Edges& primary) {
+  std::map<std::pair<std::int64_t, std::size_t>, std::vector<double>> cells;
+  for (const Row& row : rows)
+    cells[{row.question, primary.bin_of(row)}].push_back(row.outcome - row.p());
+  double products = 0;
+  double squares = 0;
+  for (const auto& [cell, residuals] : cells) {
+    const auto others = static_cast<double>(residuals.size() - 1);
+    for (std::size_t one = 0; one < residuals.size() && others > 0; ++one) {
+      squares += residuals[one] * residuals[one];
+      for (std::size_t other = 0; other < one; ++other)
+        products += 2 * residuals[one] * residuals[other] / others;
+    }
   }
-  double mixed = 0;
-  double pairs = 0;
-  for (const auto& [question, n] : outcomes) {
-    mixed += n[0] * n[1];
-    pairs += (n[0] + n[1]) * (n[0] + n[1] - 1);
-  }
-  return mixed == 0 ? 1 : std::clamp(1 - mixed / (pairs * rate * (1 - rate)), 0.0, 1.0);
+  return squares == 0 ? 1 : std::clamp(products / squares, 0.0, 1.0);
 }
 
 std::vector<double> isotonic_fit(const std::vector<Row>& rows) {

@@ -81,6 +81,34 @@ TEST_P(Reference, StatisticsThatNeedNoBins) {
   }
 }
 
+TEST_P(Reference, TheVerdictsTestAndFit) {
+  int in_far_tail = 0;
+  for (const auto& [rows, questions, steps, squeeze] : {std::tuple(900, 600, 20.0, 0.6),
+                                                        {1500, 40, 100.0, 0.7},
+                                                        {6007, 3000, 1e9, 0.85},
+                                                        {20'011, 25, 50.0, 0.8}}) {
+    SCOPED_TRACE(fmt::format("{} rows", rows));
+    Sample sample = random_sample(rows, questions, steps, rows);
+    for (double& p : sample.probability) p = 0.5 + squeeze * (p - 0.5);
+    Plan plan = only_rule("width:3");
+    plan.replicates = 0;
+    reference::Figures expected = reference::verdict(sample, 0.05);
+    const double bound = std::min(1.0, 1.3 * expected.extract("least").mapped()[0]);
+    in_far_tail += bound < 0.01 ? 1 : 0;
+    // Continuous forecasts count at their strata's means.
+    const bool pooled = steps > 1000;
+    on_each([&](const Backend& backend) {
+      const Table slices =
+          collect_tables(sample.arrays(), plan, one_thread(), &backend).tables.at("slices");
+      expect_columns(slices, expected, pooled ? 3e-4 : 1e-5);
+      const double share = slices.numbers("calibration_p")[0] / bound;
+      EXPECT_LE(share, pooled ? 1.1 : 1.001);
+      EXPECT_GE(share, bound > 0.01 ? 0.4 : pooled ? 0.9 : 0.999);
+    });
+  }
+  EXPECT_GE(in_far_tail, 2);
+}
+
 INSTANTIATE_TEST_SUITE_P(On, Reference, EveryBackend::names(), EveryBackend::name_of);
 
 TEST(Definitions, SmoothEceIsItsOwnBandwidth) {

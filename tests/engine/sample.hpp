@@ -19,6 +19,7 @@ struct Sample {
   std::vector<std::string> model = {};
   std::vector<double> time = {};  ///< Unix seconds.
   std::vector<std::int64_t> event = {};
+  std::vector<double> deadline = {};
 
   [[nodiscard]] Forecasts arrays() const {
     Forecasts columns = {{"probability", std::span<const double>(probability)},
@@ -27,6 +28,7 @@ struct Sample {
     if (!model.empty()) columns.push_back({"model", std::span<const std::string>(model)});
     if (!time.empty()) columns.push_back({"time", std::span<const double>(time)});
     if (!event.empty()) columns.push_back({"event", std::span<const std::int64_t>(event)});
+    if (!deadline.empty()) columns.push_back({"deadline", std::span<const double>(deadline)});
     return columns;
   }
 
@@ -41,6 +43,7 @@ struct Sample {
       kept.model.push_back(model[row]);
       if (!time.empty()) kept.time.push_back(time[row]);
       if (!event.empty()) kept.event.push_back(event[row]);
+      if (!deadline.empty()) kept.deadline.push_back(deadline[row]);
     }
     return kept;
   }

@@ -34,7 +34,7 @@ class ExpectedSweep {
       for (const reference::Rule& rule : rules) {
         groups_.push_back(group);
         rules_.push_back(rule.name());
-        rows_.push_back(reference::bin(rows, rule, plan));
+        rows_.push_back(reference::bin(rows, rule, plan, rules[0]));
       }
     }
   }

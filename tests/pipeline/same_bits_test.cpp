@@ -188,8 +188,11 @@ TEST(SameBitsFor, AGroupAndItsRowsAlone) {
           return table.texts("group")[row] == group;
         };
       };
-      EXPECT_EQ(first_difference(part_of(grouped.tables.at(name), in_group("model=m1"), {"group"}),
-                                 part_of(expected.tables.at(name), in_group("all"), {"group"})),
+      // These allow for the number of slices.
+      const std::vector<std::string> differing = {"group", "calibration_p_adjusted",
+                                                  "detectable_gap"};
+      EXPECT_EQ(first_difference(part_of(grouped.tables.at(name), in_group("model=m1"), differing),
+                                 part_of(expected.tables.at(name), in_group("all"), differing)),
                 std::nullopt);
     }
   }

@@ -152,6 +152,31 @@ class ReportTest(unittest.TestCase):
         self.check_bins("#primary", WHOLE, "width:10")
         self.assertEqual(self.each("#primary .counts text"), ["1", "2", "2", "2", "1", "1", "1"])
 
+    def test_the_verdict_comes_first_and_each_slice_has_its_own(self):
+        self.open(STUDY, "--by model --replicates 100", width=1280)
+        self.assertRegex(self.each("p.verdict")[0], r"^(Miscalibrated|No gap shown|Unfinished)")
+        top = "node.getBoundingClientRect().top"
+        self.assertLess(self.each("p.verdict", top)[0], self.each("#primary", top)[0])
+        heights = self.each("#primary tbody tr", "node.offsetHeight")
+        self.assertLess(max(heights), 1.2 * min(heights))
+        self.choose("group", "model=m2")
+        row = self.rows("slices", ("all", "model=m2", "all"))[0]
+        shown = dict(zip(self.each("#calibration dt"), self.each("#calibration dd"), strict=True))
+        self.assertIn(row["verdict"], shown["Verdict"])
+        self.assertAlmostEqual(float(shown["Slope"].split()[0]), float(row["slope"]), places=3)
+
+    def test_rare_events_fill_their_axes(self):
+        archive = self.scratch / "rare.csv"
+        rows = (f"0.000{1 + row % 3},{int(row % 9001 == 0)}\n" for row in range(200_000))
+        archive.write_text("probability,outcome\n" + "".join(rows))
+        self.open(archive, "--sweep distinct --replicates 100")
+        self.assertEqual(self.each("#primary svg", "node.dataset.range"), ["0 0.0005"])
+        self.assertEqual(self.table("#primary")[0]["Mean forecast"], "0.00020")
+        self.choose("rule", "distinct")
+        shown = [row["Mean forecast"] for row in self.table("#rule-pair > :last-child")]
+        self.assertEqual(shown, ["0.00010", "0.00020", "0.00030"])
+        self.assertIn("Axes cut to 0–0.0005", self.each("#rule-pair .cut")[-1])
+
     def test_labels_stay_text(self):
         label = "<b>R&D</b></script><img src=x>"
         archive = self.scratch / "<i>labels.csv"

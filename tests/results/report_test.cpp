@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analyses/findings/finding.hpp"
+#include "results/report/axis_range.hpp"
 #include "results/report/markup.hpp"
 #include "results/report/ranked_texts.hpp"
 
@@ -64,7 +65,7 @@ void add_finding(Report& report, const std::string& group, const FindingKind& ki
 ReportFiles finish(const Report& report, const std::string& cluster = "question") {
   RunRecord record;
   record.cluster = cluster;
-  return report.finish(record, {.locked = true, .verdict = "", .json = R"({"a": "</script>"})"});
+  return report.finish(record, {.locked = true, .verdict = {}, .json = R"({"a": "</script>"})"});
 }
 
 TEST(Report, DrawsEachBinWhereItsFiguresSay) {
@@ -136,14 +137,40 @@ TEST(RankedTexts, KeepsTheSameRunInAnyOrder) {
   } while (std::next_permutation(order.begin(), order.end()));
 }
 
-TEST(Figures, NeverRoundToZeroOrOne) {
-  EXPECT_EQ(figure_text(0.12345), "0.123");
-  EXPECT_EQ(figure_text(0.00004), "0.00004");
-  EXPECT_EQ(figure_text(0.9998), "0.9998");
-  EXPECT_EQ(figure_text(1), "1.000");
-  EXPECT_EQ(figure_text(-1e-17, true), "0.000");
-  EXPECT_EQ(figure_text(0.02, true), "+0.020");
-  EXPECT_EQ(figure_text(NAN), "–");
+TEST(Figures, KeepTwoDigitsNearZeroAndOne) {
+  for (const auto& [value, text] : {std::pair(0.12345, "0.123"),
+                                    {0.000041, "0.000041"},
+                                    {0.0099, "0.0099"},
+                                    {0.9998, "0.99980"},
+                                    {1, "1.000"},
+                                    {-1e-17, "0.000"}}) {
+    EXPECT_EQ(figure_text(value), text);
+    EXPECT_EQ(typeset_figure(value), text);
+  }
+  EXPECT_EQ(typeset_figure(0.02, true), "+0.020");
+  EXPECT_EQ(typeset_figure(-6.4e-9), "−6.4e-9");
+  EXPECT_EQ(typeset_figure(NAN), "–");
+}
+
+TEST(Axes, AreCutOnlyWhenEveryMarkIsNearOneEnd) {
+  const auto range_of = [](double mean, double band_end,
+                           const std::vector<HistogramRow>& bars = {}) {
+    const std::vector<BinRow> bins = {{.rule = "",
+                                       .interval = "",
+                                       .count = 9,
+                                       .mean_probability = mean,
+                                       .event_rate = mean,
+                                       .band_high = band_end},
+                                      {}};
+    const AxisRange range = fitted_range(bins, bars);
+    return std::pair(range.low, range.high);
+  };
+  EXPECT_EQ(range_of(0.0001, 0.00003), std::pair(0.0, 0.0002));
+  EXPECT_EQ(range_of(0.0001, 0.03), std::pair(0.0, 0.05));
+  EXPECT_EQ(range_of(0.996, 0.999), std::pair(0.995, 1.0));
+  EXPECT_EQ(range_of(0.0001, 0.3), std::pair(0.0, 1.0));
+  EXPECT_EQ(range_of(0.0001, 0.0002, {{.lower = 0.7, .upper = 0.71, .unresolved = 1}}),
+            std::pair(0.0, 1.0));
 }
 
 }  // namespace

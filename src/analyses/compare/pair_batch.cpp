@@ -58,7 +58,7 @@ ComparedSlice::ComparedSlice(const engine::ResampledSlice& slice, const engine::
   layout.sides = sides.size();
   layout.cells = last_ticks.size();
   layout.bins = bin_ends[0].size();
-  layout.correlation = slice.support.correlation;
+  layout.correlation = slice.support.residuals.cluster_correlation();
 }
 
 std::uint64_t ComparedSlice::bytes() const {

@@ -1,4 +1,4 @@
-// Every kind of finding: what it rests on, and its words in findings.csv, the terminal and the
+// The kinds of finding: what each rests on, and its words in findings.csv, the terminal and the
 // page.
 #pragma once
 
@@ -7,40 +7,35 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "core/forecast_key.hpp"
-#include "core/result_rows.hpp"
+#include "analyses/assumptions/dependent_clusters.hpp"
+#include "analyses/assumptions/shared_outcomes.hpp"
+#include "analyses/verdict/verdict_findings.hpp"
 
 namespace calsweep::analyses {
 
-struct ForecastRange {
-  Tick lower = 0;
-  Tick upper = kTicksInOne;
+/// A gap that is not claimed, since the unresolved forecasts could explain it.
+struct OpenQuestions : RangeGap {
+  static constexpr FindingKind kKind = {"open_questions", "Open questions could explain a gap"};
+  double open;
 
-  [[nodiscard]] double from() const { return double{1} * lower / kTicksInOne; }
-  [[nodiscard]] double to() const { return double{1} * upper / kTicksInOne; }
-  [[nodiscard]] std::string text() const { return fmt::format("{:.9g} to {:.9g}", from(), to()); }
-};
-
-/// A slice's resolved forecasts in one range.
-struct RangeGap {
-  ForecastRange range;
-  double count, mean_probability, event_rate, gap;
-
-  [[nodiscard]] std::string text() const {
+  [[nodiscard]] std::string evidence() const {
     return fmt::format(
-        "Forecasts from {} averaged {:.3f} and came true at {:.3f}, a gap of {:+.3f} over {:.0f} "
-        "forecasts.",
-        range.text(), mean_probability, event_rate, gap, count);
+        "{} But {} more are open, and could undo that: where one outcome ends a question early, "
+        "the resolved ones are no fair sample.",
+        text(), count_text(static_cast<std::uint64_t>(open)));
+  }
+  static std::string next_step() {
+    return "Name each question's scheduled end with --deadline, or wait for them to resolve.";
   }
 };
 
 struct RepeatedGap : RangeGap {
-  static constexpr FindingKind kKind = {"repeated_gap", "A gap that repeats", true};
+  static constexpr FindingKind kKind = {"repeated_gap", "A gap that repeats",
+                                        FindingKind::Role::gap};
   enum class Across : std::uint8_t { periods, halves, rows } across;
   bool recalibrated;
 
@@ -49,18 +44,16 @@ struct RepeatedGap : RangeGap {
     if (across == Across::halves) return text() + " Both halves of the clusters show it.";
     return text() + " That is more than chance, if the rows are independent.";
   }
-  [[nodiscard]] std::string next_step() const {
-    return recalibrated ? "See whether recalibration helped, in recalibration.csv."
-                        : "Test a recalibration on held-out data: --recalibrate.";
-  }
+  [[nodiscard]] std::string next_step() const { return recalibration_step(recalibrated); }
 };
 
 struct PeriodGap : RangeGap {
-  static constexpr FindingKind kKind = {"period_gap", "A gap in one period", true};
+  static constexpr FindingKind kKind = {"period_gap", "A gap in one period",
+                                        FindingKind::Role::gap};
   double gap_in_others;
 
   [[nodiscard]] std::string evidence() const {
-    return fmt::format("{} In the other periods it is {:+.3f}.", text(), gap_in_others);
+    return fmt::format("{} In the other periods it is {}.", text(), signed_text(gap_in_others));
   }
   static std::string next_step() {
     return "Check for a change of regime in this period (model, questions, resolution) before "
@@ -70,17 +63,17 @@ struct PeriodGap : RangeGap {
 
 struct SelectionGap : RangeGap {
   static constexpr FindingKind kKind = {"selection_gap", "The selection differs from the rest",
-                                        true};
+                                        FindingKind::Role::gap};
   double gap_outside;
 
   [[nodiscard]] std::string evidence() const {
-    return fmt::format("{} Outside the population it is {:+.3f}.", text(), gap_outside);
+    return fmt::format("{} Outside the population it is {}.", text(), signed_text(gap_outside));
   }
   static std::string next_step() { return "Report both the population and its complement."; }
 };
 
 struct BinningSensitive {
-  static constexpr FindingKind kKind = {"binning_sensitive", "The verdict depends on the bins"};
+  static constexpr FindingKind kKind = {"binning_sensitive", "The ECE's test depends on the bins"};
   ForecastRange range;
   bool primary_shows_gap;
   double p_value;
@@ -94,7 +87,9 @@ struct BinningSensitive {
                        fmt::join(first_dissenting, ", "),
                        dissenting > first_dissenting.size() ? " and more" : "");
   }
-  static std::string next_step() { return "Look at those rules in rules.csv. The primary stands."; }
+  static std::string next_step() {
+    return "Look at those rules in rules.csv. The verdict needs no bins.";
+  }
 };
 
 struct UnevenCoverage {
@@ -108,7 +103,7 @@ struct UnevenCoverage {
         100 * coverage, range.text(), 100 * best_coverage, best_range.text());
   }
   static std::string next_step() {
-    return "Wait for more to resolve, or narrow the claim to questions that resolve early.";
+    return "Wait for more to resolve, or count only the questions that are due: --deadline.";
   }
 };
 
@@ -148,7 +143,6 @@ struct SparseBins {
   std::int64_t min_support;
   double clusters_lacking;
   bool clustered;
-  std::optional<ForecastRange> widest_supported;
 
   [[nodiscard]] std::string evidence() const {
     if (sparse == 0) return fmt::format("No forecast from {} is resolved.", range.text());
@@ -159,17 +153,16 @@ struct SparseBins {
         empty == 0 ? "" : fmt::format(" and {} empty", empty), thinnest, min_support);
   }
   [[nodiscard]] std::string next_step() const {
-    const std::string narrowing = widest_supported
-                                      ? "the data supports a claim from " + widest_supported->text()
-                                      : "no range has enough yet";
-    if (sparse == 0) return fmt::format("Claim nothing there; {}.", narrowing);
-    return fmt::format("Collect about {:.0f} more resolved {} like these; {}.", clusters_lacking,
-                       clustered ? "clusters" : "forecasts", narrowing);
+    if (sparse == 0) return "Claim nothing there.";
+    return fmt::format("To judge those bins, collect about {} more resolved {} like these.",
+                       count_text(static_cast<std::uint64_t>(clusters_lacking)),
+                       clustered ? "clusters" : "forecasts");
   }
 };
 
 /// In the order in which they are told.
-using Finding = std::variant<RepeatedGap, PeriodGap, SelectionGap, BinningSensitive, UnevenCoverage,
-                             Unpaired, SparseBins>;
+using Finding = std::variant<SharedOutcomes, DependentClusters, Inverted, Miscalibration,
+                             CertainAndWrong, OpenQuestions, RepeatedGap, PeriodGap, SelectionGap,
+                             BinningSensitive, UnevenCoverage, Unpaired, SparseBins>;
 
 }  // namespace calsweep::analyses

@@ -4,12 +4,14 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "analyses/findings/gap_scan.hpp"
 #include "analyses/findings/support_findings.hpp"
 #include "analyses/findings/unpaired_finding.hpp"
 #include "analyses/slice_name.hpp"
+#include "analyses/verdict/open_rows.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -33,6 +35,14 @@ void keep_confirmed(std::vector<double>& scores, std::span<const double> other, 
   }
 }
 
+/// The gap in that range, were every open row to have this outcome.
+double completed_gap(const ZoneSums& rows, ZoneRange range, double outcome) {
+  const engine::BinSums resolved = sum_over(rows.zones, range);
+  const engine::BinSums open = sum_over(rows.open, range);
+  return gap_of({resolved.count + open.count, resolved.events + outcome * open.count,
+                 resolved.probability + open.probability});
+}
+
 /// A slice over all periods, while its periods come.
 struct Whole {
   ZoneSums sums;
@@ -43,9 +53,14 @@ struct Whole {
 
 FindingRow row_of(const Finding& finding) {
   const auto in_words = [&]<class Kind>(const Kind& own) {
-    FindingRow row = {Kind::kKind,    finding.index(), own.range.from(),
-                      own.range.to(), own.evidence(),  own.next_step()};
-    if constexpr (Kind::kKind.is_gap) row.gap = own.gap;
+    FindingRow row = {
+        {}, finding.index(), own.range.from(), own.range.to(), own.evidence(), own.next_step()};
+    if constexpr (requires { own.kind(); }) {
+      row.kind = own.kind();
+    } else {
+      row.kind = Kind::kKind;
+    }
+    if constexpr (std::is_base_of_v<RangeGap, Kind>) row.gap = own.gap;
     return row;
   };
   return std::visit(in_words, finding);
@@ -64,6 +79,9 @@ struct Findings::State {
   [[nodiscard]] std::vector<double> confirmed_in_halves(std::vector<double> scores,
                                                         const engine::SliceEvidence& evidence,
                                                         const ZoneSums& sums) const;
+  /// Adds the finding, or OpenQuestions if they could bring its `score` down to noise.
+  void add_gap(std::size_t slice, Finding finding, const ZoneSums& sums, ZoneRange range,
+               double score);
   void test_period(std::size_t slice, const ZoneSums& sums, Whole& whole);
   void test_selection(std::size_t slice, const ZoneSums& selected, const ZoneSums& rest);
   void add_repeated(std::size_t slice, const Whole& whole);
@@ -82,6 +100,7 @@ struct Findings::State {
   double half_critical = 0;
 
   std::map<std::size_t, Whole> wholes;
+  std::set<std::size_t> unfinished;  ///< The slices whose verdict has told of open questions.
   std::optional<std::pair<std::size_t, ZoneSums>> awaiting_complement;
   std::map<std::size_t, std::vector<Finding>> found;  ///< By slice.
 };
@@ -122,13 +141,29 @@ RangeGap Findings::State::gap_in(const ZoneSums& sums, ZoneRange range) const {
           gap_of(total)};
 }
 
+void Findings::State::add_gap(std::size_t slice, Finding finding, const ZoneSums& sums,
+                              ZoneRange range, double score) {
+  const RangeGap gap = gap_in(sums, range);
+  const engine::BinSums unresolved = sum_over(sums.open, range);
+  OpenRows open;
+  if (plan.deadline.empty() && unresolved.count > 0) {
+    open.add(unresolved.count, unresolved.probability / unresolved.count);
+  }
+  const double sum = gap.gap * gap.count;
+  if (!open.could_undo(sum, Level(1 - plan.confidence).z() * std::abs(sum / score))) {
+    found[slice].push_back(std::move(finding));
+  } else if (!unfinished.contains(slice)) {
+    found[slice].emplace_back(OpenQuestions{gap, open.count});
+  }
+}
+
 void Findings::State::add_repeated(std::size_t slice, const Whole& whole) {
   const std::vector<double>& scores = whole.periods > 1 ? whole.scores : whole.scores_in_halves;
   using enum RepeatedGap::Across;
   const auto across = whole.periods > 1 ? periods : whole.sums.replicates > 0 ? halves : rows;
   for (const std::size_t range : strongest_ranges(scores, zones(), repeated_critical)) {
-    found[slice].emplace_back(
-        RepeatedGap{gap_in(whole.sums, ranges[range]), across, plan.recalibrate});
+    add_gap(slice, RepeatedGap{gap_in(whole.sums, ranges[range]), across, plan.recalibrate},
+            whole.sums, ranges[range], scores[range]);
   }
 }
 
@@ -167,8 +202,9 @@ void Findings::State::test_period(std::size_t slice, const ZoneSums& sums, Whole
   const ZoneSums others = whole.sums.without(sums);
   keep_confirmed(scores, contrast_scores(sums, others), period_critical);
   for (const std::size_t range : strongest_ranges(scores, zones(), period_critical)) {
-    found[slice].emplace_back(
-        PeriodGap{gap_in(sums, ranges[range]), gap_of(sum_over(others.zones, ranges[range]))});
+    add_gap(slice,
+            PeriodGap{gap_in(sums, ranges[range]), gap_of(sum_over(others.zones, ranges[range]))},
+            sums, ranges[range], scores[range]);
   }
 }
 
@@ -176,8 +212,22 @@ void Findings::State::test_selection(std::size_t slice, const ZoneSums& selected
                                      const ZoneSums& rest) {
   const std::vector<double> scores = contrast_scores(selected, rest);
   for (const std::size_t range : strongest_ranges(scores, zones(), selection_critical)) {
-    found[slice].emplace_back(
-        SelectionGap{gap_in(selected, ranges[range]), gap_of(sum_over(rest.zones, ranges[range]))});
+    const SelectionGap gap = {gap_in(selected, ranges[range]),
+                              gap_of(sum_over(rest.zones, ranges[range]))};
+    const double difference = gap.gap - gap.gap_outside;
+    const auto change_if = [&](double outcome) {
+      return completed_gap(selected, ranges[range], outcome) -
+             completed_gap(rest, ranges[range], outcome) - difference;
+    };
+    const OpenRows open = {
+        sum_over(selected.open, ranges[range]).count + sum_over(rest.open, ranges[range]).count,
+        change_if(0), change_if(1)};
+    const double noise = Level(1 - plan.confidence).z() * std::abs(difference / scores[range]);
+    if (plan.deadline.empty() && open.could_undo(difference, noise)) {
+      if (!unfinished.contains(slice)) found[slice].emplace_back(OpenQuestions{gap, open.count});
+    } else {
+      found[slice].emplace_back(gap);
+    }
   }
 }
 
@@ -222,6 +272,21 @@ void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
     state.test_selection(selected->first, selected->second, sums);
   }
   if (named.complement) selected.emplace(slice, std::move(sums));
+}
+
+void Findings::add(std::size_t slice, const Verdict& verdict, const SliceRow& row) {
+  if (verdict.inverted) add(slice, *verdict.inverted);
+  if (verdict.certain_and_wrong) add(slice, *verdict.certain_and_wrong);
+  if (!verdict.gap) return;
+  if (!verdict.open_rows_explain) return add(slice, *verdict.gap);
+  state_->unfinished.insert(slice);
+  const RangeGap all = {
+      {}, static_cast<double>(row.resolved), row.mean_probability, row.base_rate, row.mean_gap};
+  add(slice, OpenQuestions{all, static_cast<double>(row.unresolved)});
+}
+
+void Findings::add(std::size_t slice, Finding finding) {
+  state_->found[slice].push_back(std::move(finding));
 }
 
 void Findings::add(std::size_t slice, std::span<const ComparisonRow> comparisons) {

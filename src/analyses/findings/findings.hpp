@@ -5,6 +5,8 @@
 #include <memory>
 #include <span>
 
+#include "analyses/findings/finding.hpp"
+#include "analyses/verdict/verdict.hpp"
 #include "calsweep/plan.hpp"
 #include "core/result_rows.hpp"
 #include "engine/bootstrap/evidence.hpp"
@@ -23,6 +25,9 @@ class Findings {
 
   /// Takes the slices in the catalog's order. One with no resolved rows may be left out.
   void add(std::size_t slice, const engine::SliceEvidence& evidence);
+  /// Before the slice's evidence.
+  void add(std::size_t slice, const Verdict& verdict, const SliceRow& row);
+  void add(std::size_t slice, Finding finding);
   /// A slice's rows in the table of comparisons.
   void add(std::size_t slice, std::span<const ComparisonRow> comparisons);
 

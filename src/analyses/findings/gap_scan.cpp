@@ -135,7 +135,7 @@ std::vector<ZoneRange> zone_ranges(std::size_t zones) {
 
 ZoneSums::ZoneSums(const engine::SliceEvidence& evidence, std::span<const std::size_t> starts,
                    std::size_t max_replicates)
-    : zones(starts.size() - 1) {
+    : zones(starts.size() - 1), open(zones.size()) {
   const std::size_t bins = evidence.bins.size();
   if (evidence.clustered) {
     correlation = std::clamp(evidence.outcome_correlation, 0.0, 1.0);
@@ -144,7 +144,9 @@ ZoneSums::ZoneSums(const engine::SliceEvidence& evidence, std::span<const std::s
   deviations.resize(zones.size() * replicates);
   for (std::size_t zone = 0; zone < zones.size(); ++zone) {
     for (std::size_t bin = starts[zone]; bin < starts[zone + 1]; ++bin) {
-      add_to(zones[zone], evidence.bins[bin].sums);
+      const engine::BinEvidence& own = evidence.bins[bin];
+      add_to(zones[zone], own.sums);
+      add_to(open[zone], {static_cast<double>(own.unresolved), 0, own.unresolved_probability});
     }
     for (std::size_t replicate = 0; replicate < replicates; ++replicate) {
       engine::BinSums change = sum_over(std::span(evidence.replicates).subspan(replicate * bins),
@@ -160,6 +162,7 @@ ZoneSums ZoneSums::without(const ZoneSums& part) const {
   ZoneSums rest = *this;
   for (std::size_t zone = 0; zone < zones.size(); ++zone) {
     add_to(rest.zones[zone], part.zones[zone], -1);
+    add_to(rest.open[zone], part.open[zone], -1);
   }
   for (std::size_t at = 0; at < deviations.size(); ++at) {
     rest.deviations[at].count -= part.deviations.at(at).count;

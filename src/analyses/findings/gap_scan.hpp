@@ -43,6 +43,7 @@ struct ZoneSums {
   };
 
   std::vector<engine::BinSums> zones;
+  std::vector<engine::BinSums> open;  ///< The unresolved rows, which have no events.
   double correlation = 0;             ///< Of outcomes inside a cluster.
   std::size_t replicates = 0;         ///< 0 for independent rows, whose variances need none.
   std::vector<Deviation> deviations;  ///< [zone][replicate]

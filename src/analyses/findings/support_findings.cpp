@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <span>
 
 #include "analyses/findings/gap_scan.hpp"
@@ -92,12 +91,6 @@ void add_sparse(const Plan& plan, const engine::SliceEvidence& evidence,
   };
   std::vector<Run> thin = runs_where(evidence.reported, is_thin);
   if (thin.size() > kMaxSparseRuns) thin = {Run(thin.front().begin(), thin.back().end())};
-  const std::vector<Run> supported = runs_where(evidence.reported, std::not_fn(is_thin));
-  std::optional<ForecastRange> widest;
-  if (!supported.empty()) {
-    widest = range_of(std::ranges::max(
-        supported, {}, [](Run run) { return run.back().upper - run.front().lower; }));
-  }
 
   for (const Run run : thin) {
     double thinnest = needed;
@@ -108,7 +101,7 @@ void add_sparse(const Plan& plan, const engine::SliceEvidence& evidence,
     const auto sparse = std::ranges::count_if(run, is_thin) - empty;
     const double lacking = static_cast<double>(evidence.clusters) * (needed / thinnest - 1);
     findings.emplace_back(SparseBins{range_of(run), sparse, empty, thinnest, plan.min_support,
-                                     std::ceil(lacking), evidence.clustered, widest});
+                                     std::ceil(lacking), evidence.clustered});
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/portable_math.hpp"
 #include "engine/binning/isotonic.hpp"
+#include "engine/residuals/logistic_fit.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -23,68 +24,6 @@ double logit_within(Tick tick, Tick margin) {
   return portable_log(held / (kTicksInOne - held));
 }
 
-double logistic(double logit) { return 1 / (1 + portable_exp(-std::clamp(logit, -600.0, 600.0))); }
-
-/// What a map adds to a logit: `shift`, and `stretch` for each standard deviation from their mean.
-struct Change {
-  double shift = 0;
-  double stretch = 0;
-};
-
-/// The penalised log score, and Newton's step from there.
-struct Descent {
-  double loss;
-  Change step;
-};
-
-struct Logits {
-  std::vector<double> values;
-  double mean = 0;
-  double deviation = 1;  ///< It stays 1 if all are equal.
-
-  Logits(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies, Tick margin) {
-    double count = 0;
-    double squares = 0;
-    for (std::size_t at = 0; at < ticks.size(); ++at) {
-      values.push_back(logit_within(ticks[at], margin));
-      const auto rows = static_cast<double>(tallies[at].no + tallies[at].yes);
-      const double apart = values[at] - mean;
-      mean += apart * (rows / (count += rows));
-      squares += rows * apart * (values[at] - mean);
-    }
-    if (squares > 0) deviation = std::sqrt(squares / count);
-  }
-};
-
-Descent descent_from(Change change, const Logits& logits, std::span<const kernels::Tally> tallies) {
-  double loss = kPull / 2 * (change.shift * change.shift + change.stretch * change.stretch);
-  double by_shift = -kPull * change.shift;
-  double by_stretch = -kPull * change.stretch;
-  double shift_shift = kPull;
-  double shift_stretch = 0;
-  double stretch_stretch = kPull;
-  for (std::size_t at = 0; at < tallies.size(); ++at) {
-    const auto yes = static_cast<double>(tallies[at].yes);
-    const auto no = static_cast<double>(tallies[at].no);
-    const double standard = (logits.values[at] - logits.mean) / logits.deviation;
-    const double logit = logits.values[at] + change.shift + change.stretch * standard;
-    const double chance = logistic(logit);
-    const double against = logistic(-logit);
-    loss -= yes * portable_log(chance) + no * portable_log(against);
-    const double residual = yes * against - no * chance;
-    const double weight = (yes + no) * chance * against;
-    by_shift += residual;
-    by_stretch += residual * standard;
-    shift_shift += weight;
-    shift_stretch += weight * standard;
-    stretch_stretch += weight * standard * standard;
-  }
-  const double determinant = shift_shift * stretch_stretch - shift_stretch * shift_stretch;
-  return {loss,
-          {(stretch_stretch * by_shift - shift_stretch * by_stretch) / determinant,
-           (shift_shift * by_stretch - shift_stretch * by_shift) / determinant}};
-}
-
 }  // namespace
 
 LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies) {
@@ -94,29 +33,15 @@ LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernel
     const Tick distance = std::min(tick, kTicksInOne - tick);
     if (distance > 0) margin = std::min(margin, (distance + 1) / 2);
   }
-  const Logits logits(ticks, tallies, margin);
-  Change change;
-  Descent descent = descent_from(change, logits, tallies);
-  double length = 1;
-  for (int round = 0; round < 200; ++round) {
-    if (length * (std::abs(descent.step.shift) + std::abs(descent.step.stretch)) < 1e-10) break;
-    const Change next = {change.shift + length * descent.step.shift,
-                         change.stretch + length * descent.step.stretch};
-    const Descent from_next = descent_from(next, logits, tallies);
-    if (from_next.loss < descent.loss) {
-      change = next;
-      descent = from_next;
-      length = 1;
-    } else {
-      length /= 4;
-    }
-  }
-  const double steepening = change.stretch / logits.deviation;
-  return {1 + steepening, change.shift - steepening * logits.mean, margin};
+  std::vector<double> logits(ticks.size());
+  std::ranges::transform(ticks, logits.begin(),
+                         [&](Tick tick) { return logit_within(tick, margin); });
+  const auto [slope, intercept] = engine::fit_logistic(logits, tallies, kPull);
+  return {slope, intercept, margin};
 }
 
 Tick LogisticMap::operator()(Tick tick) const {
-  return inner_tick(logistic(slope * logit_within(tick, margin) + intercept));
+  return inner_tick(engine::logistic(slope * logit_within(tick, margin) + intercept));
 }
 
 IsotonicMap IsotonicMap::fit(std::span<const Tick> ticks, std::vector<kernels::Tally> tallies) {

@@ -33,8 +33,9 @@ Recalibration::Recalibration(const engine::StoredRows& rows, const Plan& plan,
   if (split_.first_held_out != kNoTime) return;
   work.monitor.notice(fmt::format(
       "Recalibration is judged on a seeded half of the clusters, not on later ones: {} \"{}\".",
-      rows.by_cluster.format().time ? "too few clusters differ in" : "there is no column",
-      plan.input.time));
+      rows.by_cluster.format().time || !plan.deadline.empty() ? "too few clusters differ in"
+                                                              : "there is no column",
+      plan.deadline.empty() ? plan.input.time : plan.deadline));
 }
 
 void Recalibration::add(std::size_t first, std::span<const engine::Profile> profiles) {
@@ -53,6 +54,14 @@ void Recalibration::add(std::size_t first, std::span<const engine::Profile> prof
     cells.push_back(std::move(own));
   }
   test(first, cells);
+}
+
+void Recalibration::withhold(const std::function<bool(std::size_t slice)>& is_unfinished) {
+  for (std::size_t slice = 0; slice < scores.size(); ++slice) {
+    for (RecalibrationRow& row : scores[slice].rows) {
+      if (row.verdict == "better" && is_unfinished(slice)) row.verdict = verdicts::kUnfinished;
+    }
+  }
 }
 
 void Recalibration::test(std::size_t first, std::span<const std::vector<Tick>> cells) {

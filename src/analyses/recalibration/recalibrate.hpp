@@ -1,6 +1,7 @@
 // The held-out recalibration test. docs/recalibration.md describes it.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -20,6 +21,8 @@ class Recalibration {
 
   /// The profiles are those of the catalog's slices from `first` on.
   void add(std::size_t first, std::span<const engine::Profile> profiles);
+  /// A gain is not claimed for a slice whose gap its open rows could explain.
+  void withhold(const std::function<bool(std::size_t slice)>& is_unfinished);
 
   Rows<RecalibrationRow> scores;
   Rows<RecalibrationMapRow> maps;

@@ -3,17 +3,16 @@
 
 #include <vector>
 
+#include "analyses/verdict/verdict.hpp"
 #include "calsweep/plan.hpp"
 #include "core/result_rows.hpp"
 #include "engine/bootstrap/resample.hpp"
 
 namespace calsweep::analyses {
 
-/// With fewer, a slice's score intervals and P-values are left empty.
-inline constexpr std::uint64_t kLeastClusters = 10;
-
 struct SliceFigures {
   SliceRow slice;
+  Verdict verdict;
   std::vector<RuleRow> rules;
   std::vector<BinRow> bins;
   std::vector<HistogramRow> histogram;

@@ -11,8 +11,7 @@ namespace {
 
 double probability_of(Tick tick) { return tick / 1e9; }
 
-std::string interval_text(char opening, std::string_view lower, std::string_view upper,
-                          char closing) {
+std::string bin_label(char opening, std::string_view lower, std::string_view upper, char closing) {
   std::string text(lower.size() + upper.size() + std::string_view("[, ]").size(), ' ');
   text.front() = opening;
   *std::ranges::copy(lower, text.begin() + 1).out = ',';
@@ -61,8 +60,8 @@ class RuleDescriber {
       row.lower = probability_of(bin.lower);
       row.upper = probability_of(bin.upper);
       const std::string lower = std::exchange(upper, tick_text(bin.upper));
-      row.interval = interval_text(left_closed || at == 0 ? '[' : '(', lower, upper,
-                                   !left_closed || at + 1 == binning.bins.size() ? ']' : ')');
+      row.interval = bin_label(left_closed || at == 0 ? '[' : '(', lower, upper,
+                               !left_closed || at + 1 == binning.bins.size() ? ']' : ')');
       row.unresolved = static_cast<std::int64_t>(bin.unresolved);
       if (bin.empty()) continue;
       add_estimates(bin, binning.rule->has_intervals(), row);

@@ -20,6 +20,7 @@ void add_ledger(const engine::ResampledSlice& slice, SliceRow& row) {
   row.rows = signed_count(ledger.forecasts + ledger.missing + ledger.invalid);
   row.resolved = signed_count(whole.count());
   row.unresolved = signed_count(whole.unresolved);
+  row.not_due = signed_count(ledger.not_due);
   row.missing = signed_count(ledger.missing);
   row.invalid = signed_count(ledger.invalid);
   row.coverage = ratio(row.resolved, row.rows);
@@ -63,7 +64,9 @@ void add_corp(const engine::Profile& profile, SliceRow& row) {
 /// The variance that calibration implies for Spiegelhalter's sum, which is also the Brier sum's.
 double implied_variance(const engine::ResampledSlice& slice) {
   const double apart = static_cast<double>(slice.bins.profile->whole().spread) / kFixedPointOne;
-  return apart + slice.support.correlation * (slice.support.z_root_squares - apart);
+  if (!slice.support.clustered) return apart;
+  return apart +
+         slice.support.residuals.cluster_correlation() * (slice.support.z_root_squares - apart);
 }
 
 void add_spiegelhalter(const engine::ResampledSlice& slice, SliceRow& row) {

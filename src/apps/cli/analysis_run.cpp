@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "apps/cli/program.hpp"
 #include "apps/cli/progress.hpp"
 #include "apps/cli/run_json.hpp"
 #include "apps/cli/stop_signals.hpp"
@@ -65,7 +66,7 @@ Resources resources_of(const plan::Job& job) {
   return resources;
 }
 
-void run_analysis(const AnalysisRequest& request, const Engine& engine) {
+RunRecord run_analysis(const AnalysisRequest& request, const Engine& engine) {
   const auto elapsed = [start = std::chrono::steady_clock::now()] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
@@ -80,7 +81,7 @@ void run_analysis(const AnalysisRequest& request, const Engine& engine) {
   results::ResultFolder folder(request.job.out, request.job.force, resources.threads);
   results::Summary summary;
   results::report::Report report(request.job.plan);
-  const RunRecord record = engine(resources, [&](const TablePiece& rows) {
+  RunRecord record = engine(resources, [&](const TablePiece& rows) {
     folder.append(rows);
     summary.add(rows);
     if (!request.job.no_report) report.add(rows);
@@ -98,6 +99,19 @@ void run_analysis(const AnalysisRequest& request, const Engine& engine) {
   folder.publish();
   progress.clear();
   std::fputs(text.c_str(), stdout);
+  return record;
+}
+
+void enforce_fail_if(const RunRecord& record) {
+  constexpr std::size_t kNamed = 20;
+  const std::span<const std::string> failed = record.failed_slices;
+  if (failed.empty()) return;
+  std::fflush(stdout);
+  throw ConditionMet(fmt::format(
+      "{} --fail-if:\n  {}{}",
+      failed.size() == 1 ? "1 slice meets" : fmt::format("{} slices meet", failed.size()),
+      fmt::join(failed.first(std::min(failed.size(), kNamed)), "\n  "),
+      failed.size() > kNamed ? "\n  and more, which run.json lists" : ""));
 }
 
 }  // namespace calsweep::apps

@@ -24,6 +24,9 @@ Resources resources_of(const plan::Job& job);
 
 using Engine = std::function<RunRecord(const Resources&, const RowSink&)>;
 
-void run_analysis(const AnalysisRequest& request, const Engine& engine);
+RunRecord run_analysis(const AnalysisRequest& request, const Engine& engine);
+
+/// Throws ConditionMet if any slice met --fail-if.
+void enforce_fail_if(const RunRecord& record);
 
 }  // namespace calsweep::apps

@@ -47,10 +47,10 @@ void add_analyze_command(CLI::App& program,
 
 void add_analyze_command(CLI::App& program) {
   add_analyze_command(program, [](const AnalysisRequest& request) {
-    run_analysis(request, [&](const Resources& resources, const RowSink& sink) {
+    enforce_fail_if(run_analysis(request, [&](const Resources& resources, const RowSink& sink) {
       runtime::Team alone;
       return pipeline::run_engine(request.files, request.job.plan, resources, sink, alone);
-    });
+    }));
   });
 }
 

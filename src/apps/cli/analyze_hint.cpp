@@ -2,28 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "core/printable.hpp"
 #include "plan/settings.hpp"
 
 namespace calsweep::apps {
-namespace {
-
-std::string shell_word(std::string_view text) {
-  const auto is_safe = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+./,:=").find(letter) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_safe)) return std::string(text);
-  std::string word = "'";
-  for (const char letter : printable(text))
-    word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
-}
-
-}  // namespace
 
 std::string analyze_hint(std::string_view file, const InputPlan& input) {
   plan::Job usual;

@@ -27,10 +27,9 @@ void run_import(ImportJob& job) {
   progress.clear();
 
   const std::string out = printable(job.out.string());
-  const std::string added = results::count_text(report.rows - report.earlier_rows);
+  const std::string added = count_text(report.rows - report.earlier_rows);
   if (job.append) {
-    fmt::print("Added {} rows to {}, which now has {}.\n", added, out,
-               results::count_text(report.rows));
+    fmt::print("Added {} rows to {}, which now has {}.\n", added, out, count_text(report.rows));
   } else {
     fmt::print("Wrote {} rows to {}.\n", added, out);
   }

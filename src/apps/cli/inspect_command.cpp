@@ -32,11 +32,9 @@ std::string table_summary_text(const TableSummary& table) {
   std::set<std::string> obstacles;
   for (const ColumnSummary& column : table.columns) {
     if (column.obstacle.empty()) {
-      rows.push_back(
-          {column.name, column.type, results::count_text(column.rows),
-           results::count_text(column.missing),
-           (column.distinct_is_exact ? "" : "about ") + results::count_text(column.distinct),
-           range_text(column)});
+      rows.push_back({column.name, column.type, count_text(column.rows), count_text(column.missing),
+                      (column.distinct_is_exact ? "" : "about ") + count_text(column.distinct),
+                      range_text(column)});
     } else {
       rows.push_back({column.name, column.type, "-", "-", "-", "not read"});
       obstacles.insert(column.obstacle);

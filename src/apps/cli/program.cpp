@@ -17,7 +17,7 @@ namespace {
 /// Only lines that are indented continue a message, so a file's text cannot pose as a new one.
 ExitStatus fail(ExitStatus status, std::string_view message) {
   constexpr std::string_view kContinuation = "\n  ";
-  std::string text = status == kStoppedEarly ? "calsweep: " : "calsweep: error: ";
+  std::string text = status > kWrongInput ? "calsweep: " : "calsweep: error: ";
   for (std::size_t end = 0; (end = message.find(kContinuation)) != std::string_view::npos;) {
     text += printable(message.substr(0, end));
     text += kContinuation;
@@ -46,6 +46,8 @@ ExitStatus report_failure(const std::exception_ptr& failure) {
     std::rethrow_exception(failure);
   } catch (const InputError& error) {
     return fail(kWrongInput, error.what());
+  } catch (const ConditionMet& met) {
+    return fail(kConditionMet, met.what());
   } catch (const StoppedEarly& stop) {
     return fail(kStoppedEarly, stop.what());
   } catch (const std::bad_alloc&) {

@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <functional>
+#include <stdexcept>
 
 namespace CLI {
 class App;
@@ -10,7 +11,19 @@ class App;
 
 namespace calsweep::apps {
 
-enum ExitStatus : int { kDone = 0, kMachineFailed = 1, kWrongInput = 2, kStoppedEarly = 75 };
+enum ExitStatus : int {
+  kDone = 0,
+  kMachineFailed = 1,
+  kWrongInput = 2,
+  kConditionMet = 3,
+  kStoppedEarly = 75
+};
+
+/// The work is done, and a slice met --fail-if.
+class ConditionMet : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// A command is a subcommand whose callback does the work, and throws if it fails.
 void add_every_command(CLI::App& program);

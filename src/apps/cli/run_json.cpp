@@ -52,6 +52,8 @@ std::string run_json(const AnalysisRequest& request, const RunRecord& record, do
       {"notices", record.notices},
       {"phase_seconds", phases},
       {"seconds", seconds},
+      {"as_of", record.as_of.empty() ? Json() : Json(record.as_of)},
+      {"failed_slices", record.failed_slices},
   };
   return run.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

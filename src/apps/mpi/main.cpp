@@ -74,11 +74,13 @@ ExitStatus lead(int argc, char** argv, MpiTeam& team) {
   const auto analyze = [&](const AnalysisRequest& request) {
     require_one_team(team);
     order = hand_out({{request.files.begin(), request.files.end()}, request.job}, team);
+    RunRecord record;
     team.together([&] {
-      run_analysis(request, [&](const Resources& resources, const RowSink& sink) {
+      record = run_analysis(request, [&](const Resources& resources, const RowSink& sink) {
         return run_share(order, resources, sink, team);
       });
     });
+    enforce_fail_if(record);
   };
   const ExitStatus status =
       run_program(argc, argv, [&](CLI::App& program) { add_analyze_command(program, analyze); });

@@ -49,6 +49,15 @@ class Profile {
   /// These two hold for a tick that the profile was cut at.
   [[nodiscard]] std::uint32_t segments_below(Tick tick) const;
   [[nodiscard]] std::uint64_t unresolved_below(Tick tick) const;
+  /// Calls `visit(tick, count)` for the unresolved forecasts, rounded down to the fine grid.
+  void for_each_unresolved(const auto& visit) const {
+    for (std::size_t from = 0, to = 1; from < unresolved_starts_.size(); from = to++) {
+      const Tick start = fine_grid_start(unresolved_starts_[from]);
+      while (to < unresolved_starts_.size() && fine_grid_start(unresolved_starts_[to]) == start)
+        ++to;
+      visit(start, unresolved_before_[to] - unresolved_before_[from]);
+    }
+  }
   /// The probability of that rank, if the profile was cut there.
   [[nodiscard]] Tick tick_at_rank(std::uint64_t rank) const;
 

@@ -1,6 +1,7 @@
 // A geometric grid on the axis, finest near 0 and 1 where losses change fastest.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -29,6 +30,12 @@ constexpr Tick stratum_start(Tick tick, int bits) {
   if (tick <= kHalf) return tick & ~inside;
   const Tick start = kTicksInOne - (distance | inside);
   return start > kHalf ? start : kHalf + 1;
+}
+
+/// The same where the fine strata and the smooth ECE's grid both divide. Every profile is cut
+/// there.
+constexpr Tick fine_grid_start(Tick tick) {
+  return std::max(stratum_start(tick, kFineStrataBits), tick >> kSmoothGridBits << kSmoothGridBits);
 }
 
 }  // namespace calsweep::engine

@@ -23,6 +23,7 @@ struct BinEvidence {
   Tick upper = 0;
   BinSums sums;
   std::int64_t unresolved = 0;
+  double unresolved_probability = 0;  ///< Their sum.
   std::int64_t clusters = 0;
   double design_count = 0;        ///< Independent forecasts that the bin is worth by design alone.
   std::array<BinSums, 2> halves;  ///< Over two seeded halves of the clusters. Zero without them.

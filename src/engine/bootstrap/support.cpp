@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/ratios.hpp"
+#include "engine/residuals/residual_terms.hpp"
 #include "runtime/parallel.hpp"
 
 namespace calsweep::engine {
@@ -21,6 +22,18 @@ struct SupportLists {
   std::vector<std::uint32_t> range_of_cell;
   std::vector<kernels::RangeBins> range_bins;
   std::vector<ZTerms> z_terms;
+  std::vector<kernels::ResidualSlice> residual_slices;
+  std::vector<kernels::TotalPlace> places;
+  std::vector<kernels::RowTerms> row_terms;
+
+  void add_residuals(const ResidualTerms& terms, const SliceBins& bins, const SliceLayout& layout) {
+    residual_slices.push_back(terms.constants());
+    for (kernels::TotalPlace place : terms.places(layout.cell_ends, bins.binnings[0])) {
+      place.terms += static_cast<std::uint32_t>(row_terms.size());
+      places.push_back(place);
+    }
+    row_terms.insert(row_terms.end(), terms.terms().begin(), terms.terms().end());
+  }
 
   void add_slice(const SliceBins& bins, const SliceLayout& layout) {
     const std::span<const Binning> rules = bins.binnings;
@@ -61,15 +74,6 @@ struct SupportLists {
   }
 };
 
-/// 1 less the share of mixed pairs in clusters, over what independent outcomes would give.
-double outcome_correlation(const kernels::ClusterCounts& sums, const kernels::Segment& whole) {
-  const double rate = ratio(whole.yes.count, whole.count());
-  const double expected =
-      static_cast<double>(sums.size_squares.value() - whole.count()) * rate * (1 - rate);
-  if (!(expected > 0)) return 1;
-  return std::clamp(1 - static_cast<double>(sums.mixed_pairs.value()) / expected, 0.0, 1.0);
-}
-
 /// One slice's share of the pass's counters.
 class SliceCounts {
  public:
@@ -84,7 +88,9 @@ class SliceCounts {
         totals_(
             reinterpret_cast<const kernels::TotalCounts*>(counters + pass.first_total_counter()) +
             2 * place_.paired_cells.first),
-        overlaps_(reinterpret_cast<const kernels::Overlap*>(counters)) {
+        overlaps_(reinterpret_cast<const kernels::Overlap*>(counters)),
+        residual_counts_(reinterpret_cast<const kernels::ResidualCounts*>(
+            counters + pass.first_residual_counter())[slice]) {
     for (std::size_t total = 0; total < layout.mean_ticks.size(); ++total) {
       const std::uint64_t lone = totals_[total].lone_rows;
       const ZTerms z = lists.z_terms[2 * place_.paired_cells.first + total];
@@ -98,17 +104,20 @@ class SliceCounts {
         place_.first_pair);
   }
 
-  [[nodiscard]] Support support() const {
+  [[nodiscard]] Support support(const ResidualTerms& terms) const {
     if (sums_.size_squares.value() > std::numeric_limits<std::uint64_t>::max()) {
       kernels::refuse_huge_cluster();
     }
+    const Residuals residuals = terms.of_clusters(residual_counts_, lone_rows(terms));
     Support support = {
         true,
         sums_.clusters,
         static_cast<double>(sums_.size_squares.value()),
         static_cast<double>(sums_.z_term_squares.value()) / ZTerms::kOne / ZTerms::kOne,
         static_cast<double>(sums_.z_root_squares.value()) / ZTerms::kOne / ZTerms::kOne,
-        outcome_correlation(sums_, bins_.profile->whole()),
+        sums_.with_both_outcomes,
+        residuals.bin_correlation(),
+        residuals,
         std::vector<SpanSupport>(bins_.spans.size()),
         {}};
     for (std::size_t rule = 0; rule < bins_.binnings.size(); ++rule) {
@@ -123,6 +132,15 @@ class SliceCounts {
   }
 
  private:
+  [[nodiscard]] std::vector<std::uint64_t> lone_rows(const ResidualTerms& terms) const {
+    const kernels::TotalPlace* places = lists_.places.data() + 2 * place_.paired_cells.first;
+    std::vector<std::uint64_t> rows(terms.terms().size());
+    for (std::size_t total = 0; total < layout_.mean_ticks.size(); ++total) {
+      rows[places[total].terms - places[0].terms] += totals_[total].lone_rows;
+    }
+    return rows;
+  }
+
   /// Gives [first][last] the sums over all pairs of cells from the first to the last.
   void sum_pairs_within(const kernels::CellPair* table) {
     const std::size_t cells = place_.paired_cells.size;
@@ -202,6 +220,7 @@ class SliceCounts {
   kernels::ClusterCounts sums_;
   const kernels::TotalCounts* totals_;
   const kernels::Overlap* overlaps_;
+  const kernels::ResidualCounts& residual_counts_;
   std::vector<kernels::CellPair> within_;
 };
 
@@ -211,6 +230,7 @@ Support row_support(const SliceBins& bins) {
   Support support;
   support.clusters = bins.profile->whole().count();
   support.size_squares = static_cast<double>(support.clusters);
+  support.residuals = ResidualTerms(bins, false).of_rows();
   for (std::size_t span = 0; span < bins.spans.size(); ++span) {
     const std::uint64_t count = bins.sums(span).count();
     support.spans.push_back({count, static_cast<double>(count)});
@@ -221,6 +241,9 @@ Support row_support(const SliceBins& bins) {
 std::vector<Support> cluster_support(const Batch& batch, std::span<const SliceBins> bins,
                                      std::span<const SliceLayout> layouts, std::uint64_t seed,
                                      Workspace& work, const EntryTask& also) {
+  std::vector<ResidualTerms> terms(bins.size());
+  runtime::parallel_for(bins.size(), work.budget.threads,
+                        [&](std::size_t at, int) { terms[at] = ResidualTerms(bins[at], true); });
   Cells cells;
   SupportLists lists;
   for (std::size_t at = 0; at < bins.size(); ++at) {
@@ -230,6 +253,7 @@ std::vector<Support> cluster_support(const Batch& batch, std::span<const SliceBi
     }
     cells.add_slice(last_ticks);
     lists.add_slice(bins[at], layouts[at]);
+    lists.add_residuals(terms[at], bins[at], layouts[at]);
   }
   const auto inputs = work.backend.inputs();
   kernels::Inputs& place = *inputs;
@@ -239,6 +263,7 @@ std::vector<Support> cluster_support(const Batch& batch, std::span<const SliceBi
       place(lists.range_of_cell),
       place(lists.range_bins),
       place(lists.z_terms),
+      {place(lists.residual_slices), place(lists.places), place(lists.row_terms)},
       static_cast<std::uint32_t>(lists.range_bins.size()),
       cells.totals(),
       static_cast<std::uint32_t>(bins.size()),
@@ -248,7 +273,7 @@ std::vector<Support> cluster_support(const Batch& batch, std::span<const SliceBi
 
   std::vector<Support> supports(bins.size());
   runtime::parallel_for(bins.size(), work.budget.threads, [&](std::size_t at, int) {
-    supports[at] = SliceCounts(bins[at], layouts[at], lists, pass, counters, at).support();
+    supports[at] = SliceCounts(bins[at], layouts[at], lists, pass, counters, at).support(terms[at]);
   });
   return supports;
 }

@@ -9,6 +9,7 @@
 #include "engine/bootstrap/evidence.hpp"
 #include "engine/bootstrap/layout.hpp"
 #include "engine/entries/cells.hpp"
+#include "engine/residuals/residuals.hpp"
 
 namespace calsweep::engine {
 
@@ -23,7 +24,9 @@ struct Support {
   double size_squares = 0;  ///< These three are sums over the clusters.
   double z_term_squares = 0;
   double z_root_squares = 0;
-  double correlation = 0;  ///< Of outcomes inside a cluster.
+  std::uint64_t with_both_outcomes = 0;  ///< Clusters.
+  double correlation = 0;                ///< Rho, inside a cluster and a primary bin.
+  Residuals residuals;
   std::vector<SpanSupport> spans;
   std::vector<std::array<BinSums, 2>> halves;  ///< For each of the primary spans, with clusters.
 };

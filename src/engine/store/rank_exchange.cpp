@@ -121,6 +121,9 @@ void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, const Host& host) 
   std::vector<AtomId> new_atoms = slicer.merge(host.team.gather(slicer.serialized()));
   if (!slicer.divides_rows()) new_atoms.clear();
   sum_ledgers(rows, new_atoms, slicer.catalog().atoms, host.team);
+  for (const DaySums& days : host.team.gather_values(std::exchange(rows.days, {}))) {
+    rows.days.add(days);
+  }
   exchange_counted(rows, new_atoms, host.team);
   RowExchange(rows.by_page, new_atoms, host).run();
   RowExchange(rows.by_cluster, new_atoms, host).run();

@@ -39,6 +39,10 @@ class Intake {
     } else {
       add<false>(chunk);
     }
+    note_exceptions(chunk);
+    if (const auto dates = slicer_.dates_of(chunk); rows_.clustered && !dates.empty()) {
+      days_.add(chunk.keys, chunk.clusters, dates);
+    }
   }
 
   void hand_over() {
@@ -51,6 +55,7 @@ class Intake {
       for (std::uint64_t row = 0; row < slot.count; ++row)
         store_key({slot.key, slot.atom}, rows_.by_page.format());
     }
+    rows_.days.add(days_);
     rows_.ledgers.resize(std::max(rows_.ledgers.size(), ledgers_.size()));
     for (std::size_t atom = 0; atom < ledgers_.size(); ++atom)
       rows_.ledgers[atom] += ledgers_[atom];
@@ -60,6 +65,20 @@ class Intake {
 
  private:
   static constexpr std::uint64_t kFewRows = 16;
+
+  void note_exceptions(const input::RowChunk& chunk) {
+    const auto ledger_of = [&](std::size_t row) -> Ledger& {
+      return ledgers_[slicer_.divides_rows() ? atoms_[row] : 0];
+    };
+    for (const std::size_t row : chunk.not_due) ++ledger_of(row).not_due;
+    for (const std::size_t row : chunk.rounded_to_certain) {
+      const ForecastKey key = chunk.keys[row];
+      if (!is_resolved(key)) continue;
+      ++ledger_of(row).rounded_to_certain;
+      if ((tick_of(key) == 0) == (outcome_of(key) == Outcome::yes))
+        ++ledger_of(row).rounded_and_wrong;
+    }
+  }
 
   void store_key(const Row& row, RowFormat format) {
     if (!format.atom && !is_resolved(row.key)) ++unresolved_in_page_[page_of(row.key)];
@@ -76,7 +95,7 @@ class Intake {
       add_keys<HasAtoms, false>(chunk.keys);
     }
     const RowFormat format = rows_.by_cluster.format();
-    if (format.question || format.time) {
+    if (format.question || format.time || format.deadline) {
       add_clusters(chunk, format);
     } else if (format.cluster) {
       add_clusters(chunk, {.atom = HasAtoms, .cluster = true});
@@ -107,13 +126,15 @@ class Intake {
   [[gnu::always_inline]] void add_clusters(const input::RowChunk& chunk, RowFormat format) {
     RowStore::Writer& store = rows_.by_cluster.writer(worker_);
     const std::span<const Time> times = slicer_.times_of(chunk);
+    const std::span<const Time> deadlines = format.deadline ? slicer_.dates_of(chunk) : times;
     const bool clustered = rows_.clustered;
     for (std::size_t at = 0; at < chunk.keys.size(); ++at) {
       Row row = {chunk.keys[at], format.atom ? atoms_[at] : 0};
       if (!is_resolved(row.key)) continue;
       if (format.question) row.question = chunk.questions[at];
       if (format.time) row.time = times[at];
-      row.cluster = clustered ? chunk.clusters[at] : hash_of(row.key, row.time);
+      row.deadline = format.deadline ? deadlines[at] : row.time;
+      row.cluster = clustered ? chunk.clusters[at] : hash_of(row.key, row.deadline);
       store.add(row.cluster >> (64 - kBucketBits), row, format);
     }
   }
@@ -126,6 +147,7 @@ class Intake {
   bool counting_ = true;
   std::vector<AtomId> atoms_;
   std::vector<Ledger> ledgers_;
+  DaySums days_;
   std::vector<std::uint64_t> unresolved_in_page_;
 };
 
@@ -185,6 +207,15 @@ std::span<const CountedKey> StoredRows::counted_in(kernels::IndexRange pages) co
   return {from(pages.first), from(pages.end())};
 }
 
+std::uint64_t StoredRows::bytes() const {
+  std::uint64_t words = 0;
+  for (const RowStore* store : {&by_page, &by_cluster}) {
+    for (std::size_t bucket = 0; bucket < kBuckets; ++bucket)
+      words += store->rows(bucket) * store->format().words();
+  }
+  return words * sizeof(std::uint32_t);
+}
+
 StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Host& host,
                      const std::function<void()>& meanwhile) {
   const runtime::Budget& budget = host.budget;
@@ -197,15 +228,11 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   rows.by_cluster = RowStore(format, budget.threads, budget.rows - page_memory, host.spill_folder);
 
   std::vector<std::unique_ptr<Intake>> intakes(budget.threads);
-  input::ReadOptions options;
-  options.threads = budget.threads;
-  options.chunk_rows = budget.chunk_rows;
+  input::ReadOptions options = host.read_options();
   options.progress = [&](double done) {
     meanwhile();
     host.monitor.progress(done);
   };
-  options.part = host.team.rank();
-  options.parts = host.team.size();
   rows.report = archive.read(options, [&](input::RowChunk& chunk, int worker) {
     auto& intake = intakes[worker];
     if (!intake) intake = std::make_unique<Intake>(rows, slicer, worker, budget.counted_keys);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/store/day_sums.hpp"
 #include "engine/store/row_store.hpp"
 #include "engine/workspace.hpp"
 #include "input/archive.hpp"
@@ -16,11 +17,18 @@ struct Ledger {
   std::uint64_t forecasts = 0;
   std::uint64_t missing = 0;
   std::uint64_t invalid = 0;
+  /// These three are among the forecasts.
+  std::uint64_t not_due = 0;
+  std::uint64_t rounded_to_certain = 0;  ///< Resolved, and 0 or 1 by rounding alone.
+  std::uint64_t rounded_and_wrong = 0;
 
   void operator+=(const Ledger& more) {
     forecasts += more.forecasts;
     missing += more.missing;
     invalid += more.invalid;
+    not_due += more.not_due;
+    rounded_to_certain += more.rounded_to_certain;
+    rounded_and_wrong += more.rounded_and_wrong;
   }
 };
 
@@ -35,6 +43,7 @@ struct StoredRows {
   /// for recalibration, and those with one key and one time share a hash.
   RowStore by_cluster;
   std::vector<Ledger> ledgers;
+  DaySums days;  ///< Empty without clusters or times.
   slicing::SliceCatalog catalog;
   std::vector<std::uint8_t> shelf_of_atom;
   std::uint32_t most_slices_of_atom = 1;
@@ -43,6 +52,8 @@ struct StoredRows {
   std::uint64_t most_ticks = 0;
 
   [[nodiscard]] std::span<const CountedKey> counted_in(kernels::IndexRange pages) const;
+  /// Of this rank's two stores, in memory or on disk.
+  [[nodiscard]] std::uint64_t bytes() const;
 };
 
 /// Calls `meanwhile` often, which may throw.

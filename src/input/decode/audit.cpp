@@ -143,6 +143,7 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
   Verdict verdict;
   const InputPlan& plan = settings.plan;
   for (std::size_t at = 0; at < uses.size(); ++at) {
+    if (uses[at].need == TimeNeed::unstated) continue;
     const Role role = uses[at].role;
     const auto where = [&](const Fault& fault) {
       const AuditedFile& file = files[fault.file];
@@ -152,7 +153,7 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
     const auto& [wrong, doubtful] = audit.columns[at];
     if (wrong.count > 0) {
       const std::string message = where(wrong) + describe_wrong(role, wrong, plan);
-      if (uses[at].optional) {
+      if (uses[at].need == TimeNeed::optional) {
         verdict.warnings.push_back(message + " Such rows are matched as if they had no time.");
       } else if (role > Role::cluster) {
         verdict.refusals.push_back(message);

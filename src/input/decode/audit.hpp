@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "input/decode/row_chunk.hpp"
 #include "input/source/settings.hpp"
 
 namespace calsweep::input {
@@ -18,7 +19,8 @@ struct ColumnUse {
   Role role = Role::label;
   std::string name;
   bool refuse_missing = false;
-  bool optional = false;  ///< A value that cannot be read counts as missing.
+  TimeNeed need = TimeNeed::required;
+  bool is_deadline = false;
 };
 
 /// The values of one column that share a fault, and the first of them.

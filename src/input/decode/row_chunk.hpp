@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,13 +18,21 @@ struct LabelColumn {
   std::vector<std::string> texts;
 };
 
+/// How much a run depends on a column of times.
+enum class TimeNeed : std::uint8_t {
+  required,
+  optional,  ///< A value that is no time counts as missing, with a warning.
+  unstated,  ///< The same with no warning, since the user did not ask for the column.
+};
+
 /// Columns to read beside the probability, the outcome and the cluster.
 struct ExtraColumns {
   std::vector<std::string> labels;
   std::vector<std::string> times;
   std::vector<std::string> decimals;
-  bool refuse_missing_time = false;    ///< In the first of `times`.
-  bool last_time_is_optional = false;  ///< If so, a value that is no time counts as missing.
+  bool refuse_missing_time = false;  ///< In the first of `times`.
+  TimeNeed last_time = TimeNeed::required;
+  std::optional<std::size_t> deadline = std::nullopt;  ///< Its place in `times`.
 };
 
 /// Consecutive rows. Missing and invalid rows are there too, with their keys.
@@ -35,6 +44,8 @@ struct RowChunk {
   std::vector<LabelColumn> labels;       ///< These three are in the order of `ExtraColumns`.
   std::vector<std::vector<Time>> times;
   std::vector<std::vector<Decimal>> decimals;
+  /// Rows whose probability is 0 or 1 by rounding alone, and those that the slicer holds back.
+  std::vector<std::size_t> rounded_to_certain, not_due;
 };
 
 }  // namespace calsweep::input

@@ -39,7 +39,8 @@ std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& clu
   for (const std::string& name : extra.labels) uses.push_back({Role::label, name});
   for (const std::string& name : extra.times) uses.push_back({Role::time, name});
   if (extra.refuse_missing_time) uses[uses.size() - extra.times.size()].refuse_missing = true;
-  if (extra.last_time_is_optional) uses.back().optional = true;
+  if (extra.deadline) uses[uses.size() - extra.times.size() + *extra.deadline].is_deadline = true;
+  if (!extra.times.empty()) uses.back().need = extra.last_time;
   for (const std::string& name : extra.decimals) uses.push_back({Role::decimal, name});
   return uses;
 }
@@ -47,8 +48,9 @@ std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& clu
 std::vector<ColumnRequest> column_requests(const Source& source, std::span<const ColumnUse> uses) {
   constexpr std::array kOptions = {"probability", "outcome", "cluster", "", "time", ""};
   std::vector<ColumnRequest> requests;
-  for (const auto& [role, name, refuse_missing, optional] : uses) {
-    requests.push_back(find_column(source, name, kOptions[static_cast<int>(role)]));
+  for (const auto& [role, name, refuse_missing, need, is_deadline] : uses) {
+    requests.push_back(
+        find_column(source, name, is_deadline ? "deadline" : kOptions[static_cast<int>(role)]));
     requests.back().is_outcome = role == Role::outcome;
     const std::string& obstacle = source.columns[requests.back().column].time_obstacle;
     if (role == Role::time && !obstacle.empty()) {
@@ -128,6 +130,8 @@ void RowDecoder::read_probabilities(const Batch& batch) {
   const TickCounts counts =
       round_to_keys(values, stored != nullptr ? stored->data() : values, policy, keys);
   audit_.totals.rounded += counts.rounded;
+  chunk_.rounded_to_certain.clear();
+  if (counts.rounded > 0) find_rounded_to_certain({values, batch.rows});
   for (std::size_t row = 0; counts.invalid > 0 && row < batch.rows; ++row) {
     if (keys[row] != kInvalidKey) continue;
     if (values[row] == column.fill) {
@@ -141,6 +145,21 @@ void RowDecoder::read_probabilities(const Batch& batch) {
   for (std::size_t row = 0; policy.percent && largest <= kTicksInOne / 100 && row < batch.rows;
        ++row) {
     if (is_forecast(keys[row])) largest = std::max(largest, tick_of(keys[row]));
+  }
+}
+
+void RowDecoder::find_rounded_to_certain(std::span<const double> values) {
+  const auto is_certain = [](ForecastKey key) {
+    return static_cast<int>(tick_of(key) == 0) | static_cast<int>(tick_of(key) == kTicksInOne);
+  };
+  int any = 0;
+#pragma omp simd reduction(| : any)
+  for (std::size_t row = 0; row < values.size(); ++row) any |= is_certain(chunk_.keys[row]);
+  const double one = settings_.plan.percent ? 100 : 1;
+  for (std::size_t row = 0; any != 0 && row < values.size(); ++row) {
+    if (is_certain(chunk_.keys[row]) != 0 && values[row] > 0 && values[row] < one) {
+      chunk_.rounded_to_certain.push_back(row);
+    }
   }
 }
 
@@ -240,8 +259,8 @@ void RowDecoder::record(const Batch& batch, std::size_t use, std::vector<std::si
 }
 
 void RowDecoder::record_wrong(const Batch& batch, std::size_t use) {
-  const bool skipped =
-      uses_[use].optional || (settings_.skip_invalid && uses_[use].role <= Role::cluster);
+  const bool skipped = uses_[use].need != TimeNeed::required ||
+                       (settings_.skip_invalid && uses_[use].role <= Role::cluster);
   if (!wrong_rows_.empty() && !skipped) refused_ = true;
   record(batch, use, wrong_rows_, audit_.columns[use].wrong);
 }

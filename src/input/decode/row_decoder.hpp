@@ -35,6 +35,7 @@ class RowDecoder {
 
  private:
   void read_probabilities(const Batch& batch);
+  void find_rounded_to_certain(std::span<const double> values);
   void read_outcomes(const Batch& batch);
   void read_hashes(const Batch& batch, std::size_t use, std::vector<std::uint64_t>& hashes);
   void read_clusters(const Batch& batch, std::size_t use);

@@ -68,6 +68,7 @@ Expression parse_expression(std::string_view source, const InputPlan& input,
                             std::span<const ListedColumn> columns = {});
 
 /// Whether the two names could lead to one column.
-bool same_column(std::string_view first, std::string_view second);
+bool same_column(std::string_view first, std::string_view second,
+                 std::span<const ListedColumn> columns = {});
 
 }  // namespace calsweep::input

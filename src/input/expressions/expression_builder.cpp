@@ -30,15 +30,17 @@ Operation reading_of(Type type) {
 
 }  // namespace
 
-bool same_column(std::string_view first, std::string_view second) {
+bool same_column(std::string_view first, std::string_view second,
+                 std::span<const ListedColumn> columns) {
+  const auto same =
+      listed_column(columns, first) == listed_column(columns, second) ? alike_names : same_word;
   const auto last_part = [](std::string_view name) {
     return trimmed(name.substr(name.rfind('/') + 1));
   };
   const auto matrix = [](std::string_view name) { return trimmed(name.substr(0, name.find('['))); };
   first = last_part(first);
   second = last_part(second);
-  return same_word(first, second) || same_word(matrix(first), second) ||
-         same_word(first, matrix(second));
+  return same(first, second) || same(matrix(first), second) || same(first, matrix(second));
 }
 
 void ExpressionBuilder::refuse(const Operand& operand, std::string_view reason) const {
@@ -78,7 +80,7 @@ Operand ExpressionBuilder::flag(bool value, std::size_t at) {
 
 Operand ExpressionBuilder::column(const Token& name) {
   const std::string_view column = trimmed(name.spelling);
-  if (same_column(column, input_.outcome)) {
+  if (same_column(column, input_.outcome, columns_)) {
     refuse_expression(source_, name.at,
                       "A population may not use the outcome column: rows chosen by their outcome "
                       "say nothing about calibration.");

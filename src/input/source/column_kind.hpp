@@ -20,6 +20,10 @@ struct ListedColumn {
   bool readable_as_time = true;
 };
 
+/// Whether they differ only in letter case, outer spaces, and which of a space, a hyphen and an
+/// underscore they use.
+bool alike_names(std::string_view left, std::string_view right);
+
 /// The column that a user means by `name`, as in "Time" or "proba[1]", or null.
 const ListedColumn* listed_column(std::span<const ListedColumn> columns, std::string_view name);
 /// Its kind, if there is one.

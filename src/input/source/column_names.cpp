@@ -27,10 +27,14 @@ bool same_name(std::string_view left, std::string_view right) {
   return same_word(trimmed(left), trimmed(right));
 }
 
+/// Those spelt so, or else those that differ only in their separators.
 std::vector<std::size_t> columns_named(const Source& source, std::string_view name) {
   std::vector<std::size_t> found;
-  for (std::size_t at = 0; at < source.columns.size(); ++at) {
-    if (same_name(name, source.columns[at].name)) found.push_back(at);
+  for (const auto matches : {same_name, alike_names}) {
+    for (std::size_t at = 0; at < source.columns.size(); ++at) {
+      if (matches(name, source.columns[at].name)) found.push_back(at);
+    }
+    if (!found.empty()) break;
   }
   return found;
 }
@@ -43,6 +47,14 @@ std::string source_text(const Source& source) {
 /// Of columns that share a name, NAME[0] is the first.
 ColumnRequest choose_namesake(const Source& source, const std::vector<std::size_t>& found,
                               const IndexedName& wanted, std::string_view option) {
+  const std::string& first = source.columns[found[0]].name;
+  for (const std::size_t other : found) {
+    if (same_name(first, source.columns[other].name)) continue;
+    throw InputError(fmt::format(
+        "{}: {} could mean the column {} or {}. Spell it as one of them{}.", source_text(source),
+        in_quotes(wanted.name), in_quotes(first), in_quotes(source.columns[other].name),
+        option.empty() ? "" : fmt::format(", with --{}", option)));
+  }
   if (wanted.index && *wanted.index < found.size()) return {.column = found[*wanted.index]};
   throw InputError(fmt::format(
       "{0}: {1} columns of the header{2} are named {3}. Say which is meant, as in {4}'{5}[0]' for "
@@ -55,8 +67,16 @@ ColumnRequest choose_namesake(const Source& source, const std::vector<std::size_
 
 }  // namespace
 
+bool alike_names(std::string_view left, std::string_view right) {
+  const auto plain = [](char letter) {
+    if (letter == ' ' || letter == '-') return '_';
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  };
+  return std::ranges::equal(trimmed(left), trimmed(right), {}, plain, plain);
+}
+
 bool names_column(std::string_view wanted, std::string_view name) {
-  return same_name(wanted, name) || same_name(split_index(wanted).name, name);
+  return alike_names(wanted, name) || alike_names(split_index(wanted).name, name);
 }
 
 bool has_column(std::span<const ColumnInfo> columns, std::string_view wanted) {

@@ -13,9 +13,8 @@
 namespace calsweep::input {
 namespace {
 
-constexpr Time kDay = 86'400'000'000;
-constexpr Time kYear0 = -719'528 * kDay;
-constexpr Time kYear10000 = 2'932'897 * kDay;
+constexpr Time kYear0 = -719'528 * kTimeInDay;
+constexpr Time kYear10000 = 2'932'897 * kTimeInDay;
 
 struct Unit {
   std::string_view symbol;
@@ -28,7 +27,7 @@ constexpr std::array<Unit, 7> kUnits = {{{"ns", "nanoseconds", 1},
                                          {"s", "seconds", 1'000'000'000},
                                          {"min", "minutes", 60'000'000'000},
                                          {"h", "hours", 3'600'000'000'000},
-                                         {"d", "days", kDay * 1000}}};
+                                         {"d", "days", kTimeInDay * 1000}}};
 
 std::optional<Time> within_calendar(Int128 time) {
   if (time < kYear0 || time >= kYear10000) return std::nullopt;
@@ -51,8 +50,8 @@ std::optional<Time> TimeScale::time_of(double count) const {
 }
 
 std::optional<TimeScale> parse_time_scale(std::string_view text) {
-  if (text == "excel") return TimeScale{kDay * 1000, -25'569 * kDay};
-  if (text == "matlab") return TimeScale{kDay * 1000, -719'529 * kDay};
+  if (text == "excel") return TimeScale{kTimeInDay * 1000, -25'569 * kTimeInDay};
+  if (text == "matlab") return TimeScale{kTimeInDay * 1000, -719'529 * kTimeInDay};
   constexpr std::string_view kSince = " since ";
   const std::size_t since = text.find(kSince);
   const std::string_view word = trimmed(text.substr(0, since));
@@ -71,7 +70,7 @@ std::string time_label(Time time) {
   const std::chrono::year_month_day date{std::chrono::sys_days(day)};
   std::string text = fmt::format("{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()},
                                  unsigned{date.day()});
-  const Time clock = time - day.count() * kDay;
+  const Time clock = time - day.count() * kTimeInDay;
   if (clock == 0) return text;
   const Time seconds = clock / 1'000'000;
   text += fmt::format("T{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);

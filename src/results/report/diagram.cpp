@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <iterator>
 #include <set>
 
+#include "results/report/canvas.hpp"
 #include "results/report/count_labels.hpp"
 #include "results/report/markup.hpp"
 
@@ -21,50 +21,20 @@ constexpr std::string_view kUnresolved = "#e69f00";
 
 constexpr double kWidth = 600;
 constexpr Box kFrame{66, 34, 590, 558};
-constexpr double kInset = 12;  ///< From the frame to 0 and 1, so that marks there are whole.
+constexpr double kInset = 12;  ///< From the frame to the axes' ends, so that marks are whole.
 constexpr double kScale = kFrame.right - kFrame.left - 2 * kInset;
 
-double x_of(double probability) { return kFrame.left + kInset + kScale * probability; }
-double y_of(double rate) { return kFrame.bottom - kInset - kScale * rate; }
-
-class Canvas {
- public:
-  template <class... Values>
-  void add(fmt::format_string<Values...> format, Values&&... values) {
-    fmt::format_to(std::back_inserter(svg), format, std::forward<Values>(values)...);
+struct Axes : AxisRange {
+  [[nodiscard]] double scale() const { return kScale / length(); }
+  [[nodiscard]] double x_of(double probability) const {
+    return kFrame.left + kInset + scale() * (probability - low);
   }
-  void text(double x, double y, std::string_view anchor, std::string_view content) {
-    add(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, content);
+  [[nodiscard]] double y_of(double rate) const {
+    return kFrame.bottom - kInset - scale() * (rate - low);
   }
-  void upright_text(double x, double y, std::string_view content) {
-    add(R"x(<text transform="translate({:.1f} {:.1f})rotate(-90)" text-anchor="middle">{}</text>)x",
-        x, y, content);
-  }
-  void rectangle(const Box& box, std::string_view paint) {
-    add(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}/>)", box.left, box.top,
-        box.right - box.left, box.bottom - box.top, paint);
-  }
-  void path(std::string_view steps, std::string_view colour, double width,
-            std::string_view more = "") {
-    if (steps.empty()) return;
-    add("<path d=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"{:.3g}\" {}/>\n", steps, colour,
-        width, more);
-  }
-  /// Lines of no length with round ends: far smaller than an element for each of many points.
-  void dots(std::string_view steps, double radius, bool hollow) {
-    constexpr std::string_view kRound = R"(stroke-linecap="round")";
-    path(steps, kInk, 2 * radius, kRound);
-    if (hollow) path(steps, "#fff", 1.3 * radius, kRound);
-  }
-
-  std::string svg;
+  /// Its bars are a hundredth wide, and one alone shows nothing.
+  [[nodiscard]] bool fit_histogram() const { return length() > 0.015; }
 };
-
-std::string upright_line(double x, double from, double to) {
-  return std::isnan(from) ? "" : fmt::format("M{:.1f} {:.1f}V{:.1f}", x, from, to);
-}
-
-std::string dot(double x, double y) { return fmt::format("M{:.1f} {:.1f}h.01", x, y); }
 
 constexpr std::string_view kHatched = R"x(fill="url(#empty)")x";
 constexpr std::string_view kDashed = R"(stroke-dasharray="5 4")";
@@ -77,9 +47,9 @@ void draw_legend(Canvas& canvas, double confidence, bool has_intervals) {
     x += 31 + 5.2 * static_cast<double>(label.size());
   };
   canvas.add(R"(<g font-size="11.5">)");
-  canvas.dots(dot(x, kMiddle), 4.5, false);
+  canvas.dots(dot(x, kMiddle), kInk, 4.5, false);
   caption("bin, with count");
-  canvas.dots(dot(x, kMiddle), 4.5, true);
+  canvas.dots(dot(x, kMiddle), kInk, 4.5, true);
   caption("sparse bin");
   if (has_intervals) {
     canvas.path(upright_line(x + 2, kMiddle - 8, kMiddle + 8), kInk, 1.6);
@@ -92,33 +62,51 @@ void draw_legend(Canvas& canvas, double confidence, bool has_intervals) {
   canvas.add("</g>\n");
 }
 
-void draw_empty_ranges(Canvas& canvas, const std::vector<BinRow>& bins) {
+void draw_empty_ranges(Canvas& canvas, const Axes& axes, const std::vector<BinRow>& bins) {
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
     if (bins[bin].count > 0) continue;
-    const double left = x_of(bins[bin].lower);
+    const double left = axes.x_of(axes.clamped(bins[bin].lower));
     while (bin + 1 < bins.size() && bins[bin + 1].count == 0) ++bin;
-    const double right = x_of(bins[bin].upper);
+    const double right = axes.x_of(axes.clamped(bins[bin].upper));
     if (right - left >= 0.5) canvas.rectangle({left, kFrame.top, right, kFrame.bottom}, kHatched);
   }
 }
 
-void draw_frame(Canvas& canvas, const std::vector<BinRow>& bins) {
-  std::string edges = upright_line(x_of(0), kFrame.top, kFrame.bottom);
-  for (const BinRow& bin : bins) {
-    if (bins.size() <= 40) edges += upright_line(x_of(bin.upper), kFrame.top, kFrame.bottom);
-  }
-  if (bins.size() <= 40) canvas.path(edges, "#e2e5e9", 0.8);
+void draw_ticks(Canvas& canvas, const Axes& axes) {
+  const bool long_labels = axes.decimals > 3;  // No room beside the frame, or past its corner.
   std::string ticks;
   for (int tenth = 0; tenth <= 10; ++tenth) {
-    const double value = tenth / 10.0;
-    ticks += fmt::format("M{} {:.1f}h-4M{:.1f} {}v4", kFrame.left, y_of(value), x_of(value),
-                         kFrame.bottom);
+    const double value = axes.low + axes.length() * tenth / 10;
+    const double x = axes.x_of(value);
+    const double y = axes.y_of(value);
+    ticks += fmt::format("M{} {:.1f}h-4M{:.1f} {}v4", kFrame.left, y, x, kFrame.bottom);
     if (tenth % 2 != 0) continue;
-    canvas.text(kFrame.left - 8, y_of(value) + 4.5, "end", fmt::format("{:.1f}", value));
-    canvas.text(x_of(value), kFrame.bottom + 18, "middle", fmt::format("{:.1f}", value));
+    const std::string label = axes.label(value);
+    if (long_labels) {
+      canvas.upright_text(kFrame.left - 9, y, label);
+    } else {
+      canvas.text(kFrame.left - 8, y + 4.5, "end", label);
+    }
+    const bool at_margin = long_labels && tenth == 10 && axes.high < 1;
+    canvas.text(at_margin ? kWidth - 2 : x, kFrame.bottom + 18, at_margin ? "end" : "middle",
+                label);
   }
   canvas.path(ticks, "#555", 1);
-  canvas.path(fmt::format("M{} {}L{} {}", x_of(0), y_of(0), x_of(1), y_of(1)), "#666", 1, kDashed);
+}
+
+void draw_frame(Canvas& canvas, const Axes& axes, const std::vector<BinRow>& bins) {
+  std::string edges;
+  const auto add_edge = [&](double edge) {
+    if (bins.size() > 40 || edge != axes.clamped(edge)) return;
+    edges += upright_line(axes.x_of(edge), kFrame.top, kFrame.bottom);
+  };
+  add_edge(0);
+  for (const BinRow& bin : bins) add_edge(bin.upper);
+  canvas.path(edges, "#e2e5e9", 0.8);
+  draw_ticks(canvas, axes);
+  canvas.path(fmt::format("M{} {}L{} {}", kFrame.left + kInset, kFrame.bottom - kInset,
+                          kFrame.right - kInset, kFrame.top + kInset),
+              "#666", 1, kDashed);
   canvas.rectangle(kFrame, R"(fill="none" stroke="#555")");
   canvas.upright_text(20, kFrame.middle_y(), "Observed event rate");
 }
@@ -152,7 +140,8 @@ void draw_counts(Canvas& canvas, const std::vector<LabelledMark>& marks,
 }
 
 /// Bands go on `under`, beneath the diagonal. Returns how many counts found no room.
-std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<BinRow>& bins) {
+std::size_t draw_bins(Canvas& under, Canvas& over, const Axes& axes,
+                      const std::vector<BinRow>& bins) {
   const double pitch = kScale / static_cast<double>(bins.size());
   const double band_width = std::clamp(0.62 * pitch, 1.0, 13.0);
   const double radius = std::clamp(0.44 * pitch, 1.6, 4.5);
@@ -161,26 +150,26 @@ std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<BinRow>& bi
   std::set<std::array<long, 4>> drawn;  // Among thousands of bins, those that differ by a pixel.
   for (const BinRow& bin : bins) {
     if (bin.count == 0) continue;
-    const double x = x_of(bin.mean_probability);
-    const double y = y_of(bin.event_rate);
+    const double x = axes.x_of(bin.mean_probability);
+    const double y = axes.y_of(bin.event_rate);
     // Among many bins, counts may lie on the pale bands.
     const bool crowded = bins.size() > 40;
-    const double top = std::fmin(y - radius, y_of(crowded ? bin.rate_high : bin.band_high));
-    const double bottom = std::fmax(y + radius, y_of(crowded ? bin.rate_low : bin.band_low));
+    const double top = std::fmin(y - radius, axes.y_of(crowded ? bin.rate_high : bin.band_high));
+    const double bottom = std::fmax(y + radius, axes.y_of(crowded ? bin.rate_low : bin.band_low));
     const double reach = std::max(band_width / 2, radius);
     marks.push_back({{x - reach, top, x + reach, bottom}, y, bin.count});
     const std::array pixels = {std::lround(x), std::lround(y), std::lround(top),
                                std::lround(bottom)};
     if (!drawn.insert(pixels).second) continue;
-    bands += upright_line(x, y_of(bin.band_low), y_of(bin.band_high));
-    intervals += upright_line(x, y_of(bin.rate_low), y_of(bin.rate_high));
+    bands += upright_line(x, axes.y_of(bin.band_low), axes.y_of(bin.band_high));
+    intervals += upright_line(x, axes.y_of(bin.rate_low), axes.y_of(bin.rate_high));
     (bin.support == "ok" ? solid : hollow) += dot(x, y);
   }
   under.path(bands, kBand, band_width);
   over.path(intervals, kInk, std::clamp(0.17 * pitch, 0.3, 1.6),
             bins.size() > 500 ? R"(opacity="0.25")" : "");
-  over.dots(hollow, radius, true);
-  over.dots(solid, radius, false);
+  over.dots(hollow, kInk, radius, true);
+  over.dots(solid, kInk, radius, false);
   marks = merge_crowded(marks);
   const CountLayout layout = lay_out_counts(marks, kFrame);
   draw_counts(over, marks, layout);
@@ -192,7 +181,8 @@ std::size_t draw_bins(Canvas& under, Canvas& over, const std::vector<BinRow>& bi
 
 /// Resolved forecasts rise from the line and unresolved ones hang from it, on one scale. Returns
 /// the y of its foot.
-double draw_histogram(Canvas& canvas, const std::vector<HistogramRow>& bars, double top) {
+double draw_histogram(Canvas& canvas, const Axes& axes, const std::vector<HistogramRow>& bars,
+                      double top) {
   constexpr double kHeight = 76;
   constexpr double kLeastForLabel = 13;
   double most = 1;
@@ -209,12 +199,12 @@ double draw_histogram(Canvas& canvas, const std::vector<HistogramRow>& bars, dou
   };
   std::string rising, hanging;
   for (const HistogramRow& bar : bars) {
-    const double x = x_of((bar.lower + bar.upper) / 2);
+    const double x = axes.x_of((bar.lower + bar.upper) / 2);
     if (bar.count > 0) rising += upright_line(x, base - 0.5, base - 0.5 - length(bar.count));
     if (bar.unresolved > 0) hanging += upright_line(x, base + 1, base + 1 + length(bar.unresolved));
   }
-  canvas.path(rising, "#4a5563", 0.0082 * kScale);
-  canvas.path(hanging, kUnresolved, 0.0082 * kScale);
+  canvas.path(rising, "#4a5563", 0.0082 * axes.scale());
+  canvas.path(hanging, kUnresolved, 0.0082 * axes.scale());
   canvas.add(R"(<g font-size="11">)");
   std::string axis = fmt::format("M{} {:.1f}H{}", kFrame.left, base, kFrame.right);
   const auto tick = [&](double y, double count) {
@@ -230,11 +220,26 @@ double draw_histogram(Canvas& canvas, const std::vector<HistogramRow>& bars, dou
   if (base - top > kLeastForLabel) tick(base, 0);
   if (depth > kLeastForLabel) tick(base + depth, most_unresolved);
   canvas.path(axis, "#555", 1);
-  canvas.text(x_of(0), top - 7, "start", "Resolved forecasts in each hundredth");
+  canvas.text(axes.x_of(axes.low), top - 7, "start", "Resolved forecasts in each hundredth");
   const double foot = base + depth + (depth > 0 ? 15 : 0);
-  if (depth > 0) canvas.text(x_of(0), foot, "start", "Unresolved, on the same scale");
+  if (depth > 0) canvas.text(axes.x_of(axes.low), foot, "start", "Unresolved, on the same scale");
   canvas.add("</g>\n");
   return foot;
+}
+
+std::string cut_remark(const Axes& axes, const std::vector<BinRow>& bins) {
+  const auto outside = std::ranges::count_if(bins, [&](const BinRow& bin) {
+    return bin.count == 0 && (bin.upper <= axes.low || bin.lower >= axes.high);
+  });
+  std::string remark =
+      fmt::format(" Both axes are cut: they run from {} to {}. No point or interval lies outside",
+                  axes.label(axes.low), axes.label(axes.high));
+  remark += outside > 0
+                ? fmt::format(", only {}, which the table keeps.", count_of(outside, "empty bin"))
+                : ".";
+  if (axes.fit_histogram()) return remark;
+  return remark + fmt::format(" Every forecast is within 0.01 of {}, so there is no histogram.",
+                              axes.low == 0 ? 0 : 1);
 }
 
 /// Breaks at spaces, and inside a word that is longer than a line.
@@ -257,7 +262,9 @@ constexpr std::string_view kTypeface =
 
 }  // namespace
 
-Diagram::Diagram(const WholeArchive& archive, double confidence) {
+Diagram::Diagram(const WholeArchive& archive, double confidence)
+    : range_(fitted_range(archive.bins, archive.histogram)) {
+  const Axes axes{range_};
   Canvas canvas;
   Canvas marks;
   canvas.add(
@@ -266,15 +273,19 @@ Diagram::Diagram(const WholeArchive& archive, double confidence) {
   const bool has_intervals = std::ranges::any_of(
       archive.bins, [](const BinRow& bin) { return !std::isnan(bin.rate_low); });
   draw_legend(canvas, confidence, has_intervals);
-  draw_empty_ranges(canvas, archive.bins);
-  const std::size_t unlabelled = draw_bins(canvas, marks, archive.bins);
-  draw_frame(canvas, archive.bins);
+  draw_empty_ranges(canvas, axes, archive.bins);
+  const std::size_t unlabelled = draw_bins(canvas, marks, axes, archive.bins);
+  draw_frame(canvas, axes, archive.bins);
   canvas.svg += marks.svg;
   canvas.text(kFrame.middle_x(), kFrame.bottom + 38, "middle", "Forecast probability");
-  height_ = std::ceil(draw_histogram(canvas, archive.histogram, kFrame.bottom + 66) + 10);
+  const double foot = axes.fit_histogram()
+                          ? draw_histogram(canvas, axes, archive.histogram, kFrame.bottom + 66)
+                          : kFrame.bottom + 38;
+  height_ = std::ceil(foot + 10);
   drawing_ = std::move(canvas.svg);
+  if (axes.is_cut()) remark_ = cut_remark(axes, archive.bins);
   if (!has_intervals && archive.primary().rule.starts_with("isotonic")) {
-    remark_ = " Bins have no intervals, since their edges were chosen from the outcomes.";
+    remark_ += " Bins have no intervals, since their edges were chosen from the outcomes.";
   }
   if (unlabelled > 0) {
     remark_ += fmt::format(" There is no room for the counts of {}; bins.csv has them.",
@@ -283,10 +294,12 @@ Diagram::Diagram(const WholeArchive& archive, double confidence) {
 }
 
 std::string Diagram::inline_svg() const {
+  const Axes axes{range_};
   return fmt::format(
       R"(<svg viewBox="0 0 {} {}" role="img" aria-label="Reliability diagram; the table gives its )"
-      R"(figures" data-origin="{} {}" data-scale="{}" {}>{}</svg>)",
-      kWidth, height_, x_of(0), y_of(0), kScale, kTypeface, drawing_);
+      R"(figures" data-origin="{} {}" data-scale="{}" data-range="{} {}" {}>{}</svg>)",
+      kWidth, height_, axes.x_of(axes.low), axes.y_of(axes.low), axes.scale(), axes.low, axes.high,
+      kTypeface, drawing_);
 }
 
 std::string Diagram::svg_file(std::string_view caption) const {

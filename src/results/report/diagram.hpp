@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "results/report/axis_range.hpp"
 #include "results/whole_archive.hpp"
 
 namespace calsweep::results::report {
@@ -21,6 +22,7 @@ class Diagram {
   [[nodiscard]] std::string svg_file(std::string_view caption) const;
 
  private:
+  AxisRange range_;
   std::string drawing_;
   std::string remark_;
   double height_ = 0;

@@ -12,6 +12,8 @@
 namespace calsweep::results::report {
 namespace {
 
+constexpr double kLeastWithoutExponent = 1e-7;
+
 using Replacements = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
 std::string replaced(std::string text, Replacements replacements) {
@@ -49,30 +51,30 @@ std::string json_string(std::string_view text) {
   return '"' + escape_script(replaced(printable(text), {{"\\", "\\\\"}, {"\"", "\\\""}})) + '"';
 }
 
-std::string count_text(std::uint64_t count) {
-  std::string digits = fmt::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, 1, ',');
-  return digits;
-}
-
 std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");
 }
 
-std::string figure_text(double value, bool plus_sign) {
-  if (std::isnan(value)) return "–";
-  const double size = std::abs(value);
-  const double from_end = std::min(size, std::abs(1 - size));
-  int decimals = 3;
-  for (double least = 5e-4; from_end > 5e-10 && from_end < least; least /= 10) ++decimals;
-  const char* sign = size <= 5e-10 ? "" : value < 0 ? "−" : plus_sign ? "+" : "";
-  // Ties round up, as in the page's data.
-  return fmt::format("{}{:.{}f}", sign, decimals == 3 ? std::round(size * 1e3) / 1e3 : size,
-                     decimals);
+double rounded(double value, int decimals) {
+  double scale = 1;
+  for (int place = 0; place < decimals; ++place) scale *= 10;
+  return std::round(value * scale) / scale;
 }
 
-std::string interval_text(double low, double high) {
-  return std::isnan(low) ? "–" : figure_text(low) + " to " + figure_text(high);
+std::string typeset_figure(double value, bool plus_sign) {
+  if (std::isnan(value)) return "–";
+  const double size = std::abs(value);
+  if (size < kNegligible) return "0.000";
+  const std::string sign = value < 0 ? "−" : plus_sign ? "+" : "";
+  const int decimals = figure_decimals(size);
+  const double shown = rounded(size, decimals);
+  if (shown < kLeastWithoutExponent)
+    return sign + replaced(fmt::format("{:.1e}", shown), {{"e-0", "e-"}});
+  return fmt::format("{}{:.{}f}", sign, shown, decimals);
+}
+
+std::string typeset_interval(double low, double high) {
+  return std::isnan(low) ? "–" : typeset_figure(low) + " to " + typeset_figure(high);
 }
 
 }  // namespace calsweep::results::report

@@ -48,24 +48,33 @@ std::string caption_text(const WholeArchive& archive, const Plan& plan, const Ru
       count_of(plan.min_support, "independent forecast"), locked ? "locked" : "not locked");
 }
 
+std::string verdict_html(const VerdictText& verdict) {
+  std::string html = fmt::format("<p class=\"verdict\">{}</p>\n", escape_markup(verdict.headline));
+  for (const std::string& doubt : verdict.doubts) {
+    html += fmt::format("<p class=\"lead\"><b>But:</b> {}</p>\n", escape_markup(doubt));
+  }
+  for (const std::string* part : {&verdict.figures, &verdict.slices}) {
+    if (!part->empty()) html += fmt::format("<p class=\"lead\">{}</p>\n", escape_markup(*part));
+  }
+  if (verdict.worst.empty()) return html;
+  html += "<ol class=\"worst\">";
+  for (const std::string& slice : verdict.worst) html += "<li>" + escape_markup(slice) + "</li>";
+  return html + "</ol>";
+}
+
 std::string summary_html(const WholeArchive& archive, const Plan& plan) {
   const RuleRow& rule = archive.primary();
   if (archive.slice.resolved == 0)
     return "No forecast has resolved, so calibration cannot be judged.";
   std::string html =
       fmt::format("Over {}, the event rate of a bin is on average <b>{}</b> from its mean forecast",
-                  count_of(archive.slice.resolved, "resolved forecast"), figure_text(rule.ece));
-  html += std::isnan(rule.ece_low) ? " (the ECE)."
-                                   : fmt::format(" (the ECE; {} interval {}).", level_text(plan),
-                                                 interval_text(rule.ece_low, rule.ece_high));
-  if (std::isnan(rule.p_value)) return html + " This run has no test of it against noise.";
-  return html + fmt::format(
-                    " Noise alone would give a calibrated forecaster about {}: <b>{}</b> "
-                    "(P\u00a0=\u00a0{:.2g}).",
-                    figure_text(rule.ece_noise),
-                    rule.p_value <= 1 - plan.confidence ? "the gap is more than noise"
-                                                        : "the gap could be noise",
-                    rule.p_value);
+                  count_of(archive.slice.resolved, "resolved forecast"), typeset_figure(rule.ece));
+  if (std::isnan(rule.ece_low)) return html + " (the ECE).";
+  return html +
+         fmt::format(
+             " (the ECE; {} interval {}). Noise alone would give a calibrated forecaster about {}.",
+             level_text(plan), typeset_interval(rule.ece_low, rule.ece_high),
+             typeset_figure(rule.ece_noise));
 }
 
 std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bool clustered) {
@@ -78,9 +87,9 @@ std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bo
     html += fmt::format(
         "<tr class=\"{0}\"><th scope=\"row\">{1}<td>{2}{3}<td>{4}<td>{5}<td>{6}<td>{7}<td>{0}\n",
         escape_markup(bin.support), escape_markup(bin.interval), count_text(bin.count),
-        clustered ? "<td>" + count_text(bin.clusters) : "", figure_text(bin.mean_probability),
-        figure_text(bin.event_rate), interval_text(bin.rate_low, bin.rate_high),
-        figure_text(bin.gap, true));
+        clustered ? "<td>" + count_text(bin.clusters) : "", typeset_figure(bin.mean_probability),
+        typeset_figure(bin.event_rate), typeset_interval(bin.rate_low, bin.rate_high),
+        typeset_figure(bin.gap, true));
   }
   html += "</table>";
   if (archive.bins.size() <= kMostTableRows) return html;
@@ -91,10 +100,11 @@ std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bo
 void FindingList::add(const SliceName& name, const FindingRow& finding) {
   const FindingKind& kind = finding.kind;
   const std::size_t depth = name.depth();
-  items_.offer({kind.is_gap || depth == 0 ? 0U : 1U, depth, finding.precedence, count_++}, [&] {
+  if (depth == 0 && kind.role == FindingKind::Role::doubt) return;  // It is beside the verdict.
+  items_.offer({kind.is_gap() || depth == 0 ? 0U : 1U, depth, finding.precedence, count_++}, [&] {
     return fmt::format(
         "<li class=\"{}\"><b>{}</b> <span class=\"slice\">{}</span><br>{} <i>{}</i></li>\n",
-        kind.is_gap ? "gap" : "caution", kind.title, escape_markup(name.text(" · ")),
+        kind.is_gap() ? "gap" : "caution", kind.title, escape_markup(name.text(" · ")),
         escape_markup(finding.evidence), escape_markup(finding.next_step));
   });
 }

@@ -5,6 +5,7 @@
 
 #include "calsweep/analyze.hpp"
 #include "results/report/ranked_texts.hpp"
+#include "results/summary/verdict_text.hpp"
 #include "results/whole_archive.hpp"
 
 namespace calsweep::results::report {
@@ -13,6 +14,8 @@ namespace calsweep::results::report {
 std::string caption_text(const WholeArchive& archive, const Plan& plan, const RunRecord& record,
                          bool locked);
 
+std::string verdict_html(const VerdictText& verdict);
+/// The primary rule's ECE.
 std::string summary_html(const WholeArchive& archive, const Plan& plan);
 
 std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bool clustered);

@@ -3,10 +3,12 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <type_traits>
 #include <utility>
 
+#include "results/report/axis_range.hpp"
 #include "results/report/markup.hpp"
 #include "results/whole_archive.hpp"
 
@@ -36,32 +38,43 @@ void for_each_shown(const auto& row, const auto& visit) {
   row.columns(if_shown);
 }
 
-/// Bins are most of the data, so they get only the three decimals that the page shows. Values near
-/// 0 and 1 show more.
-void append_number(double value, bool in_bins, std::string& json) {
-  const double size = std::abs(value);
-  const bool near_end = std::min(size, std::abs(1 - size)) < 5e-4;
-  const double scale = near_end ? 1e10 : in_bins ? 1e3 : 1e7;
+/// Decimals beyond those that the page prints.
+constexpr int kSpareDecimals = 4;
+int spare_decimals(const auto& /*rows*/) { return kSpareDecimals; }
+
+/// Bins are most of the data, so they get none, unless cut axes may magnify them.
+int spare_decimals(std::span<const BinRow> bins) {
+  const auto all_near = [&](double end) {
+    return std::ranges::none_of(
+        bins, [&](const BinRow& bin) { return std::abs(bin.mean_probability - end) > kWidestCut; });
+  };
+  return all_near(0) || all_near(1) ? kSpareDecimals : 0;
+}
+
+void append_number(double value, int spare_decimals, std::string& json) {
   if (!std::isfinite(value)) {
     json += "null";
-  } else {
-    const double rounded = size < 1e-9 || size > 1e9 ? value : std::round(value * scale) / scale;
-    std::array<char, 32> digits{};
-    json.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), rounded));
+    return;
   }
+  const double size = std::abs(value);
+  const bool stays_whole = size < 1e-9 || size > 1e9;  // Such as a tiny P-value, or a large count.
+  const double kept = stays_whole ? value : rounded(value, figure_decimals(value) + spare_decimals);
+  std::array<char, 32> digits{};
+  json.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), kept));
 }
 
 /// Stops near `most_bytes`, at the end of a rule if the rows are bins.
 template <class Row>
 void append_rows(std::span<const Row> rows, std::size_t most_bytes, std::string& json) {
   constexpr bool kAreBins = std::is_same_v<Row, BinRow>;
+  const int spare = spare_decimals(rows);
   std::map<std::string_view, std::string_view> texts_above;
   std::size_t last_whole = json.size();
   for (std::size_t row = 0; row < rows.size() && json.size() < most_bytes; ++row) {
     json += row == 0 ? "[" : ",[";
     for_each_shown(rows[row], [&]<class Value>(const char* column, const Value& value) {
       if constexpr (std::is_arithmetic_v<Value>) {
-        append_number(static_cast<double>(value), kAreBins, json);
+        append_number(static_cast<double>(value), spare, json);
       } else {
         const bool repeats = std::exchange(texts_above[column], value) == value && row > 0;
         json += repeats ? "0" : json_string(value);

@@ -65,7 +65,7 @@ ReportFiles Report::finish(const RunRecord& record, const RunNotes& notes) const
           fmt::runtime(kPageHtml), fmt::arg("title", escape_markup(title_of(record))),
           fmt::arg("style", kPageStyle), fmt::arg("script", kPageScript),
           fmt::arg("summary", summary_html(archive, plan)),
-          fmt::arg("verdict", escape_markup(notes.verdict)), fmt::arg("findings", findings.html()),
+          fmt::arg("verdict", verdict_html(notes.verdict)), fmt::arg("findings", findings.html()),
           fmt::arg("diagram", diagram.inline_svg()), fmt::arg("caption", escape_markup(caption)),
           fmt::arg("table", primary_table_html(archive, plan, clustered)),
           fmt::arg("settings", settings_json(plan, clustered)), fmt::arg("results", data.json()),

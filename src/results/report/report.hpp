@@ -6,14 +6,15 @@
 
 #include "calsweep/analyze.hpp"
 #include "core/table_piece.hpp"
+#include "results/summary/verdict_text.hpp"
 
 namespace calsweep::results::report {
 
 /// What the command line knows of a run, beside its tables and its record.
 struct RunNotes {
   bool locked = false;
-  std::string verdict;  ///< What the data supports, if the whole archive has no repeated gap.
-  std::string json;     ///< The text of run.json.
+  VerdictText verdict;
+  std::string json;  ///< The text of run.json.
 };
 
 struct ReportFiles {

@@ -1,9 +1,6 @@
 #include "results/summary/layout.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 #include <sstream>
 
 #include "core/printable.hpp"
@@ -19,25 +16,6 @@ std::size_t width_of(std::string_view text) {
 }
 
 }  // namespace
-
-std::string count_text(std::uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return digits;
-}
-
-std::string figure_text(double value, int places) {
-  return std::isnan(value) ? "-" : fmt::format("{:.{}f}", value, places);
-}
-
-std::string interval_text(double low, double high, int places) {
-  if (std::isnan(low) || std::isnan(high)) return "-";
-  return fmt::format("[{}, {}]", figure_text(low, places), figure_text(high, places));
-}
-
-std::string p_value_text(double p_value) {
-  return std::isnan(p_value) ? "-" : fmt::format("{:.2g}", p_value);
-}
 
 std::string table_text(std::string_view alignment, std::vector<std::vector<std::string>> rows) {
   std::vector<std::size_t> widths(alignment.size());

@@ -1,4 +1,4 @@
-// Numbers, tables and paragraphs for a terminal. All text passes through `printable`.
+// Tables and paragraphs for a terminal. All text passes through `printable`.
 #pragma once
 
 #include <cstdint>
@@ -6,15 +6,9 @@
 #include <string_view>
 #include <vector>
 
-namespace calsweep::results {
+#include "core/figure_text.hpp"
 
-/// 1,234,567
-std::string count_text(std::uint64_t count);
-/// "-" if it does not exist.
-std::string figure_text(double value, int places = 3);
-/// "[low, high]", or "-".
-std::string interval_text(double low, double high, int places = 3);
-std::string p_value_text(double p_value);
+namespace calsweep::results {
 
 /// `alignment` has an l or an r for each column.
 std::string table_text(std::string_view alignment, std::vector<std::vector<std::string>> rows);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 namespace calsweep::results {
 namespace {
@@ -9,12 +10,24 @@ namespace {
 constexpr std::size_t kEveryRow = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t kOverviewRows = 24;
 constexpr std::size_t kTestRows = 30;
-constexpr std::size_t kFindingsOfAKind = 6;
+constexpr std::size_t kFindingsOfAKind = 3;
+constexpr std::size_t kWorstSlices = 8;
 
 template <class Row>
 void keep_first(Excerpt<Row>& excerpt, const SliceName& name, const Row& row, std::size_t limit) {
   if (excerpt.rows.size() < limit) excerpt.rows.push_back({row, name});
   ++excerpt.total;
+}
+
+/// Keeps the rows of least `rank(name, row)`, in that order.
+template <class Row>
+void keep_ranked(Excerpt<Row>& excerpt, const SliceName& name, const Row& row, std::size_t limit,
+                 const auto& rank) {
+  const auto later = std::ranges::find_if(excerpt.rows, [&](const NamedRow<Row>& kept) {
+    return rank(kept.slice, kept) > rank(name, row);
+  });
+  excerpt.rows.insert(later, {row, name});
+  if (excerpt.rows.size() > limit) excerpt.rows.pop_back();
 }
 
 template <class Row>
@@ -29,6 +42,15 @@ void keep_in_overview(Summary& summary, Excerpt<Row> Overview::*table, const Sli
 void summarize(Summary& summary, const SliceName& name, const SliceRow& row) {
   ++summary.slices;
   keep_in_overview(summary, &Overview::slices, name, row);
+  if (name.depth() == 0) return;
+  ++summary.narrower_verdicts[row.verdict];
+  if (row.verdict != verdicts::kMiscalibrated) return;
+  // The slices of one period, or of a population within a group, would repeat their groups.
+  const auto rank = [](const SliceName& slice, const SliceRow& own) {
+    return std::tuple(slice.period != "all", slice.depth(), -own.smooth_ece);
+  };
+  ++summary.worst.total;
+  keep_ranked(summary.worst, name, row, kWorstSlices, rank);
 }
 
 void summarize(Summary& summary, const SliceName& name, const RuleRow& row) {
@@ -46,18 +68,15 @@ void summarize(Summary& summary, const SliceName& name, const RecalibrationRow& 
 
 /// Findings about all forecasts come first, then those of groups, then those of populations.
 void summarize(Summary& summary, const SliceName& name, const FindingRow& row) {
-  FindingsOfAKind& alike = summary.findings[row.precedence];
+  FindingsOfAKind& alike = summary.findings[{row.precedence, row.kind.name}];
   alike.kind = row.kind;
   ++alike.total;
-  if (name.depth() > 0 && !row.kind.is_gap) return;
-  const auto breadth = [](const SliceName& slice) {
+  if (name.depth() > 0 && !row.kind.is_gap()) return;
+  // The verdict has named the slices, so one of them is enough to give the next step.
+  const std::size_t limit = row.kind.role == FindingKind::Role::verdict ? 1 : kFindingsOfAKind;
+  keep_ranked<FindingRow>(alike, name, row, limit, [](const SliceName& slice, const FindingRow&) {
     return std::pair(slice.population != "all", slice.group != "all");
-  };
-  const auto narrower = std::ranges::find_if(alike.rows, [&](const NamedRow<FindingRow>& kept) {
-    return breadth(kept.slice) > breadth(name);
   });
-  alike.rows.insert(narrower, {row, name});
-  if (alike.rows.size() > kFindingsOfAKind) alike.rows.pop_back();
 }
 
 void summarize(Summary&, const SliceName&, const auto& /*row of another table*/) {}

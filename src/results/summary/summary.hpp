@@ -11,6 +11,7 @@
 #include "core/table_piece.hpp"
 #include "plan/lock.hpp"
 #include "plan/settings.hpp"
+#include "results/summary/verdict_text.hpp"
 #include "results/whole_archive.hpp"
 
 namespace calsweep::results {
@@ -48,17 +49,17 @@ struct Summary {
   Overview groups;
   Overview periods;
   std::size_t slices = 0;
-  /// By precedence: gaps in any slice, and the other kinds in all/all/all.
-  std::map<std::size_t, FindingsOfAKind> findings;
+  /// Of the slices but all/all/all: how many have each verdict, and the worst miscalibrated ones.
+  std::map<std::string_view, std::size_t> narrower_verdicts;
+  Excerpt<SliceRow> worst;
+  /// By precedence and kind: gaps in any slice, and the other kinds in all/all/all.
+  std::map<std::pair<std::size_t, std::string_view>, FindingsOfAKind> findings;
 };
 
 std::string summary_text(const Summary& summary, const plan::Job& job,
                          const std::optional<plan::Lock>& lock, const RunRecord& record);
 
-/// What can be said of all forecasts together. Empty if they have a repeated gap.
-std::string verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record);
-
-/// The findings, or what the data supports if there is no gap.
+/// All but those that are told beside the verdict.
 std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record);
 
 }  // namespace calsweep::results

@@ -30,16 +30,22 @@ std::string interval_heading(const Plan& plan) {
   return fmt::format("{:.6g}% interval", 100 * plan.confidence);
 }
 
-std::string estimate_text(double estimate, double low, double high) {
-  const std::string interval = interval_text(low, high, 4);
-  return figure_text(estimate, 4) + (interval == "-" ? "" : " " + interval);
+std::string opening(const VerdictText& verdict) {
+  std::string text = labelled("Verdict", verdict.headline);
+  for (const std::string& doubt : verdict.doubts) text += labelled("But", doubt);
+  for (const std::string* part : {&verdict.figures, &verdict.slices}) {
+    if (!part->empty()) text += labelled("", *part);
+  }
+  for (const std::string& slice : verdict.worst)
+    text += paragraph_text(fmt::format("{:>13}", "- "), slice);
+  return text + '\n';
 }
 
 std::string primary_table(const Summary& summary, const Plan& plan) {
   const std::vector<BinRow>& bins = summary.whole.bins;
   if (bins.empty()) return "";
   std::int64_t largest = 1;
-  int places = 3;  // More if an interval would look as if it had no width.
+  int places = 3;  // Enough for the narrowest interval.
   for (const BinRow& bin : bins) {
     largest = std::max(largest, bin.count);
     const double width = bin.rate_high - bin.rate_low;
@@ -62,12 +68,12 @@ std::string scores(const SliceRow& whole, const RuleRow& primary) {
   const std::string text = labelled(
       "Scores",
       fmt::format("Brier {}, log score {}.",
-                  estimate_text(whole.brier, whole.brier_low, whole.brier_high),
-                  estimate_text(whole.log_score, whole.log_score_low, whole.log_score_high)));
-  std::string error = estimate_text(primary.ece, primary.ece_low, primary.ece_high) + ".";
+                  estimate_text(whole.brier, whole.brier_low, whole.brier_high, 4),
+                  estimate_text(whole.log_score, whole.log_score_low, whole.log_score_high, 4)));
+  std::string error = estimate_text(primary.ece, primary.ece_low, primary.ece_high, 4) + ".";
   if (!std::isnan(primary.p_value)) {
-    error += fmt::format(" Noise alone would give {}; P = {} against calibration.",
-                         figure_text(primary.ece_noise, 4), p_value_text(primary.p_value));
+    error += fmt::format(" Noise alone would give {}. For these bins only, {}.",
+                         figure_text(primary.ece_noise, 4), p_value_statement(primary.p_value));
   }
   return text + labelled("ECE", error);
 }
@@ -77,15 +83,16 @@ std::string sweep(const Summary& summary, const Plan& plan) {
   if (rules.size() < 2 || std::isnan(rules[0].ece)) return "";
   const auto others = std::span(rules).subspan(1);
   const auto [least, most] = std::ranges::minmax(others, {}, &RuleRow::ece);
-  std::string text = others.size() == 1
-                         ? fmt::format("{} gives an ECE of {:.4f}", least.rule, least.ece)
-                         : fmt::format("{} other rules give ECEs from {:.4f} ({}) to {:.4f} ({})",
-                                       others.size(), least.ece, least.rule, most.ece, most.rule);
+  std::string text =
+      others.size() == 1
+          ? fmt::format("{} gives an ECE of {}", least.rule, figure_text(least.ece, 4))
+          : fmt::format("{} other rules give ECEs from {} ({}) to {} ({})", others.size(),
+                        figure_text(least.ece, 4), least.rule, figure_text(most.ece, 4), most.rule);
   if (!std::isnan(rules[0].p_value)) {
     const auto gaps = std::ranges::count_if(
         others, [&](const RuleRow& rule) { return rule.p_value <= 1 - plan.confidence; });
-    text += fmt::format("; {} {} a gap", gaps == 0 ? "none" : std::to_string(gaps),
-                        gaps > 1 ? "show" : "shows");
+    text += fmt::format("; {} {} beyond noise", gaps == 0 ? "none" : std::to_string(gaps),
+                        gaps > 1 ? "are" : "is");
   }
   return labelled("Sweep", text + ".");
 }
@@ -102,6 +109,10 @@ std::string coverage(const SliceRow& whole, const RunRecord& record) {
   text += record.cluster == "none"
               ? ". Rows are taken to be independent."
               : fmt::format(". Clusters ({}): {}.", record.cluster, count_text(whole.clusters));
+  if (!record.as_of.empty()) {
+    text += fmt::format(" As of {}, {} of the unresolved have an outcome but are not due.",
+                        record.as_of, count_text(whole.not_due));
+  }
   return labelled("Coverage", text);
 }
 
@@ -122,28 +133,33 @@ std::string plan_status(const std::optional<plan::Lock>& lock) {
 std::string overview_table(const char* column, const Overview& overview,
                            const WholeArchive* first) {
   if (overview.slices.total == 0) return "";
-  Lines rows = {{column, "rows", "resolved", "clusters", "Brier", "ECE", "noise", "P"}};
+  Lines rows = {
+      {column, "rows", "resolved", "clusters", "Brier", "ECE", "P", "verdict", "could miss"}};
   const auto add_row = [&](const std::string& label, const SliceRow& slice, const RuleRow& rule) {
-    rows.push_back({label, count_text(slice.rows), count_text(slice.resolved),
-                    count_text(slice.clusters), figure_text(slice.brier, 4),
-                    figure_text(rule.ece, 4), figure_text(rule.ece_noise, 4),
-                    p_value_text(rule.p_value)});
+    rows.push_back(
+        {label, count_text(slice.rows), count_text(slice.resolved), count_text(slice.clusters),
+         figure_text(slice.brier, 4), figure_text(rule.ece, 4),
+         p_value_text(slice.calibration_p_adjusted),
+         fmt::format("{}{}", slice.verdict,
+                     slice.is_only_certain_and_wrong() ? ": wrong 0 or 1" : ""),
+         slice.verdict == verdicts::kNoGapShown ? figure_text(slice.detectable_gap) : ""});
   };
   if (first != nullptr) add_row("all", first->slice, first->primary());
   for (std::size_t at = 0; at < overview.slices.rows.size(); ++at) {
     const NamedRow<SliceRow>& row = overview.slices.rows[at];
     add_row(row.slice.text(""), row, overview.rules.rows.at(at));
   }
-  return '\n' + table_text("lrrrrrrr", rows) +
+  return '\n' + table_text("lrrrrrrlr", rows) +
          more_rows(overview.slices.rows.size(), overview.slices.total, "slices");
 }
 
 std::string overviews(const Summary& summary, const Plan& plan) {
   if (summary.slices < 2) return "";
-  std::string text = fmt::format(
-      "\n{} slices. These P-values are not adjusted for their number; "
-      "the findings are.\n",
-      count_text(summary.slices));
+  std::string text =
+      '\n' + paragraph_text("", fmt::format("{} slices. P is the verdict's, adjusted for their "
+                                            "number. A mean gap smaller than \"could "
+                                            "miss\" would go unseen more than one time in five.",
+                                            count_text(summary.slices)));
   text += overview_table("population", summary.populations, &summary.whole);
   for (const std::string& population : plan.population) text += paragraph_text("  ", population);
   return text + overview_table("group", summary.groups, nullptr) +
@@ -206,7 +222,11 @@ std::string recalibration(const Summary& summary, const Plan& plan) {
                      from.empty() ? "others, split by the seed"
                                   : fmt::format("later ones, from {}", from)) +
          table_text("lllrrrll", rows) +
-         more_rows(tests.size(), summary.recalibration.total, "recalibration");
+         more_rows(tests.size(), summary.recalibration.total, "recalibration") +
+         (std::ranges::count(tests, verdicts::kUnfinished, &RecalibrationRow::verdict) > 0
+              ? "  Where it is unfinished, the map may only have learnt which questions resolve "
+                "early.\n"
+              : "");
 }
 
 }  // namespace
@@ -214,8 +234,9 @@ std::string recalibration(const Summary& summary, const Plan& plan) {
 std::string summary_text(const Summary& summary, const plan::Job& job,
                          const std::optional<plan::Lock>& lock, const RunRecord& record) {
   const Plan& plan = job.plan;
-  return primary_table(summary, plan) + scores(summary.whole.slice, summary.whole.primary()) +
-         sweep(summary, plan) + coverage(summary.whole.slice, record) +
+  return opening(verdict_text(summary, plan, record)) + primary_table(summary, plan) +
+         scores(summary.whole.slice, summary.whole.primary()) + sweep(summary, plan) +
+         coverage(summary.whole.slice, record) +
          labelled("Policy",
                   fmt::format("{} {} Values changed: {}.", boundary_policy(plan),
                               rounding_policy(plan.input), count_text(record.rounded_values))) +

@@ -63,7 +63,7 @@ void read_time_units(hid_t dataset, ColumnInfo& info) {
   const std::string units = text_attribute(dataset, "units");
   info.time_scale = parse_time_scale(units);
   if (units.find(" since ") == std::string::npos) return;
-  constexpr Time kGregorianStart = -141'427 * 86'400'000'000;
+  constexpr Time kGregorianStart = -141'427 * kTimeInDay;
   const std::string calendar = text_attribute(dataset, "calendar");
   const bool mixed =
       calendar.empty() || same_word(calendar, "standard") || same_word(calendar, "gregorian");

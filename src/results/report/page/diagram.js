@@ -28,23 +28,42 @@ function countBars(marks, width, base) {
   return svgPath("resolved", bars, { "stroke-width": width });
 }
 
-function histogramBars(bars, toX, top) {
+function histogramBars(bars, { low, high }, toX, top) {
   const [most, mostOpen] = ["count", "unresolved"].map((name) => Math.max(...bars.map((bar) => bar[name])));
   const unit = 44 / Math.max(most + mostOpen, 1);
   const base = top + most * unit;
   const paint = { "stroke-width": 0.8 * (toX(0.01) - toX(0)) };
   const draw = (kind, name, direction) => svgPath(kind, bars.map((bar, at) =>
     bar[name] ? upright(toX((at + 0.5) / bars.length), base, base + direction * Math.max(1, bar[name] * unit)) : ""), paint);
-  return [draw("resolved", "count", -1), draw("unresolved", "unresolved", 1), svgPath("frame", `M${toX(0)} ${base}H${toX(1)}`)];
+  return [draw("resolved", "count", -1), draw("unresolved", "unresolved", 1), svgPath("frame", `M${toX(low)} ${base}H${toX(high)}`)];
 }
 
-function diagram(bins, size, { title, histogram = [], table }) {
+// The labels of cut axes are long, so they are fewer, lie along the axes and keep within them.
+function axisTicks({ low, high, cut }, large, left, bottom, toX, toY) {
+  return (large && !cut ? [0, 0.2, 0.4, 0.6, 0.8, 1] : [0, 0.5, 1]).map((share) => {
+    const tick = low + share * (high - low);
+    const [x, y, label] = [toX(tick), toY(tick), tickText(tick)];
+    const anchor = cut ? ["start", "middle", "end"][2 * share] : "middle";
+    const outward = cut ? 6 * (share - 0.5) : 0;
+    return [
+      svgPath("frame", `M${left} ${y}h-3M${x} ${bottom}v3`),
+      cut ? svgText(outward - y, left - 7, anchor, label, { transform: "rotate(-90)" }) : svgText(left - 5, y + 4, "end", label),
+      svgText(x + outward, bottom + 15, anchor, label, { class: "tick" }),
+    ];
+  });
+}
+
+function diagram(bins, range, size, { title, histogram, table }) {
   const large = size > 250;
+  const { low, high } = range;
+  const middle = (low + high) / 2;
+  // The histogram's bars are a hundredth wide, and one alone shows nothing.
+  const withHistogram = large && histogram.length > 0 && high - low > 0.015;
   const [left, top, inset] = [large ? 42 : 24, 12, 6];
   const side = size - left - 6;
   const bottom = top + side;
-  const toX = (p) => left + inset + (side - 2 * inset) * p;
-  const toY = (rate) => bottom - inset - (side - 2 * inset) * rate;
+  const toX = (p) => left + inset + (side - 2 * inset) * ((p - low) / (high - low));
+  const toY = (rate) => bottom - inset - (side - 2 * inset) * ((rate - low) / (high - low));
   const pitch = side / bins.length;
   const radius = clamp(0.3 * pitch, 1.2, large ? 3.5 : 2.8);
   const bandWidth = clamp(0.5 * pitch, 1, 9);
@@ -55,40 +74,42 @@ function diagram(bins, size, { title, histogram = [], table }) {
     x: toX(bin.mean_probability),
     y: toY(bin.event_rate),
     count: bin.count,
-    high: Math.min(toY(bin.band_high ?? 0), toY(bin.event_rate) - radius),
-    low: Math.max(toY(bin.band_low ?? 1), toY(bin.event_rate) + radius),
+    high: Math.min(toY(bin.band_high ?? low), toY(bin.event_rate) - radius),
+    low: Math.max(toY(bin.band_low ?? high), toY(bin.event_rate) + radius),
     label: bin.count < 1e5 ? countText(bin.count) : shortCounts.format(bin.count),
   }));
+  const emptyRange = (bin) => {
+    const [from, to] = [bin.lower, bin.upper].map((edge) => toX(clamp(edge, low, high)));
+    return `M${from} ${top}H${to}v${side}H${from}z`;
+  };
   const axesEnd = bottom + 36;
-  const height = axesEnd + (histogram.length ? 50 : 0);
+  const height = axesEnd + (withHistogram ? 50 : 0);
   const chart = svg("svg", { class: "chart", viewBox: `0 0 ${size} ${height}`, role: "img", "aria-label": `Reliability diagram of ${title}` },
-    svgPath("void", bins.map((bin) => (bin.count ? "" : `M${toX(bin.lower)} ${top}H${toX(bin.upper)}v${side}H${toX(bin.lower)}z`))),
+    svgPath("void", bins.filter((bin) => !bin.count).map(emptyRange)),
     svgPath("band", spans("band_low", "band_high"), { "stroke-width": bandWidth }),
-    svgPath("reference", `M${toX(0)} ${toY(0)}L${toX(1)} ${toY(1)}`),
+    svgPath("reference", `M${toX(low)} ${toY(low)}L${toX(high)} ${toY(high)}`),
     svgPath("frame", `M${left} ${top}v${side}h${side}`, { "stroke-width": 0.7 }),
-    (large ? [0, 0.2, 0.4, 0.6, 0.8, 1] : [0, 0.5, 1]).map((tick) => [
-      svgPath("frame", `M${left} ${toY(tick)}h-3M${toX(tick)} ${bottom}v3`),
-      svgText(left - 5, toY(tick) + 4, "end", tick),
-      svgText(toX(tick), bottom + 15, "middle", tick),
-    ]),
-    large && svgText(toX(0.5), bottom + 30, "middle", "Forecast probability"),
-    large && svgText(-toY(0.5), 11, "middle", "Observed event rate", { transform: "rotate(-90)" }),
+    axisTicks(range, large, left, bottom, toX, toY),
+    large && svgText(toX(middle), bottom + 30, "middle", "Forecast probability"),
+    large && svgText(-toY(middle), 11, "middle", "Observed event rate", { transform: "rotate(-90)" }),
     svgPath("line", spans("rate_low", "rate_high"), { "stroke-width": clamp(0.1 * pitch, 0.4, 1.3) }),
     filledBins.map((bin) => svg("circle", { class: `point ${bin.support}`, cx: toX(bin.mean_probability), cy: toY(bin.event_rate), r: radius })),
     large ? marks.length <= 40 && countLabels(marks, left, size, bottom) : countBars(marks, bandWidth, axesEnd - 1),
-    histogram.length > 0 && histogramBars(histogram, toX, axesEnd + 2));
-  return addBinProbe(chart, bins, toX, toY, table);
+    withHistogram && histogramBars(histogram, range, toX, axesEnd + 2));
+  return addBinProbe(chart, bins, range, toX, toY, table);
 }
 
-// The primary rule of a slice, with its counts and ECE beneath.
+// The primary rule of a slice, with its verdict, counts and ECE beneath.
 function sliceFigure(slice, title, size) {
-  const { resolved, clusters } = slice.scores;
-  const histogram = size > 250 ? slice.rows("histogram") : [];
+  const { resolved, clusters, verdict } = slice.scores;
+  const [bins, histogram] = [slice.rows("bins"), slice.rows("histogram")];
+  const range = fittedRange(bins, histogram);
   return html("figure", {},
     html("b", {}, title),
-    diagram(slice.rows("bins"), size, { title, histogram }),
+    diagram(bins, range, size, { title, histogram }),
     html("figcaption", {},
+      verdict && html("div", {}, verdictWithP(slice.scores)),
       `${countText(resolved)} resolved${settings.clustered ? `, ${countOf(clusters, "cluster")}` : ""}`,
-      html("br"), `ECE ${estimateText(slice.primary, "ece")}`));
+      html("br"), `ECE ${estimateText(slice.primary, "ece")}`, cutRemark(range)));
 }
 

@@ -29,20 +29,29 @@ const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }
 const countText = (count) => (known(count) ? wholeNumbers.format(count) : "–");
 const countOf = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-// Three decimals, and more where those would show 0 or 1 for a value that is neither.
+const ROUNDING_ERROR = 1e-12;
+
+// Three, or as many as keep two digits of the distance from 0 and, below 1, from 1.
+function figureDecimals(size) {
+  const fromEnd = size < 1 ? Math.min(size, 1 - size) : size;
+  let decimals = 3;
+  for (let least = 9.95e-3; fromEnd > ROUNDING_ERROR && fromEnd < least; least /= 10) decimals++;
+  return decimals;
+}
+
+// As typeset_figure in markup.hpp.
 function figureText(value, plusSign = false) {
   if (!known(value)) return "–";
   const size = Math.abs(value);
-  const fromEnd = Math.min(size, Math.abs(1 - size));
-  let decimals = 3;
-  for (let least = 5e-4; fromEnd > 5e-10 && fromEnd < least; least /= 10) decimals++;
-  return (size <= 5e-10 ? "" : value < 0 ? "−" : plusSign ? "+" : "") + size.toFixed(decimals);
+  if (size <= ROUNDING_ERROR) return "0.000";
+  const decimals = figureDecimals(size);
+  const shown = Math.round(size * 10 ** decimals) / 10 ** decimals;
+  return (value < 0 ? "−" : plusSign ? "+" : "") + (shown < 1e-7 ? shown.toExponential(1) : shown.toFixed(decimals));
 }
 
 const intervalText = (low, high) => (known(low) ? `${figureText(low)} to ${figureText(high)}` : "–");
 const pText = (p) => (!known(p) ? "–" : p > 0 && p < 1e-4 ? p.toExponential(1) : `${+p.toPrecision(2)}`);
-const shareText = (share) =>
-  known(share) ? `${share > 0.999 && share < 1 ? ">99.9" : +(100 * share).toFixed(1)}%` : "–";
+const shareText = (share) => (known(share) ? `${+(100 * share).toFixed(figureDecimals(share) - 2)}%` : "–");
 
 // "0.120 (0.100 to 0.150)", from the columns NAME, NAME_low and NAME_high.
 function estimateText(row, name) {

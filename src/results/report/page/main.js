@@ -14,8 +14,9 @@ function probePrimaryDiagram() {
   const chart = document.querySelector("#primary svg");
   const [x, y] = chart.dataset.origin.split(" ").map(Number);
   const scale = Number(chart.dataset.scale);
-  addBinProbe(chart, wholeArchive.rows("bins"), (p) => x + scale * p, (rate) => y - scale * rate,
-    document.querySelector("#primary table"));
+  const [low, high] = chart.dataset.range.split(" ").map(Number);
+  addBinProbe(chart, wholeArchive.rows("bins"), { low, high },
+    (p) => x + scale * (p - low), (rate) => y - scale * (rate - low), document.querySelector("#primary table"));
 }
 
 function omissions() {

@@ -54,7 +54,8 @@ function addProbe(chart, points) {
   return chart;
 }
 
-function addBinProbe(chart, bins, toX, toY, table) {
+// Empty bins beyond the axes' range are skipped.
+function addBinProbe(chart, bins, { low, high }, toX, toY, table) {
   const describe = (bin) => [
     html("b", {}, `${bin.interval}${bin.support === "ok" ? "" : `, ${bin.support}`}`),
     definitions([
@@ -71,8 +72,9 @@ function addBinProbe(chart, bins, toX, toY, table) {
     ]),
   ];
   const rows = table?.querySelectorAll("tbody tr");
-  return addProbe(chart, bins.map((bin, index) => {
-    const mean = bin.mean_probability ?? (bin.lower + bin.upper) / 2;
+  return addProbe(chart, bins.flatMap((bin, index) => {
+    if (!bin.count && high - low < 1 && (bin.upper <= low || bin.lower >= high)) return [];
+    const mean = bin.mean_probability ?? (Math.max(bin.lower, low) + Math.min(bin.upper, high)) / 2;
     return { x: toX(mean), y: toY(bin.event_rate ?? mean), describe: () => describe(bin), row: rows?.[index] };
   }));
 }

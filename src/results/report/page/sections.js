@@ -8,13 +8,16 @@ function ruleFigure(slice, rule, role) {
   if (!bins.length) return html("div", {}, html("b", {}, rule), leftTo("these bins are", "bins.csv"));
   const figures = [slice.primary, ...slice.rows("rules")].find((row) => row.rule === rule);
   const rows = binTable(bins);
+  const histogram = slice.rows("histogram");
+  const range = fittedRange(bins, histogram);
   return html("div", { "data-rule": rule },
     html("figure", {},
       html("b", {}, `${role}: ${rule}`),
-      diagram(bins, 400, { title: `${slice.title} under ${rule}`, histogram: slice.rows("histogram"), table: rows }),
-      figures && html("figcaption", {},
-        `ECE ${estimateText(figures, "ece")}`,
-        known(figures.p_value) && `; noise alone gives ${figureText(figures.ece_noise)}; P\u00a0=\u00a0${pText(figures.p_value)}`)),
+      diagram(bins, range, 400, { title: `${slice.title} under ${rule}`, histogram, table: rows }),
+      html("figcaption", {},
+        figures && `ECE ${estimateText(figures, "ece")}`,
+        known(figures?.p_value) && `; noise alone gives ${figureText(figures.ece_noise)}; P\u00a0=\u00a0${pText(figures.p_value)}`,
+        cutRemark(range))),
     rows);
 }
 
@@ -36,7 +39,7 @@ function rulesSection(slice, choice) {
   return [
     heading("Do the bins matter?", slice),
     slice.rows("rules").length
-      ? [note(`Points are the ECE and the shade its ${LEVEL} interval. The dashed line is what noise alone gives a calibrated forecaster, and the dotted one the primary's ECE. Other rules check the primary; they never replace it.`),
+      ? [note(`Points are the ECE and the shade its ${LEVEL} interval. The dashed line is what noise alone gives a calibrated forecaster, and the dotted one the primary's ECE. An ECE near the dashed line does not show calibration. Other rules check the primary; they never replace it.`),
         sweepFigures(slice, chooseRule)]
       : leftTo("this slice's other rules are", "rules.csv"),
     html("div", { class: "controls" }, html("label", {}, "Beside the primary, show ", select)),
@@ -108,39 +111,6 @@ const recalibrationSection = studySection("Held-out recalibration", "recalibrati
     ". After less before; lower is better. recalibration_maps.csv has the fitted maps."),
   recalibrationTable(rows),
 ]);
-
-function scoresSection(slice) {
-  const related = new Set([wholeArchive, slice, ...DIMENSIONS.flatMap((_, dimension) => siblings(slice, dimension))]);
-  const scores = slice.scores;
-  const test = (name) => known(scores[name]) && `${figureText(scores[name])} (P = ${pText(scores[`${name}_p`])})`;
-  const plain = (name) => known(scores[name]) && figureText(scores[name]);
-  const shown = (pairs) => definitions(pairs.filter(([, text]) => text));
-  return [
-    heading("Scores and coverage", slice),
-    note(`Lower scores are better; brackets hold ${LEVEL} intervals. Coverage is the share of rows that are resolved.`),
-    withMore([...related], 25, "slice", (rows) => scoreTable(rows, slice)),
-    html("h3", {}, "Figures that need no bins"),
-    html("div", { class: "panels" },
-      shown([
-        ["Base rate", plain("base_rate")],
-        ["Mean forecast", plain("mean_probability")],
-        ["Distinct forecasts", countText(scores.distinct_probabilities)],
-        ["Certain and wrong", countText(scores.certain_and_wrong)],
-      ]),
-      shown([
-        ["Miscalibration (MCB)", plain("mcb")],
-        ["Discrimination (DSC)", plain("dsc")],
-        ["Uncertainty", plain("uncertainty")],
-        ["AUC", plain("auc")],
-      ]),
-      shown([
-        ["Smooth ECE", plain("smooth_ece")],
-        ["Kolmogorov–Smirnov", test("ks")],
-        ["Kuiper", test("kuiper")],
-        ["Spiegelhalter's z", plain("spiegelhalter_z")],
-      ])),
-  ];
-}
 
 function recordSection() {
   const run = embedded("run");

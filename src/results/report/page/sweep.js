@@ -21,7 +21,9 @@ function sweepPanels(rules) {
 }
 
 function sweepChart({ title, series, rules }, ticks, primary, chooseRule) {
-  const [left, right, top, bottom] = [50, 352, 16, 190];
+  const tickLabel = (tick) => (tick > 0 && ticks[1] < 1e-7 ? tick.toExponential() : tickText(tick));
+  const left = Math.max(50, 20 + 6 * Math.max(...ticks.map((tick) => tickLabel(tick).length)));
+  const [right, top, bottom] = [352, 16, 190];
   const places = rules.map((rule, at) => (series ? rule.bins_requested : at));
   const [first, last] = series ? [places[0], places.at(-1)] : [-0.5, rules.length - 0.5];
   const toX = (place) => left + 8 + ((right - left - 16) * (place - first)) / (last - first);
@@ -36,7 +38,7 @@ function sweepChart({ title, series, rules }, ticks, primary, chooseRule) {
     : rules.slice(0, rules.length > 4 ? 0 : 4).map(({ rule }, at) => [at, rule.length > 14 ? `${rule.slice(0, 12)}…` : rule]);
   const own = rules.findIndex(({ rule }) => rule === primary.rule);
   const chart = svg("svg", { class: "chart", viewBox: "0 0 360 228", role: "img", "aria-label": `ECE under ${title}` },
-    ticks.map((tick) => [svgPath("grid", `M${left} ${toY(tick)}H${right}`), svgText(left - 5, toY(tick) + 4, "end", tick)]),
+    ticks.map((tick) => [svgPath("grid", `M${left} ${toY(tick)}H${right}`), svgText(left - 5, toY(tick) + 4, "end", tickLabel(tick))]),
     series ? svgPath("ribbon", joined([...lows, ...highs.reverse()]))
       : svgPath("band", lows.map(([x, y], at) => upright(x, y, highs[at][1])), { "stroke-width": Math.min(14, 200 / rules.length) }),
     svgPath("reference", series ? joined(trace("ece_noise")) : dashes("ece_noise")),
@@ -66,7 +68,7 @@ function sweepChart({ title, series, rules }, ticks, primary, chooseRule) {
 
 function sweepFigures(slice, chooseRule) {
   const rules = slice.rows("rules").filter((rule) => known(rule.ece));
-  const most = Math.max(1e-6, ...rules.flatMap((rule) => [rule.ece, rule.ece_high ?? 0, rule.ece_noise ?? 0]));
+  const most = Math.max(1e-9, ...rules.flatMap((rule) => [rule.ece, rule.ece_high ?? 0, rule.ece_noise ?? 0]));
   return html("div", { class: "panels" }, sweepPanels(rules).map((panel) =>
     html("figure", {}, html("b", {}, panel.title), sweepChart(panel, roundTicks(most), slice.primary, chooseRule))));
 }

@@ -86,8 +86,11 @@ function scoreTable(rows, chosen) {
   const counted = (heading, name) => [heading, (slice) => countText(slice.scores[name])];
   return table("Scores and coverage", rows, [
     ["Slice", (slice) => slice.title],
+    rows.some((slice) => slice.scores.verdict) && ["Verdict", (slice) => verdictMark(slice.scores), true],
+    rows.some((slice) => known(slice.scores.calibration_p_adjusted)) && ["Adjusted P", (slice) => pText(slice.scores.calibration_p_adjusted)],
     counted("Resolved", "resolved"),
     anyHas("unresolved") && counted("Unresolved", "unresolved"),
+    anyHas("not_due") && counted("Not due", "not_due"),
     anyHas("missing") && counted("Missing", "missing"),
     anyHas("invalid") && counted("Invalid", "invalid"),
     ["Coverage", (slice) => shareText(slice.scores.coverage)],

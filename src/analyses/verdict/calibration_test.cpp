@@ -1,0 +1,212 @@
+#include "analyses/verdict/calibration_test.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "core/distributions.hpp"
+#include "core/portable_math.hpp"
+#include "kernels/shared/random.hpp"
+
+namespace calsweep::analyses {
+namespace {
+
+using engine::kFeatures;
+using engine::kZones;
+using Covariance = std::array<std::array<double, kFeatures>, kFeatures>;
+
+constexpr double kSlopeWeight = 0.45, kShiftWeight = 0.25, kRunWeight = 0.015;
+constexpr std::uint32_t kLongestRun = 5;
+constexpr double kAllWeights = 1.3;
+
+/// The null distribution is read from this many normal vectors, down to a P-value of `kFarTail`.
+constexpr std::size_t kDraws = 4096;
+constexpr double kFarTail = 0.01;
+
+double variance_of(const Covariance& covariance, const Contrast& contrast) {
+  double sum = 0;
+  for (std::uint32_t row = contrast.first; row < contrast.end; ++row) {
+    for (std::uint32_t column = contrast.first; column < contrast.end; ++column) {
+      sum += covariance[row][column];
+    }
+  }
+  return std::max(sum, 0.0);
+}
+
+/// The products of features that start at that lane.
+Covariance products_from(const engine::Residuals& residuals, std::uint32_t lane, double of_slope,
+                         double scale) {
+  Covariance products = {};
+  for (std::uint32_t zone = 0; zone < kZones; ++zone) {
+    for (std::uint32_t other = zone; other < kFeatures; ++other) {
+      products[zone][other] = products[other][zone] =
+          scale * residuals.variance * residuals.products.rows[zone][lane + other];
+    }
+  }
+  products[kZones][kZones] = scale * residuals.variance * of_slope;
+  return products;
+}
+
+/// The sum over clusters of R+^2 + R-^2 - 2 tau R+ R-.
+double slope_spreads(const engine::Residuals& residuals, double tau) {
+  return residuals.sum_of(kernels::kSpreadAboveSquare) +
+         residuals.sum_of(kernels::kSpreadBelowSquare) -
+         2 * tau * residuals.sum_of(kernels::kSpreadsProduct);
+}
+
+Covariance implied_covariance(const engine::Residuals& residuals) {
+  const double rho = residuals.zone_correlation();
+  Covariance implied =
+      products_from(residuals, kernels::kSpreadLanes, slope_spreads(residuals, 1), rho);
+  for (std::uint32_t zone = 0; zone < kZones; ++zone) {
+    implied[zone][zone] += (1 - rho) * residuals.zones[zone].variance;
+    implied[kZones][zone] = implied[zone][kZones] +=
+        (1 - rho) * residuals.zones[zone].slope_variance;
+  }
+  implied[kZones][kZones] += (1 - rho) * residuals.slope_variance;
+  return implied;
+}
+
+/// Tau is how a cluster's high and low forecasts err together: -1 for mirrored YES and NO rows.
+double implied_slope_variance(const engine::Residuals& residuals) {
+  const double lengths =
+      std::sqrt(residuals.sum_of(kernels::kAboveSquare) * residuals.sum_of(kernels::kBelowSquare));
+  const double tau =
+      lengths > 0 ? std::clamp(residuals.sum_of(kernels::kSidesProduct) / lengths, -1.0, 1.0) : 0;
+  const double rho = residuals.zone_correlation();
+  return (1 - rho) * residuals.slope_variance +
+         rho * residuals.variance * std::max(0.0, slope_spreads(residuals, tau));
+}
+
+/// The slope, the shift, and the runs of zones.
+std::vector<Contrast> contrasts_of(const engine::Residuals& residuals, const Covariance& observed,
+                                   const Covariance& implied) {
+  std::vector<Contrast> contrasts = {{kZones, kFeatures, kSlopeWeight, residuals.slope_sum},
+                                     {0, kZones, kShiftWeight}};
+  for (std::uint32_t first = 0; first < kZones; ++first) {
+    for (std::uint32_t end = first + 1; end <= std::min(first + kLongestRun, kZones); ++end) {
+      contrasts.push_back({first, end, kRunWeight});
+    }
+  }
+  for (Contrast& contrast : contrasts) {
+    for (std::uint32_t zone = contrast.first; zone < std::min(contrast.end, kZones); ++zone) {
+      contrast.sum += residuals.zones[zone].events - residuals.zones[zone].probability;
+    }
+    contrast.observed = variance_of(observed, contrast);
+    contrast.implied =
+        contrast.is_slope() ? implied_slope_variance(residuals) : variance_of(implied, contrast);
+  }
+  return contrasts;
+}
+
+/// [feature][draw], by the polar method. They are the same in every run.
+const std::vector<float>& normal_draws() {
+  static const std::vector<float> draws = [] {
+    std::vector<float> made;
+    for (std::uint32_t attempt = 0; made.size() < kFeatures * kDraws; ++attempt) {
+      const kernels::RandomBits bits =
+          kernels::random_bits(0, kernels::RandomUse::verdict, 0, attempt);
+      const double u = static_cast<double>(static_cast<std::int64_t>(bits.low)) * 0x1p-63;
+      const double v = static_cast<double>(static_cast<std::int64_t>(bits.high)) * 0x1p-63;
+      const double square = u * u + v * v;
+      if (square >= 1) continue;
+      const double stretch = std::sqrt(-2 * portable_log(square) / square);
+      made.insert(made.end(), {static_cast<float>(u * stretch), static_cast<float>(v * stretch)});
+    }
+    return made;
+  }();
+  return draws;
+}
+
+/// Cholesky's factor. A feature that the earlier ones decide gets no column.
+Covariance root_of(const Covariance& covariance) {
+  Covariance root = {};
+  for (std::size_t column = 0; column < kFeatures; ++column) {
+    for (std::size_t row = column; row < kFeatures; ++row) {
+      double rest = covariance[row][column];
+      for (std::size_t at = 0; at < column; ++at) rest -= root[row][at] * root[column][at];
+      if (row == column && rest <= 1e-6 * covariance[row][row]) break;
+      root[row][column] = row == column ? std::sqrt(rest) : rest / root[column][column];
+    }
+  }
+  return root;
+}
+
+/// The share of normal vectors in which some contrast's P, over its weight, is at most `least`.
+double null_share(const Covariance& covariance, std::span<const Contrast> contrasts, double least) {
+  constexpr std::size_t kBlock = 256;
+  const Covariance root = root_of(covariance);
+  std::vector<float> limits;
+  double weight = 0, critical = 0;
+  for (const Contrast& contrast : contrasts) {
+    if (std::exchange(weight, contrast.weight) != contrast.weight) {
+      critical = least * weight < 1 ? Level(least * weight).z() : 0;
+    }
+    // A contrast with no variance never passes its limit.
+    const double deviation = std::sqrt(variance_of(covariance, contrast));
+    limits.push_back(static_cast<float>(deviation > 1e-6 ? critical * deviation : 1e30));
+  }
+  std::size_t hits = 0;
+  for (std::size_t start = 0; start < kDraws; start += kBlock) {
+    float sums_before[kFeatures + 1][kBlock] = {};
+    for (std::size_t row = 0; row < kFeatures; ++row) {
+      std::ranges::copy(sums_before[row], sums_before[row + 1]);
+      for (std::size_t column = 0; column <= row; ++column) {
+        const auto factor = static_cast<float>(root[row][column]);
+        const float* draws = &normal_draws()[column * kDraws + start];
+        CALSWEEP_LANES
+        for (std::size_t at = 0; at < kBlock; ++at) sums_before[row + 1][at] += factor * draws[at];
+      }
+    }
+    int passed[kBlock] = {};
+    for (std::size_t number = 0; number < contrasts.size(); ++number) {
+      const float* from = sums_before[contrasts[number].first];
+      const float* to = sums_before[contrasts[number].end];
+      const float limit = limits[number];
+      CALSWEEP_LANES
+      for (std::size_t at = 0; at < kBlock; ++at)
+        passed[at] |= std::abs(to[at] - from[at]) >= limit ? 1 : 0;
+    }
+    hits += std::ranges::count(passed, 1);
+  }
+  return static_cast<double>(hits + 1) / (kDraws + 1);
+}
+
+}  // namespace
+
+CalibrationTest test_calibration(const engine::Residuals& residuals, std::uint64_t clusters) {
+  const auto freedom = static_cast<double>(clusters - 1);
+  Covariance observed =
+      products_from(residuals, 0, residuals.sum_of(kernels::kSlopeSquare), (freedom + 1) / freedom);
+  const Covariance implied = implied_covariance(residuals);
+  const std::vector<Contrast> contrasts = contrasts_of(residuals, observed, implied);
+
+  CalibrationTest test = {1, contrasts[1], contrasts[1]};
+  double least = 1 / kRunWeight;
+  double its_score = 0;
+  for (const Contrast& contrast : contrasts) {
+    constexpr double kRoundingError = 1e-12;
+    const double score = std::abs(contrast.sum) / (contrast.error() + std::sqrt(kRoundingError));
+    const double normal = normal_p_value(score) / contrast.weight;
+    if (normal > least) continue;
+    const double t = contrast.sum / std::sqrt(contrast.observed + kRoundingError);
+    const double own = std::max(normal, student_p_value(t, freedom) / contrast.weight);
+    // Far out, every P-value is 0.
+    if (own > least || (own == least && score <= its_score)) continue;
+    least = own;
+    its_score = score;
+    test.strongest = contrast;
+  }
+
+  test.p_value = std::min(1.0, kAllWeights * least);
+  if (test.p_value <= kFarTail) return test;
+  for (std::size_t row = 0; row < kFeatures; ++row) {
+    std::ranges::transform(observed[row], implied[row], observed[row].begin(), std::plus());
+  }
+  if (its_score > 0) {
+    test.p_value = std::clamp(null_share(observed, contrasts, least), kFarTail, test.p_value);
+  }
+  return test;
+}
+
+}  // namespace calsweep::analyses

@@ -1,0 +1,167 @@
+#include "analyses/verdict/verdict.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyses/verdict/open_rows.hpp"
+
+namespace calsweep::analyses {
+namespace {
+
+/// Half of the error goes to the whole archive, and the other slices share the rest.
+double multiplicity(std::size_t slice, std::size_t slices) {
+  return slices == 1 ? 1 : 2 * static_cast<double>(slice == 0 ? 1 : slices - 1);
+}
+
+double design_effect(const engine::Support& support, const SliceRow& row) {
+  return 1 + support.residuals.cluster_correlation() *
+                 (support.size_squares / static_cast<double>(row.resolved) - 1);
+}
+
+/// The jackknife's intervals have fewer degrees of freedom where a few clusters can move the
+/// estimate most, and where one outcome is seldom seen.
+void add_fit(const engine::Support& support, const Level& level, SliceRow& row) {
+  using enum kernels::ClusterProduct;
+  const engine::Residuals& sums = support.residuals;
+  if (!sums.fit) return;
+  const engine::Fit& fit = *sums.fit;
+  row.slope = fit.slope;
+  row.intercept = fit.intercept;
+  if (support.clusters < kLeastClusters || sums.sum_of(kIndispensable) > 0) return;
+  const auto rarer = static_cast<double>(std::min(row.events, row.resolved - row.events));
+  const double by_events = rarer / design_effect(support, row) - 2;
+  const auto set_ends = [&](double estimate, double error, kernels::ClusterProduct change,
+                            kernels::ClusterProduct reach, kernels::ClusterProduct reach_square,
+                            double& low, double& high) {
+    const double by_reach = sums.sum_of(reach) * sums.sum_of(reach) / sums.sum_of(reach_square);
+    const double half = level.t(std::max(2.0, std::fmin(by_events, by_reach))) * error *
+                        std::sqrt(sums.sum_of(change));
+    // Mirrored YES and NO rows fix the intercept at 0.
+    if (!(half > 1e-6 * error)) return;
+    low = estimate - half;
+    high = estimate + half;
+  };
+  set_ends(fit.slope, fit.slope_error, kSlopeChange, kSlopeReach, kSlopeReachSquare, row.slope_low,
+           row.slope_high);
+  set_ends(fit.intercept, fit.intercept_error, kInterceptChange, kInterceptReach,
+           kInterceptReachSquare, row.intercept_low, row.intercept_high);
+}
+
+/// The wider of the interval that the clusters show and the one that calibration implies.
+void add_gap_interval(const engine::Support& support, const Contrast& shift, const Level& level,
+                      double times, SliceRow& row) {
+  const auto count = static_cast<double>(row.resolved);
+  // Clusters of uneven size count as fewer.
+  const double clusters = std::max(3.0, count * count / support.size_squares);
+  const double observed = support.residuals.variance *
+                          support.residuals.sum_of(kernels::kGapSquare) * clusters / (clusters - 1);
+  double half =
+      std::max(level.t(clusters - 1) * std::sqrt(observed), level.z() * std::sqrt(shift.implied)) /
+      count;
+  // Forecasts that were all certain and right show no variance, and imply none.
+  if (half == 0) half = level.wilson(0, clusters).high;
+  row.mean_gap_low = std::max(row.mean_gap - half, -row.mean_probability);
+  row.mean_gap_high = std::min(row.mean_gap + half, 1 - row.mean_probability);
+  constexpr double kFourInFive = 0.8416212336;
+  const Level needed(level.alpha() * shift.weight / times);
+  const double critical = needed.t(static_cast<double>(support.clusters - 1));
+  const double error = shift.error() > 0 ? shift.error() / count : half / level.z();
+  row.detectable_gap = std::min(1.0, (critical + kFourInFive) * error);
+}
+
+Miscalibration miscalibration_of(const Contrast& contrast, const engine::Residuals& residuals,
+                                 const SliceRow& row, bool recalibrated) {
+  using enum Miscalibration::Shape;
+  RangeGap gap = {
+      {}, static_cast<double>(row.resolved), row.mean_probability, row.base_rate, row.mean_gap};
+  auto shape = contrast.sum < 0 ? leans_yes : leans_no;
+  if (contrast.is_slope()) {
+    shape = contrast.sum < 0 ? overconfident : underconfident;
+    gap.gap = kNoValue;
+  } else if (!contrast.is_shift()) {
+    engine::Zone run;
+    for (const engine::Zone& zone :
+         std::span(residuals.zones).first(contrast.end).subspan(contrast.first)) {
+      if (zone.count == 0) continue;
+      run = {run.count == 0 ? zone.first : run.first, zone.last, run.count + zone.count,
+             run.events + zone.events, run.probability + zone.probability};
+    }
+    if (run.count < gap.count) {
+      shape = local;
+      gap = {{run.first, run.last},
+             run.count,
+             run.probability / run.count,
+             run.events / run.count,
+             contrast.sum / run.count};
+    }
+  }
+  return {
+      gap,         shape, row.slope, {row.slope_low, row.slope_high}, row.calibration_p_adjusted,
+      recalibrated};
+}
+
+/// Mann and Whitney's test, with the variance that the clusters' design effect gives it.
+bool is_inverted(const engine::Support& support, const SliceRow& row, double alpha) {
+  if (!(row.auc < 0.5)) return false;
+  const auto count = static_cast<double>(row.resolved);
+  const auto events = static_cast<double>(row.events);
+  const double variance =
+      design_effect(support, row) * (count + 1) / (12 * events * (count - events));
+  return normal_p_value((row.auc - 0.5) / std::sqrt(variance)) <= alpha;
+}
+
+std::optional<CertainAndWrong> certain_and_wrong(const engine::Profile& profile,
+                                                 const SliceRow& row) {
+  const std::uint64_t wrong = row.certain_and_wrong - profile.ledger().rounded_and_wrong;
+  if (wrong == 0) return std::nullopt;
+  const std::uint64_t unsure =
+      profile.sums(profile.segments_below(1), profile.segments_below(kTicksInOne)).count();
+  return CertainAndWrong{{}, wrong, row.resolved - unsure - profile.ledger().rounded_to_certain};
+}
+
+void name_verdict(const Verdict& verdict, SliceRow& row) {
+  if (!std::isnan(row.calibration_p)) row.verdict = verdicts::kNoGapShown;
+  if (verdict.gap) {
+    row.verdict = verdict.open_rows_explain ? verdicts::kUnfinished : verdicts::kMiscalibrated;
+    row.faults = verdict.gap->phrase();
+  }
+  if (!verdict.certain_and_wrong) return;
+  row.faults = (row.verdict == verdicts::kMiscalibrated ? row.faults + ", and " : "") +
+               verdict.certain_and_wrong->phrase();
+  row.verdict = verdicts::kMiscalibrated;
+}
+
+}  // namespace
+
+Verdict judge(const engine::ResampledSlice& slice, const Plan& plan, std::size_t slices,
+              SliceRow& row) {
+  Verdict verdict;
+  if (row.resolved == 0) return verdict;
+  const engine::Profile& profile = *slice.bins.profile;
+  const engine::Support& support = slice.support;
+  const Level level(1 - plan.confidence);
+  row.mean_gap = mean_of_ticks(profile.whole().residual(), profile.whole().count());
+  add_fit(support, level, row);
+  verdict.certain_and_wrong = certain_and_wrong(profile, row);
+  if (support.clusters >= kLeastClusters) {
+    const CalibrationTest test = test_calibration(support.residuals, support.clusters);
+    const double times = multiplicity(slice.index, slices);
+    row.calibration_p = test.p_value;
+    row.calibration_p_adjusted = std::min(1.0, times * test.p_value);
+    add_gap_interval(support, test.shift, level, times, row);
+    verdict.residual_variance = test.shift.error() * test.shift.error();
+    if (is_inverted(support, row, level.alpha() / times)) verdict.inverted = {{}, row.auc};
+    if (row.calibration_p_adjusted <= level.alpha()) {
+      verdict.gap = miscalibration_of(test.strongest, support.residuals, row, plan.recalibrate);
+      verdict.open_rows_explain =
+          plan.deadline.empty() && open_rows_could_explain(test, support.residuals, profile, level);
+    }
+    verdict.awaits_open_rows =
+        verdict.gap ? verdict.open_rows_explain
+                    : plan.deadline.empty() && open_rows_matter(test, profile, level);
+  }
+  name_verdict(verdict, row);
+  return verdict;
+}
+
+}  // namespace calsweep::analyses

@@ -1,0 +1,30 @@
+// A slice's one verdict, with its mean gap, slope and intercept.
+#pragma once
+
+#include <optional>
+
+#include "analyses/verdict/verdict_findings.hpp"
+#include "calsweep/plan.hpp"
+#include "engine/bootstrap/resample.hpp"
+
+namespace calsweep::analyses {
+
+/// With fewer, a slice's score intervals and P-values are left empty.
+inline constexpr std::uint64_t kLeastClusters = 10;
+
+struct Verdict {
+  std::optional<Miscalibration> gap;
+  bool open_rows_explain = false;  ///< That gap.
+  /// Open rows could move the mean gap beyond noise, and no gap stands in spite of them.
+  bool awaits_open_rows = false;
+  std::optional<CertainAndWrong> certain_and_wrong;
+  std::optional<Inverted> inverted;
+  /// Of the sum of all residuals, if the clusters are independent. 0 if it was not tested.
+  double residual_variance = 0;
+};
+
+/// Fills in the row's columns from `calibration_p` on. The run has so many `slices`.
+Verdict judge(const engine::ResampledSlice& slice, const Plan& plan, std::size_t slices,
+              SliceRow& row);
+
+}  // namespace calsweep::analyses

@@ -1,0 +1,43 @@
+#include "engine/residuals/points.hpp"
+
+#include "core/ratios.hpp"
+
+namespace calsweep::engine {
+namespace {
+
+/// Neighbouring segments with the same `place_of(segment)` make one point.
+template <class PlaceOf>
+std::vector<Point> points_by(const Profile& profile, PlaceOf place_of) {
+  std::vector<Point> points;
+  const std::span<const kernels::Segment> segments = profile.segments();
+  for (std::uint32_t from = 0, to = 1; from < profile.size(); from = to++) {
+    const auto place = place_of(from);
+    while (!profile.discrete() && to < profile.size() && place_of(to) == place) ++to;
+    const Sums sums = profile.sums(from, to);
+    points.push_back({to,
+                      segments[from].first,
+                      segments[to - 1].last,
+                      mean_of_ticks(sums.ticks(), sums.count()),
+                      {sums.no.count, sums.yes.count, 0}});
+  }
+  return points;
+}
+
+}  // namespace
+
+std::vector<Point> fine_points(const Profile& profile) {
+  return points_by(profile, [&](std::uint32_t segment) {
+    return fine_grid_start(profile.segments()[segment].first);
+  });
+}
+
+std::vector<Point> cluster_points(const SliceBins& bins) {
+  const std::vector<Bin>& cumulative = bins.binnings.back().bins;
+  return points_by(*bins.profile, [&, bin = std::size_t{0}](std::uint32_t segment) mutable {
+    while (cumulative[bin].to <= segment) ++bin;
+    return std::pair(bin,
+                     stratum_start(bins.profile->segments()[segment].first, kClusterStrataBits));
+  });
+}
+
+}  // namespace calsweep::engine

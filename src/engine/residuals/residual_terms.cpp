@@ -1,0 +1,248 @@
+#include "engine/residuals/residual_terms.hpp"
+
+#include <cmath>
+
+namespace calsweep::engine {
+namespace {
+
+using kernels::RowTerms;
+
+bool is_certain(const Point& point) { return point.last == 0 || point.first == kTicksInOne; }
+
+/// Forecasts of 0 and 1 have no logit, and are left out.
+std::optional<LogisticLine> best_line(std::span<const Point> points) {
+  std::vector<double> logits;
+  std::vector<kernels::Tally> tallies;
+  for (const Point& point : points) {
+    if (is_certain(point)) continue;
+    logits.push_back(logit_of(point.probability));
+    tallies.push_back(point.tally);
+  }
+  if (!has_best_fit(tallies)) return std::nullopt;
+  return fit_logistic(logits, tallies, 0);
+}
+
+struct Moments {
+  double weight = 0, mean = 0, squares = 0;
+
+  void add(double value, double more) {
+    if (more <= 0) return;
+    const double apart = value - mean;
+    mean += apart * (more / (weight += more));
+    squares += more * apart * (value - mean);
+  }
+  [[nodiscard]] double deviation() const { return squares > 0 ? std::sqrt(squares / weight) : 0; }
+};
+
+/// A feature's sum of residuals, which its rows share in proportion to their variances.
+struct Centring {
+  double sum = 0, variance = 0;
+
+  void add(const Point& point, double feature) {
+    sum += point.residual() * feature;
+    variance += point.rows() * point.variance() * feature * feature;
+  }
+  [[nodiscard]] double centred(const Point& point, double residual, double feature) const {
+    const double share = variance > 0 ? point.variance() * feature * feature / variance : 0;
+    return residual * feature - sum * share;
+  }
+};
+
+std::uint64_t rows_of(const Point& point, std::size_t outcome) {
+  return outcome == 0 ? point.tally.no : point.tally.yes;
+}
+
+/// Sums of squared reaches are kept divided by the most rows of their class of clusters.
+double product_unit(std::uint32_t row, std::size_t lane, double most_rows) {
+  const bool is_divided =
+      lane == kernels::kInterceptReachSquare || lane == kernels::kSlopeReachSquare;
+  return row == kZones && is_divided ? most_rows : 1;
+}
+
+}  // namespace
+
+ResidualTerms::ResidualTerms(const SliceBins& bins, bool clustered)
+    : points_(fine_points(*bins.profile)) {
+  const std::optional<LogisticLine> line = best_line(points_);
+  if (clustered && !bins.profile->discrete()) points_ = cluster_points(bins);
+  terms_.resize(2 * points_.size());
+  lay_out_zones();
+  add_test_terms();
+  if (line) add_fit_terms(*line);
+  choose_units();
+}
+
+void ResidualTerms::lay_out_zones() {
+  Moments logits;
+  for (const Point& point : points_) {
+    logits.add(SlopeFeature::held_logit(point.probability), point.rows() * point.variance());
+  }
+  residuals_.feature = {logits.mean, logits.deviation()};
+  if (logits.weight > 0) residuals_.variance = logits.weight;
+  double before = 0;
+  for (const Point& point : points_) {
+    const auto number = static_cast<std::uint32_t>(before / residuals_.variance * kZones + 1e-9);
+    Zone& zone = residuals_.zones[zone_of_point_.emplace_back(std::min(number, kZones - 1))];
+    if (zone.count == 0) zone.first = point.first;
+    zone.last = point.last;
+    zone.count += point.rows();
+    zone.events += static_cast<double>(point.tally.yes);
+    zone.probability += point.rows() * point.probability;
+    zone.variance += point.rows() * point.variance();
+    before += point.rows() * point.variance();
+  }
+}
+
+void ResidualTerms::add_test_terms() {
+  Centring slope, above, below;
+  std::vector<double> features;
+  for (std::size_t at = 0; at < points_.size(); ++at) {
+    const Point& point = points_[at];
+    const double x = features.emplace_back(residuals_.feature(point.probability));
+    slope.add(point, x);
+    above.add(point, std::max(x, 0.0));
+    below.add(point, std::max(-x, 0.0));
+    residuals_.zones[zone_of_point_[at]].slope_variance += point.rows() * point.variance() * x;
+  }
+  residuals_.slope_sum = slope.sum;
+  residuals_.slope_variance = slope.variance;
+
+  const double scale = 1 / std::sqrt(residuals_.variance);
+  for (std::size_t at = 0; at < terms_.size(); ++at) {
+    const Point& point = points_[at / 2];
+    const Zone& zone = residuals_.zones[zone_of_point_[at / 2]];
+    const double x = features[at / 2];
+    const double residual = static_cast<double>(at % 2) - point.probability;
+    const double spread = std::sqrt(point.variance());
+    const auto set = [&](RowTerms::Term term, double value) {
+      terms_[at].of[term] = static_cast<float>(scale * value);
+    };
+    set(RowTerms::kSlope, slope.centred(point, residual, x));
+    set(RowTerms::kAbove, above.centred(point, residual, std::max(x, 0.0)));
+    set(RowTerms::kBelow, below.centred(point, residual, std::max(-x, 0.0)));
+    set(RowTerms::kSpreadAbove, spread * std::max(x, 0.0));
+    set(RowTerms::kSpreadBelow, spread * std::max(-x, 0.0));
+    set(RowTerms::kZoneResidual,
+        Centring{zone.events - zone.probability, zone.variance}.centred(point, residual, 1));
+    set(RowTerms::kSpread, spread);
+    set(RowTerms::kResidual, residual);
+    set(RowTerms::kSquare, scale * residual * residual);
+  }
+}
+
+/// The logits are standardised under the fit's own weights, so that the information is diagonal.
+void ResidualTerms::add_fit_terms(LogisticLine line) {
+  Moments moments;
+  std::vector<double> logits(points_.size()), chances(points_.size());
+  for (std::size_t at = 0; at < points_.size(); ++at) {
+    if (is_certain(points_[at])) continue;
+    logits[at] = logit_of(points_[at].probability);
+    chances[at] = logistic(line.slope * logits[at] + line.intercept);
+    moments.add(logits[at], points_[at].rows() * chances[at] * (1 - chances[at]));
+  }
+  const double deviation = moments.deviation();
+  if (deviation == 0) return;
+  const double scale = 1 / std::sqrt(moments.weight);
+  const double lean = -moments.mean / deviation;
+  const double length = std::sqrt(1 + lean * lean);
+  constants_.intercept_axis[0] = 1 / length;
+  constants_.intercept_axis[1] = lean / length;
+  residuals_.fit = {line, scale / deviation, scale * length};
+  for (std::size_t at = 0; at < terms_.size(); ++at) {
+    if (is_certain(points_[at / 2])) continue;
+    const double x = (logits[at / 2] - moments.mean) / deviation;
+    const double score = scale * (static_cast<double>(at % 2) - chances[at / 2]);
+    const double information = chances[at / 2] * (1 - chances[at / 2]) / moments.weight;
+    const auto set = [&](RowTerms::Term term, double value) {
+      terms_[at].of[term] = static_cast<float>(value);
+    };
+    set(RowTerms::kLevelScore, score);
+    set(RowTerms::kSlopeScore, score * x);
+    set(RowTerms::kLevelInformation, information);
+    set(RowTerms::kCrossInformation, information * x);
+    set(RowTerms::kSlopeInformation, information * x * x);
+    set(RowTerms::kInterceptLever, std::sqrt(information) * std::abs(1 + lean * x) / length);
+    set(RowTerms::kSlopeLever, std::sqrt(information) * std::abs(x));
+  }
+}
+
+/// Terms are rounded so that their sums fit in 53 bits, however the sweep cuts the cells. Over
+/// clusters of at most n rows, a term's squared sums add up to at most n times its sum of squares.
+void ResidualTerms::choose_units() {
+  std::array<double, RowTerms::kTerms> sizes = {}, squares = {};
+  double rows = 0;
+  for (std::size_t at = 0; at < terms_.size(); ++at) {
+    const auto count = static_cast<double>(rows_of(points_[at / 2], at % 2));
+    rows += count;
+    constants_.mean_residual += count * terms_[at].of[RowTerms::kResidual];
+    for (std::size_t term = 0; term < RowTerms::kTerms; ++term) {
+      const double value = terms_[at].of[term];
+      sizes[term] += count * std::abs(value);
+      squares[term] += count * value * value;
+    }
+  }
+  if (rows == 0) return;
+  constants_.mean_residual /= rows;
+  for (std::size_t term = 0; term < RowTerms::kTerms; ++term) {
+    if (sizes[term] == 0) continue;
+    const double anchor = std::ldexp(3, std::ilogb(sizes[term]) + 1);
+    for (RowTerms& own : terms_) own.of[term] = static_cast<float>(own.of[term] + anchor - anchor);
+  }
+  squares[RowTerms::kSquare] = 1;
+  for (const int large : {0, 1}) {
+    constants_.most_rows[large] = large == 1 ? rows : kernels::kSmallCluster;
+    // The jackknife's squares can be 4 times these, and those of four clusters 4 times the rows.
+    constants_.counts_in_one[large] =
+        0x1p57 / (std::ranges::max(squares) * constants_.most_rows[large]);
+  }
+}
+
+std::vector<kernels::TotalPlace> ResidualTerms::places(std::span<const std::uint32_t> cell_ends,
+                                                       const Binning& primary) const {
+  std::vector<kernels::TotalPlace> places;
+  std::uint32_t point = 0, bin = 0;
+  for (const std::uint32_t end : cell_ends) {
+    while (points_[point].end < end) ++point;
+    while (primary.bins[bin].to < end) ++bin;
+    for (const std::uint32_t outcome : {0, 1}) {
+      places.push_back({2 * point + outcome, zone_of_point_[point], bin});
+    }
+  }
+  return places;
+}
+
+Residuals ResidualTerms::of_rows() const {
+  std::vector<std::uint64_t> rows(terms_.size());
+  for (std::size_t at = 0; at < rows.size(); ++at) rows[at] = rows_of(points_[at / 2], at % 2);
+  return of_clusters({}, rows);
+}
+
+Residuals ResidualTerms::of_clusters(const kernels::ResidualCounts& counts,
+                                     std::span<const std::uint64_t> lone_rows) const {
+  Residuals residuals = residuals_;
+  if (points_.empty()) return residuals;
+  auto& products = residuals.products.rows;
+  for (std::size_t at = 0; at < terms_.size(); ++at) {
+    if (lone_rows[at] == 0) continue;
+    constexpr std::uint32_t kNowhere = kernels::ClusterResiduals::kNowhere;
+    kernels::ClusterResiduals cluster;
+    cluster.add(1, terms_[at], {0, zone_of_point_[at / 2], 0}, {0, kNowhere, kNowhere});
+    const auto count = static_cast<double>(lone_rows[at]);
+    cluster.finish(constants_, [&](std::uint32_t row, std::size_t lane, double product) {
+      products[row][lane] += count * product;
+    });
+  }
+  for (std::uint32_t row = 0; row <= kZones; ++row) {
+    for (std::size_t lane = 0; lane < kernels::kProductLanes; ++lane) {
+      products[row][lane] *= product_unit(row, lane, constants_.most_rows[0]);
+      for (const int large : {0, 1}) {
+        const auto count = static_cast<std::int64_t>(counts.of_class[large].rows[row][lane]);
+        products[row][lane] += static_cast<double>(count) / constants_.counts_in_one[large] *
+                               product_unit(row, lane, constants_.most_rows[large]);
+      }
+    }
+  }
+  return residuals;
+}
+
+}  // namespace calsweep::engine

@@ -1,0 +1,127 @@
+#include "results/summary/verdict_text.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "analyses/verdict/verdict.hpp"
+#include "core/figure_text.hpp"
+#include "results/summary/summary.hpp"
+
+namespace calsweep::results {
+namespace {
+
+std::string could_have_missed(const SliceRow& row) {
+  std::string text = fmt::format(
+      "That is no evidence of calibration: this much data could well have missed a mean gap of {}.",
+      row.detectable_gap < 1 ? "up to " + figure_text(row.detectable_gap) : "any size");
+  const bool mean_leans = row.mean_gap_low > 0 || row.mean_gap_high < 0;
+  const char* hint = row.slope_high < 1  ? "slope hints at overconfidence"
+                     : row.slope_low > 1 ? "slope hints at underconfidence"
+                     : !mean_leans       ? nullptr
+                     : row.mean_gap < 0  ? "mean gap hints at a lean to YES"
+                                         : "mean gap hints at a lean to NO";
+  if (hint == nullptr) return text;
+  return text + fmt::format(" The {}, but not beyond chance among all that was tested.", hint);
+}
+
+/// Of a slice that only its wrong certainties made miscalibrated.
+std::string apart_from_certainties(const SliceRow& row, double alpha) {
+  if (std::isnan(row.calibration_p)) return "There are too few clusters to test the rest.";
+  if (row.calibration_p_adjusted <= alpha)
+    return "Its open forecasts could explain the rest of its gap.";
+  return fmt::format("Apart from that, no gap is shown ({}).",
+                     p_value_statement(row.calibration_p_adjusted));
+}
+
+std::string headline_of(const Summary& summary, const Plan& plan, bool clustered) {
+  const SliceRow& row = summary.whole.slice;
+  const bool pooled = !plan.by.empty() || !plan.compare.empty();
+  const std::string test = p_value_statement(row.calibration_p_adjusted);
+  const char* subject = pooled ? "Taken together, the forecaster" : "The forecaster";
+  if (row.is_only_certain_and_wrong()) {
+    return fmt::format("Miscalibrated. {} {}. {}", subject, row.faults,
+                       apart_from_certainties(row, 1 - plan.confidence));
+  }
+  if (row.verdict == verdicts::kMiscalibrated)
+    return fmt::format("Miscalibrated ({}). {} {}.", test, subject, row.faults);
+  if (row.verdict == verdicts::kUnfinished) {
+    return fmt::format(
+        "Unfinished. On the resolved questions the forecaster {} ({}), but the {} open forecasts "
+        "could explain that. Name each question's scheduled end with --deadline, or wait.",
+        row.faults, test, count_text(row.unresolved));
+  }
+  if (row.verdict == verdicts::kNoGapShown && summary.worst.total > 0) {
+    return fmt::format(
+        "Miscalibrated in part: {} {} a gap, although all forecasts together show none ({}).",
+        summary.worst.rows[0].slice.text(", "),
+        summary.worst.total == 1
+            ? "has"
+            : fmt::format("and {} more each have", count_text(summary.worst.total - 1)),
+        test);
+  }
+  if (row.verdict == verdicts::kNoGapShown) {
+    return fmt::format("No gap shown{} ({}). {}", pooled ? " in all forecasts together" : "", test,
+                       could_have_missed(row));
+  }
+  if (row.resolved == 0) {
+    return row.not_due > 0
+               ? "Too few clusters. Nothing was tested: no resolved question is due yet."
+               : "Too few clusters. Nothing was tested: no forecast is resolved.";
+  }
+  return fmt::format(
+      "Too few clusters. Nothing was tested: that takes {} resolved {}, and the archive has {}.",
+      analyses::kLeastClusters, clustered ? "clusters" : "forecasts", row.clusters);
+}
+
+std::string figures_of(const SliceRow& row, const Plan& plan) {
+  if (row.resolved == 0) return "";
+  std::string text = fmt::format("Forecasts averaged {} and came true at {}: a mean gap of {}.",
+                                 figure_text(row.mean_probability), figure_text(row.base_rate),
+                                 estimate_text(row.mean_gap, row.mean_gap_low, row.mean_gap_high));
+  if (!std::isnan(row.slope)) {
+    text += fmt::format(" Slope {} (1 is calibrated, less is overconfident), intercept {}.",
+                        estimate_text(row.slope, row.slope_low, row.slope_high, 2),
+                        estimate_text(row.intercept, row.intercept_low, row.intercept_high, 2));
+  }
+  if (std::isnan(row.mean_gap_low)) return text;
+  return text + fmt::format(" Intervals are at {:.6g}%.", 100 * plan.confidence);
+}
+
+std::string slices_text(const Summary& summary) {
+  if (summary.slices < 2) return "";
+  std::vector<std::string> counts;
+  for (const auto& [verdict, count] : summary.narrower_verdicts) {
+    counts.push_back(fmt::format("{} {}", count_text(count), verdict));
+  }
+  return fmt::format("Of {} narrower {}: {}.{}", count_text(summary.slices - 1),
+                     summary.slices == 2 ? "slice" : "slices", fmt::join(counts, ", "),
+                     summary.worst.rows.size() > 1 ? " The miscalibrated, worst first:" : "");
+}
+
+}  // namespace
+
+VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
+  const SliceRow& whole = summary.whole.slice;
+  VerdictText text = {headline_of(summary, plan, record.cluster != "none"),
+                      {},
+                      figures_of(whole, plan),
+                      slices_text(summary),
+                      {}};
+  for (const auto& [place, alike] : summary.findings) {
+    if (alike.kind.role != FindingKind::Role::doubt) continue;
+    for (const FindingRow& row : alike.rows)
+      text.doubts.push_back(row.evidence + " " + row.next_step);
+  }
+  for (const NamedRow<SliceRow>& row : summary.worst.rows) {
+    text.worst.push_back(fmt::format("{} {}: smooth ECE {}, mean gap {}, slope {}.",
+                                     row.slice.text(", "), row.faults, figure_text(row.smooth_ece),
+                                     signed_text(row.mean_gap), figure_text(row.slope, 2)));
+  }
+  if (const std::size_t more = summary.worst.total - summary.worst.rows.size(); more > 0) {
+    text.worst.push_back(fmt::format("{} more are in slices.csv.", count_text(more)));
+  }
+  return text;
+}
+
+}  // namespace calsweep::results
