@@ -111,7 +111,7 @@ void sweep_kernel(benchmark::State& state) {
     const Tally tally = {500, 500, 0};
     segments.push_back(sum_tallies(&position, &tally, 1, tick));
   }
-  const Profile profile(segments, {});
+  const Profile profile({segments, {}, {}}, {}, {});
   const RuleSet rules = {parse_rules("width:10", "width:2..100,quantile:2..100"), width_rule(10)};
   constexpr std::uint32_t kTiles = 64;
   Plan plan;

@@ -16,7 +16,10 @@
 #include "kernels/shared/cuts.hpp"
 #include "kernels/shared/fold.hpp"
 #include "kernels/shared/held_out_passes.hpp"
-#include "kernels/shared/support_pass.hpp"
+#include "kernels/shared/monitor_pass.hpp"
+#include "kernels/shared/search_pass.hpp"
+#include "kernels/shared/skill_passes.hpp"
+#include "kernels/shared/weighted_support_pass.hpp"
 #include "runtime/budget.hpp"
 
 namespace calsweep::kernels {
@@ -37,7 +40,9 @@ class Inputs {
 };
 
 /// Each adds what it finds in the entries to counters.
-using EntryPass = std::variant<SupportPass, SplitPass, HeldOutPass>;
+using EntryPass = std::variant<SupportPass, WeightedSupportPass, SplitPass, HeldOutPass>;
+/// The same for the rows of each cluster.
+using RowPass = std::variant<SkillTotalsPass, SkillSpreadPass, MonitorPass, SearchPass>;
 
 struct PairPass;
 
@@ -48,8 +53,8 @@ class Worker {
 
   virtual void start_binning(const SliceMap& slices, const CutPlan& cuts) = 0;
   /// The segments, by slice and then by probability, of the pages' stored and counted forecasts.
-  virtual std::vector<Segment> bin(const Shard& shard, IndexRange pages,
-                                   std::span<const CountedKey> counted) = 0;
+  virtual Segments bin(const Shard& shard, IndexRange pages,
+                       std::span<const CountedKey> counted) = 0;
 
   /// The entries stay on the device until the next call. `timed` asks for each cluster's time.
   virtual Entries collapse(const Shard& shard, const SliceMap& slices, const CellMap& cells,
@@ -61,7 +66,10 @@ class Worker {
   /// Matches the sides of a comparison in each of the shard's clusters.
   virtual void count_pairs(const PairPass& pass, const Shard& shard, const SliceMap& slices,
                            const CellMap& cells) = 0;
-  /// On the host, until the next of these four calls.
+  /// Unless it is `clustered`, each row is a cluster of its own.
+  virtual void count_rows(const RowPass& pass, const Shard& shard, const SliceMap& slices,
+                          bool clustered) = 0;
+  /// On the host, until the next of these five calls.
   virtual std::span<std::uint64_t> counters(std::size_t size) = 0;
 };
 

@@ -49,6 +49,14 @@ struct Plan {
   std::string deadline;              ///< Empty: every outcome that is known counts.
   std::string as_of;    ///< A date or a time. Empty: the latest value of the time column.
   std::string fail_if;  ///< The slices that meet it are listed in `RunRecord::failed_slices`.
+  std::string baseline;
+  std::string weight;
+  bool first = false;
+  std::vector<std::string> search;
+  double detect = 0.05;
+  bool monitor = false;
+  std::string diagrams =
+      "primary";  ///< Or "all". It matters only where a result folder is written.
 };
 
 }  // namespace calsweep

@@ -50,7 +50,7 @@ void BlockBuilder::add(const Entries& entries) {
     start_cluster(entries.hashes[cluster]);
     const auto in_block = static_cast<std::uint16_t>(label_hashes_.size() - 1);
     for (; at < entries.size && entries.cluster(at) == cluster; ++at) {
-      add_terms(entries.total(at), entries.rows[at], in_block);
+      add_terms(entries.total(at), static_cast<std::int64_t>(entries.coarse(at)), in_block);
     }
   }
 }

@@ -18,7 +18,7 @@ class alignas(64) BlockBuilder {
   void close_block();
 
  private:
-  /// A term's kind is that it has no digit, or its digit's place. 32 bits take three signed digits.
+  /// A term's kind is that it has no digit, or its digit's place. 36 bits take three signed digits.
   static constexpr std::uint32_t kUnitKind = 0;
   static constexpr std::uint32_t kKinds = 4;
 

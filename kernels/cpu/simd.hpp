@@ -20,6 +20,9 @@ template <class AddPair>
 struct VisitPairs;
 class AddPairTotals;
 class AddPairSpread;
+template <class Pass>
+struct VisitRows;
+struct SearchPass;
 
 }  // namespace calsweep::kernels
 
@@ -67,7 +70,8 @@ void sweep_panel(const PanelTile& work, SweepPass pass, const double* draws, con
 using VectorKernel =
     std::variant<const MarkPages<std::uint32_t>*, const SumSegments<std::uint32_t>*,
                  const VisitClusters<SupportPass>*, const FoldSpans*, const FoldSeries*,
-                 const VisitPairs<AddPairTotals>*, const VisitPairs<AddPairSpread>*>;
+                 const VisitPairs<AddPairTotals>*, const VisitPairs<AddPairSpread>*,
+                 const VisitRows<SearchPass>*>;
 void run(VectorKernel kernel, IndexRange threads);
 
 }  // namespace calsweep::kernels::simd

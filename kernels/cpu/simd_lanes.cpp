@@ -9,6 +9,7 @@
 
 #include "kernels/cpu/simd.hpp"
 #include "kernels/shared/pair_sums.hpp"
+#include "kernels/shared/search_pass.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace calsweep::kernels::simd::HWY_NAMESPACE {

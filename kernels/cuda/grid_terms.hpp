@@ -7,6 +7,7 @@
 #include <deque>
 #include <optional>
 
+#include "core/contract.hpp"
 #include "kernels/cuda/card_shares.hpp"
 #include "runtime/spill_file.hpp"
 
@@ -14,8 +15,10 @@ namespace calsweep::kernels {
 
 /// A shard's terms, and the hashes of its clusters.
 struct Terms {
+  static constexpr int kMassBits = 36;
+
   std::uint64_t* keys;    ///< A block of clusters, and then a total.
-  std::uint64_t* values;  ///< A cluster, and then 32 bits of rows.
+  std::uint64_t* values;  ///< A cluster, and then its rows or their coarse mass.
   std::uint64_t* hashes;
   std::uint32_t size, clusters;
   int total_bits;
@@ -31,7 +34,7 @@ struct MakeTerms {
     const std::uint64_t cluster = entries.cluster(at);
     terms.keys[at] =
         std::uint64_t{entries.cluster(at) / block_clusters} << terms.total_bits | entries.total(at);
-    terms.values[at] = cluster << 32 | entries.rows[at];
+    terms.values[at] = cluster << Terms::kMassBits | entries.coarse(at);
     if (at < entries.clusters) terms.hashes[at] = entries.hashes[at];
   }
 };
@@ -70,22 +73,24 @@ struct AddTerms {
     while (at < end) {
       const std::uint64_t key = terms.keys[at];
       std::uint64_t sums[kWordWeights] = {};
-      const auto add_bytes = [&](std::uint64_t low, std::uint64_t high, std::uint32_t times) {
+      const auto add_bytes = [&](std::uint64_t low, std::uint64_t high, std::uint64_t times) {
         CALSWEEP_UNROLL
         for (int byte = 0; byte < 8; ++byte) {
-          sums[byte] += std::uint64_t{times} * static_cast<std::uint8_t>(low >> (8 * byte));
-          sums[8 + byte] += std::uint64_t{times} * static_cast<std::uint8_t>(high >> (8 * byte));
+          sums[byte] += times * static_cast<std::uint8_t>(low >> (8 * byte));
+          sums[8 + byte] += times * static_cast<std::uint8_t>(high >> (8 * byte));
         }
       };
       // Most terms have few rows, and eight of their weights are added at once, in bytes.
       std::uint64_t low = 0, high = 0;
       for (std::uint32_t in_bytes = 0; at < end && terms.keys[at] == key; ++at) {
-        const auto rows = static_cast<std::uint32_t>(terms.values[at]);
-        const std::uint64_t nibbles = weights[(terms.values[at] >> 32) * words + word];
-        if (rows > kByteTerms) {
-          add_bytes(nibbles & kLowNibbles, nibbles >> 4 & kLowNibbles, rows);
+        const std::uint64_t mass = terms.values[at] % (std::uint64_t{1} << Terms::kMassBits);
+        const std::uint64_t nibbles =
+            weights[(terms.values[at] >> Terms::kMassBits) * words + word];
+        if (mass > kByteTerms) {
+          add_bytes(nibbles & kLowNibbles, nibbles >> 4 & kLowNibbles, mass);
           continue;
         }
+        const auto rows = static_cast<std::uint32_t>(mass);
         if ((in_bytes += rows) > kByteTerms) {
           add_bytes(low, high, 1);
           low = high = 0;
@@ -117,6 +122,7 @@ class GridTerms {
 
   void add(const Entries& entries) {
     if (entries.size == 0) return;
+    expect(entries.clusters <= 1U << (64 - Terms::kMassBits), "a cluster and a mass fit in a term");
     Set& set = sets_.emplace_back();
     set.terms = {nullptr, nullptr, nullptr, entries.size, entries.clusters, entries.total_bits};
     const std::size_t bytes = set.words() * sizeof(std::uint64_t);

@@ -56,6 +56,7 @@ struct ChooseCuts {
   Positions format;
   const Position* positions;
   const Tally* tallies;
+  const Tally* masses;
   std::uint32_t size;
   const std::uint32_t* page_firsts;  ///< The first tally of each slice and page.
   std::uint32_t page_count;
@@ -118,7 +119,7 @@ struct ChooseCuts {
   /// The whole slice's isotonic blocks are unions of its pages' blocks. An isotonic edge is the
   /// nearest resolved tick on one side of a block's end.
   CALSWEEP_HOST_DEVICE void cut_isotonic_blocks(IndexRange page, HullPoint* room) const {
-    const Hull hull = lower_hull(tallies + page.first, page.size, room);
+    const Hull hull = lower_hull(masses + page.first, page.size, room);
     for (std::uint32_t corner = 0; corner <= hull.size; ++corner) {
       const std::uint32_t start =
           corner < hull.size ? page.first + hull.corners[corner].index : page.end();

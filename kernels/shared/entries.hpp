@@ -54,7 +54,15 @@ struct Entries {
   const std::uint64_t* hashes = nullptr;       ///< These two are by cluster.
   const std::uint64_t* earlinesses = nullptr;  ///< Null unless times were asked for.
   std::uint32_t clusters = 0;
+  const std::uint64_t* masses = nullptr;  ///< Null without weights. Then [entry][exact, coarse].
 
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t mass(std::uint32_t at) const {
+    return masses != nullptr ? masses[2 * std::size_t{at}] : rows[at];
+  }
+  /// What the entry adds to its total, if its cluster's weight in the replicate is 1.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t coarse(std::uint32_t at) const {
+    return masses != nullptr ? masses[2 * std::size_t{at} + 1] : rows[at];
+  }
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t cluster(std::uint32_t at) const {
     return static_cast<std::uint32_t>(keys[at] >> total_bits);
   }

@@ -8,7 +8,7 @@ namespace calsweep::kernels {
 
 /// A row in one of its slices.
 struct ListedRow {
-  std::uint64_t cluster, question;
+  std::uint64_t cluster, question, mass;
   std::uint32_t day;  ///< 0 for none.
   ForecastKey key;
   std::uint32_t slice, side;
@@ -80,18 +80,33 @@ class ClusterReader {
     return {rows_[side.first].side, {first_day, next_day_ - first_day}, equal_rows};
   }
 
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t mass_of(IndexRange rows) const {
+    if (!pass_.weighted) return rows.size;
+    std::uint64_t mass = 0;
+    for (std::uint32_t at = rows.first; at < rows.end(); ++at) mass += rows_[at].mass;
+    return mass;
+  }
+
   CALSWEEP_HOST_DEVICE SideDay read_day(IndexRange rows) {
     const ListedRow& first = rows_[rows.first];
-    SideDay day = {{}, first.question, first.day, rows.size, {next_equal_, 0}, 0};
+    const std::uint64_t mass = mass_of(rows);
+    std::uint64_t so_far = 0;
+    SideDay day = {{},
+                   static_cast<double>(mass) * pass_.slices[first.slice].weight_of_mass,
+                   first.question,
+                   first.day,
+                   rows.size,
+                   {next_equal_, 0},
+                   0};
     for (IndexRange own = {rows.first, 0}; own.end() < rows.end(); ++day.equal_rows.size) {
       own = rows_.run(own.end(), rows, [](auto& a, auto& b) { return a.key == b.key; });
       const ForecastKey key = rows_[own.first].key;
-      const auto size = static_cast<double>(own.size);
-      day.mean.pool(MeanForecast::of(key), size / (own.end() - rows.first));
+      const auto size = static_cast<double>(mass_of(own));
+      day.mean.pool(MeanForecast::of(key), size / static_cast<double>(so_far += mass_of(own)));
       const std::uint32_t cell = cells_.total_of(first.slice, key) / 2;
-      lists_.equal_rows[next_equal_++] = {size / rows.size * MeanForecast::residual_ticks(key),
-                                          cell - pass_.slices[first.slice].first_cell,
-                                          pass_.bin_of_cell[cell]};
+      lists_.equal_rows[next_equal_++] = {
+          size / static_cast<double>(mass) * MeanForecast::residual_ticks(key),
+          cell - pass_.slices[first.slice].first_cell, pass_.bin_of_cell[cell]};
     }
     return day;
   }

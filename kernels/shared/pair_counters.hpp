@@ -17,37 +17,13 @@ inline constexpr std::uint32_t kEceMeasure = kScores;
 /// cubes are then counted in units of 2^-62.
 inline constexpr double kSpreadRoot = 0x1p31;
 inline constexpr double kSpreadOne = kSpreadRoot * kSpreadRoot;
-/// The unit of sums of at most 64 for each of 2^32 rows.
-inline constexpr double kCoarseOne = 0x1p24;
-
-CALSWEEP_HOST_DEVICE std::uint64_t nearest_counter(double value) {
-  return static_cast<std::uint64_t>(static_cast<std::int64_t>(value + copysign(0.5, value)));
-}
-
-/// A sum of scores, each kept to 2^-54.
-struct ScoreCounter {
-  static constexpr double kFineInCoarse = 0x1p30;
-  std::uint64_t coarse, fine;
-
-  [[nodiscard]] double value() const {
-    return (static_cast<double>(static_cast<std::int64_t>(coarse)) +
-            static_cast<double>(static_cast<std::int64_t>(fine)) / kFineInCoarse) /
-           kCoarseOne;
-  }
-};
-
-CALSWEEP_HOST_DEVICE void add(ScoreCounter& counter, double value) {
-  const auto coarse = static_cast<std::int64_t>(value * kCoarseOne);
-  const double rest = value * kCoarseOne - static_cast<double>(coarse);
-  add(counter.coarse, static_cast<std::uint64_t>(coarse));
-  add(counter.fine, static_cast<std::int64_t>(rest * ScoreCounter::kFineInCoarse));
-}
 
 /// The first pass's sums for two sides. A swing is how far an event, rather than none, moves a
 /// match's difference of scores.
 struct PairTotals {
   std::uint64_t clusters, pairs, pairs_apart;
   std::uint64_t matched_rows[2];
+  ScoreCounter weight;  ///< Of the pairs. It is left at 0 if each weighs 1.
   ScoreCounter differences[kScores];
   std::uint64_t sizes[kScores];  ///< Of the differences and the swings, rounded up. Coarse.
 };
@@ -56,7 +32,7 @@ struct PairTotals {
 struct PairCentre {
   double means[kScores + 1];
   double scales[kScores + 1];
-  double per_pair;  ///< 1 / pairs.
+  double per_pair;  ///< 1 / the weight of the pairs.
 };
 
 /// If the true chances lie a share l of the way from the first side's forecasts to the second's,
@@ -85,7 +61,8 @@ struct BinSpread {
 struct PairSlice {
   std::uint32_t sides, cells, bins;
   std::uint32_t first_cell;
-  double correlation;  ///< Of outcomes inside a cluster.
+  double correlation;  ///< Of residuals inside a cluster.
+  double weight_of_mass;
   std::uint64_t first_pair, first_sign;
   /// The first pass has each side's rows, PairTotals, and each side's matched residual in each
   /// cell, in ticks. The second has a PairSpread for each pair, and then BinSpreads.
@@ -124,7 +101,7 @@ struct PairSlice {
 
 struct PairPass {
   /// What a worker holds for each row in each of its slices.
-  static constexpr std::uint64_t kBytesInKey = 224;
+  static constexpr std::uint64_t kBytesInKey = 232;
 
   const PairSlice* slices = nullptr;
   const std::uint32_t* side_of_atom = nullptr;
@@ -132,6 +109,7 @@ struct PairPass {
   std::uint32_t catalog_sides = 0;
   const std::uint32_t* bin_of_cell = nullptr;  ///< Under the primary rule.
   bool by_day = true;                          ///< Otherwise each question is one match.
+  bool weighted = false;
   /// Both are null in the first pass. The signs are those of the bins' residuals.
   const PairCentre* centres = nullptr;
   const std::int8_t* signs = nullptr;

@@ -56,6 +56,7 @@ struct EqualRows {
 /// A side's rows of one question and day.
 struct SideDay {
   MeanForecast mean;
+  double weight;
   std::uint64_t question;
   std::uint32_t day;
   std::uint32_t rows;
@@ -82,19 +83,20 @@ struct MatchedDays {
   IndexRange days;
   IndexRange equal_rows;  ///< Of the first day.
   std::uint32_t rows;
+  double weight;
   const MeanForecast& mean;
 
   /// Calls `visit(equal_rows, residual)` with residuals in ticks that add up to `pairs` means.
   template <class Visit>
   CALSWEEP_HOST_DEVICE void for_each_residual(const SideDay* all_days, const EqualRows* all_equal,
                                               double pairs, const Visit& visit) const {
-    const auto visit_day = [&](IndexRange own, double weight) {
+    const auto visit_day = [&](IndexRange own, double times) {
       const EqualRows* equal = all_equal + own.first;
-      for (std::size_t at = 0; at < own.size; ++at) visit(equal[at], weight * equal[at].residual);
+      for (std::size_t at = 0; at < own.size; ++at) visit(equal[at], times * equal[at].residual);
     };
     if (days.size == 1) return visit_day(equal_rows, pairs);
     for (std::uint32_t day = days.first; day < days.end(); ++day) {
-      visit_day(all_days[day].equal_rows, pairs * all_days[day].rows / rows);
+      visit_day(all_days[day].equal_rows, pairs * all_days[day].weight / weight);
     }
   }
 };
@@ -105,6 +107,10 @@ struct Match {
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t pairs() const {
     return first.rows < second.rows ? first.rows : second.rows;
+  }
+  /// It counts as much as its lighter side does.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE double weight() const {
+    return first.weight < second.weight ? first.weight : second.weight;
   }
 };
 
@@ -135,8 +141,8 @@ struct Matcher {
     const SideDay& left = days[first.days.first];
     const SideDay& right = days[second.days.first];
     if (left.question != right.question) return;
-    take(Match{{first.days, first.equal_rows, left.rows, left.mean},
-               {second.days, second.equal_rows, right.rows, right.mean},
+    take(Match{{first.days, first.equal_rows, left.rows, left.weight, left.mean},
+               {second.days, second.equal_rows, right.rows, right.weight, right.mean},
                left.day != right.day});
   }
 
@@ -151,8 +157,8 @@ struct Matcher {
       if (left.day == right.day) {
         share_a_day = true;
         if (!by_day) break;
-        take(Match{{{one, 1}, left.equal_rows, left.rows, left.mean},
-                   {{other, 1}, right.equal_rows, right.rows, right.mean},
+        take(Match{{{one, 1}, left.equal_rows, left.rows, left.weight, left.mean},
+                   {{other, 1}, right.equal_rows, right.rows, right.weight, right.mean},
                    false});
       }
       one += left.day <= right.day ? 1 : 0;
@@ -166,11 +172,13 @@ struct Matcher {
   CALSWEEP_HOST_DEVICE MatchedDays pooled(IndexRange own, MeanForecast& mean) const {
     mean = days[own.first].mean;
     std::uint32_t rows = days[own.first].rows;
+    double weight = days[own.first].weight;
     for (std::uint32_t at = own.first + 1; at < own.end(); ++at) {
       rows += days[at].rows;
-      mean.pool(days[at].mean, static_cast<double>(days[at].rows) / rows);
+      weight += days[at].weight;
+      mean.pool(days[at].mean, days[at].weight / weight);
     }
-    return {own, days[own.first].equal_rows, rows, mean};
+    return {own, days[own.first].equal_rows, rows, weight, mean};
   }
 };
 

@@ -26,7 +26,8 @@ class AddPairTotals {
     pairs_apart_ += match.apart ? match.pairs() : 0;
     rows_[0] += match.first.rows;
     rows_[1] += match.second.rows;
-    const double pairs = match.pairs();
+    const double pairs = match.weight();
+    weight_ += pairs;
     CALSWEEP_UNROLL
     for (std::uint32_t score = 0; score < kScores; ++score) {
       const double difference = match.first.mean.scores[score] - match.second.mean.scores[score];
@@ -45,6 +46,7 @@ class AddPairTotals {
                                                        slice.sides)[slice.pair_of(first_, second_)];
     add(totals.clusters, 1);
     add(totals.pairs, pairs_);
+    if (cluster_.pass.weighted) add(totals.weight, weight_);
     add(totals.pairs_apart, pairs_apart_);
     add(totals.matched_rows[0], rows_[0]);
     add(totals.matched_rows[1], rows_[1]);
@@ -70,7 +72,7 @@ class AddPairTotals {
   const PairedCluster& cluster_;
   std::uint32_t first_, second_;
   std::uint32_t pairs_ = 0, pairs_apart_ = 0, rows_[2] = {};
-  double differences_[kScores] = {}, sizes_[kScores] = {};
+  double weight_ = 0, differences_[kScores] = {}, sizes_[kScores] = {};
 };
 
 class AddPairSpread {
@@ -80,7 +82,8 @@ class AddPairSpread {
       : cluster_(cluster), first_(first), second_(second) {}
 
   CALSWEEP_HOST_DEVICE void operator()(const Match& match) {
-    const double pairs = match.pairs();
+    const double pairs = match.weight();
+    const double squares = cluster_.pass.weighted ? pairs * pairs / match.pairs() : pairs;
     pairs_ += pairs;
     const MeanForecast& first = match.first.mean;
     const MeanForecast& second = match.second.mean;
@@ -96,7 +99,7 @@ class AddPairSpread {
       for (std::uint32_t part = 0; part < 3; ++part) {
         const double term = swing * factors[part];
         terms_[part][score] += pairs * term;
-        term_squares_[part][score] += pairs * term * term;
+        term_squares_[part][score] += squares * term * term;
       }
     }
     gather_residuals(match.first, pairs);

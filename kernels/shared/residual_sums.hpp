@@ -59,7 +59,8 @@ enum ClusterProduct : std::uint8_t {
   kSlopeReach,
   kSlopeReachSquare,
   kGapSquare,
-  kZonePairs,  ///< Rho is the first of each two over the second.
+  kRowResidualSquare,  ///< This and the sums for rho take no notice of weights.
+  kZonePairs,          ///< Rho is the first of each two over the second.
   kZoneSquares,
   kBinPairs,
   kBinSquares,
@@ -82,6 +83,7 @@ inline constexpr std::uint32_t kSmallCluster = 1024;
 
 struct ResidualSlice {
   double mean_residual = 0;
+  double weight_of_mass = 1;
   double intercept_axis[2] = {};  ///< A unit vector, over the level and the slope.
   /// For small clusters and for large ones: the most rows, and the counts in a product of 1.
   double most_rows[2] = {};
@@ -111,19 +113,22 @@ struct ResidualRun {
 class ClusterResiduals {
  public:
   /// `next` is the place of the cluster's next entry.
-  CALSWEEP_HOST_DEVICE void add(double rows, const RowTerms& terms, TotalPlace place,
+  CALSWEEP_HOST_DEVICE void add(double rows, double weight, const RowTerms& terms, TotalPlace place,
                                 TotalPlace next) {
     CALSWEEP_LANES
     for (std::size_t term = 0; term < RowTerms::kTerms; ++term)
-      sums_[term] += rows * terms.of[term];
-    features_[place.zone] += rows * terms.of[RowTerms::kZoneResidual];
-    features_[kSpreadLanes + place.zone] += rows * terms.of[RowTerms::kSpread];
+      sums_[term] += weight * terms.of[term];
+    features_[place.zone] += weight * terms.of[RowTerms::kZoneResidual];
+    features_[kSpreadLanes + place.zone] += weight * terms.of[RowTerms::kSpread];
+    weight_ += weight;
+    row_residual_ += rows * terms.of[RowTerms::kResidual];
+    row_squares_ += rows * terms.of[RowTerms::kSquare];
     zones_ |= 1U << place.zone;
     size_ += rows;
     in_zone_.add(rows, terms, static_cast<double>(next.zone != place.zone));
     in_bin_.add(rows, terms, static_cast<double>(next.bin != place.bin));
   }
-  static constexpr std::uint32_t kNowhere = ~0U;
+  CALSWEEP_HOST_DEVICE static TotalPlace nowhere() { return {~0U, ~0U, ~0U}; }
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE int size_class() const {
     return size_ > kSmallCluster ? 1 : 0;
@@ -153,13 +158,6 @@ class ClusterResiduals {
 
  private:
   CALSWEEP_HOST_DEVICE static double square(double value) { return value * value; }
-  CALSWEEP_HOST_DEVICE static std::uint32_t lowest_bit(std::uint32_t bits) {
-#ifdef __CUDA_ARCH__
-    return __popc((bits - 1) & ~bits);
-#else
-    return __builtin_ctz(bits);
-#endif
-  }
 
   CALSWEEP_HOST_DEVICE void add_test_products(const ResidualSlice& slice, double* products) const {
     products[kSlopeSquare] = square(sums_[RowTerms::kSlope]);
@@ -170,16 +168,16 @@ class ClusterResiduals {
     products[kSidesProduct] = both_sides * sums_[RowTerms::kAbove] * sums_[RowTerms::kBelow];
     products[kAboveSquare] = both_sides * square(sums_[RowTerms::kAbove]);
     products[kBelowSquare] = both_sides * square(sums_[RowTerms::kBelow]);
-    products[kGapSquare] = square(sums_[RowTerms::kResidual] - size_ * slice.mean_residual);
+    products[kGapSquare] = square(sums_[RowTerms::kResidual] - weight_ * slice.mean_residual);
+    products[kRowResidualSquare] = square(row_residual_);
     products[kZonePairs] = in_zone_.pair_sum;
     products[kZoneSquares] = in_zone_.square_sum;
     products[kBinPairs] = in_bin_.pair_sum;
     products[kBinSquares] = in_bin_.square_sum;
     const auto has_pairs = static_cast<double>(size_ > 1);
-    products[kClusterSquares] = has_pairs * sums_[RowTerms::kSquare];
-    products[kClusterPairs] = has_pairs *
-                              (square(sums_[RowTerms::kResidual]) - sums_[RowTerms::kSquare]) /
-                              (size_ - has_pairs);
+    products[kClusterSquares] = has_pairs * row_squares_;
+    products[kClusterPairs] =
+        has_pairs * (square(row_residual_) - row_squares_) / (size_ - has_pairs);
   }
 
   /// The one-step jackknife: (I - H)^-1 U.
@@ -211,7 +209,7 @@ class ClusterResiduals {
   double sums_[RowTerms::kTerms] = {};
   double features_[kProductLanes] = {};
   ResidualRun in_zone_, in_bin_;
-  double size_ = 0;
+  double size_ = 0, weight_ = 0, row_residual_ = 0, row_squares_ = 0;
   std::uint32_t zones_ = 0;
 };
 
@@ -232,12 +230,45 @@ struct ResidualLists {
     TotalPlace place = places[entries.total(own.first)];
     for (std::uint32_t at = own.first; at + 1 < own.end(); ++at) {
       const TotalPlace next = places[entries.total(at + 1)];
-      sums.add(entries.rows[at], terms[place.terms], place, next);
+      sums.add(entries.rows[at], entries.rows[at], terms[place.terms], place, next);
       place = next;
     }
-    sums.add(entries.rows[own.end() - 1], terms[place.terms], place,
-             {0, ClusterResiduals::kNowhere, ClusterResiduals::kNowhere});
+    const double rows = entries.rows[own.end() - 1];
+    sums.add(rows, rows, terms[place.terms], place, ClusterResiduals::nowhere());
+    add_products(sums, slices[cluster.slice], counts);
+  }
+
+  /// Weighted terms are not exact, so entries that only the sweep tells apart are joined first.
+  CALSWEEP_HOST_DEVICE void count_weighted(const Entries& entries, const ClusterInSlice& cluster,
+                                           ResidualCounts& counts) const {
+    ClusterResiduals sums;
     const ResidualSlice& slice = slices[cluster.slice];
+    std::uint64_t rows = 0, events = 0, mass = 0, event_mass = 0;
+    for (std::uint32_t at = cluster.entries.first; at < cluster.entries.end(); ++at) {
+      const TotalPlace place = places[entries.total(at)];
+      const TotalPlace next = at + 1 < cluster.entries.end() ? places[entries.total(at + 1)]
+                                                             : ClusterResiduals::nowhere();
+      rows += entries.rows[at];
+      mass += entries.mass(at);
+      events += std::uint64_t{entries.rows[at]} * (place.terms % 2);
+      event_mass += entries.mass(at) * (place.terms % 2);
+      if (next.terms / 2 == place.terms / 2 && next.bin == place.bin) continue;
+      for (std::uint32_t outcome = events == rows ? 1 : 0; outcome <= (events > 0 ? 1U : 0U);
+           ++outcome) {
+        const auto own_mass =
+            static_cast<std::int64_t>(outcome == 0 ? mass - event_mass : event_mass);
+        sums.add(static_cast<std::uint32_t>(outcome == 0 ? rows - events : events),
+                 static_cast<double>(own_mass) * slice.weight_of_mass,
+                 terms[place.terms / 2 * 2 + outcome], place,
+                 outcome == 0 && events > 0 ? place : next);
+      }
+      rows = events = mass = event_mass = 0;
+    }
+    add_products(sums, slice, counts);
+  }
+
+  CALSWEEP_HOST_DEVICE static void add_products(ClusterResiduals& sums, const ResidualSlice& slice,
+                                                ResidualCounts& counts) {
     const double unit = slice.counts_in_one[sums.size_class()];
     ProductRows<std::uint64_t>& own_counts = counts.of_class[sums.size_class()];
     sums.finish(slice, [&](std::uint32_t row, std::size_t lane, double product) {

@@ -13,6 +13,7 @@ namespace calsweep::kernels {
 struct Stratum {
   std::uint64_t identity;  ///< Keys its draws.
   double rows;
+  double each = 1;  ///< Weighted rows count as fewer that are equal, with this coarse mass.
 };
 
 namespace poisson {
@@ -65,10 +66,10 @@ CALSWEEP_HOST_DEVICE std::int64_t invert(double u, double mean, double chance_of
 
 }  // namespace poisson
 
-/// Writes the stratum's weight in `Lanes` replicates. Each round of attempts is one loop over the
-/// replicates still without a weight, which a CPU can vectorise.
+/// Writes the stratum's Poisson weight in `Lanes` replicates. Each round of attempts is one loop
+/// over the replicates still without a weight, which a CPU can vectorise.
 template <int Lanes>
-CALSWEEP_HOST_DEVICE void draw_stratum(std::uint64_t seed, Stratum stratum,
+CALSWEEP_HOST_DEVICE void draw_poisson(std::uint64_t seed, Stratum stratum,
                                        std::uint32_t first_replicate, std::int64_t* weights) {
   const auto bits = [&](std::uint32_t lane, std::uint32_t attempt) {
     return random_bits(seed, RandomUse::row_weight, stratum.identity, first_replicate + lane,
@@ -108,6 +109,16 @@ CALSWEEP_HOST_DEVICE void draw_stratum(std::uint64_t seed, Stratum stratum,
       rejected += draws[at] < 0 ? 1 : 0;
     }
     count = rejected;
+  }
+}
+
+template <int Lanes>
+CALSWEEP_HOST_DEVICE void draw_stratum(std::uint64_t seed, Stratum stratum,
+                                       std::uint32_t first_replicate, std::int64_t* totals) {
+  draw_poisson<Lanes>(seed, stratum, first_replicate, totals);
+  for (int lane = 0; stratum.each != 1 && lane < Lanes; ++lane) {
+    totals[lane] =
+        static_cast<std::int64_t>(static_cast<double>(totals[lane]) * stratum.each + 0.5);
   }
 }
 

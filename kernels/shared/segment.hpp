@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <vector>
 
 #include "core/fixed_point.hpp"
 #include "core/forecast_key.hpp"
@@ -17,26 +18,26 @@ inline constexpr std::uint32_t kPages = kTicksInOne / kPageTicks + 1;
 inline constexpr int kBatchSliceBits = 32 - kPageBits - kOutcomeBits;
 inline constexpr std::uint32_t kMaxBatchSlices = 1U << kBatchSliceBits;
 
-/// The forecasts at one position.
+/// The forecasts at one position, as rows or as masses.
 struct Tally {
   std::uint64_t no;
   std::uint64_t yes;
   std::uint64_t unresolved;
 };
 
-/// Sums over the forecasts with one outcome.
+/// Sums over the forecasts with one outcome, each times its mass.
 struct OutcomeSums {
   UInt128 ticks = 0;
   UInt128 squares = 0;
   UInt128 log_loss = 0;
-  std::uint64_t count = 0;
+  std::uint64_t mass = 0;
   std::uint64_t padding = 0;
 
   CALSWEEP_HOST_DEVICE void operator+=(const OutcomeSums& more) {
     ticks += more.ticks;
     squares += more.squares;
     log_loss += more.log_loss;
-    count += more.count;
+    mass += more.mass;
   }
 };
 
@@ -45,7 +46,7 @@ struct Segment {
   OutcomeSums yes;
   Int128 lowest = 0;  ///< The extremes of the running sum of outcome - probability, in ticks.
   Int128 highest = 0;
-  UInt128 concordant = 0;  ///< Pairs of a no and a later yes count 2, ties 1.
+  UInt128 concordant = 0;  ///< Pairs of a no and a later yes mass 2, ties 1.
   UInt128 spread = 0;      ///< The sum of (1 - 2p)^2 p (1 - p).
   std::uint64_t unresolved = 0;
   std::uint32_t distinct = 0;  ///< Ticks with resolved forecasts.
@@ -55,17 +56,17 @@ struct Segment {
   Tick last = 0;
   std::uint32_t padding = 0;
 
-  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t count() const { return no.count + yes.count; }
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t mass() const { return no.mass + yes.mass; }
   /// The sum of outcome - probability, in ticks.
   [[nodiscard]] CALSWEEP_HOST_DEVICE Int128 residual() const {
-    return static_cast<Int128>(UInt128{yes.count} * kTicksInOne - yes.ticks - no.ticks);
+    return static_cast<Int128>(UInt128{yes.mass} * kTicksInOne - yes.ticks - no.ticks);
   }
 
   CALSWEEP_HOST_DEVICE void append(const Segment& next) {
     const Int128 level = residual();
     if (level + next.lowest < lowest) lowest = level + next.lowest;
     if (level + next.highest > highest) highest = level + next.highest;
-    concordant += next.concordant + UInt128{2 * no.count} * next.yes.count;
+    concordant += next.concordant + UInt128{2 * no.mass} * next.yes.mass;
     spread += next.spread;
     if (distinct == 0) first = next.first;
     if (next.distinct > 0) last = next.last;
@@ -76,7 +77,38 @@ struct Segment {
   }
 };
 
+/// What weighted rows need beside the segment of their masses. Lists are by outcome.
+struct WeightSums {
+  UInt128 squares[2] = {};  ///< Of the masses.
+  UInt128 variance = 0;     ///< Those times p (1 - p),
+  UInt128 spread = 0;       ///< and times (1 - 2p)^2 as well.
+  Int128 rest_ticks = 0;
+  std::int64_t rests[2] = {};
+  std::uint64_t coarse[2] = {};
+
+  /// Adds `more`, or with -1 takes it off.
+  CALSWEEP_HOST_DEVICE void add(const WeightSums& more, int sign = 1) {
+    for (int outcome = 0; outcome < 2; ++outcome) {
+      squares[outcome] += sign * more.squares[outcome];
+      rests[outcome] += sign * more.rests[outcome];
+      coarse[outcome] += sign * more.coarse[outcome];
+    }
+    variance += sign * more.variance;
+    spread += sign * more.spread;
+    rest_ticks += sign * more.rest_ticks;
+  }
+};
+
+/// Segments in which each row counts once. With weights, the other two lists have the same length.
+struct Segments {
+  std::vector<Segment> rows, masses;
+  std::vector<WeightSums> weights;
+
+  void members(auto& visit) { visit(rows, masses, weights); }
+};
+
 // Segments are copied whole, from the device and between ranks, so every byte must have a value.
 static_assert(std::has_unique_object_representations_v<Segment>);
+static_assert(std::has_unique_object_representations_v<WeightSums>);
 
 }  // namespace calsweep::kernels

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/row.hpp"
+#include "kernels/shared/mass.hpp"
 
 namespace calsweep::kernels {
 
@@ -30,6 +31,15 @@ CALSWEEP_HOST_DEVICE std::uint32_t first_not(IndexRange range, const IsBefore& i
   return range.first;
 }
 
+/// The place of the lowest bit that is set.
+CALSWEEP_HOST_DEVICE std::uint32_t lowest_bit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc((bits - 1) & ~bits);
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 /// The rows of some whole pages of the axis, or of some whole clusters.
 struct Shard {
   using Words = std::span<const std::uint32_t>;
@@ -49,9 +59,14 @@ struct SliceMap {
   const std::uint32_t* members = nullptr;
   std::uint32_t slices = 0;
   std::uint32_t most_for_atom = 0;
+  const MassScale* scales = nullptr;  ///< By slice, if rows have weights.
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE IndexRange of(AtomId atom) const {
     return {starts[atom], starts[atom + 1] - starts[atom]};
+  }
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t mass_in(std::uint32_t slice,
+                                                           const Row& row) const {
+    return scales != nullptr ? scales[slice].mass(row.weight) : 1;
   }
 };
 

@@ -29,10 +29,10 @@ CALSWEEP_HOST_DEVICE Segment of_one(Tick tick, Tally tally) {
   Segment sum = {sums(tally.no, false), sums(tally.yes, true)};
   (sum.residual() < 0 ? sum.lowest : sum.highest) = sum.residual();
   sum.concordant = UInt128{tally.no} * tally.yes;
-  sum.spread = UInt128{sum.count()} * spread_of(tick);
+  sum.spread = UInt128{sum.mass()} * spread_of(tick);
   sum.unresolved = tally.unresolved;
-  sum.distinct = sum.count() > 0 ? 1 : 0;
-  sum.first = sum.last = sum.count() > 0 ? tick : 0;
+  sum.distinct = sum.mass() > 0 ? 1 : 0;
+  sum.first = sum.last = sum.mass() > 0 ? tick : 0;
   return sum;
 }
 

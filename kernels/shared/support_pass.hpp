@@ -53,7 +53,8 @@ struct ClusterCounts {
 /// What a total's row adds to Spiegelhalter's sum, (y - p)(1 - 2p), and its standard deviation
 /// under calibration with the sign of 1 - 2p. Neither passes 1, so 2^32 rows add up in 63 bits.
 struct ZTerms {
-  static constexpr double kOne = 0x1p30;
+  static constexpr int kBits = 30;
+  static constexpr double kOne = 1 << kBits;
   std::int32_t term;
   std::int32_t root;
 };
@@ -65,6 +66,11 @@ struct SupportSlice {
   /// small cluster is counted faster than rule by rule. Otherwise `paired_cells` has no size.
   IndexRange paired_cells;
   std::uint64_t first_pair;
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE bool pairs_cells_of(IndexRange entries) const {
+    constexpr std::uint32_t kPairsInOverlap = 6;
+    return paired_cells.size > 0 && entries.size <= 2 * kPairsInOverlap * groups.size;
+  }
 };
 
 struct SupportPass {
@@ -93,19 +99,36 @@ struct SupportPass {
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t first_residual_counter() const {
     return first_slice_counter() + counters_in<ClusterCounts>(slices);
   }
-  [[nodiscard]] std::uint64_t counters() const {
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t counters() const {
     return first_residual_counter() + counters_in<ResidualCounts>(slices);
   }
 
   CALSWEEP_HOST_DEVICE void operator()(const Entries& entries, const ClusterInSlice& cluster,
                                        std::uint64_t* counters) const {
     const IndexRange own = cluster.entries;
-    auto* of_totals = reinterpret_cast<TotalCounts*>(counters + first_total_counter());
-    const std::uint64_t half = (cluster.hash ^ half_seed) * 0x9E37'79B9'7F4A'7C15 >> 63;
     if (own.size == 1 && entries.rows[own.first] == 1) {
-      add(of_totals[entries.total(own.first)].lone_rows, 1);
-      return add(of_totals[entries.total(own.first)].second_half, half);
+      TotalCounts& counts = reinterpret_cast<TotalCounts*>(
+          counters + first_total_counter())[entries.total(own.first)];
+      add(counts.lone_rows, 1);
+      return add(counts.second_half, half_of(cluster));
     }
+    residuals.count(entries, cluster, residual_counts(cluster, counters));
+    count_rows(entries, cluster, counters);
+  }
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t half_of(const ClusterInSlice& cluster) const {
+    return (cluster.hash ^ half_seed) * 0x9E37'79B9'7F4A'7C15 >> 63;
+  }
+  CALSWEEP_HOST_DEVICE ResidualCounts& residual_counts(const ClusterInSlice& cluster,
+                                                       std::uint64_t* counters) const {
+    return reinterpret_cast<ResidualCounts*>(counters + first_residual_counter())[cluster.slice];
+  }
+
+  CALSWEEP_HOST_DEVICE void count_rows(const Entries& entries, const ClusterInSlice& cluster,
+                                       std::uint64_t* counters) const {
+    const IndexRange own = cluster.entries;
+    auto* of_totals = reinterpret_cast<TotalCounts*>(counters + first_total_counter());
+    const std::uint64_t half = half_of(cluster);
     std::uint64_t size = 0, events = 0;
     std::int64_t z_term = 0, z_root = 0;
     for (std::uint32_t at = own.first; at < own.end(); ++at) {
@@ -121,13 +144,9 @@ struct SupportPass {
     }
     reinterpret_cast<ClusterCounts*>(counters + first_slice_counter())[cluster.slice].add_cluster(
         size, events, z_term, z_root);
-    residuals.count(
-        entries, cluster,
-        reinterpret_cast<ResidualCounts*>(counters + first_residual_counter())[cluster.slice]);
 
     const SupportSlice place = slice_places[cluster.slice];
-    constexpr std::uint32_t kPairsInOverlap = 6;
-    if (place.paired_cells.size > 0 && own.size <= 2 * kPairsInOverlap * place.groups.size) {
+    if (place.pairs_cells_of(own)) {
       return add_pairs(
           entries, own, place.paired_cells,
           reinterpret_cast<CellPair*>(counters + first_pair_counter()) + place.first_pair);

@@ -12,6 +12,7 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/shared/binning_kernels.hpp"
+#include "kernels/shared/weighing_kernels.hpp"
 
 namespace calsweep::kernels {
 
@@ -26,8 +27,7 @@ class Binner {
     device_.zero(distinct_seen_, slices.slices);
   }
 
-  std::vector<Segment> bin(const Shard& shard, IndexRange pages,
-                           std::span<const CountedKey> counted) {
+  Segments bin(const Shard& shard, IndexRange pages, std::span<const CountedKey> counted) {
     format_ = {pages.first * kPageTicks,
                kPageBits + static_cast<int>(std::bit_width(pages.size - 1))};
     key_bits_ =
@@ -38,7 +38,9 @@ class Binner {
     for (std::size_t first = 0; first < counted.size(); first += shard.piece_rows) {
       add_counted(counted.subspan(first, std::min(shard.piece_rows, counted.size() - first)));
     }
-    return tallies_.size > 0 ? segments(shard.piece_rows) : std::vector<Segment>();
+    if (tallies_.size == 0) return {};
+    if (shard.format.weight) weigh(shard);
+    return segments(shard);
   }
 
  private:
@@ -60,7 +62,7 @@ class Binner {
   void add_rows(LoadedRows rows) {
     const KeyWriter<Key> writer = key_writer(rows.size);
     std::size_t size = rows.size;
-    if (rows.format.atom) {
+    if (rows.format.words() > 1) {
       device_.for_each(rows.size, KeysOfRows<Key>{rows, writer});
       size = device_.read(writer.count);
     } else {
@@ -120,30 +122,53 @@ class Binner {
     }) - first);
   }
 
-  std::vector<Segment> segments(std::size_t piece_rows) {
+  void weigh(const Shard& shard) {
+    Tally* masses = device_.zero(masses_, tallies_.size);
+    WeightCounters* counters = device_.zero(weight_counters_, tallies_.size);
+    loader_.for_each_piece(shard, [&](LoadedRows rows) {
+      device_.for_each(rows.size,
+                       WeighTallies<Key>{rows, slices_, format_, tallies_.positions.data(),
+                                         tallies_.size, masses, counters});
+    });
+  }
+
+  Segments segments(const Shard& shard) {
     const std::uint32_t size = tallies_.size;
     const Key* positions = tallies_.positions.data();
+    const Tally* rows = tallies_.values.data();
     std::uint8_t* starts = device_.room(starts_, size);
     device_.for_each(size, MarkPages<Key>{positions, starts});
     const std::uint32_t pages = list_marked(firsts_);
-    device_.for_each(pages, ChooseCuts<Key>{cuts_, format_, positions, tallies_.values.data(), size,
-                                            firsts_.data(), pages,
-                                            device_.room(hull_points_, hull_room(size, pages)),
-                                            distinct_seen_.data(), starts});
-    std::vector<Segment> segments(list_marked(firsts_));
-    const auto count = static_cast<std::uint32_t>(segments.size());
+    device_.for_each(
+        pages, ChooseCuts<Key>{cuts_, format_, positions, rows,
+                               shard.format.weight ? masses_.data() : rows, size, firsts_.data(),
+                               pages, device_.room(hull_points_, hull_room(size, pages)),
+                               distinct_seen_.data(), starts});
+    const std::uint32_t count = list_marked(firsts_);
     // A segment is as large as many keys.
-    const std::size_t most = piece_rows / 8 + 1;
+    const std::size_t most = shard.piece_rows / 8 + 1;
+    Segments segments;
+    segments.rows = summed<SumSegments<Key>>(rows, count, most, sums_);
+    if (!shard.format.weight) return segments;
+    segments.masses = summed<SumSegments<Key>>(masses_.data(), count, most, sums_);
+    segments.weights = summed<SumWeights<Key>>(weight_counters_.data(), count, most, weight_sums_);
+    return segments;
+  }
+
+  /// Has the kernel add up `values` for each of `count` segments, `most` at a time.
+  template <class Kernel, class Value, class Sum>
+  std::vector<Sum> summed(const Value* values, std::uint32_t count, std::size_t most,
+                          Array<Sum>& room) {
+    std::vector<Sum> all(count);
     for (std::uint32_t first = 0; first < count; first += most) {
-      const auto some =
-          std::span(segments).subspan(first, std::min<std::size_t>(most, count - first));
-      Segment* sums = device_.room(sums_, some.size());
+      const auto some = std::span(all).subspan(first, std::min<std::size_t>(most, count - first));
+      Sum* sums = device_.room(room, some.size());
       device_.for_each(some.size(),
-                       SumSegments<Key>{format_, positions, tallies_.values.data(), size,
-                                        firsts_.data() + first, count - first, sums});
+                       Kernel{format_, tallies_.positions.data(), values, tallies_.size,
+                              firsts_.data() + first, count - first, sums});
       device_.copy_out(sums, some);
     }
-    return segments;
+    return all;
   }
 
   Device& device_;
@@ -160,6 +185,9 @@ class Binner {
   Array<std::uint32_t> firsts_;
   Array<HullPoint> hull_points_;
   Array<Segment> sums_;
+  Array<Tally> masses_;
+  Array<WeightCounters> weight_counters_;
+  Array<WeightSums> weight_sums_;
 };
 
 }  // namespace calsweep::kernels

@@ -64,6 +64,52 @@ struct KeysOfEntries {
   }
 };
 
+/// A thread for each entry. It notes where each cluster's entries start and end.
+struct BoundClusters {
+  Entries entries;
+  std::uint32_t* bounds;
+
+  CALSWEEP_HOST_DEVICE void operator()(std::uint32_t at) const {
+    const std::uint32_t cluster = entries.cluster(at);
+    if (at == 0 || entries.cluster(at - 1) != cluster) bounds[2 * cluster] = at;
+    if (at + 1 == entries.size || entries.cluster(at + 1) != cluster)
+      bounds[2 * cluster + 1] = at + 1;
+  }
+};
+
+/// A thread for each row. It adds the row's mass to its entry in each of its slices.
+struct WeighEntries {
+  LoadedRows rows;
+  SliceMap slices;
+  CellMap cells;
+  Entries entries;
+  const std::uint32_t* bounds;
+  const std::uint32_t* number_of_slot;
+  const std::uint32_t* slot_of_row;  ///< Null if pieces were joined. Clusters then rise by hash.
+  std::uint64_t* masses;
+
+  CALSWEEP_HOST_DEVICE void operator()(std::uint32_t at) const {
+    const Row row = rows[at];
+    const IndexRange own = slices.of(row.atom);
+    if (own.size == 0) return;
+    const std::uint32_t cluster = slot_of_row != nullptr
+                                      ? number_of_slot[slot_of_row[at]]
+                                      : first_not({0, entries.clusters}, [&](std::uint32_t other) {
+                                          return entries.hashes[other] < row.cluster;
+                                        });
+    const IndexRange of_cluster = {bounds[2 * cluster],
+                                   bounds[2 * cluster + 1] - bounds[2 * cluster]};
+    for (std::uint32_t member = own.first; member < own.end(); ++member) {
+      const std::uint32_t total = cells.total_of(slices.members[member], row.key);
+      const std::size_t entry =
+          first_not(of_cluster, [&](std::uint32_t other) { return entries.total(other) < total; });
+      const std::uint64_t mass = slices.mass_in(slices.members[member], row);
+      add(masses[2 * entry], mass);
+      add(masses[2 * entry + 1], coarse_mass(mass));
+    }
+  }
+};
+
 template <class Device>
 class Collapser {
  public:
@@ -74,14 +120,17 @@ class Collapser {
     entries_ = {.total_bits = static_cast<int>(std::bit_width(cells.totals))};
     // A bucket that is too large for one piece is rare, so the host joins its pieces.
     std::vector<Entry> earlier;
+    std::vector<LoadedRows> pieces;
     loader_.for_each_piece(shard, [&](LoadedRows rows) {
+      pieces.push_back(rows);
       if (entries_.clusters > 0) merge_entries(earlier, fetch(timed));
       collapse_piece(rows, slices, cells, timed);
     });
-    if (!earlier.empty()) {
+    if (pieces.size() > 1) {
       merge_entries(earlier, fetch(timed));
       load(earlier, timed);
     }
+    if (shard.format.weight && entries_.size > 0) weigh(shard, pieces, slices, cells);
     return entries_;
   }
 
@@ -154,6 +203,25 @@ class Collapser {
                 static_cast<std::uint32_t>(counted[0])};
   }
 
+  /// A shard's only piece is still on the device.
+  void weigh(const Shard& shard, std::span<const LoadedRows> pieces, const SliceMap& slices,
+             const CellMap& cells) {
+    std::uint32_t* bounds = device_.room(bounds_, 2 * std::size_t{entries_.clusters});
+    device_.for_each(entries_.size, BoundClusters{entries_, bounds});
+    std::uint64_t* masses = device_.zero(masses_, 2 * std::size_t{entries_.size});
+    const auto add_masses = [&](LoadedRows rows) {
+      device_.for_each(rows.size,
+                       WeighEntries{rows, slices, cells, entries_, bounds, number_of_slot_.data(),
+                                    pieces.size() == 1 ? slot_of_row_.data() : nullptr, masses});
+    };
+    if (pieces.size() == 1) {
+      add_masses(pieces[0]);
+    } else {
+      loader_.for_each_piece(shard, add_masses);
+    }
+    entries_.masses = masses;
+  }
+
   void load(std::span<const Entry> list, bool timed) {
     std::vector<std::uint64_t> keys, hashes, earlinesses;
     std::vector<std::uint32_t> rows;
@@ -183,8 +251,8 @@ class Collapser {
   Device& device_;
   RowLoader<Device>& loader_;
   Entries entries_;
-  Array<std::uint64_t> counts_, slots_, hashes_, earlinesses_, keys_, distinct_keys_;
-  Array<std::uint32_t> number_of_slot_, slot_of_row_, rows_;
+  Array<std::uint64_t> counts_, slots_, hashes_, earlinesses_, keys_, distinct_keys_, masses_;
+  Array<std::uint32_t> number_of_slot_, slot_of_row_, rows_, bounds_;
 };
 
 }  // namespace calsweep::kernels

@@ -12,6 +12,7 @@
 #include "kernels/stages/binner.hpp"
 #include "kernels/stages/collapser.hpp"
 #include "kernels/stages/device_inputs.hpp"
+#include "kernels/stages/linker.hpp"
 #include "kernels/stages/pairer.hpp"
 
 namespace calsweep::kernels {
@@ -26,8 +27,7 @@ class DeviceWorker final : public Worker {
   void start_binning(const SliceMap& slices, const CutPlan& cuts) override {
     binner_.start(slices, cuts);
   }
-  std::vector<Segment> bin(const Shard& shard, IndexRange pages,
-                           std::span<const CountedKey> counted) override {
+  Segments bin(const Shard& shard, IndexRange pages, std::span<const CountedKey> counted) override {
     return binner_.bin(shard, pages, counted);
   }
 
@@ -51,7 +51,13 @@ class DeviceWorker final : public Worker {
     if (!pairer_) pairer_.emplace(*device_, loader_);
     pairer_->count(pass, shard, slices, cells, counters_.data());
   }
+  void count_rows(const RowPass& pass, const Shard& shard, const SliceMap& slices,
+                  bool clustered) override {
+    if (!linker_) linker_.emplace(*device_, loader_);
+    linker_->count(pass, shard, slices, clustered, counters_.data());
+  }
   std::span<std::uint64_t> counters(std::size_t size) override {
+    linker_.reset();
     pairer_.reset();
     return device_->fetch(counters_, size);
   }
@@ -61,7 +67,8 @@ class DeviceWorker final : public Worker {
   RowLoader<Device> loader_;
   Binner<Device> binner_{*device_, loader_};
   Collapser<Device> collapser_{*device_, loader_};
-  std::optional<Pairer<Device>> pairer_;  ///< Only during a pass, since its lists are large.
+  std::optional<Pairer<Device>> pairer_;  ///< These two only during a pass: their lists are large.
+  std::optional<Linker<Device>> linker_;
   typename Device::template Array<std::uint64_t> counters_;
 };
 

@@ -30,7 +30,7 @@ struct ListPairedRows {
       const std::uint32_t slice = slices.members[member];
       const std::uint8_t side =
           pass.numbers_of_sides[slice * pass.catalog_sides + pass.side_of_atom[row.atom]];
-      *next++ = {row.cluster, row.question, day, row.key, slice, side};
+      *next++ = {row.cluster, row.question, slices.mass_in(slice, row), day, row.key, slice, side};
     }
   }
 };

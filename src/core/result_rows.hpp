@@ -46,6 +46,10 @@ struct BinRow {
   double rate_low = kNoValue, rate_high = kNoValue, band_low = kNoValue, band_high = kNoValue;
   double rate_se = kNoValue, percentile_low = kNoValue, percentile_high = kNoValue;
   std::string_view support = "empty";
+  double weight = kNoValue;
+
+  /// False if it is empty, or if all of its rows have the weight 0.
+  [[nodiscard]] bool has_point() const { return count > 0 && weight != 0; }
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(rule), CALSWEEP_COLUMN(primary), CALSWEEP_COLUMN(bin);
@@ -56,6 +60,7 @@ struct BinRow {
     CALSWEEP_COLUMN(flip), CALSWEEP_COLUMN(rate_low), CALSWEEP_COLUMN(rate_high);
     CALSWEEP_COLUMN(band_low), CALSWEEP_COLUMN(band_high), CALSWEEP_COLUMN(rate_se);
     CALSWEEP_COLUMN(percentile_low), CALSWEEP_COLUMN(percentile_high), CALSWEEP_COLUMN(support);
+    CALSWEEP_COLUMN(weight);
   }
 };
 
@@ -108,7 +113,8 @@ struct SliceRow {
   double mean_gap = kNoValue, mean_gap_low = kNoValue, mean_gap_high = kNoValue;
   double slope = kNoValue, slope_low = kNoValue, slope_high = kNoValue;
   double intercept = kNoValue, intercept_low = kNoValue, intercept_high = kNoValue;
-  double detectable_gap = kNoValue;
+  double detectable_gap = kNoValue, brier_skill = kNoValue, clusters_needed = kNoValue,
+         e_value = kNoValue;
   /// No column: what the verdict found, as in "leans YES, and was certain and wrong 27 times".
   std::string faults = {};
 
@@ -130,7 +136,8 @@ struct SliceRow {
     CALSWEEP_COLUMN(mean_gap), CALSWEEP_COLUMN(mean_gap_low), CALSWEEP_COLUMN(mean_gap_high);
     CALSWEEP_COLUMN(slope), CALSWEEP_COLUMN(slope_low), CALSWEEP_COLUMN(slope_high);
     CALSWEEP_COLUMN(intercept), CALSWEEP_COLUMN(intercept_low), CALSWEEP_COLUMN(intercept_high);
-    CALSWEEP_COLUMN(detectable_gap);
+    CALSWEEP_COLUMN(detectable_gap), CALSWEEP_COLUMN(brier_skill);
+    CALSWEEP_COLUMN(clusters_needed), CALSWEEP_COLUMN(e_value);
   }
 };
 
@@ -166,6 +173,7 @@ struct ComparisonRow {
   double rules_agreeing = kNoValue, rules = kNoValue;
   std::int64_t pairs = 0, pairs_apart = 0;
   double first_matched = kNoValue, second_matched = kNoValue;
+  double clusters_needed = kNoValue;
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(first), CALSWEEP_COLUMN(second), CALSWEEP_COLUMN(shared_clusters);
@@ -173,6 +181,54 @@ struct ComparisonRow {
     CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(p_value), CALSWEEP_COLUMN(p_adjusted);
     CALSWEEP_COLUMN(rules_agreeing), CALSWEEP_COLUMN(rules), CALSWEEP_COLUMN(pairs);
     CALSWEEP_COLUMN(pairs_apart), CALSWEEP_COLUMN(first_matched), CALSWEEP_COLUMN(second_matched);
+    CALSWEEP_COLUMN(clusters_needed);
+  }
+};
+
+struct LeaderboardRow {
+  static constexpr const char* kTable = "leaderboard";
+  std::string side;
+  std::int64_t rank = 0, rows = 0;
+  double behind_best = kNoValue, low = kNoValue, high = kNoValue;
+  std::int64_t may_be_best = 1;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(side), CALSWEEP_COLUMN(rank), CALSWEEP_COLUMN(rows);
+    CALSWEEP_COLUMN(behind_best), CALSWEEP_COLUMN(low), CALSWEEP_COLUMN(high);
+    CALSWEEP_COLUMN(may_be_best);
+  }
+};
+
+struct SkillRow {
+  static constexpr const char* kTable = "skill";
+  std::string_view measure;
+  std::int64_t rows = 0;
+  double score = kNoValue, baseline_score = kNoValue, difference = kNoValue;
+  double low = kNoValue, high = kNoValue, p_value = kNoValue, skill = kNoValue;
+  double blend = kNoValue, blend_low = kNoValue, blend_high = kNoValue;
+  std::int64_t clusters = 0;
+  double adds_p = kNoValue;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(measure), CALSWEEP_COLUMN(rows), CALSWEEP_COLUMN(score);
+    CALSWEEP_COLUMN(baseline_score), CALSWEEP_COLUMN(difference), CALSWEEP_COLUMN(low);
+    CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(p_value), CALSWEEP_COLUMN(skill);
+    CALSWEEP_COLUMN(blend), CALSWEEP_COLUMN(blend_low), CALSWEEP_COLUMN(blend_high);
+    CALSWEEP_COLUMN(clusters), CALSWEEP_COLUMN(adds_p);
+  }
+};
+
+struct SubgroupRow {
+  static constexpr const char* kTable = "subgroups";
+  std::string subgroup;
+  std::int64_t count = 0, clusters = 0;
+  double mean_probability = kNoValue, event_rate = kNoValue, gap = kNoValue;
+  double low = kNoValue, high = kNoValue, p_adjusted = kNoValue;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(subgroup), CALSWEEP_COLUMN(count), CALSWEEP_COLUMN(clusters);
+    CALSWEEP_COLUMN(mean_probability), CALSWEEP_COLUMN(event_rate), CALSWEEP_COLUMN(gap);
+    CALSWEEP_COLUMN(low), CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(p_adjusted);
   }
 };
 
@@ -182,11 +238,14 @@ struct FindingKind {
   enum class Role : std::uint8_t {
     caution,  ///< About the data.
     gap,
+    answer,   ///< To a question of skill.
     verdict,  ///< What made the slice's verdict.
     doubt,    ///< It puts the verdict in doubt, and is told beside it.
   } role = Role::caution;
 
-  [[nodiscard]] constexpr bool is_gap() const { return role == Role::gap || role == Role::verdict; }
+  [[nodiscard]] constexpr bool is_gap() const {
+    return role != Role::caution && role != Role::doubt;
+  }
   bool operator==(const FindingKind&) const = default;
 };
 
@@ -235,6 +294,11 @@ struct RecalibrationMapRow {
   }
 };
 
+/// The same map, fitted on all of the slice's resolved rows.
+struct FinalMapRow : RecalibrationMapRow {
+  static constexpr const char* kTable = "recalibration_final";
+};
+
 template <class Row>
 struct SliceRows {
   SliceName name;
@@ -248,7 +312,8 @@ using Rows = std::vector<SliceRows<Row>>;
 /// A row type that is listed here reaches the files and the public API.
 using AnyRows = std::variant<Rows<SliceRow>, Rows<RuleRow>, Rows<BinRow>, Rows<HistogramRow>,
                              Rows<ReplicateRow>, Rows<ComparisonRow>, Rows<FindingRow>,
-                             Rows<RecalibrationRow>, Rows<RecalibrationMapRow>>;
+                             Rows<RecalibrationRow>, Rows<RecalibrationMapRow>, Rows<FinalMapRow>,
+                             Rows<LeaderboardRow>, Rows<SkillRow>, Rows<SubgroupRow>>;
 
 }  // namespace calsweep::inline core
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/forecast_key.hpp"
+#include "core/portable_math.hpp"
 #include "core/time.hpp"
 
 namespace calsweep::inline core {
@@ -18,6 +19,9 @@ struct Row {
   std::uint64_t question = 0;  ///< The same. It is the cluster's, unless the format holds it.
   Time time = kNoTime;
   Time deadline = kNoTime;  ///< It is the time, unless the format holds it.
+  double weight = 1;
+  ForecastKey baseline = kMissingKey;  ///< With the outcome "no".
+  std::uint64_t marks = 0;             ///< The number of its value in each column of --search.
 };
 
 /// Which members of a row are stored, as 32-bit words. A member that is left out costs nothing.
@@ -27,10 +31,13 @@ struct RowFormat {
   bool question = false;
   bool time = false;
   bool deadline = false;
+  bool weight = false;
+  bool baseline = false;
+  bool marks = false;
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE constexpr std::uint32_t words() const {
     return 1 + (atom ? 1 : 0) + (cluster ? 2 : 0) + (question ? 2 : 0) + (time ? 2 : 0) +
-           (deadline ? 2 : 0);
+           (deadline ? 2 : 0) + (weight ? 2 : 0) + (baseline ? 1 : 0) + (marks ? 2 : 0);
   }
 
   CALSWEEP_HOST_DEVICE void write(const Row& row, std::uint32_t* words) const {
@@ -44,6 +51,9 @@ struct RowFormat {
     if (question) put(row.question);
     if (time) put(static_cast<std::uint64_t>(row.time));
     if (deadline) put(static_cast<std::uint64_t>(row.deadline));
+    if (weight) put(same_bits<std::uint64_t>(row.weight));
+    if (marks) put(row.marks);
+    if (baseline) *words = row.baseline;
   }
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE Row read(const std::uint32_t* words) const {
@@ -58,6 +68,9 @@ struct RowFormat {
     row.question = question ? take() : row.cluster;
     if (time) row.time = static_cast<Time>(take());
     row.deadline = deadline ? static_cast<Time>(take()) : row.time;
+    if (weight) row.weight = same_bits<double>(take());
+    if (marks) row.marks = take();
+    if (baseline) row.baseline = *words;
     return row;
   }
 };

@@ -12,7 +12,7 @@ std::size_t width_in_advance(const TextWidths& widths, std::string_view column) 
   if (column == "group") return widths.group;
   if (column == "period") return widths.period;
   if (column == "rule") return widths.rule;
-  if (column == "first" || column == "second") return widths.side;
+  if (column == "first" || column == "second" || column == "side") return widths.side;
   if (column == "interval") return std::string_view("(0.123456789, 0.123456789]").size();
   if (column == "support" || column == "measure") return std::string_view("log_score").size();
   return kLongestOwnWords;

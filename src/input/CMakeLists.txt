@@ -19,7 +19,7 @@ add_library(calsweep_input STATIC
   formats/text/blocks.cpp formats/text/csv_header.cpp formats/text/csv_source.cpp
   formats/text/json_fields.cpp formats/text/json_lines_source.cpp formats/text/records.cpp
   formats/text/text_source.cpp formats/text/text_stream.cpp
-  decode/audit.cpp decode/cells.cpp decode/labels.cpp decode/row_decoder.cpp decode/ticks.cpp
+  decode/audit.cpp decode/cells.cpp decode/labels.cpp decode/probabilities.cpp decode/row_decoder.cpp decode/ticks.cpp
   expressions/expression_builder.cpp expressions/expression_parser.cpp
   expressions/expression_tokens.cpp expressions/selection.cpp)
 target_link_libraries(calsweep_input

@@ -29,8 +29,7 @@ class Batches {
         work_(work),
         task_(task) {
     for (const slicing::Slice& slice : slices_) {
-      slice_rows_.push_back(0);
-      for (const AtomId atom : slice.atoms) slice_rows_.back() += rows_.ledgers[atom].forecasts;
+      slice_rows_.push_back(rows_.ledger_of(slice).forecasts);
       whole_effort_ += slice_rows_.back() + kRowsInSlice;
     }
     // Only the CPU's waves, and those that ranks exchange, are in host memory.
@@ -52,7 +51,7 @@ class Batches {
     const auto memory_share = [&](std::size_t slice) {
       const std::uint64_t segments =
           std::min({slice_rows_[slice], cuts.most_segments(), rows_.most_ticks});
-      return ratio(segments * Profile::kBytesInSegment, work_.budget.slices / 2);
+      return ratio(segments * Profile::bytes_in_segment(rows_.weighted()), work_.budget.slices / 2);
     };
     for (std::size_t first = edges_known ? 0 : 1, size = 0; first < slices_.size(); first += size) {
       size = fitting(first, slices_.size(), memory_share);

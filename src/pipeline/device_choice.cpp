@@ -37,10 +37,10 @@ void divide_memory(std::optional<kernels::Gpu>& own, runtime::Team& team) {
   own->memory /= std::ranges::count_if(all, is_same);
 }
 
-void check_against_cpu(kernels::Gpu gpu) {
+void check_against_cpu(kernels::Gpu gpu, bool with_decisions) {
   gpu.memory = std::min<std::size_t>(gpu.memory, 256 << 20);  // Other ranks may share the card.
   const std::unique_ptr<kernels::Backend> backend = kernels::cuda_backend(gpu);
-  if (const auto difference = first_difference(*backend, *kernels::cpu_backend())) {
+  if (const auto difference = first_difference(*backend, *kernels::cpu_backend(), with_decisions)) {
     throw kernels::GpuError(
         fmt::format("{} failed its self-check against the CPU (please report this): {}",
                     backend->name(), *difference));
@@ -88,7 +88,7 @@ int useful_threads(const Workload& workload, int granted) {
 }
 
 DeviceChoice::DeviceChoice(const kernels::Backend* given, std::string_view device,
-                           const Workload& workload, engine::Host& host)
+                           const Workload& workload, engine::Host& host, const Plan& plan)
     : given_(given), automatic_(device == "auto"), host_(host) {
   if (given != nullptr || device == "cpu") return;
   const std::optional<int> index = automatic_ ? std::nullopt : gpu_index(device);
@@ -110,9 +110,11 @@ DeviceChoice::DeviceChoice(const kernels::Backend* given, std::string_view devic
   }
   why_cpu_ = survey.why_none;
   if (gpus == 0) return;
-  gpu_ = std::async(std::launch::async, [index, gpus, own = host.team.local_rank()] {
+  const bool decides =
+      !plan.weight.empty() || !plan.baseline.empty() || !plan.search.empty() || plan.monitor;
+  gpu_ = std::async(std::launch::async, [index, gpus, decides, own = host.team.local_rank()] {
     const kernels::Gpu gpu = first_usable_gpu(index, gpus, own);
-    check_against_cpu(gpu);
+    check_against_cpu(gpu, decides);
     return gpu;
   });
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "calsweep/plan.hpp"
 #include "core/rule.hpp"
 #include "engine/workspace.hpp"
 
@@ -34,7 +35,7 @@ class DeviceChoice {
  public:
   /// A backend that is `given` is taken as it is. Sets aside the host memory that a GPU needs.
   DeviceChoice(const kernels::Backend* given, std::string_view device, const Workload& workload,
-               engine::Host& host);
+               engine::Host& host, const Plan& plan);
 
   /// Throws at once if a GPU that was asked for has failed.
   void poll();

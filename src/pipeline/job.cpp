@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "input/source/settings.hpp"
+#include "pipeline/early_reads.hpp"
 #include "runtime/grant.hpp"
 #include "slicing/deadlines.hpp"
 
@@ -21,6 +22,19 @@ void check_settings(const Plan& plan, const Resources& resources) {
   if (!(plan.confidence >= 0.5 && plan.confidence <= 0.999999)) {
     throw InputError(fmt::format(
         "--confidence is {}. Give a share from 0.5 to 0.999999, such as 0.95.", plan.confidence));
+  }
+  if (!(plan.detect >= 1e-9 && plan.detect < 1)) {
+    throw InputError(
+        fmt::format("--detect is {}. Give a gap between 0 and 1, such as 0.05.", plan.detect));
+  }
+  if (plan.monitor && plan.deadline.empty()) {
+    throw InputError(
+        "--monitor needs --deadline, the column of each question's scheduled end. Questions that "
+        "resolve early would otherwise raise false alarms.");
+  }
+  if (plan.diagrams != "primary" && plan.diagrams != "all") {
+    throw InputError(
+        fmt::format("--diagrams is {}. Give primary or all.", input::in_quotes(plan.diagrams)));
   }
   if (plan.min_support < 0) {
     throw InputError(fmt::format("--min-support is {}. Give 0 or more.", plan.min_support));
@@ -125,32 +139,32 @@ Job::Job(const ArchiveSource& source, const Plan& plan, const Resources& resourc
     shared_outcomes = analyses::shared_outcomes(std::visit(
         [&](const auto& input) { return input::sample_labels(input, plan.input); }, source));
   }
-  if (plan.deadline.empty()) return;
-  if (!as_of_) as_of_ = latest_time(source);
-  slicer.set_as_of(*as_of_);
-}
-
-Time Job::latest_time(const ArchiveSource& source) const {
-  std::vector<Time> latest(host.budget.threads, kNoTime);
-  if (input::kind_of(columns, plan_.input.time)) {
-    host.monitor.phase("find the latest time");
-    const auto times = open_with(source, slicer.input_plan(), {{}, {plan_.input.time}, {}});
-    const input::ReadReport report =
-        times->read(host.read_options(), [&](const input::RowChunk& chunk, int worker) {
-          latest[worker] = std::max(latest[worker], std::ranges::max(chunk.times[0]));
-        });
-    // Merging throws what a read in one part would.
-    const auto warnings = host.team.size() > 1
-                              ? times->merge(host.team.gather(report.partial)).warnings
-                              : report.warnings;
-    for (const std::string& warning : warnings) host.monitor.notice(warning);
+  if (slicing::FirstRows* first = slicer.first_rows()) {
+    if (!first->question && archive->cluster_column().empty()) {
+      throw InputError(
+          "--first takes each question's earliest rows. Name the column of questions with "
+          "--question.");
+    }
+    find_earliest_times(*open_for(source, slicer), *first, host);
   }
-  const Time time = std::ranges::max(host.team.gather_values(std::ranges::max(latest)));
-  if (time != kNoTime) return time;
-  throw InputError(fmt::format(
-      "--deadline needs to know when the archive ends, and there are no times in a column \"{}\". "
-      "Give the date with --as-of, or name the column with --time.",
-      plan_.input.time));
+  if (plan.monitor && workload.clustered && !input::kind_of(columns, plan.input.time)) {
+    monitor.notice(
+        "With no column of times, --monitor takes all rows of a question as made at once. If later "
+        "ones were made only while it stayed open, name their times with --time.");
+  }
+  if (plan.deadline.empty()) return;
+  if (!as_of_ && input::kind_of(columns, plan.input.time)) {
+    as_of_ =
+        latest_time(*open_with(source, slicer.input_plan(), {{}, {plan.input.time}, {}}), host);
+  }
+  if (!as_of_) {
+    throw InputError(
+        fmt::format("--deadline needs to know when the archive ends, and there are no times in a "
+                    "column \"{}\". "
+                    "Give the date with --as-of, or name the column with --time.",
+                    plan.input.time));
+  }
+  slicer.set_as_of(*as_of_);
 }
 
 void Job::note_surprises(const engine::ResampledSlice& whole) const {

@@ -33,9 +33,6 @@ class Job {
   std::optional<analyses::SharedOutcomes> shared_outcomes;  ///< Rank 0 alone looks for them.
 
  private:
-  /// By a read of its own, since no row can be counted until it is known.
-  [[nodiscard]] Time latest_time(const ArchiveSource& source) const;
-
   const Plan& plan_;
   std::optional<Time> as_of_;
 };

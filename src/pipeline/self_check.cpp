@@ -34,7 +34,7 @@ std::optional<std::string> column_difference(const Column& first, const Column& 
 
 /// Two models on a few hundred questions. It is small, so that the check takes few launches.
 struct CheckRows {
-  std::vector<double> probability;
+  std::vector<double> probability, market, stake;
   std::vector<std::int8_t> outcome;
   std::vector<std::int64_t> question, model, time;
 
@@ -48,6 +48,8 @@ struct CheckRows {
       outcome.push_back(static_cast<std::int8_t>(row % 50 == 0 ? -1 : static_cast<int>(happened)));
       question.push_back(static_cast<std::int64_t>(bits.low % 37 * (bits.high % 29)));
       model.push_back(static_cast<std::int64_t>(bits.high >> 63));
+      market.push_back(kCentres[bits.low % 3]);
+      stake.push_back(kernels::poisson::uniform(bits.low << 8) * static_cast<double>(row % 7));
       time.push_back(1'700'000'000 + 40'000 * (question.back() + row % 4));
     }
   }
@@ -100,14 +102,17 @@ std::optional<std::string> first_difference(const Results& first, const Results&
 }
 
 std::optional<std::string> first_difference(const kernels::Backend& backend,
-                                            const kernels::Backend& reference) {
+                                            const kernels::Backend& reference,
+                                            bool with_decisions) {
   if (binned_in_pieces(backend) != binned_in_pieces(reference)) return "its sorted sums differ";
   const CheckRows rows;
   const Forecasts arrays = {{"probability", rows.probability},
                             {"outcome", rows.outcome},
                             {"question", rows.question},
                             {"model", rows.model},
-                            {"time", rows.time}};
+                            {"time", rows.time},
+                            {"market", rows.market},
+                            {"stake", rows.stake}};
   Plan by_row;
   by_row.sweep = "quantile:2..9,width:10:left";
   by_row.replicates = 300;
@@ -118,7 +123,16 @@ std::optional<std::string> first_difference(const kernels::Backend& backend,
   Resources resources;
   resources.threads = 1;
   resources.memory = std::uint64_t{1} << 30;
-  for (const Plan& plan : {by_cluster, by_row}) {
+  std::vector<Plan> plans = {by_cluster, by_row};
+  if (with_decisions) {
+    Plan& deciding = plans.emplace_back(by_cluster);
+    deciding.weight = "stake";
+    deciding.baseline = "market";
+    deciding.search = {"model", "market"};
+    deciding.deadline = "time";
+    deciding.monitor = true;
+  }
+  for (const Plan& plan : plans) {
     if (auto difference = first_difference(collect_tables(arrays, plan, resources, &backend),
                                            collect_tables(arrays, plan, resources, &reference))) {
       return difference;

@@ -2,57 +2,12 @@
 
 #include <algorithm>
 
+#include "analyses/findings/slice_evidence.hpp"
 #include "analyses/slice_name.hpp"
 #include "runtime/parallel.hpp"
 
 namespace calsweep::pipeline {
 namespace {
-
-engine::SliceEvidence evidence_of(const engine::ResampledSlice& slice,
-                                  const analyses::SliceFigures& figures) {
-  const engine::Binning& primary = slice.bins.binnings[0];
-  engine::SliceEvidence evidence;
-  evidence.clustered = slice.support.clustered;
-  evidence.clusters = figures.slice.clusters;
-  if (evidence.clustered) evidence.outcome_correlation = slice.support.correlation;
-  evidence.fixed_edges = primary.rule->has_intervals();
-  for (const engine::Bin& bin : slice.bins.common().bins) {
-    engine::BinEvidence& own = evidence.bins.emplace_back();
-    own.lower = bin.lower;
-    own.upper = bin.upper;
-    own.unresolved = static_cast<std::int64_t>(bin.unresolved);
-    if (bin.empty()) continue;
-    const engine::Sums sums = slice.bins.sums(bin.span);
-    own.sums = {static_cast<double>(sums.count()), static_cast<double>(sums.yes.count),
-                mean_of_ticks(sums.ticks(), 1)};
-    own.clusters = static_cast<std::int64_t>(slice.support.spans[bin.span].clusters);
-    own.design_count = slice.support.spans[bin.span].design_count;
-    if (evidence.clustered) own.halves = slice.support.halves[bin.span];
-  }
-  std::size_t open_bin = 0;
-  std::uint64_t placed = 0;  // Of its unresolved forecasts.
-  slice.bins.profile->for_each_unresolved([&](Tick tick, std::uint64_t count) {
-    while (count > 0) {
-      engine::BinEvidence& own = evidence.bins[open_bin];
-      const std::uint64_t taken = std::min(count, own.unresolved - placed);
-      own.unresolved_probability += mean_of_ticks(taken, 1) * std::max(tick, own.lower);
-      count -= taken;
-      placed = count > 0 ? 0 : placed + taken;
-      open_bin += count > 0 ? 1 : 0;
-    }
-  });
-  for (std::size_t at = 0; at < primary.bins.size(); ++at) {
-    const BinRow& row = figures.bins[at];
-    evidence.reported.push_back({primary.bins[at].lower, primary.bins[at].upper, row.count,
-                                 row.clusters, row.effective_count, row.mean_probability,
-                                 row.band_low, row.band_high});
-  }
-  for (const RuleRow& row : figures.rules) {
-    evidence.rules.push_back({row.rule, row.ece, row.p_value});
-  }
-  evidence.replicates = slice.replicates.evidence(slice.bins.common());
-  return evidence;
-}
 
 TextWidths widths_of(const slicing::SliceCatalog& catalog, std::span<const Rule> rules) {
   TextWidths widths;
@@ -88,7 +43,8 @@ void SliceTables::check_assumptions(const engine::ResampledSlice& whole,
   if (dependent) findings_.add(0, *dependent);
 }
 
-void SliceTables::add(std::span<const engine::ResampledSlice> slices) {
+void SliceTables::add(std::span<const engine::ResampledSlice> slices,
+                      std::span<const double> e_values) {
   if (work_.team.rank() != 0) return;
   work_.monitor.phase("statistics");
   std::vector<analyses::SliceFigures> figures(slices.size());
@@ -99,17 +55,22 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices) {
     const engine::Profile& profile = *slice.bins.profile;
     analyses::SliceFigures& own = figures[task / 2];
     own.slice = analyses::describe_slice(slice, plan_);
+    if (!e_values.empty()) own.slice.e_value = e_values[task / 2];
     own.verdict = analyses::judge(slice, plan_, catalog_.slices.size(), own.slice);
     own.histogram =
         analyses::describe_histogram(engine::apply_rule(job_.rules.histogram, profile), profile);
   });
-  if (slices[0].index == 0) check_assumptions(slices[0], figures[0].verdict);
+  if (slices[0].index == 0) {
+    check_assumptions(slices[0], figures[0].verdict);
+    common_weight_ = analyses::given_weight_of_one(*slices[0].bins.profile);
+    whole_verdict_ = figures[0].verdict;
+  }
   for (std::size_t at = 0; at < slices.size(); ++at) {
     const std::size_t index = slices[at].index;
     const analyses::SliceFigures& own = figures[at];
     if (own.verdict.awaits_open_rows) awaiting_open_rows_.insert(index);
     findings_.add(index, own.verdict, own.slice);
-    findings_.add(index, evidence_of(slices[at], own));
+    findings_.add(index, analyses::evidence_of(slices[at], own, common_weight_));
     job_.fail_condition.add(analyses::name_of(catalog_.slices[index]), own.slice, own.rules[0]);
   }
 
@@ -129,6 +90,15 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices) {
   for (std::size_t at = 0; at < slices.size() && plan_.keep_replicates; ++at) {
     send_replicates(slices[at], figures[at].slice);
   }
+}
+
+void SliceTables::add(std::vector<SubgroupRow> subgroups) {
+  if (!whole_verdict_.open_rows_explain) {
+    for (const auto& finding :
+         analyses::subgroup_findings(subgroups, plan_, whole_verdict_.awaits_open_rows))
+      findings_.add(0, finding);
+  }
+  send_whole(Rows<SubgroupRow>{{{}, std::move(subgroups)}});
 }
 
 void SliceTables::send_replicates(const engine::ResampledSlice& slice,

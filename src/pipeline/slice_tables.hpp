@@ -18,12 +18,14 @@ class SliceTables {
 
   /// Sends their tables of reliability, and notes their findings. On ranks but 0, none of these
   /// does anything.
-  void add(std::span<const engine::ResampledSlice> slices);
-  /// The same for the comparisons of the catalog's slices from `first` on.
-  void add(std::size_t first, Rows<ComparisonRow> comparisons) {
-    for (const auto& slice : comparisons) findings_.add(first++, slice.rows);
-    send(std::move(comparisons));
+  void add(std::span<const engine::ResampledSlice> slices, std::span<const double> e_values);
+  /// The same for the comparisons or the skill of the catalog's slices from `first` on.
+  template <class Row>
+  void add(std::size_t first, Rows<Row> table) {
+    for (const auto& slice : table) findings_.add(first++, std::span(slice.rows));
+    send(std::move(table));
   }
+  void add(std::vector<SubgroupRow> subgroups);
   void send_findings() { send_whole(findings_.finish()); }
   [[nodiscard]] bool awaits_open_rows(std::size_t slice) const {
     return awaiting_open_rows_.contains(slice);
@@ -45,6 +47,8 @@ class SliceTables {
   engine::Workspace& work_;
   TextWidths widths_;
   analyses::Findings findings_;
+  analyses::Verdict whole_verdict_;
+  double common_weight_ = 1;
   std::set<std::size_t> awaiting_open_rows_;
 };
 

@@ -21,6 +21,8 @@ std::vector<Setting> settings_of(Job& job) {
     {"out", &job.out, free, "Results", "DIR", "The result folder. Required."},
     {"force", &job.force, free, "Results", "", "Replace an earlier result folder."},
     {"no-report", &job.no_report, free, "Results", "", "Leave out report.html and diagram.svg."},
+    {"diagrams", &plan.diagrams, free, "Results", "primary|all", "With all, also write diagrams/, which has an SVG for each slice."},
+    {"verbose", &job.verbose, free, "Results", "", "Print more slices, pairs and findings."},
     {"keep-replicates", &plan.keep_replicates, extra, "Results", "", "Store the primary rule's replicates in results.h5."},
     {"fail-if", &plan.fail_if, extra, "Results", "EXPR", "Exit with status 3 if a slice meets this condition on slices.csv, such as 'verdict == \"miscalibrated\"'.", kAddedLater},
 
@@ -59,7 +61,14 @@ std::vector<Setting> settings_of(Job& job) {
     {"population", &plan.population, fixed, "Study", "'NAME@VERSION: EXPR'", "Also analyse the rows that EXPR selects, and the rest. Repeatable."},
     {"compare", &plan.compare, fixed, "Study", "COL", "Compare this column's values in pairs, on the forecasts that match."},
     {"pair-by", &plan.pair_by, fixed, "Study", "COL,...", "Match rows of --compare when these agree; time:day and the like are allowed. Default: the question, and the day if both sides have one in common.", kAddedLater},
-    {"recalibrate", &plan.recalibrate, extra, "Study", "", "Fit recalibration maps on earlier clusters and judge them on later ones."},
+    {"first", &plan.first, fixed, "Study", "", "Add the population first@v1: each question's earliest rows, for each value of --by and --compare.", kAddedLater},
+
+    {"baseline", &plan.baseline, fixed, "Decisions", "COL", "Hold the forecasts against this column of probabilities, such as the market's.", kAddedLater},
+    {"weight", &plan.weight, fixed, "Decisions", "COL", "Weigh each row by this column, which must be known when the forecast is made.", kAddedLater},
+    {"search", &plan.search, fixed, "Decisions", "COL,...", "Test every value of these columns, and every pair of values, for a gap.", kAddedLater},
+    {"detect", &plan.detect, fixed, "Decisions", "GAP", "The gap worth finding, for which clusters_needed is given.", kAddedLater},
+    {"monitor", &plan.monitor, fixed, "Decisions", "", "Give an e-value that stays valid however often the growing archive is analysed. Needs --deadline.", kAddedLater},
+    {"recalibrate", &plan.recalibrate, extra, "Decisions", "", "Fit recalibration maps, and judge them on clusters that they have not seen."},
 
     {"device", &job.device, free, "Machine", "auto|cpu|cuda[:I]", "Where the work runs. cuda fails rather than fall back."},
     {"threads", &job.threads, free, "Machine", "N", "0 is all the CPUs granted."},

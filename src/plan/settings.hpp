@@ -18,6 +18,7 @@ struct Job {
   std::string out;
   bool force = false;
   bool no_report = false;
+  bool verbose = false;
   std::string device = "auto";
   std::int64_t threads = 0;
   std::string memory;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "calsweep/error.hpp"
+#include "slicing/group_name.hpp"
 #include "slicing/packed_texts.hpp"
 
 namespace calsweep::slicing {
@@ -76,18 +77,6 @@ Ordering ordering_of(const std::map<Labels, std::uint32_t>& numbers, bool missin
   return ordering;
 }
 
-std::string group_name(std::span<const std::string> columns, const Labels& labels) {
-  std::string name;
-  for (std::size_t column = 0; column < columns.size(); ++column) {
-    name += fmt::format("{}{}=", column > 0 ? ";" : "", columns[column]);
-    for (const char letter : labels[column]) {
-      if (letter == ';' || letter == '\\') name += '\\';
-      name += letter;
-    }
-  }
-  return name;
-}
-
 }  // namespace
 
 AtomRegistry::AtomRegistry(SliceAxes axes) : axes_(std::move(axes)) {
@@ -134,9 +123,10 @@ AtomId AtomRegistry::add(const std::string& key) {
   for_each_slice(atom, [&](const SliceKey& slice) { slices_.insert(slice.packed()); });
 
   if (sides_.size() > kMaxSides) {
-    throw InputError(fmt::format(
-        "--compare {} has more than {} values, the limit. Compare a column with fewer values.",
-        axes_.compare, kMaxSides));
+    throw InputError(
+        fmt::format("--compare {} has more than {} values, the limit. Compare a column with fewer "
+                    "values. If it holds prices, give it to --baseline.",
+                    axes_.compare, kMaxSides));
   }
   if (slices_.size() > kMaxSlices) {
     throw InputError(fmt::format(

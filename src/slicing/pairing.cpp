@@ -10,9 +10,7 @@
 #include "input/expressions/selection.hpp"
 
 namespace calsweep::slicing {
-namespace {
 
-/// Empty if the clusters serve as questions.
 std::string question_column(const Plan& plan, std::string_view cluster,
                             std::span<const input::ListedColumn> columns) {
   if (cluster.empty()) return {};
@@ -24,7 +22,13 @@ std::string question_column(const Plan& plan, std::string_view cluster,
   return input::same_column(name, cluster, columns) ? "" : name;
 }
 
-}  // namespace
+void mix_in_labels(const input::LabelColumn& column, std::vector<std::uint64_t>& hashes) {
+  std::vector<std::uint64_t> of_texts(column.texts.size());
+  std::ranges::transform(column.texts, of_texts.begin(), input::hash_label);
+  for (std::size_t row = 0; row < hashes.size(); ++row) {
+    hashes[row] = hashes[row] * 0x9E37'79B9'7F4A'7C15 + of_texts[column.codes[row]];
+  }
+}
 
 std::optional<TimeUnit> time_block_unit(std::string_view text, std::string_view option) {
   constexpr std::string_view kPrefix = "time:";
@@ -69,16 +73,9 @@ Pairing::Pairing(const Plan& plan, std::string_view cluster,
 void Pairing::fill_questions(input::RowChunk& chunk) const {
   if (!has_questions()) return;
   chunk.questions.assign(chunk.keys.size(), 0);
-  const auto mix_in = [&](const input::LabelColumn& column) {
-    std::vector<std::uint64_t> hashes(column.texts.size());
-    std::ranges::transform(column.texts, hashes.begin(), input::hash_label);
-    for (std::size_t row = 0; row < chunk.keys.size(); ++row) {
-      std::uint64_t& question = chunk.questions[row];
-      question = question * 0x9E37'79B9'7F4A'7C15 + hashes[column.codes[row]];
-    }
-  };
-  for (const std::size_t label : labels_) mix_in(chunk.labels[label]);
-  for (const TimeUnit unit : blocks_) mix_in(time_blocks(chunk.times[time_.value_or(0)], unit));
+  for (const std::size_t label : labels_) mix_in_labels(chunk.labels[label], chunk.questions);
+  for (const TimeUnit unit : blocks_)
+    mix_in_labels(time_blocks(chunk.times[time_.value_or(0)], unit), chunk.questions);
 }
 
 }  // namespace calsweep::slicing

@@ -15,6 +15,13 @@ namespace calsweep::slicing {
 /// The unit of "time:month" and the like, or nothing if the text names a column.
 std::optional<TimeUnit> time_block_unit(std::string_view text, std::string_view option);
 
+/// Empty if the clusters serve as questions. `cluster` is as in InputPlan.
+std::string question_column(const Plan& plan, std::string_view cluster,
+                            std::span<const input::ListedColumn> columns);
+
+/// Makes each row's hash depend on its label too.
+void mix_in_labels(const input::LabelColumn& column, std::vector<std::uint64_t>& hashes);
+
 class Pairing {
  public:
   Pairing() = default;

@@ -8,6 +8,7 @@
 #include "calsweep/error.hpp"
 #include "core/printable.hpp"
 #include "core/words.hpp"
+#include "slicing/first_rows.hpp"
 
 namespace calsweep::slicing {
 namespace {
@@ -43,14 +44,16 @@ Population parse_population(std::string_view text, const InputPlan& input,
 
 std::vector<Population> populations_of(const Plan& plan,
                                        std::span<const input::ListedColumn> columns) {
-  if (plan.population.size() > kMaxPopulations) {
+  if (const std::size_t count = plan.population.size() + (plan.first ? 1 : 0);
+      count > kMaxPopulations) {
     throw InputError(fmt::format("There are {} populations, and the limit is {}. Use several runs.",
-                                 plan.population.size(), kMaxPopulations));
+                                 count, kMaxPopulations));
   }
   std::vector<Population> populations;
   for (const std::string& text : plan.population) {
     Population population = parse_population(text, plan.input, columns);
-    if (std::ranges::count(populations, population.name, &Population::name) > 0) {
+    if (std::ranges::count(populations, population.name, &Population::name) > 0 ||
+        (plan.first && population.name == kFirstPopulation)) {
       throw InputError(fmt::format("Two populations are named {}. Rename one.", population.name));
     }
     populations.push_back(std::move(population));

@@ -54,6 +54,11 @@ SliceAxes axes_of(const Plan& plan, std::span<const input::ListedColumn> columns
   for (const Population& population : populations_of(plan, columns)) {
     axes.populations.push_back(population.name);
   }
+  if (plan.first) axes.populations.emplace_back(kFirstPopulation);
+  for (const std::string& column : plan.search)
+    check_dividing_column("--search", trimmed(column), plan, columns);
+  if (!plan.weight.empty()) check_dividing_column("--weight", plan.weight, plan, columns);
+  if (!plan.baseline.empty()) check_dividing_column("--baseline", plan.baseline, plan, columns);
   return axes;
 }
 
@@ -64,6 +69,17 @@ bool has_timed_clusters(const InputPlan& input, std::span<const input::ListedCol
     return false;
   if (!input.cluster.empty()) return input.cluster != "none";
   return input::kind_of(columns, "question") || input::kind_of(columns, "question_id");
+}
+
+/// Many numbers, and not the few whole ones that might name models.
+bool look_like_prices(std::span<const std::string> sides) {
+  std::size_t fractions = 0;
+  for (const std::string& side : sides) {
+    const std::string_view label = std::string_view(side).substr(side.find('=') + 1);
+    if (!label.empty() && !parse_number(label)) return false;
+    fractions += label.empty() || parse_plain_integer(label) ? 0 : 1;
+  }
+  return fractions >= 10 || sides.size() > 64;
 }
 
 /// Numbers the combinations of labels that occur. Returns the first row of each.
@@ -82,7 +98,8 @@ std::vector<std::size_t> number_combinations(std::span<const input::LabelColumn*
 }  // namespace
 
 struct Slicer::State {
-  State(const Plan& plan, SliceAxes axes) : input(plan.input), registry(std::move(axes)) {}
+  State(const Plan& plan, SliceAxes axes)
+      : input(plan.input), marks(plan.search, extra), registry(std::move(axes)) {}
 
   void fill_clusters(input::RowChunk& chunk);
   input::LabelColumn select(const input::RowChunk& chunk, std::size_t population);
@@ -91,9 +108,12 @@ struct Slicer::State {
 
   InputPlan input;
   input::ExtraColumns extra;
+  SearchMarks marks;
+  std::optional<FirstRows> first_rows;
   std::optional<TimeUnit> period;
   std::optional<TimeUnit> cluster_block;
-  bool recalibrates = false;
+  bool stores_rows = false;  ///< Even if there are no clusters.
+  bool stores_deadlines = false;
   std::optional<std::size_t> stored_time;  ///< These two are places in a chunk's times.
   std::optional<std::size_t> date;
   Time as_of = kNoTime;
@@ -120,13 +140,18 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
     state.extra.refuse_missing_time = !same_word(trimmed(plan.input.invalid), "skip");
   }
   if (state.period || state.cluster_block) state.extra.times = {plan.input.time};
-  state.recalibrates = plan.recalibrate;
+  state.extra.weight = plan.weight;
+  state.extra.baseline = plan.baseline;
+  state.stores_rows =
+      plan.recalibrate || plan.monitor || !plan.baseline.empty() || !plan.search.empty();
+  state.stores_deadlines = (plan.recalibrate || plan.monitor) && !plan.deadline.empty();
   state.as_of = given_as_of(plan).value_or(kNoTime);
   if (!plan.deadline.empty()) {
     check_dividing_column("--deadline", trimmed(plan.deadline), plan, columns);
     state.date = state.extra.deadline = input::place_of_column(state.extra.times, plan.deadline);
-  } else if (plan.recalibrate &&
-             (input::kind_of(columns, plan.input.time) || plan.input.time != InputPlan().time)) {
+  }
+  if ((plan.monitor || (plan.recalibrate && plan.deadline.empty())) &&
+      (input::kind_of(columns, plan.input.time) || plan.input.time != InputPlan().time)) {
     state.stored_time = input::place_of_column(state.extra.times, plan.input.time);
   }
 
@@ -139,6 +164,14 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
   for (Population& population : populations_of(plan, columns)) {
     state.counts.emplace_back(1 + population.expression.texts.size());
     state.selections.emplace_back(std::move(population.expression), state.extra);
+  }
+  if (plan.first) {
+    FirstRows& first = state.first_rows.emplace();
+    const std::string question = question_column(plan, state.input.cluster, columns);
+    if (!question.empty()) first.question = input::place_of_column(state.extra.labels, question);
+    first.groups = state.group_columns;
+    if (state.side_column) first.groups.push_back(*state.side_column);
+    first.time = input::place_of_column(state.extra.times, plan.input.time);
   }
   state.pairing = Pairing(plan, state.input.cluster, columns, state.extra);
   if (!state.stored_time) state.stored_time = state.pairing.time();
@@ -159,6 +192,9 @@ bool Slicer::drop_unstated_time() {
 
 void Slicer::set_as_of(Time as_of) { state_->as_of = as_of; }
 
+FirstRows* Slicer::first_rows() { return state_->first_rows ? &*state_->first_rows : nullptr; }
+SearchMarks& Slicer::search_marks() { return state_->marks; }
+
 Slicer::~Slicer() = default;
 
 const InputPlan& Slicer::input_plan() const { return state_->input; }
@@ -167,15 +203,18 @@ bool Slicer::makes_clusters() const { return state_->cluster_block.has_value(); 
 
 bool Slicer::divides_rows() const {
   return state_->period || state_->side_column || !state_->group_columns.empty() ||
-         !state_->selections.empty();
+         !state_->registry.axes().populations.empty();
 }
 
 RowFormat Slicer::row_format(bool clustered) const {
   return {.atom = divides_rows(),
-          .cluster = clustered || state_->recalibrates,
+          .cluster = clustered || state_->stores_rows,
           .question = state_->pairing.has_questions(),
           .time = state_->stored_time.has_value(),
-          .deadline = state_->recalibrates && state_->extra.deadline};
+          .deadline = state_->stores_deadlines,
+          .weight = !state_->extra.weight.empty(),
+          .baseline = !state_->extra.baseline.empty(),
+          .marks = !state_->marks.values().columns.empty()};
 }
 
 std::span<const Time> Slicer::times_of(const input::RowChunk& chunk) const {
@@ -234,12 +273,13 @@ void Slicer::classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int /*
   if (makes_clusters()) state.fill_clusters(chunk);
   if (state.extra.deadline) hold_back(chunk, *state.extra.deadline, state.as_of);
   state.pairing.fill_questions(chunk);
+  state.marks.fill(chunk);
   if (!divides_rows()) return;
 
   // The columns of an atom's key, in its order.
   std::vector<const input::LabelColumn*> columns;
   std::vector<input::LabelColumn> derived;
-  derived.reserve(1 + state.selections.size());
+  derived.reserve(2 + state.selections.size());
   for (const std::size_t column : state.group_columns) columns.push_back(&chunk.labels[column]);
   if (state.period) {
     columns.push_back(&derived.emplace_back(time_blocks(chunk.times[0], *state.period)));
@@ -247,6 +287,10 @@ void Slicer::classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int /*
   if (state.side_column) columns.push_back(&chunk.labels[*state.side_column]);
   for (std::size_t population = 0; population < state.selections.size(); ++population) {
     columns.push_back(&derived.emplace_back(state.select(chunk, population)));
+  }
+  if (state.first_rows) {
+    columns.push_back(
+        &derived.emplace_back(input::LabelColumn{state.first_rows->select(chunk), {"0", "1"}}));
   }
 
   atoms.assign(chunk.keys.size(), 0);
@@ -287,6 +331,13 @@ std::vector<std::string> Slicer::State::notices() const {
 SliceCatalog Slicer::catalog() const {
   SliceCatalog catalog = state_->registry.catalog();
   catalog.notices = state_->notices();
+  catalog.searched = state_->marks.values();
+  if (look_like_prices(catalog.sides)) {
+    catalog.notices.push_back(
+        fmt::format("--compare {0} takes each of {1} numbers for a forecaster. To hold the "
+                    "forecasts against a column of prices, use --baseline {0}.",
+                    state_->registry.axes().compare, catalog.sides.size()));
+  }
   return catalog;
 }
 

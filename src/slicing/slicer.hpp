@@ -8,7 +8,8 @@
 
 #include "calsweep/plan.hpp"
 #include "input/archive.hpp"
-#include "slicing/slices.hpp"
+#include "slicing/first_rows.hpp"
+#include "slicing/search_marks.hpp"
 
 namespace calsweep::slicing {
 
@@ -22,6 +23,9 @@ class Slicer {
   bool drop_unstated_time();
   /// Under --deadline, this must be set before any row is classified.
   void set_as_of(Time as_of);
+  /// So must the earliest times under --first. It is null without.
+  [[nodiscard]] FirstRows* first_rows();
+  [[nodiscard]] SearchMarks& search_marks();
 
   /// What to open the archive with.
   [[nodiscard]] const InputPlan& input_plan() const;
@@ -40,7 +44,7 @@ class Slicer {
   [[nodiscard]] std::span<const Time> dates_of(const input::RowChunk& chunk) const;
 
   /// Holds back the rows that are not due.
-  /// Gives each row's atom, if it divides rows, and its question, if the format has it.
+  /// Gives each row's atom, if it divides rows, and its question and marks, if the format has them.
   /// Atoms are numbered from 0 as they are first seen.
   /// Throws as soon as there are too many slices. Safe to call from many workers at once.
   void classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int worker);

@@ -26,6 +26,13 @@ struct Slice {
   std::optional<std::size_t> complement;
 };
 
+/// The columns of --search. A row's marks hold the number of its value in each, in so many bits.
+struct SearchedValues {
+  std::vector<std::string> columns;
+  std::vector<std::vector<std::string>> labels;  ///< [column][number]
+  std::uint32_t bits = 0;
+};
+
 struct SliceCatalog {
   /// In the order of the tables: all/all/all first, and every slice before those of its periods.
   /// The period changes slowest and the population fastest. A population may have no atoms.
@@ -35,6 +42,7 @@ struct SliceCatalog {
   std::vector<std::string> sides;
   std::vector<std::uint32_t> side_of_atom;
   std::vector<std::string> notices;
+  SearchedValues searched;
 };
 
 }  // namespace calsweep::slicing

@@ -78,6 +78,10 @@ void store(const Instruction& instruction, Warp& warp, LaneMask lanes) {
   });
 }
 
+struct Second {
+  auto operator()(auto /*old*/, auto given) const { return given; }
+};
+
 /// `atom` gives the old value in its first operand, which `red` lacks.
 template <class T, class Combine>
 void atomic(const Instruction& instruction, Warp& warp, LaneMask lanes) {
@@ -114,6 +118,7 @@ void add_accesses(Operations& table, std::initializer_list<std::string> types) {
   using Greatest = decltype([](T a, T b) { return std::max(a, b); });
   const std::pair<std::string, Execute> atomics[] = {
       {".add", atomic<std::make_unsigned_t<T>, std::plus<>>},
+      {".exch", atomic<T, Second>},
       {".or", atomic<T, std::bit_or<>>},
       {".min", atomic<T, Least>},
       {".max", atomic<T, Greatest>}};

@@ -194,12 +194,12 @@ TEST(KnownAnswers, TalliesOfBillionsMerge) {
   const auto worker = cpu_backend()->worker();
   worker->start_binning({starts.data(), members.data(), 1, 1}, {});
   const Shard in_pieces = {{}, 0, 2, [](const auto&) {}, {}};
-  const std::vector<Segment> segments = worker->bin(in_pieces, {kTick / kPageTicks, 1}, counted);
-  const Sums sums = Profile(segments, {}).sums(0, 1);
-  EXPECT_EQ(sums.count(), 3'000'000'000);
-  EXPECT_EQ(ratio(sums.yes.count, sums.count()), 0.4);
+  const Segments segments = worker->bin(in_pieces, {kTick / kPageTicks, 1}, counted);
+  const Sums sums = Profile(segments, {}, {}).sums(0, 1);
+  EXPECT_EQ(sums.mass(), 3'000'000'000);
+  EXPECT_EQ(ratio(sums.yes.mass, sums.mass()), 0.4);
   EXPECT_EQ(mean_of_squared_ticks(squared_error(sums.no, false) + squared_error(sums.yes, true),
-                                  sums.count()),
+                                  sums.mass()),
             0.49);
 }
 

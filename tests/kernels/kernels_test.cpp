@@ -110,7 +110,7 @@ TEST(Tallies, SumAtTheEndsOfTheAxis) {
   for (const std::uint64_t rows : {std::uint64_t{1}, std::uint64_t{1} << 38}) {
     const std::vector<Tally> tallies(2, {rows, rows, rows});
     for (const Tick page_start : {Tick{0}, kTicksInOne / kPageTicks * kPageTicks}) {
-      EXPECT_EQ(sum_tallies(positions.data(), tallies.data(), 2, page_start).count(), 4 * rows);
+      EXPECT_EQ(sum_tallies(positions.data(), tallies.data(), 2, page_start).mass(), 4 * rows);
     }
   }
 }

@@ -1,6 +1,7 @@
 // The tables depend on the rows' values, the plan and the seed, and on nothing else.
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <utility>
 
 #include "pipeline/run_engine.hpp"
@@ -85,6 +86,25 @@ TEST_P(SameBits, OnACardThatHoldsAFewRowsAtATime) {
   }
 }
 
+TEST_P(SameBits, WithWeightsABaselineASearchAndAMonitor) {
+  for (const auto& [questions, card_bytes] :
+       {std::pair<std::int64_t, std::size_t>(3, 6 << 20), {2000, 6 << 20}, {2000, 1 << 28}}) {
+    const Sample sample = with_decision_columns(
+        random_sample(card_bytes > 6 << 20 ? 3001 : 20'011, questions, 20, 5), 6);
+    Plan plan = with_decisions(only_rule("quantile:3"));
+    plan.replicates = 70;
+    plan.compare = "model";
+    const Results expected = analyze_sample(sample, plan);
+    on_each(
+        [&](const Backend& backend) {
+          EXPECT_EQ(first_difference(collect_tables(sample.arrays(), plan, one_thread(), &backend),
+                                     expected),
+                    std::nullopt);
+        },
+        card_bytes);
+  }
+}
+
 TEST_P(SameBits, InTheSelfCheck) {
   on_each([](const Backend& backend) {
     EXPECT_EQ(first_difference(backend, *cpu_backend()), std::nullopt);
@@ -107,6 +127,22 @@ TEST(SameBitsFor, AnyRowOrderAndThreadCount) {
                 std::nullopt);
     }
   });
+}
+
+TEST(SameBitsFor, DecisionsInAnyOrderOnAnyThreadsInAnyBudget) {
+  for (const char* cluster : {"question", "none"}) {
+    const Sample sample = with_decision_columns(random_sample(700'001, 50'000, 1e9, 3), 12);
+    std::vector<std::size_t> order(sample.outcome.size());
+    std::iota(order.rbegin(), order.rend(), 0);
+    Plan plan = with_decisions(only_rule("quantile:3"));
+    plan.replicates = 70;
+    plan.input.cluster = cluster;
+    Resources tight = one_thread();
+    tight.threads = 2;
+    tight.memory = 160 << 20;
+    const Results spilled = analyze(sample.picked(order).arrays(), plan, tight);
+    EXPECT_EQ(first_difference(spilled, analyze_sample(sample, plan)), std::nullopt) << cluster;
+  }
 }
 
 TEST(SameBitsFor, ABudgetThatSpills) {
@@ -190,7 +226,7 @@ TEST(SameBitsFor, AGroupAndItsRowsAlone) {
       };
       // These allow for the number of slices.
       const std::vector<std::string> differing = {"group", "calibration_p_adjusted",
-                                                  "detectable_gap"};
+                                                  "detectable_gap", "clusters_needed"};
       EXPECT_EQ(first_difference(part_of(grouped.tables.at(name), in_group("model=m1"), differing),
                                  part_of(expected.tables.at(name), in_group("all"), differing)),
                 std::nullopt);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyses/compare/leaderboard.hpp"
 #include "analyses/compare/pair_intervals.hpp"
 #include "analyses/compare/pair_rows.hpp"
 #include "analyses/slice_name.hpp"
@@ -58,7 +59,6 @@ std::vector<SliceOfPairs> compare_batch(const engine::StoredRows& rows,
     centres[own.slice.layout.first_pair + own.pair] = own.centre();
     set_signs(own, signs);
   });
-  if (plan.replicates == 0) return figures;
 
   const std::vector<std::uint64_t> spreads = batch.count_spreads(centres, signs);
   const Level level(1 - plan.confidence);
@@ -70,15 +70,17 @@ std::vector<SliceOfPairs> compare_batch(const engine::StoredRows& rows,
 
 }  // namespace
 
-Rows<ComparisonRow> compare_sides(const engine::StoredRows& rows,
-                                  std::span<const engine::ResampledSlice> slices, const Plan& plan,
-                                  runtime::Checkpoint& checkpoint, engine::Workspace& work) {
+Comparisons compare_sides(const engine::StoredRows& rows,
+                          std::span<const engine::ResampledSlice> slices, const Plan& plan,
+                          runtime::Checkpoint& checkpoint, engine::Workspace& work) {
   work.monitor.phase("compare");
   // No wave is being made, so the pairs can have its share. All ranks must batch alike.
   const std::uint64_t memory = std::ranges::min(work.team.gather_values(work.budget.wave));
-  Rows<ComparisonRow> table;
+  Comparisons tables;
   const auto add_rows = [&](const ComparedSlice& slice, const SliceOfPairs& pairs) {
-    table[slice.index - slices[0].index].rows = comparison_rows(slice, pairs, rows.catalog);
+    const std::size_t at = slice.index - slices[0].index;
+    tables.pairs[at].rows = comparison_rows(slice, pairs, rows.catalog, plan);
+    tables.leaderboard[at].rows = leaderboard_rows(slice, pairs, rows.catalog, plan.confidence);
   };
   std::vector<ComparedSlice> batch;
   std::uint64_t batch_bytes = 0;
@@ -93,10 +95,11 @@ Rows<ComparisonRow> compare_sides(const engine::StoredRows& rows,
     batch_bytes = 0;
   };
   for (const engine::ResampledSlice& resampled : slices) {
-    table.push_back({name_of(rows.catalog.slices[resampled.index]), {}});
+    tables.pairs.push_back({name_of(rows.catalog.slices[resampled.index]), {}});
+    tables.leaderboard.push_back({tables.pairs.back().name, {}});
     ComparedSlice slice(resampled, rows);
     if (slice.sides.size() < 2) continue;
-    if (slice.last_ticks.empty()) {  // Nothing is resolved.
+    if (!resampled.bins.profile->has_weight()) {
       add_rows(slice, SliceOfPairs(slice.layout.pairs()));
     } else if (const auto saved = checkpoint.load(pairs_name(slice.index))) {
       add_rows(slice, runtime::unpack<SliceOfPairs>(*saved));
@@ -108,7 +111,7 @@ Rows<ComparisonRow> compare_sides(const engine::StoredRows& rows,
     }
   }
   finish_batch();
-  return table;
+  return tables;
 }
 
 }  // namespace calsweep::analyses

@@ -8,9 +8,14 @@
 
 namespace calsweep::analyses {
 
+struct Comparisons {
+  Rows<ComparisonRow> pairs;
+  Rows<LeaderboardRow> leaderboard;
+};
+
 /// Every rank calls this. The slices follow one another in the catalog.
-Rows<ComparisonRow> compare_sides(const engine::StoredRows& rows,
-                                  std::span<const engine::ResampledSlice> slices, const Plan& plan,
-                                  runtime::Checkpoint& checkpoint, engine::Workspace& work);
+Comparisons compare_sides(const engine::StoredRows& rows,
+                          std::span<const engine::ResampledSlice> slices, const Plan& plan,
+                          runtime::Checkpoint& checkpoint, engine::Workspace& work);
 
 }  // namespace calsweep::analyses

@@ -29,7 +29,9 @@ std::uint64_t counter_bytes(const kernels::PairSlice& layout) {
 }  // namespace
 
 ComparedSlice::ComparedSlice(const engine::ResampledSlice& slice, const engine::StoredRows& rows)
-    : index(slice.index), fixed_edges(slice.bins.binnings[0].rule->has_intervals()) {
+    : index(slice.index),
+      fixed_edges(slice.bins.binnings[0].rule->has_intervals()),
+      weighted(rows.weighted()) {
   std::set<std::uint32_t> present;
   for (const AtomId atom : rows.catalog.slices[index].atoms) {
     if (rows.ledgers[atom].forecasts > 0) present.insert(rows.catalog.side_of_atom[atom]);
@@ -37,7 +39,7 @@ ComparedSlice::ComparedSlice(const engine::ResampledSlice& slice, const engine::
   sides.assign(present.begin(), present.end());
   if (sides.size() < 2) return;
   const engine::Profile& profile = *slice.bins.profile;
-  expect(profile.whole().count() < std::uint64_t{1} << 33, "two sides have under 2^32 pairs");
+  expect(profile.rows().all() < std::uint64_t{1} << 33, "two sides have under 2^32 pairs");
 
   std::vector<std::uint32_t> cell_ends;
   for (const engine::Binning& binning : std::span(slice.bins.binnings).first(slice.bins.reported)) {
@@ -59,6 +61,7 @@ ComparedSlice::ComparedSlice(const engine::ResampledSlice& slice, const engine::
   layout.cells = last_ticks.size();
   layout.bins = bin_ends[0].size();
   layout.correlation = slice.support.residuals.cluster_correlation();
+  layout.weight_of_mass = profile.scale().unit;
 }
 
 std::uint64_t ComparedSlice::bytes() const {
@@ -94,24 +97,23 @@ PairBatch::PairBatch(const engine::StoredRows& rows, std::span<ComparedSlice> sl
   }
   kernels::Inputs& inputs = *inputs_;
   cell_map_ = cells_.on(inputs);
-  pass_ = {inputs(layouts_),          inputs(rows.catalog.side_of_atom),
-           inputs(numbers_of_sides_), static_cast<std::uint32_t>(catalog_sides),
-           inputs(bin_of_cell_),      by_day};
+  pass_ = {inputs(layouts_),
+           inputs(rows.catalog.side_of_atom),
+           inputs(numbers_of_sides_),
+           static_cast<std::uint32_t>(catalog_sides),
+           inputs(bin_of_cell_),
+           by_day,
+           rows.weighted()};
 }
 
 /// Each worker has counters, and room for the largest bucket of clusters on any rank.
 int PairBatch::workers_in(std::uint64_t memory, std::span<const ComparedSlice> slices) const {
-  std::uint64_t first_worker = 0, other_worker = 0, bucket_rows = 0;
+  std::uint64_t first_worker = 0, other_worker = 0;
   for (const ComparedSlice& slice : slices) {
     first_worker += slice.bytes();
     other_worker += counter_bytes(slice.layout);
   }
-  for (std::size_t bucket = 0; bucket < engine::kBuckets; ++bucket) {
-    bucket_rows =
-        std::max<std::uint64_t>(bucket_rows, batch_.rows.by_cluster.rows(bucket, batch_.shelves()));
-  }
-  const std::uint64_t lists = std::ranges::max(work_.team.gather_values(bucket_rows)) *
-                              batch_.slice_map().most_for_atom * kernels::PairPass::kBytesInKey;
+  const std::uint64_t lists = batch_.keys_in_largest_bucket() * kernels::PairPass::kBytesInKey;
   work_.budget.require(first_worker + lists, memory,
                        lists > first_worker ? "A comparison with such large clusters"
                                             : "A comparison of so many pairs");

@@ -23,6 +23,7 @@ struct ComparedSlice {
   /// For each rule, the primary first: the cell after each bin that is not empty.
   std::vector<std::vector<std::uint32_t>> bin_ends;
   bool fixed_edges;  ///< False if the primary's were chosen from the outcomes.
+  bool weighted;
   kernels::PairSlice layout = {};
 };
 

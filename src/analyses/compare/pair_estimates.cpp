@@ -42,10 +42,15 @@ std::int64_t PairEstimates::ece_difference(std::size_t rule) const {
   return difference;
 }
 
+double PairEstimates::weight() const {
+  constexpr double kLeastWeight = 1e-3;
+  if (!slice.weighted) return static_cast<double>(totals_.pairs);
+  return totals_.weight.value() < kLeastWeight ? 0 : totals_.weight.value();
+}
+
 double PairEstimates::difference(std::size_t measure) const {
-  return measure == kernels::kEceMeasure
-             ? mean_of_ticks(ece_difference(0), totals_.pairs)
-             : ratio(totals_.differences[measure].value(), totals_.pairs);
+  return measure == kernels::kEceMeasure ? static_cast<double>(ece_difference(0)) / (weight() * 1e9)
+                                         : totals_.differences[measure].value() / weight();
 }
 
 PairFigures PairEstimates::figures() const {
@@ -54,9 +59,10 @@ PairFigures PairEstimates::figures() const {
   figures.pairs = totals_.pairs;
   figures.pairs_apart = totals_.pairs_apart;
   for (std::size_t side = 0; side < 2; ++side) {
-    figures.matched[side] = ratio(totals_.matched_rows[side], rows_of_side_[sides_[side]]);
+    figures.rows[side] = rows_of_side_[sides_[side]];
+    figures.matched[side] = ratio(totals_.matched_rows[side], figures.rows[side]);
   }
-  if (totals_.pairs == 0) return figures;
+  if (weight() == 0) return figures;
   for (std::size_t measure = 0; measure < figures.differences.size(); ++measure) {
     figures.differences[measure].estimate = difference(measure);
   }
@@ -70,8 +76,8 @@ PairFigures PairEstimates::figures() const {
 
 kernels::PairCentre PairEstimates::centre() const {
   kernels::PairCentre centre = {};
-  if (totals_.pairs == 0) return centre;
-  centre.per_pair = ratio(1, totals_.pairs);
+  if (weight() == 0) return centre;
+  centre.per_pair = 1 / weight();
   // A cluster's term is at most its own difference and its share of the whole one. The difference
   // of two residuals is at most 2, and that of two ECEs 1.
   for (std::size_t measure = 0; measure <= kernels::kEceMeasure; ++measure) {

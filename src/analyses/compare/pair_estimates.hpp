@@ -7,13 +7,9 @@
 #include <vector>
 
 #include "analyses/compare/pair_batch.hpp"
-#include "core/ratios.hpp"
+#include "analyses/paired/paired_score.hpp"
 
 namespace calsweep::analyses {
-
-struct Difference {
-  double estimate = kNoValue, low = kNoValue, high = kNoValue, p_value = kNoValue;
-};
 
 /// All that is kept of two sides in a slice.
 struct PairFigures {
@@ -21,6 +17,8 @@ struct PairFigures {
   std::array<double, 2> matched = {kNoValue, kNoValue};
   std::array<Difference, kernels::kScores + 1> differences;
   double rules_agreeing = kNoValue;
+  double freedom = kNoValue;               ///< Of the intervals.
+  std::array<std::uint64_t, 2> rows = {};  ///< All that each side has resolved.
 };
 
 /// Reads one pair's counters.
@@ -31,6 +29,8 @@ class PairEstimates {
 
   [[nodiscard]] PairFigures figures() const;
   [[nodiscard]] kernels::PairCentre centre() const;
+  /// Of the pairs. 0 if the counters cannot tell it from none.
+  [[nodiscard]] double weight() const;
   /// The matched residual of the first or the second side in each of a rule's bins, in ticks.
   [[nodiscard]] std::vector<std::int64_t> residuals(std::size_t side, std::size_t rule) const;
   /// The place of a primary bin's sign and spread.

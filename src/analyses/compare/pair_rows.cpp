@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/distributions.hpp"
+#include "analyses/multiplicity.hpp"
+#include "analyses/verdict/verdict.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -24,25 +25,39 @@ void adjust_for_pairs(std::vector<ComparisonRow>& rows, std::string_view measure
   }
 }
 
+/// The shared clusters that would show the difference four times in five, if it is as it was seen.
+double clusters_to_tell(const PairFigures& pair, const Difference& found, double confidence) {
+  if (std::isnan(found.low) || found.estimate == 0) return kNoValue;
+  const Level level(1 - confidence);
+  const double error = (found.high - found.low) / 2 / level.t(pair.freedom);
+  const double growth = (level.z() + kFourInFive) * error / found.estimate;
+  return std::max<double>(kLeastClusters,
+                          std::ceil(static_cast<double>(pair.clusters) * growth * growth));
+}
+
 }  // namespace
 
 std::vector<ComparisonRow> comparison_rows(const ComparedSlice& slice,
                                            std::span<const PairFigures> pairs,
-                                           const slicing::SliceCatalog& catalog) {
+                                           const slicing::SliceCatalog& catalog, const Plan& plan) {
   std::vector<ComparisonRow> rows;
   for (std::uint32_t first = 0; first < slice.sides.size(); ++first) {
     for (std::uint32_t second = first + 1; second < slice.sides.size(); ++second) {
       const PairFigures& pair = pairs[slice.layout.pair_of(first, second)];
       for (std::size_t measure = 0; measure < kComparedMeasures.size(); ++measure) {
-        const auto [estimate, low, high, p_value] = pair.differences[measure];
-        const bool has_rules = measure == kernels::kEceMeasure && pair.pairs > 0;
+        const Difference found = pair.differences[measure];
+        const auto [estimate, low, high, p_value] =
+            plan.replicates > 0 ? found : Difference{found.estimate};
+        const bool has_rules = measure == kernels::kEceMeasure && !std::isnan(estimate);
         rows.push_back(
             {catalog.sides[slice.sides[first]], catalog.sides[slice.sides[second]],
              static_cast<std::int64_t>(pair.clusters), kComparedMeasures[measure], estimate, low,
              high, p_value, kNoValue, has_rules ? pair.rules_agreeing : kNoValue,
              has_rules ? static_cast<double>(slice.bin_ends.size()) : kNoValue,
              static_cast<std::int64_t>(pair.pairs), static_cast<std::int64_t>(pair.pairs_apart),
-             pair.matched[0], pair.matched[1]});
+             pair.matched[0], pair.matched[1],
+             measure == kernels::kEceMeasure ? kNoValue
+                                             : clusters_to_tell(pair, found, plan.confidence)});
       }
     }
   }

@@ -13,6 +13,9 @@
 
 #include "analyses/assumptions/dependent_clusters.hpp"
 #include "analyses/assumptions/shared_outcomes.hpp"
+#include "analyses/monitor/e_values.hpp"
+#include "analyses/skill/skill_findings.hpp"
+#include "analyses/subgroups/search.hpp"
 #include "analyses/verdict/verdict_findings.hpp"
 
 namespace calsweep::analyses {
@@ -161,8 +164,9 @@ struct SparseBins {
 };
 
 /// In the order in which they are told.
-using Finding = std::variant<SharedOutcomes, DependentClusters, Inverted, Miscalibration,
-                             CertainAndWrong, OpenQuestions, RepeatedGap, PeriodGap, SelectionGap,
+using Finding = std::variant<SharedOutcomes, DependentClusters, Inverted, Alarm, NoSkill,
+                             Miscalibration, CertainAndWrong, OpenQuestions, AgainstBaseline,
+                             AddsToBaseline, SubgroupGap, RepeatedGap, PeriodGap, SelectionGap,
                              BinningSensitive, UnevenCoverage, Unpaired, SparseBins>;
 
 }  // namespace calsweep::analyses

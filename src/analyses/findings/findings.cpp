@@ -10,6 +10,7 @@
 #include "analyses/findings/gap_scan.hpp"
 #include "analyses/findings/support_findings.hpp"
 #include "analyses/findings/unpaired_finding.hpp"
+#include "analyses/multiplicity.hpp"
 #include "analyses/slice_name.hpp"
 #include "analyses/verdict/open_rows.hpp"
 
@@ -39,7 +40,7 @@ void keep_confirmed(std::vector<double>& scores, std::span<const double> other, 
 double completed_gap(const ZoneSums& rows, ZoneRange range, double outcome) {
   const engine::BinSums resolved = sum_over(rows.zones, range);
   const engine::BinSums open = sum_over(rows.open, range);
-  return gap_of({resolved.count + open.count, resolved.events + outcome * open.count,
+  return gap_of({resolved.weight + open.weight, resolved.events + outcome * open.weight,
                  resolved.probability + open.probability});
 }
 
@@ -135,9 +136,9 @@ void Findings::State::lay_out_zones(const engine::SliceEvidence& evidence) {
 RangeGap Findings::State::gap_in(const ZoneSums& sums, ZoneRange range) const {
   const engine::BinSums total = sum_over(sums.zones, range);
   return {{zone_edges[range.first], zone_edges[range.end]},
-          total.count,
-          total.probability / total.count,
-          total.events / total.count,
+          sum_over(sums.sizes, range).rows,
+          total.probability / total.weight,
+          total.events / total.weight,
           gap_of(total)};
 }
 
@@ -146,14 +147,14 @@ void Findings::State::add_gap(std::size_t slice, Finding finding, const ZoneSums
   const RangeGap gap = gap_in(sums, range);
   const engine::BinSums unresolved = sum_over(sums.open, range);
   OpenRows open;
-  if (plan.deadline.empty() && unresolved.count > 0) {
-    open.add(unresolved.count, unresolved.probability / unresolved.count);
+  if (plan.deadline.empty() && unresolved.weight > 0) {
+    open.add(unresolved.weight, unresolved.probability / unresolved.weight);
   }
-  const double sum = gap.gap * gap.count;
+  const double sum = gap.gap * sum_over(sums.zones, range).weight;
   if (!open.could_undo(sum, Level(1 - plan.confidence).z() * std::abs(sum / score))) {
     found[slice].push_back(std::move(finding));
   } else if (!unfinished.contains(slice)) {
-    found[slice].emplace_back(OpenQuestions{gap, open.count});
+    found[slice].emplace_back(OpenQuestions{gap, sum_over(sums.sizes, range).open_rows});
   }
 }
 
@@ -182,9 +183,9 @@ std::vector<double> Findings::State::confirmed_in_halves(std::vector<double> sco
       const engine::BinSums part =
           sum_over(bins, {starts[ranges[range].first], starts[ranges[range].end]});
       const engine::BinSums total = sum_over(sums.zones, ranges[range]);
-      if (part.count == 0) continue;
+      if (part.weight == 0) continue;
       in_half[range] =
-          scores[range] * gap_of(part) / gap_of(total) * std::sqrt(part.count / total.count);
+          scores[range] * gap_of(part) / gap_of(total) * std::sqrt(part.weight / total.weight);
     }
     keep_confirmed(scores, in_half, half_critical);
   }
@@ -219,12 +220,12 @@ void Findings::State::test_selection(std::size_t slice, const ZoneSums& selected
       return completed_gap(selected, ranges[range], outcome) -
              completed_gap(rest, ranges[range], outcome) - difference;
     };
-    const OpenRows open = {
-        sum_over(selected.open, ranges[range]).count + sum_over(rest.open, ranges[range]).count,
-        change_if(0), change_if(1)};
+    const OpenRows open = {sum_over(selected.sizes, ranges[range]).open_rows +
+                               sum_over(rest.sizes, ranges[range]).open_rows,
+                           change_if(0), change_if(1)};
     const double noise = Level(1 - plan.confidence).z() * std::abs(difference / scores[range]);
     if (plan.deadline.empty() && open.could_undo(difference, noise)) {
-      if (!unfinished.contains(slice)) found[slice].emplace_back(OpenQuestions{gap, open.count});
+      if (!unfinished.contains(slice)) found[slice].emplace_back(OpenQuestions{gap, open.weight});
     } else {
       found[slice].emplace_back(gap);
     }
@@ -253,7 +254,7 @@ void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
 
   const slicing::Slice& named = state.catalog.slices[slice];
   ZoneSums sums(evidence, state.starts, state.replicates);
-  if (sum_over(sums.zones, {0, state.zones()}).count == 0) return;
+  if (sum_over(sums.zones, {0, state.zones()}).weight == 0) return;
   if (named.all_periods) {
     const auto whole = state.wholes.find(*named.all_periods);
     if (whole != state.wholes.end()) state.test_period(slice, sums, whole->second);
@@ -275,6 +276,10 @@ void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
 }
 
 void Findings::add(std::size_t slice, const Verdict& verdict, const SliceRow& row) {
+  if (const auto no_skill = no_skill_finding(row)) add(slice, *no_skill);
+  const double alarm =
+      multiplicity(slice, state_->catalog.slices.size()) / (1 - state_->plan.confidence);
+  if (row.e_value >= alarm) add(slice, Alarm{{}, row.e_value, alarm});
   if (verdict.inverted) add(slice, *verdict.inverted);
   if (verdict.certain_and_wrong) add(slice, *verdict.certain_and_wrong);
   if (!verdict.gap) return;
@@ -291,6 +296,14 @@ void Findings::add(std::size_t slice, Finding finding) {
 
 void Findings::add(std::size_t slice, std::span<const ComparisonRow> comparisons) {
   if (auto finding = unpaired_finding(comparisons)) state_->found[slice].emplace_back(*finding);
+}
+
+void Findings::add(std::size_t slice, std::span<const SkillRow> skill) {
+  const double alpha =
+      (1 - state_->plan.confidence) / multiplicity(slice, state_->catalog.slices.size());
+  const SkillRow& brier = skill.front();
+  if (brier.p_value <= alpha) add(slice, AgainstBaseline{{}, brier});
+  if (brier.adds_p <= alpha && brier.blend_low > 0) add(slice, AddsToBaseline{{}, brier});
 }
 
 Rows<FindingRow> Findings::finish() {

@@ -30,6 +30,7 @@ class Findings {
   void add(std::size_t slice, Finding finding);
   /// A slice's rows in the table of comparisons.
   void add(std::size_t slice, std::span<const ComparisonRow> comparisons);
+  void add(std::size_t slice, std::span<const SkillRow> skill);
 
   /// The whole table.
   Rows<FindingRow> finish();

@@ -10,15 +10,22 @@ namespace calsweep::analyses {
 namespace {
 
 void add_to(engine::BinSums& total, const engine::BinSums& part, double sign = 1) {
-  total.count += sign * part.count;
+  total.weight += sign * part.weight;
   total.events += sign * part.events;
   total.probability += sign * part.probability;
 }
 
-/// The sum of (outcome - expected)^2 over the rows.
-double squares_about(const engine::BinSums& sums, double expected) {
-  return sums.events * (1 - expected) * (1 - expected) +
-         (sums.count - sums.events) * expected * expected;
+void add_to(engine::BinSizes& total, const engine::BinSizes& part, double sign = 1) {
+  total.rows += sign * part.rows;
+  total.open_rows += sign * part.open_rows;
+  total.squares += sign * part.squares;
+  total.event_squares += sign * part.event_squares;
+}
+
+/// The sum over the rows of (outcome - expected)^2, each times its squared weight.
+double squares_about(const engine::BinSizes& sizes, double expected) {
+  return sizes.event_squares * (1 - expected) * (1 - expected) +
+         (sizes.squares - sizes.event_squares) * expected * expected;
 }
 
 /// A figure as it was observed, and as it would be were a cluster one calibrated outcome.
@@ -35,10 +42,11 @@ struct ZoneTerm {
   void add(const ZoneSums& rows, std::size_t zone, double weight, double gap, double variance) {
     const engine::BinSums& sums = rows.zones[zone];
     is_empty = false;
-    value += weight * (sums.events - sums.probability - gap * sums.count);
+    value += weight * (sums.events - sums.probability - gap * sums.weight);
     observed_if_independent +=
-        weight * weight * squares_about(sums, sums.probability / sums.count + gap);
-    implied_if_independent += weight * weight * sums.count * variance;
+        weight * weight * squares_about(rows.sizes[zone], sums.probability / sums.weight + gap);
+    implied_if_independent += weight * weight * rows.sizes[zone].squares * variance;
+    negligible += 1e-9 * rows.sizes[zone].squares / rows.sizes[zone].rows;
     const double spread = weight * std::sqrt(variance);
     for (std::size_t replicate = 0; replicate < deviations.size(); ++replicate) {
       const auto [count, residual] = rows.deviations[zone * rows.replicates + replicate];
@@ -51,6 +59,7 @@ struct ZoneTerm {
   double value = 0;
   double observed_if_independent = 0;
   double implied_if_independent = 0;
+  double negligible = 0;                       ///< A variance.
   std::vector<ObservedAndImplied> deviations;  ///< Of `value`, in each replicate.
 };
 
@@ -99,7 +108,8 @@ std::vector<double> scores_of(std::span<const ZoneTerm> terms, double correlatio
         implied += times * correlation * pairs[last * terms.size() + other].implied;
       }
       const double variance = std::max(observed, implied);
-      const bool is_void = terms[first].is_empty || term.is_empty || variance <= 1e-9;
+      const bool is_void = terms[first].is_empty || term.is_empty ||
+                           variance <= std::max(terms[first].negligible, term.negligible);
       scores.push_back(is_void ? 0 : value / std::sqrt(variance));
     }
   }
@@ -112,11 +122,11 @@ double outcome_variance(double chance) { return std::max(0.0, chance * (1 - chan
 
 std::vector<std::size_t> zone_starts(std::span<const engine::BinEvidence> bins) {
   double total = 0;
-  for (const engine::BinEvidence& bin : bins) total += bin.sums.count;
+  for (const engine::BinEvidence& bin : bins) total += bin.sizes.rows;
   std::vector<std::size_t> starts;
   double before = 0;
   double next_share = 0;
-  for (std::size_t bin = 0; bin < bins.size(); before += bins[bin++].sums.count) {
+  for (std::size_t bin = 0; bin < bins.size(); before += bins[bin++].sizes.rows) {
     const double share = std::floor(before / (total + 1) * kMaxZones);
     if (bins.size() <= kMaxZones || share >= next_share) starts.push_back(bin);
     next_share = share + 1;
@@ -135,7 +145,7 @@ std::vector<ZoneRange> zone_ranges(std::size_t zones) {
 
 ZoneSums::ZoneSums(const engine::SliceEvidence& evidence, std::span<const std::size_t> starts,
                    std::size_t max_replicates)
-    : zones(starts.size() - 1), open(zones.size()) {
+    : zones(starts.size() - 1), open(zones.size()), sizes(zones.size()) {
   const std::size_t bins = evidence.bins.size();
   if (evidence.clustered) {
     correlation = std::clamp(evidence.outcome_correlation, 0.0, 1.0);
@@ -146,14 +156,16 @@ ZoneSums::ZoneSums(const engine::SliceEvidence& evidence, std::span<const std::s
     for (std::size_t bin = starts[zone]; bin < starts[zone + 1]; ++bin) {
       const engine::BinEvidence& own = evidence.bins[bin];
       add_to(zones[zone], own.sums);
-      add_to(open[zone], {static_cast<double>(own.unresolved), 0, own.unresolved_probability});
+      add_to(open[zone], own.open);
+      add_to(sizes[zone], own.sizes);
     }
     for (std::size_t replicate = 0; replicate < replicates; ++replicate) {
       engine::BinSums change = sum_over(std::span(evidence.replicates).subspan(replicate * bins),
                                         {starts[zone], starts[zone + 1]});
       add_to(change, zones[zone], -1);
       deviations[zone * replicates + replicate] = {
-          static_cast<float>(change.count), static_cast<float>(change.events - change.probability)};
+          static_cast<float>(change.weight),
+          static_cast<float>(change.events - change.probability)};
     }
   }
 }
@@ -163,6 +175,10 @@ ZoneSums ZoneSums::without(const ZoneSums& part) const {
   for (std::size_t zone = 0; zone < zones.size(); ++zone) {
     add_to(rest.zones[zone], part.zones[zone], -1);
     add_to(rest.open[zone], part.open[zone], -1);
+    add_to(rest.sizes[zone], part.sizes[zone], -1);
+    // What is left may be rounding error alone.
+    if (rest.sizes[zone].rows == 0 || rest.sizes[zone].squares <= 1e-12 * sizes[zone].squares)
+      rest.zones[zone] = {};
   }
   for (std::size_t at = 0; at < deviations.size(); ++at) {
     rest.deviations[at].count -= part.deviations.at(at).count;
@@ -177,12 +193,18 @@ engine::BinSums sum_over(std::span<const engine::BinSums> zones, ZoneRange range
   return total;
 }
 
+engine::BinSizes sum_over(std::span<const engine::BinSizes> zones, ZoneRange range) {
+  engine::BinSizes total;
+  for (std::size_t zone = range.first; zone < range.end; ++zone) add_to(total, zones[zone]);
+  return total;
+}
+
 std::vector<double> gap_scores(const ZoneSums& rows) {
   std::vector<ZoneTerm> terms(rows.zones.size(), ZoneTerm(rows.replicates));
   for (std::size_t zone = 0; zone < terms.size(); ++zone) {
     const engine::BinSums& sums = rows.zones[zone];
-    if (sums.count == 0) continue;
-    terms[zone].add(rows, zone, 1, 0, outcome_variance(sums.probability / sums.count));
+    if (sums.weight == 0) continue;
+    terms[zone].add(rows, zone, 1, 0, outcome_variance(sums.probability / sums.weight));
   }
   return scores_of(terms, rows.correlation);
 }
@@ -193,10 +215,10 @@ std::vector<double> contrast_scores(const ZoneSums& first, const ZoneSums& secon
   for (std::size_t zone = 0; zone < terms.size(); ++zone) {
     engine::BinSums both = first.zones[zone];
     add_to(both, second.zones[zone]);
-    if (first.zones[zone].count == 0 || second.zones[zone].count == 0) continue;
-    const double share = first.zones[zone].count / both.count;
-    const double variance = std::max(outcome_variance(both.probability / both.count),
-                                     outcome_variance(both.events / both.count));
+    if (first.zones[zone].weight == 0 || second.zones[zone].weight == 0) continue;
+    const double share = first.zones[zone].weight / both.weight;
+    const double variance = std::max(outcome_variance(both.probability / both.weight),
+                                     outcome_variance(both.events / both.weight));
     terms[zone].add(first, zone, 1 - share, gap_of(both), variance);
     terms[zone].add(second, zone, -share, gap_of(both), variance);
   }

@@ -44,14 +44,16 @@ struct ZoneSums {
 
   std::vector<engine::BinSums> zones;
   std::vector<engine::BinSums> open;  ///< The unresolved rows, which have no events.
+  std::vector<engine::BinSizes> sizes;
   double correlation = 0;             ///< Of outcomes inside a cluster.
   std::size_t replicates = 0;         ///< 0 for independent rows, whose variances need none.
   std::vector<Deviation> deviations;  ///< [zone][replicate]
 };
 
 engine::BinSums sum_over(std::span<const engine::BinSums> zones, ZoneRange range);
+engine::BinSizes sum_over(std::span<const engine::BinSizes> zones, ZoneRange range);
 inline double gap_of(const engine::BinSums& sums) {
-  return (sums.events - sums.probability) / sums.count;
+  return (sums.events - sums.probability) / sums.weight;
 }
 
 /// For each range: the score against calibration. 0 if a zone at its end is empty.

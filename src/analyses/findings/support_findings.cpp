@@ -40,7 +40,7 @@ void add_uneven_coverage(const Plan& plan, const engine::SliceEvidence& evidence
   double resolved = 0;
   double worth = 0;
   for (const engine::BinEvidence& bin : evidence.bins) {
-    resolved += bin.sums.count;
+    resolved += bin.sizes.rows;
     worth += bin.design_count;
   }
   struct Coverage {
@@ -50,9 +50,9 @@ void add_uneven_coverage(const Plan& plan, const engine::SliceEvidence& evidence
   };
   std::vector<Coverage> bins;
   for (const engine::BinEvidence& bin : evidence.bins) {
-    const double rows = bin.sums.count + static_cast<double>(bin.unresolved);
-    const double each = bin.sums.count > 0 ? bin.design_count / bin.sums.count : worth / resolved;
-    if (rows * each >= 10) bins.push_back({&bin, bin.sums.count / rows, rows * each});
+    const double rows = bin.sizes.rows + bin.sizes.open_rows;
+    const double each = bin.sizes.rows > 0 ? bin.design_count / bin.sizes.rows : worth / resolved;
+    if (rows * each >= 10) bins.push_back({&bin, bin.sizes.rows / rows, rows * each});
   }
   if (bins.size() < 2) return;
   const auto [least, most] = std::ranges::minmax(bins, {}, &Coverage::share);
@@ -95,7 +95,7 @@ void add_sparse(const Plan& plan, const engine::SliceEvidence& evidence,
   for (const Run run : thin) {
     double thinnest = needed;
     for (const engine::ReportedBin& bin : run) {
-      if (bin.count > 0) thinnest = std::min(thinnest, bin.effective_count);
+      if (bin.effective_count > 0) thinnest = std::min(thinnest, bin.effective_count);
     }
     const auto empty = std::ranges::count(run, 0, &engine::ReportedBin::count);
     const auto sparse = std::ranges::count_if(run, is_thin) - empty;

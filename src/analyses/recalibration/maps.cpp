@@ -26,7 +26,8 @@ double logit_within(Tick tick, Tick margin) {
 
 }  // namespace
 
-LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies) {
+LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies,
+                             std::uint64_t one_row) {
   // Held at 1e-9, a forecast of 0 or 1 would have the leverage of hundreds of others.
   Tick margin = kWidestMargin;
   for (const Tick tick : ticks) {
@@ -36,7 +37,8 @@ LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernel
   std::vector<double> logits(ticks.size());
   std::ranges::transform(ticks, logits.begin(),
                          [&](Tick tick) { return logit_within(tick, margin); });
-  const auto [slope, intercept] = engine::fit_logistic(logits, tallies, kPull);
+  const auto [slope, intercept] =
+      engine::fit_logistic(logits, tallies, kPull * static_cast<double>(one_row));
   return {slope, intercept, margin};
 }
 
@@ -44,9 +46,10 @@ Tick LogisticMap::operator()(Tick tick) const {
   return inner_tick(engine::logistic(slope * logit_within(tick, margin) + intercept));
 }
 
-IsotonicMap IsotonicMap::fit(std::span<const Tick> ticks, std::vector<kernels::Tally> tallies) {
-  ++tallies.front().yes;
-  ++tallies.back().no;
+IsotonicMap IsotonicMap::fit(std::span<const Tick> ticks, std::vector<kernels::Tally> tallies,
+                             std::uint64_t one_row) {
+  tallies.front().yes += one_row;
+  tallies.back().no += one_row;
   std::vector<std::uint32_t> ends = engine::isotonic_starts(tallies);
   ends.push_back(static_cast<std::uint32_t>(ticks.size()));
   IsotonicMap map;

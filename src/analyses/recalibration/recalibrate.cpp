@@ -19,6 +19,23 @@ Rule ece_rule(const Plan& plan) {
 
 std::string trial_name(std::size_t slice) { return fmt::format("recalibration-{}", slice); }
 
+constexpr std::array kMethods = {"logistic", "isotonic"};
+
+template <class Row>
+std::vector<Row> map_rows(const Maps& maps) {
+  const auto chance = [](Tick tick) { return static_cast<double>(tick) / kTicksInOne; };
+  const auto [slope, intercept, margin] = maps.logistic;
+  std::vector<Row> rows = {Row{RecalibrationMapRow{
+      kMethods[0], chance(margin), chance(kTicksInOne - margin), slope, intercept}}};
+  const auto& [uppers, values] = maps.isotonic;
+  for (std::size_t step = 0; step < uppers.size(); ++step) {
+    rows.push_back(
+        Row{RecalibrationMapRow{kMethods[1], chance(step > 0 ? uppers[step - 1] : 0),
+                                chance(uppers[step]), kNoValue, kNoValue, chance(values[step])}});
+  }
+  return rows;
+}
+
 }  // namespace
 
 Recalibration::Recalibration(const engine::StoredRows& rows, const Plan& plan,
@@ -29,23 +46,25 @@ Recalibration::Recalibration(const engine::StoredRows& rows, const Plan& plan,
       work_(work),
       rule_(ece_rule(plan)) {
   work.monitor.phase("recalibrate");
-  split_ = choose_split(rows, plan.seed, work);
-  if (split_.first_held_out != kNoTime) return;
+  split_ = choose_split(rows, work);
+  if (split_.by_time()) return;
   work.monitor.notice(fmt::format(
-      "Recalibration is judged on a seeded half of the clusters, not on later ones: {} \"{}\".",
+      "Recalibration is cross-fitted, and not judged on later clusters: {} \"{}\".",
       rows.by_cluster.format().time || !plan.deadline.empty() ? "too few clusters differ in"
                                                               : "there is no column",
       plan.deadline.empty() ? plan.input.time : plan.deadline));
 }
 
 void Recalibration::add(std::size_t first, std::span<const engine::Profile> profiles) {
-  std::vector<std::vector<Tick>> cells;
+  std::vector<TrialCells> cells;
   std::uint64_t bytes = 0;
   for (const engine::Profile& profile : profiles) {
     if (rows_.catalog.slices[first + cells.size()].all_periods) break;
     work_.monitor.phase("recalibrate");
-    std::vector<Tick> own = coarse_cells(profile);
-    const std::uint64_t own_bytes = trial_bytes(own.size(), rule_) * work_.budget.threads;
+    TrialCells own = {coarse_cells(profile),
+                      static_cast<std::uint64_t>(std::max(1.0, 1 / profile.weight(1)))};
+    const std::uint64_t own_bytes =
+        trial_bytes(own.last_ticks.size(), split_, rule_) * work_.budget.threads;
     if ((bytes += own_bytes) > work_.budget.wave) {
       test(first, cells);
       first += std::exchange(cells, {}).size();
@@ -64,7 +83,7 @@ void Recalibration::withhold(const std::function<bool(std::size_t slice)>& is_un
   }
 }
 
-void Recalibration::test(std::size_t first, std::span<const std::vector<Tick>> cells) {
+void Recalibration::test(std::size_t first, std::span<const TrialCells> cells) {
   const auto slices = std::span(rows_.catalog.slices).subspan(first, cells.size());
   std::size_t done = 0;
   for (; done < slices.size(); ++done) {
@@ -81,7 +100,6 @@ void Recalibration::test(std::size_t first, std::span<const std::vector<Tick>> c
 }
 
 void Recalibration::add_rows(const slicing::Slice& slice, const Trial& trial) {
-  constexpr std::array kMethods = {"logistic", "isotonic"};
   constexpr std::array kMeasures = {"brier", "log_score", "ece"};
   const std::string from = held_out_from(split_);
   scores.push_back({name_of(slice), {}});
@@ -103,15 +121,8 @@ void Recalibration::add_rows(const slicing::Slice& slice, const Trial& trial) {
     }
   }
   if (!trial.is_fitted()) return;
-  const auto chance = [](Tick tick) { return static_cast<double>(tick) / kTicksInOne; };
-  const auto [slope, intercept, margin] = trial.logistic;
-  maps.push_back({name_of(slice),
-                  {{kMethods[0], chance(margin), chance(kTicksInOne - margin), slope, intercept}}});
-  const auto& [uppers, values] = trial.isotonic;
-  for (std::size_t step = 0; step < uppers.size(); ++step) {
-    maps.back().rows.push_back({kMethods[1], chance(step > 0 ? uppers[step - 1] : 0),
-                                chance(uppers[step]), kNoValue, kNoValue, chance(values[step])});
-  }
+  maps.push_back({name_of(slice), map_rows<RecalibrationMapRow>(trial.judged)});
+  final_maps.push_back({name_of(slice), map_rows<FinalMapRow>(trial.final_maps)});
 }
 
 }  // namespace calsweep::analyses

@@ -26,9 +26,10 @@ class Recalibration {
 
   Rows<RecalibrationRow> scores;
   Rows<RecalibrationMapRow> maps;
+  Rows<FinalMapRow> final_maps;
 
  private:
-  void test(std::size_t first, std::span<const std::vector<Tick>> cells);
+  void test(std::size_t first, std::span<const TrialCells> cells);
   void add_rows(const slicing::Slice& slice, const Trial& trial);
 
   const engine::StoredRows& rows_;

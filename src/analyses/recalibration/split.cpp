@@ -94,9 +94,8 @@ TimeHistogram::Packed cluster_times(const engine::StoredRows& rows, engine::Work
 
 }  // namespace
 
-kernels::Split choose_split(const engine::StoredRows& rows, std::uint64_t seed,
-                            engine::Workspace& work) {
-  kernels::Split split = {.seed = seed, .independent_rows = !rows.clustered};
+kernels::Split choose_split(const engine::StoredRows& rows, engine::Workspace& work) {
+  kernels::Split split = {.independent_rows = !rows.clustered};
   if (!rows.by_cluster.format().time && !rows.by_cluster.format().deadline) return split;
   const TimeHistogram::Packed times = cluster_times(rows, work);
   std::uint64_t timed = 0;

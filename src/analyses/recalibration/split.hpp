@@ -8,12 +8,11 @@
 
 namespace calsweep::analyses {
 
-/// At the time that best halves the clusters, or by the seed if no time leaves a tenth of them on
+/// At the time that best halves the clusters, or into folds if no time leaves a tenth of them on
 /// each side.
-kernels::Split choose_split(const engine::StoredRows& rows, std::uint64_t seed,
-                            engine::Workspace& work);
+kernels::Split choose_split(const engine::StoredRows& rows, engine::Workspace& work);
 
-/// The first time that is held out, as ISO 8601 text. Empty for a seeded split.
+/// The first time that is held out, as ISO 8601 text. Empty if the split is not by time.
 std::string held_out_from(const kernels::Split& split);
 
 }  // namespace calsweep::analyses

@@ -1,5 +1,4 @@
-// One slice's test of recalibration: the maps fitted on one side of the split, and their scores on
-// the other.
+// One slice's test of recalibration: maps fitted on some clusters, and their scores on the others.
 #pragma once
 
 #include <array>
@@ -13,21 +12,34 @@
 
 namespace calsweep::analyses {
 
-struct Trial {
-  std::array<std::uint64_t, 2> clusters = {};  ///< Fitted on, and held out.
+struct Maps {
   LogisticMap logistic;
   IsotonicMap isotonic;
+
+  void members(auto& visit) { visit(logistic, isotonic); }
+};
+
+struct Trial {
+  std::array<std::uint64_t, 2> clusters =
+      {};  ///< The fewest that a map was fitted on, and those judged.
+  /// The final maps are fitted on all rows. With folds, they stand for the judged ones too.
+  Maps judged, final_maps;
   std::array<std::array<ScoreChange, 3>, 2> changes = {};  ///< By map, and by measure.
 
-  [[nodiscard]] bool is_fitted() const { return !isotonic.uppers.empty(); }
-  void members(auto& visit) { visit(clusters, logistic, isotonic, changes); }
+  [[nodiscard]] bool is_fitted() const { return !judged.isotonic.uppers.empty(); }
+  void members(auto& visit) { visit(clusters, judged, final_maps, changes); }
+};
+
+struct TrialCells {
+  std::vector<Tick> last_ticks;
+  std::uint64_t one_row;  ///< The mass that is worth one forecast.
 };
 
 /// The most host memory that a trial on so many cells takes, for each thread.
-std::uint64_t trial_bytes(std::size_t cells, const Rule& rule);
+std::uint64_t trial_bytes(std::size_t cells, const kernels::Split& split, const Rule& rule);
 
 /// In two passes over the batch's entries. `cells` are each slice's, and the ECE is under `rule`.
-std::vector<Trial> run_trials(const engine::Batch& batch, std::span<const std::vector<Tick>> cells,
+std::vector<Trial> run_trials(const engine::Batch& batch, std::span<const TrialCells> cells,
                               const kernels::Split& split, const Rule& rule, double confidence,
                               engine::Workspace& work);
 

@@ -23,8 +23,9 @@ std::string bin_label(char opening, std::string_view lower, std::string_view upp
 /// What every bin with the same forecasts has in common.
 struct SpanFigures {
   engine::Sums sums;
-  double rate = 0;
-  double gap = 0;
+  engine::Means means = {};
+  double flip = 0;
+  bool is_resampled = false;
   double rate_se = kNoValue;
   double effective_count = 0;
   Interval rate_interval = {};
@@ -40,7 +41,8 @@ class RuleDescriber {
       : slice_(slice),
         plan_(plan),
         level_(1 - plan.confidence),
-        whole_(slice.bins.profile->whole()),
+        profile_(*slice.bins.profile),
+        whole_(profile_.whole()),
         spans_(slice.bins.spans.size()) {}
 
   void describe(std::size_t rule, SliceFigures& figures) {
@@ -62,14 +64,16 @@ class RuleDescriber {
       const std::string lower = std::exchange(upper, tick_text(bin.upper));
       row.interval = bin_label(left_closed || at == 0 ? '[' : '(', lower, upper,
                                !left_closed || at + 1 == binning.bins.size() ? ']' : ')');
-      row.unresolved = static_cast<std::int64_t>(bin.unresolved);
+      row.unresolved = static_cast<std::int64_t>(bin.unresolved.rows);
+      if (profile_.weighted()) row.weight = 0;
       if (bin.empty()) continue;
       add_estimates(bin, binning.rule->has_intervals(), row);
-      if (binning.rule->has_intervals()) add_intervals(bin, band_level, filled, row);
+      if (row.has_point() && binning.rule->has_intervals())
+        add_intervals(bin, band_level, filled, row);
     }
     RuleRow& row = figures.rules.emplace_back();
     count_bins(*binning.rule, std::span(figures.bins).subspan(first), row);
-    if (filled == 0) return;
+    if (!profile_.has_weight()) return;
     add_errors(binning, std::span(figures.bins).subspan(first), row);
     if (plan_.replicates > 0 && binning.rule->has_intervals()) add_ece_interval(rule, row);
   }
@@ -79,7 +83,7 @@ class RuleDescriber {
   [[nodiscard]] double effective_count(std::uint32_t span, const Level& level) const {
     const engine::SpanSupport support = slice_.support.spans[span];
     const SpanFigures& figures = spans_[span];
-    const double variance = figures.rate * (1 - figures.rate);
+    const double variance = figures.means.rate * (1 - figures.means.rate);
     if (!slice_.support.clustered || support.clusters < 2 || !(variance * figures.rate_se > 0)) {
       return support.design_count;
     }
@@ -88,55 +92,66 @@ class RuleDescriber {
     return std::max(1.0, std::min(support.design_count, by_spread));
   }
 
-  SpanFigures& figures_of(std::uint32_t span) {
-    SpanFigures& figures = spans_[span];
-    if (figures.sums.count() > 0) return figures;
-    const engine::Sums sums = figures.sums = slice_.bins.sums(span);
-    figures.rate = ratio(sums.yes.count, sums.count());
-    figures.gap = mean_of_ticks(sums.residual(), sums.count());
-    if (plan_.replicates > 0) figures.rate_se = std::sqrt(slice_.replicates.rate_variance(span));
-    figures.effective_count = effective_count(span, level_);
-    figures.rate_interval = level_.wilson(figures.rate, figures.effective_count);
+  SpanFigures& figures_of(const engine::Bin& bin) {
+    SpanFigures& figures = spans_[bin.span];
+    if (figures.sums.mass() > 0) return figures;
+    const engine::Sums sums = figures.sums = slice_.bins.sums(bin.span);
+    figures.means = profile_.means(bin.from, bin.to);
+    if (figures.means.given_weight == 0) return figures;
+    const double weight = profile_.weight(sums.mass());
+    figures.flip = profile_.weight_squares(bin.from, bin.to).all() / weight / weight;
+    // Replicates round the masses, which leaves too little of a very light bin.
+    constexpr std::uint64_t kLeastCoarse = 4096;
+    if (plan_.replicates > 0 &&
+        (!profile_.weighted() || profile_.coarse(bin.from, bin.to).all() >= kLeastCoarse)) {
+      figures.is_resampled = true;
+      figures.rate_se = std::sqrt(slice_.replicates.rate_variance(bin.span));
+    }
+    figures.effective_count = effective_count(bin.span, level_);
+    figures.rate_interval = level_.wilson(figures.means.rate, figures.effective_count);
     // About a whole tick near the mean, the sums are exact and small.
-    const UInt128 centre = sums.ticks() / sums.count();
-    const auto rest = static_cast<double>(sums.ticks() - centre * sums.count());
+    const UInt128 centre = sums.ticks() / sums.mass();
+    const auto rest = static_cast<double>(sums.ticks() - centre * sums.mass());
     const UInt128 squares =
-        sums.no.squares + sums.yes.squares - centre * (2 * sums.ticks() - centre * sums.count());
-    const auto of_events = static_cast<Int128>(sums.yes.ticks - centre * sums.yes.count);
+        sums.no.squares + sums.yes.squares - centre * (2 * sums.ticks() - centre * sums.mass());
+    const auto of_events = static_cast<Int128>(sums.yes.ticks - centre * sums.yes.mass);
     figures.within_squares =
-        (static_cast<double>(squares) - rest * ratio(rest, sums.count())) / 1e18;
-    figures.within_products = (static_cast<double>(of_events) - rest * figures.rate) / 1e9;
+        (static_cast<double>(squares) - rest * ratio(rest, sums.mass())) / 1e18;
+    figures.within_products = (static_cast<double>(of_events) - rest * figures.means.rate) / 1e9;
     return figures;
   }
 
   void add_estimates(const engine::Bin& bin, bool resampled, BinRow& row) {
-    const SpanFigures& figures = figures_of(bin.span);
+    const SpanFigures& figures = figures_of(bin);
     const engine::SpanSupport support = slice_.support.spans[bin.span];
-    row.count = static_cast<std::int64_t>(figures.sums.count());
-    row.events = static_cast<std::int64_t>(figures.sums.yes.count);
+    row.count = static_cast<std::int64_t>(profile_.rows(bin.from, bin.to).all());
+    row.events = static_cast<std::int64_t>(profile_.rows(bin.from, bin.to).yes);
     row.clusters = static_cast<std::int64_t>(support.clusters);
-    row.effective_count = resampled ? figures.effective_count : support.design_count;
     row.on_edge = static_cast<std::int64_t>(bin.on_edge);
-    row.mean_probability = mean_of_ticks(figures.sums.ticks(), figures.sums.count());
-    row.event_rate = figures.rate;
-    row.gap = figures.gap;
-    row.flip = ratio(1, figures.sums.count());
+    if (profile_.weighted()) row.weight = figures.means.given_weight;
+    row.support = "sparse";
+    if (!row.has_point()) return;
+    row.effective_count = resampled ? figures.effective_count : support.design_count;
+    row.mean_probability = figures.means.probability;
+    row.event_rate = figures.means.rate;
+    row.gap = figures.means.gap;
+    row.flip = figures.flip;
     row.support = row.effective_count < static_cast<double>(plan_.min_support) ? "sparse" : "ok";
   }
 
   void add_intervals(const engine::Bin& bin, const Level& band_level, std::size_t filled,
                      BinRow& row) {
-    SpanFigures& figures = figures_of(bin.span);
+    SpanFigures& figures = figures_of(bin);
     if (std::exchange(figures.band_bins, filled) != filled) {
       figures.band =
-          band_level.clopper_pearson(figures.rate, effective_count(bin.span, band_level));
+          band_level.clopper_pearson(figures.means.rate, effective_count(bin.span, band_level));
     }
     row.rate_low = figures.rate_interval.low;
     row.rate_high = figures.rate_interval.high;
     row.band_low = figures.band.low;
     row.band_high = figures.band.high;
     row.rate_se = figures.rate_se;
-    if (row.primary == 0 || plan_.replicates == 0) return;
+    if (row.primary == 0 || !figures.is_resampled) return;
     const engine::Series rates = slice_.replicates.primary_span(bin.span, kernels::kRateSeries);
     row.percentile_low = rates.low(level_.alpha() / 2);
     row.percentile_high = rates.high(level_.alpha() / 2);
@@ -159,27 +174,27 @@ class RuleDescriber {
 
   void add_errors(const engine::Binning& binning, std::span<const BinRow> bins,
                   RuleRow& row) const {
-    const auto total = static_cast<double>(whole_.count());
-    const double base_rate = ratio(whole_.yes.count, whole_.count());
+    const auto total = static_cast<double>(whole_.mass());
+    const double base_rate = ratio(whole_.yes.mass, whole_.mass());
     Int128 error = 0;
     double debiased = 0;
     row.max_gap = row.reliability = row.resolution = 0;
     row.within_variance = row.within_covariance = 0;
     for (std::size_t at = 0; at < bins.size(); ++at) {
-      if (binning.bins[at].empty()) continue;
+      if (!bins[at].has_point()) continue;
       const SpanFigures& bin = spans_[binning.bins[at].span];
-      const double share = static_cast<double>(bins[at].count) / total;
-      error += bin.gap < 0 ? -bin.sums.residual() : bin.sums.residual();
-      row.max_gap = std::max(row.max_gap, std::fabs(bin.gap));
-      row.reliability += share * bin.gap * bin.gap;
-      row.resolution += share * (bin.rate - base_rate) * (bin.rate - base_rate);
+      const double share = static_cast<double>(bin.sums.mass()) / total;
+      const auto [weight, probability, rate, gap] = bin.means;
+      error += bin.sums.residual() < 0 ? -bin.sums.residual() : bin.sums.residual();
+      row.max_gap = std::max(row.max_gap, std::fabs(gap));
+      row.reliability += share * gap * gap;
+      row.resolution += share * (rate - base_rate) * (rate - base_rate);
       row.within_variance += bin.within_squares / total;
       row.within_covariance += 2 * bin.within_products / total;
       if (bins[at].effective_count < 2) continue;
-      debiased +=
-          share * (bin.gap * bin.gap - bin.rate * (1 - bin.rate) / (bins[at].effective_count - 1));
+      debiased += share * (gap * gap - rate * (1 - rate) / (bins[at].effective_count - 1));
     }
-    row.ece = mean_of_ticks(error, whole_.count());
+    row.ece = mean_of_ticks(error, whole_.mass());
     row.rmsce = std::sqrt(row.reliability);
     if (binning.rule->has_intervals()) row.debiased_rmsce = std::sqrt(std::max(0.0, debiased));
   }
@@ -202,6 +217,7 @@ class RuleDescriber {
   const engine::ResampledSlice& slice_;
   const Plan& plan_;
   Level level_;
+  const engine::Profile& profile_;
   const kernels::Segment& whole_;
   std::vector<SpanFigures> spans_;
 };
@@ -220,11 +236,10 @@ std::vector<HistogramRow> describe_histogram(const engine::Binning& binning,
                                              const engine::Profile& profile) {
   std::vector<HistogramRow> rows;
   for (const engine::Bin& bin : binning.bins) {
-    const engine::Sums sums = profile.sums(bin.from, bin.to);
+    const engine::ByOutcome<std::uint64_t> counts = profile.rows(bin.from, bin.to);
     rows.push_back({probability_of(bin.lower), probability_of(bin.upper),
-                    static_cast<std::int64_t>(sums.count()),
-                    static_cast<std::int64_t>(sums.yes.count),
-                    static_cast<std::int64_t>(bin.unresolved)});
+                    static_cast<std::int64_t>(counts.all()), static_cast<std::int64_t>(counts.yes),
+                    static_cast<std::int64_t>(bin.unresolved.rows)});
   }
   return rows;
 }

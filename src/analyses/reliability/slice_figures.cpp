@@ -15,35 +15,38 @@ std::int64_t signed_count(std::uint64_t count) { return static_cast<std::int64_t
 
 void add_ledger(const engine::ResampledSlice& slice, SliceRow& row) {
   const engine::Profile& profile = *slice.bins.profile;
-  const kernels::Segment& whole = profile.whole();
   const engine::Ledger& ledger = profile.ledger();
   row.rows = signed_count(ledger.forecasts + ledger.missing + ledger.invalid);
-  row.resolved = signed_count(whole.count());
-  row.unresolved = signed_count(whole.unresolved);
+  row.resolved = signed_count(profile.rows().all());
+  row.unresolved = signed_count(profile.unresolved_rows());
   row.not_due = signed_count(ledger.not_due);
   row.missing = signed_count(ledger.missing);
   row.invalid = signed_count(ledger.invalid);
   row.coverage = ratio(row.resolved, row.rows);
   row.clusters = signed_count(slice.support.clusters);
-  row.events = signed_count(whole.yes.count);
-  row.distinct_probabilities = whole.distinct;
+  row.events = signed_count(profile.rows().yes);
+  row.distinct_probabilities = profile.whole().distinct;
   row.certain_and_wrong =
-      signed_count(profile.sums(0, profile.segments_below(1)).yes.count +
-                   profile.sums(profile.segments_below(kTicksInOne), profile.size()).no.count);
+      signed_count(profile.rows(0, profile.segments_below(1)).yes +
+                   profile.rows(profile.segments_below(kTicksInOne), profile.size()).no);
   row.replicates_used = static_cast<std::int64_t>(slice.replicates.used());
 }
 
-void add_scores(const kernels::Segment& whole, SliceRow& row) {
-  row.base_rate = ratio(whole.yes.count, whole.count());
-  row.mean_probability = mean_of_ticks(whole.no.ticks + whole.yes.ticks, whole.count());
+void add_scores(const engine::Profile& profile, SliceRow& row) {
+  const kernels::Segment& whole = profile.whole();
+  const engine::Means means = profile.means(0, profile.size());
+  row.base_rate = means.rate;
+  row.mean_probability = means.probability;
+  row.mean_gap = means.gap;
   row.brier = mean_of_squared_ticks(
       engine::squared_error(whole.no, false) + engine::squared_error(whole.yes, true),
-      whole.count());
-  row.log_score = mean_of_fixed_point(whole.no.log_loss + whole.yes.log_loss, whole.count());
+      whole.mass());
+  row.log_score = mean_of_fixed_point(whole.no.log_loss + whole.yes.log_loss, whole.mass());
   row.uncertainty = row.base_rate * (1 - row.base_rate);
-  if (whole.no.count == 0 || whole.yes.count == 0) return;
+  if (row.uncertainty == 0) return;
+  row.brier_skill = 1 - row.brier / row.uncertainty;
   row.auc = static_cast<double>(whole.concordant) /
-            static_cast<double>(UInt128{2 * whole.no.count} * whole.yes.count);
+            static_cast<double>(UInt128{2 * whole.no.mass} * whole.yes.mass);
 }
 
 /// The CORP decomposition of Dimitriadis, Gneiting and Jordan (2021).
@@ -54,8 +57,8 @@ void add_corp(const engine::Profile& profile, SliceRow& row) {
   std::uint32_t from = 0;
   for (const std::uint32_t to : ends) {
     const engine::Sums block = profile.sums(std::exchange(from, to), to);
-    const double rate = ratio(block.yes.count, block.count());
-    fitted += ratio(block.count(), profile.whole().count()) * (rate * (1 - rate));
+    const double rate = ratio(block.yes.mass, block.mass());
+    fitted += ratio(block.mass(), profile.whole().mass()) * (rate * (1 - rate));
   }
   row.mcb = std::max(0.0, row.brier - fitted);
   row.dsc = std::max(0.0, row.uncertainty - fitted);
@@ -63,7 +66,7 @@ void add_corp(const engine::Profile& profile, SliceRow& row) {
 
 /// The variance that calibration implies for Spiegelhalter's sum, which is also the Brier sum's.
 double implied_variance(const engine::ResampledSlice& slice) {
-  const double apart = static_cast<double>(slice.bins.profile->whole().spread) / kFixedPointOne;
+  const double apart = slice.bins.profile->spread();
   if (!slice.support.clustered) return apart;
   return apart +
          slice.support.residuals.cluster_correlation() * (slice.support.z_root_squares - apart);
@@ -77,17 +80,16 @@ void add_spiegelhalter(const engine::ResampledSlice& slice, SliceRow& row) {
   const double variance = std::max(implied_variance(slice), slice.support.z_term_squares);
   const bool too_few = slice.support.clustered && slice.support.clusters < kLeastClusters;
   if (variance <= 0 || too_few) return;
-  row.spiegelhalter_z = static_cast<double>(sum) / 1e18 / std::sqrt(variance);
+  row.spiegelhalter_z =
+      static_cast<double>(sum) / 1e18 * slice.bins.profile->weight(1) / std::sqrt(variance);
 }
 
 /// The cumulative differences of Arrieta-Ibarra and others (2022).
 void add_cumulative(const engine::ResampledSlice& slice, SliceRow& row) {
   const kernels::Segment& whole = slice.bins.profile->whole();
-  const UInt128 ticks = whole.no.ticks + whole.yes.ticks;
-  const double variance =
-      static_cast<double>(ticks * kTicksInOne - whole.no.squares - whole.yes.squares) / 1e18;
+  const double variance = slice.bins.profile->variance();
   if (variance == 0) return;
-  const double unit = 1e9 * std::sqrt(variance);
+  const double unit = 1e9 * std::sqrt(variance) / slice.bins.profile->weight(1);
   row.ks = static_cast<double>(std::max(-whole.lowest, whole.highest)) / unit;
   row.kuiper = static_cast<double>(whole.highest - whole.lowest) / unit;
   if (slice.support.clusters < kLeastClusters) return;
@@ -105,7 +107,7 @@ void add_cumulative(const engine::ResampledSlice& slice, SliceRow& row) {
 
 void add_score_intervals(const engine::ResampledSlice& slice, std::span<const GridPoint> points,
                          const Level& level, SliceRow& row) {
-  const auto count = static_cast<double>(row.resolved);
+  const double count = slice.bins.profile->weight();
   const double brier_variance = implied_variance(slice) / count / count;
   // The log score's is in the ratio that the two would have with independent rows.
   double of_brier = 0;
@@ -140,9 +142,9 @@ SliceRow describe_slice(const engine::ResampledSlice& slice, const Plan& plan) {
   const engine::Profile& profile = *slice.bins.profile;
   SliceRow row;
   add_ledger(slice, row);
-  if (row.resolved == 0) return row;
+  if (!profile.has_weight()) return row;
   const std::vector<GridPoint> points = grid_points(profile);
-  add_scores(profile.whole(), row);
+  add_scores(profile, row);
   if (row.replicates_used > 1 && slice.support.clusters >= kLeastClusters) {
     add_score_intervals(slice, points, Level(1 - plan.confidence), row);
   }

@@ -81,9 +81,9 @@ std::vector<GridPoint> grid_points(const engine::Profile& profile) {
   for (std::uint32_t from = 0, to = 1; from < profile.size(); from = to++) {
     while (to < profile.size() && place(to) == place(from)) ++to;
     const engine::Sums sums = profile.sums(from, to);
-    points.push_back({std::min(1.0, mean_of_ticks(sums.ticks(), sums.count())),
-                      ratio(sums.count(), profile.whole().count()),
-                      mean_of_ticks(sums.residual(), profile.whole().count())});
+    points.push_back({std::min(1.0, mean_of_ticks(sums.ticks(), sums.mass())),
+                      ratio(sums.mass(), profile.whole().mass()),
+                      mean_of_ticks(sums.residual(), profile.whole().mass())});
   }
   return points;
 }

@@ -9,7 +9,7 @@ namespace {
 std::uint32_t zone_of(const engine::Residuals& residuals, Tick tick) {
   std::uint32_t found = 0;
   for (std::uint32_t zone = 0; zone < engine::kZones; ++zone) {
-    if (residuals.zones[zone].count == 0) continue;
+    if (residuals.zones[zone].rows == 0) continue;
     found = zone;
     if (residuals.zones[zone].last >= tick) break;
   }
@@ -21,8 +21,8 @@ std::uint32_t zone_of(const engine::Residuals& residuals, Tick tick) {
 bool open_rows_matter(const CalibrationTest& test, const engine::Profile& profile,
                       const Level& level) {
   OpenRows all;
-  profile.for_each_unresolved([&](Tick tick, std::uint64_t count) {
-    all.add(static_cast<double>(count), mean_of_ticks(tick, 1));
+  profile.for_each_unresolved([&](Tick tick, std::uint64_t mass) {
+    all.add(profile.weight(mass), mean_of_ticks(tick, 1));
   });
   return std::max(all.if_all_happen, -all.if_none_happen) > level.z() * test.shift.error();
 }
@@ -31,8 +31,8 @@ bool open_rows_could_explain(const CalibrationTest& test, const engine::Residual
                              const engine::Profile& profile, const Level& level) {
   const Contrast& strongest = test.strongest;
   OpenRows all, own, at_worst;
-  profile.for_each_unresolved([&](Tick tick, std::uint64_t count) {
-    const auto rows = static_cast<double>(count);
+  profile.for_each_unresolved([&](Tick tick, std::uint64_t mass) {
+    const auto rows = profile.weight(mass);
     const double probability = mean_of_ticks(tick, 1);
     all.add(rows, probability);
     if (strongest.is_slope()) {

@@ -10,19 +10,19 @@ namespace calsweep::analyses {
 
 /// What open rows would add to a sum of residuals.
 struct OpenRows {
-  double count = 0;
+  double weight = 0;
   double if_none_happen = 0, if_all_happen = 0;
 
   /// Rows whose residuals are multiplied by `feature`.
   void add(double rows, double probability, double feature = 1) {
-    count += rows;
+    weight += rows;
     if_none_happen -= rows * feature * probability;
     if_all_happen += rows * feature * (1 - probability);
   }
   /// Whether, all coming out one way, they would leave no more than `noise` of the sum.
   [[nodiscard]] bool could_undo(double sum, double noise) const {
     const double side = sum > 0 ? 1 : -1;
-    return count > 0 &&
+    return weight > 0 &&
            std::min(side * (sum + if_none_happen), side * (sum + if_all_happen)) <= noise;
   }
 };

@@ -3,24 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyses/multiplicity.hpp"
 #include "analyses/verdict/open_rows.hpp"
 
 namespace calsweep::analyses {
 namespace {
 
-/// Half of the error goes to the whole archive, and the other slices share the rest.
-double multiplicity(std::size_t slice, std::size_t slices) {
-  return slices == 1 ? 1 : 2 * static_cast<double>(slice == 0 ? 1 : slices - 1);
-}
-
-double design_effect(const engine::Support& support, const SliceRow& row) {
-  return 1 + support.residuals.cluster_correlation() *
-                 (support.size_squares / static_cast<double>(row.resolved) - 1);
+double design_effect(const engine::Support& support, double weight) {
+  return 1 + support.residuals.cluster_correlation() * (support.size_squares / weight - 1);
 }
 
 /// The jackknife's intervals have fewer degrees of freedom where a few clusters can move the
 /// estimate most, and where one outcome is seldom seen.
-void add_fit(const engine::Support& support, const Level& level, SliceRow& row) {
+void add_fit(const engine::Support& support, double weight, const Level& level, SliceRow& row) {
   using enum kernels::ClusterProduct;
   const engine::Residuals& sums = support.residuals;
   if (!sums.fit) return;
@@ -28,8 +23,8 @@ void add_fit(const engine::Support& support, const Level& level, SliceRow& row) 
   row.slope = fit.slope;
   row.intercept = fit.intercept;
   if (support.clusters < kLeastClusters || sums.sum_of(kIndispensable) > 0) return;
-  const auto rarer = static_cast<double>(std::min(row.events, row.resolved - row.events));
-  const double by_events = rarer / design_effect(support, row) - 2;
+  const double rarer = weight * std::min(row.base_rate, 1 - row.base_rate);
+  const double by_events = rarer / design_effect(support, weight) - 2;
   const auto set_ends = [&](double estimate, double error, kernels::ClusterProduct change,
                             kernels::ClusterProduct reach, kernels::ClusterProduct reach_square,
                             double& low, double& high) {
@@ -48,9 +43,9 @@ void add_fit(const engine::Support& support, const Level& level, SliceRow& row) 
 }
 
 /// The wider of the interval that the clusters show and the one that calibration implies.
-void add_gap_interval(const engine::Support& support, const Contrast& shift, const Level& level,
-                      double times, SliceRow& row) {
-  const auto count = static_cast<double>(row.resolved);
+void add_gap_interval(const engine::Support& support, double count, const Contrast& shift,
+                      const Plan& plan, double times, SliceRow& row) {
+  const Level level(1 - plan.confidence);
   // Clusters of uneven size count as fewer.
   const double clusters = std::max(3.0, count * count / support.size_squares);
   const double observed = support.residuals.variance *
@@ -62,11 +57,13 @@ void add_gap_interval(const engine::Support& support, const Contrast& shift, con
   if (half == 0) half = level.wilson(0, clusters).high;
   row.mean_gap_low = std::max(row.mean_gap - half, -row.mean_probability);
   row.mean_gap_high = std::min(row.mean_gap + half, 1 - row.mean_probability);
-  constexpr double kFourInFive = 0.8416212336;
   const Level needed(level.alpha() * shift.weight / times);
   const double critical = needed.t(static_cast<double>(support.clusters - 1));
   const double error = shift.error() > 0 ? shift.error() / count : half / level.z();
   row.detectable_gap = std::min(1.0, (critical + kFourInFive) * error);
+  const double growth = (needed.z() + kFourInFive) * error / plan.detect;
+  row.clusters_needed = std::max<double>(
+      kLeastClusters, std::ceil(static_cast<double>(support.clusters) * growth * growth));
 }
 
 Miscalibration miscalibration_of(const Contrast& contrast, const engine::Residuals& residuals,
@@ -82,17 +79,21 @@ Miscalibration miscalibration_of(const Contrast& contrast, const engine::Residua
     engine::Zone run;
     for (const engine::Zone& zone :
          std::span(residuals.zones).first(contrast.end).subspan(contrast.first)) {
-      if (zone.count == 0) continue;
-      run = {run.count == 0 ? zone.first : run.first, zone.last, run.count + zone.count,
-             run.events + zone.events, run.probability + zone.probability};
+      if (zone.rows == 0) continue;
+      run = {run.rows == 0 ? zone.first : run.first,
+             zone.last,
+             run.rows + zone.rows,
+             run.weight + zone.weight,
+             run.events + zone.events,
+             run.probability + zone.probability};
     }
-    if (run.count < gap.count) {
+    if (run.rows < gap.count) {
       shape = local;
       gap = {{run.first, run.last},
-             run.count,
-             run.probability / run.count,
-             run.events / run.count,
-             contrast.sum / run.count};
+             run.rows,
+             run.probability / run.weight,
+             run.events / run.weight,
+             contrast.sum / run.weight};
     }
   }
   return {
@@ -101,12 +102,11 @@ Miscalibration miscalibration_of(const Contrast& contrast, const engine::Residua
 }
 
 /// Mann and Whitney's test, with the variance that the clusters' design effect gives it.
-bool is_inverted(const engine::Support& support, const SliceRow& row, double alpha) {
+bool is_inverted(const engine::Support& support, double count, const SliceRow& row, double alpha) {
   if (!(row.auc < 0.5)) return false;
-  const auto count = static_cast<double>(row.resolved);
-  const auto events = static_cast<double>(row.events);
+  const double events = count * row.base_rate;
   const double variance =
-      design_effect(support, row) * (count + 1) / (12 * events * (count - events));
+      design_effect(support, count) * (count + 1) / (12 * events * (count - events));
   return normal_p_value((row.auc - 0.5) / std::sqrt(variance)) <= alpha;
 }
 
@@ -115,7 +115,7 @@ std::optional<CertainAndWrong> certain_and_wrong(const engine::Profile& profile,
   const std::uint64_t wrong = row.certain_and_wrong - profile.ledger().rounded_and_wrong;
   if (wrong == 0) return std::nullopt;
   const std::uint64_t unsure =
-      profile.sums(profile.segments_below(1), profile.segments_below(kTicksInOne)).count();
+      profile.rows(profile.segments_below(1), profile.segments_below(kTicksInOne)).all();
   return CertainAndWrong{{}, wrong, row.resolved - unsure - profile.ledger().rounded_to_certain};
 }
 
@@ -136,21 +136,24 @@ void name_verdict(const Verdict& verdict, SliceRow& row) {
 Verdict judge(const engine::ResampledSlice& slice, const Plan& plan, std::size_t slices,
               SliceRow& row) {
   Verdict verdict;
-  if (row.resolved == 0) return verdict;
   const engine::Profile& profile = *slice.bins.profile;
+  if (!profile.has_weight()) return verdict;
   const engine::Support& support = slice.support;
   const Level level(1 - plan.confidence);
-  row.mean_gap = mean_of_ticks(profile.whole().residual(), profile.whole().count());
-  add_fit(support, level, row);
+  add_fit(support, profile.weight(), level, row);
   verdict.certain_and_wrong = certain_and_wrong(profile, row);
   if (support.clusters >= kLeastClusters) {
     const CalibrationTest test = test_calibration(support.residuals, support.clusters);
     const double times = multiplicity(slice.index, slices);
     row.calibration_p = test.p_value;
     row.calibration_p_adjusted = std::min(1.0, times * test.p_value);
-    add_gap_interval(support, test.shift, level, times, row);
-    verdict.residual_variance = test.shift.error() * test.shift.error();
-    if (is_inverted(support, row, level.alpha() / times)) verdict.inverted = {{}, row.auc};
+    add_gap_interval(support, profile.weight(), test.shift, plan, times, row);
+    verdict.residual_variance =
+        profile.weighted()
+            ? support.residuals.variance * support.residuals.sum_of(kernels::kRowResidualSquare)
+            : test.shift.error() * test.shift.error();
+    if (is_inverted(support, profile.weight(), row, level.alpha() / times))
+      verdict.inverted = {{}, row.auc};
     if (row.calibration_p_adjusted <= level.alpha()) {
       verdict.gap = miscalibration_of(test.strongest, support.residuals, row, plan.recalibrate);
       verdict.open_rows_explain =

@@ -19,7 +19,8 @@ struct Verdict {
   bool awaits_open_rows = false;
   std::optional<CertainAndWrong> certain_and_wrong;
   std::optional<Inverted> inverted;
-  /// Of the sum of all residuals, if the clusters are independent. 0 if it was not tested.
+  /// Of the unweighted sum of all residuals, if the clusters are independent. 0 if it was not
+  /// tested.
   double residual_variance = 0;
 };
 

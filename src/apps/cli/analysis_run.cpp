@@ -14,6 +14,7 @@
 #include "results/files/result_folder.hpp"
 #include "results/files/staging_folder.hpp"
 #include "results/report/report.hpp"
+#include "results/report/slice_diagrams.hpp"
 #include "results/summary/policy_text.hpp"
 #include "results/summary/summary.hpp"
 
@@ -81,10 +82,12 @@ RunRecord run_analysis(const AnalysisRequest& request, const Engine& engine) {
   results::ResultFolder folder(request.job.out, request.job.force, resources.threads);
   results::Summary summary;
   results::report::Report report(request.job.plan);
+  results::report::SliceDiagrams diagrams(request.job.plan, folder);
   RunRecord record = engine(resources, [&](const TablePiece& rows) {
     folder.append(rows);
     summary.add(rows);
     if (!request.job.no_report) report.add(rows);
+    if (request.job.plan.diagrams == "all") diagrams.add(rows);
   });
   const std::string text = results::summary_text(summary, request.job, request.lock, record);
   const std::string json = run_json(request, record, elapsed());

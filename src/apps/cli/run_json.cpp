@@ -4,6 +4,7 @@
 
 #include "core/utc_now.hpp"
 #include "plan/meaning.hpp"
+#include "results/files/run_format.hpp"
 #include "results/summary/policy_text.hpp"
 
 namespace calsweep::apps {
@@ -28,7 +29,7 @@ std::string run_json(const AnalysisRequest& request, const RunRecord& record, do
     phases[phase] = phases.value(phase, 0.0) + spent;
   }
   const Json run = {
-      {"format_version", kRunFormatVersion},
+      {"format_version", results::kRunFormatVersion},
       {"version", CALSWEEP_VERSION},
       {"finished_at", utc_now()},
       {"plan", plan::meaning_of(plan)},

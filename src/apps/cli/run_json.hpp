@@ -7,8 +7,6 @@
 
 namespace calsweep::apps {
 
-inline constexpr int kRunFormatVersion = 1;
-
 std::string run_json(const AnalysisRequest& request, const RunRecord& record, double seconds);
 
 }  // namespace calsweep::apps

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 #include "calsweep/error.hpp"
 #include "engine/binning/isotonic.hpp"
@@ -14,9 +15,9 @@ std::vector<Tick> quantile_edges(const Rule& rule, const Profile& profile) {
   std::vector<Tick> edges;
   const kernels::Segment& whole = profile.whole();
   const Tick dropped = rule.left_closed ? whole.first : whole.last;
-  for (std::uint32_t j = 1; j < rule.requested && whole.count() > 0; ++j) {
+  for (std::uint32_t j = 1; j < rule.requested && profile.size() > 0; ++j) {
     const Tick edge = profile.tick_at_rank(
-        kernels::QuantileEdge{j, rule.requested}.rank(whole.count(), rule.left_closed));
+        kernels::QuantileEdge{j, rule.requested}.rank(profile.rows().all(), rule.left_closed));
     if (edge != dropped && (edges.empty() || edge != edges.back())) edges.push_back(edge);
   }
   return edges;
@@ -64,7 +65,7 @@ std::vector<Tick> inner_edges(const Rule& rule, const Profile& profile) {
 Binning apply_rule(const Rule& rule, const Profile& profile) {
   const std::vector<Tick> edges = inner_edges(rule, profile);
   Binning binning = {&rule, std::vector<Bin>(edges.size() + 1)};
-  std::uint64_t unresolved = 0;
+  OpenCount below;
   for (std::size_t at = 0; at <= edges.size(); ++at) {
     Bin& bin = binning.bins[at];
     const bool last = at == edges.size();
@@ -73,11 +74,12 @@ Binning apply_rule(const Rule& rule, const Profile& profile) {
     const Tick end = rule.left_closed && !last ? bin.upper : bin.upper + 1;
     bin.from = at == 0 ? 0 : binning.bins[at - 1].to;
     bin.to = profile.segments_below(end);
-    bin.unresolved = profile.unresolved_below(end) - unresolved;
-    unresolved += bin.unresolved;
+    const OpenCount before = std::exchange(below, profile.unresolved_below(end));
+    bin.unresolved = {below.rows - before.rows, below.mass - before.mass};
     if (bin.empty() || (rule.left_closed ? at == 0 : last)) continue;
-    const kernels::Segment& outer = profile.segments()[rule.left_closed ? bin.from : bin.to - 1];
-    if (outer.first == (rule.left_closed ? bin.lower : bin.upper)) bin.on_edge = outer.count();
+    const std::uint32_t outer = rule.left_closed ? bin.from : bin.to - 1;
+    if (profile.segments()[outer].first == (rule.left_closed ? bin.lower : bin.upper))
+      bin.on_edge = profile.rows(outer, outer + 1).all();
   }
   return binning;
 }

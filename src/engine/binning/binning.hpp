@@ -14,7 +14,7 @@ struct Bin {
   Tick upper = 0;
   std::uint32_t from = 0;  ///< Its segments.
   std::uint32_t to = 0;
-  std::uint64_t unresolved = 0;
+  OpenCount unresolved;
   std::uint64_t on_edge = 0;
   std::uint32_t span = 0;  ///< If it is not empty: its number among the slice's distinct bins.
 

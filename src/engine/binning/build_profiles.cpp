@@ -37,6 +37,28 @@ std::vector<std::uint64_t> resolved_before_pages(const Batch& batch, Workspace& 
   return before;
 }
 
+/// One slice's, in order of probability.
+kernels::Segments segments_of(std::size_t slice, std::span<const kernels::Segments> shards) {
+  std::vector<std::pair<const kernels::Segments*, std::size_t>> places;
+  for (const kernels::Segments& shard : shards) {
+    for (const Segment& own : std::ranges::equal_range(shard.rows, slice, {}, &Segment::slice)) {
+      places.emplace_back(&shard, &own - shard.rows.data());
+    }
+  }
+  // Ranks own the pages in turn.
+  const auto start_of = [](const auto& place) { return place.first->rows[place.second].start; };
+  if (!std::ranges::is_sorted(places, {}, start_of)) std::ranges::sort(places, {}, start_of);
+  kernels::Segments segments;
+  segments.rows.reserve(places.size());
+  for (const auto& [shard, at] : places) {
+    segments.rows.push_back(shard->rows[at]);
+    if (shard->masses.empty()) continue;
+    segments.masses.push_back(shard->masses[at]);
+    segments.weights.push_back(shard->weights[at]);
+  }
+  return segments;
+}
+
 }  // namespace
 
 std::vector<Profile> build_profiles(const Batch& batch, const CutList& cuts, Workspace& work) {
@@ -46,12 +68,12 @@ std::vector<Profile> build_profiles(const Batch& batch, const CutList& cuts, Wor
   plan.resolved_before = (*inputs)(resolved_before);
   plan.slices = batch.slice_map().slices;
   for (const auto& worker : work.workers) worker->start_binning(batch.slice_map(), plan);
-  std::vector<std::vector<Segment>> shards(kPages);
+  std::vector<kernels::Segments> shards(kPages);
   batch.for_each_page_shard(
       [&](const kernels::Shard& shard, kernels::IndexRange pages, int worker) {
         shards[pages.first] = work.workers[worker]->bin(shard, pages, batch.rows.counted_in(pages));
       });
-  std::erase_if(shards, [](const auto& segments) { return segments.empty(); });
+  std::erase_if(shards, [](const auto& segments) { return segments.rows.empty(); });
   if (work.team.size() > 1) {
     for (auto& of_rank : work.team.gather_values(std::exchange(shards, {}))) {
       std::ranges::move(of_rank, std::back_inserter(shards));
@@ -60,16 +82,8 @@ std::vector<Profile> build_profiles(const Batch& batch, const CutList& cuts, Wor
 
   std::vector<Profile> profiles(batch.size());
   runtime::parallel_for(batch.size(), work.budget.threads, [&](std::size_t slice, int) {
-    std::vector<Segment> segments;
-    for (const auto& shard : shards) {
-      segments.insert(segments.end(), std::ranges::lower_bound(shard, slice, {}, &Segment::slice),
-                      std::ranges::upper_bound(shard, slice, {}, &Segment::slice));
-    }
-    // Ranks own the pages in turn.
-    if (work.team.size() > 1) std::ranges::sort(segments, {}, &Segment::start);
-    Ledger ledger;
-    for (const AtomId atom : batch[slice].atoms) ledger += batch.rows.ledgers[atom];
-    profiles[slice] = Profile(std::move(segments), ledger);
+    profiles[slice] = Profile(segments_of(slice, shards), batch.rows.ledger_of(batch[slice]),
+                              batch.rows.scale_of(batch[slice]));
   });
   return profiles;
 }

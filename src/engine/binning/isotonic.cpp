@@ -17,7 +17,7 @@ std::vector<std::uint32_t> isotonic_starts(std::span<const kernels::Segment> seg
   std::vector<kernels::Tally> tallies;
   tallies.reserve(segments.size());
   for (const kernels::Segment& segment : segments)
-    tallies.push_back({segment.no.count, segment.yes.count, 0});
+    tallies.push_back({segment.no.mass, segment.yes.mass, 0});
   return isotonic_starts(tallies);
 }
 

@@ -11,19 +11,24 @@
 
 namespace calsweep::engine {
 
-/// Resolved forecasts, summed.
+/// Resolved forecasts, each times its weight. Weights have one unit in all slices.
 struct BinSums {
-  double count = 0;
+  double weight = 0;
   double events = 0;
   double probability = 0;
+};
+
+struct BinSizes {
+  double rows = 0, open_rows = 0;
+  double squares = 0, event_squares = 0;  ///< Of the weights.
 };
 
 struct BinEvidence {
   Tick lower = 0;
   Tick upper = 0;
   BinSums sums;
-  std::int64_t unresolved = 0;
-  double unresolved_probability = 0;  ///< Their sum.
+  BinSums open;  ///< The unresolved forecasts, which have no events.
+  BinSizes sizes;
   std::int64_t clusters = 0;
   double design_count = 0;        ///< Independent forecasts that the bin is worth by design alone.
   std::array<BinSums, 2> halves;  ///< Over two seeded halves of the clusters. Zero without them.

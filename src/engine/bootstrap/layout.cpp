@@ -44,8 +44,11 @@ class LayoutBuilder {
     // Sums of losses and of millionths leave room in 63 bits for a replicate 128 times as heavy as
     // the sample.
     const kernels::Segment& whole = profile_.whole();
-    expect(whole.count() < std::uint64_t{1} << 36, "a slice has fewer than 2^36 resolved rows");
-    const auto loss = static_cast<std::uint64_t>((whole.no.log_loss + whole.yes.log_loss) >> 58);
+    expect(profile_.coarse(0, profile_.size()).all() < std::uint64_t{1} << 36,
+           "a slice has fewer than 2^36 resolved rows");
+    const auto loss =
+        static_cast<std::uint64_t>((whole.no.log_loss + whole.yes.log_loss) >>
+                                   (58 + (profile_.weighted() ? kernels::kCoarseBits : 0)));
     loss_scale_ = std::ldexp(1, 56 - static_cast<int>(std::bit_width(loss + 1)));
   }
 
@@ -65,14 +68,14 @@ class LayoutBuilder {
     const std::vector<std::uint32_t> cuts = cuts_of(spans);
     // A cell counts at its whole stratum's means, so that the sweep's cuts cannot move them.
     for_each_cell(cuts, kClusterStrataBits, [&](SegmentRange cell, SegmentRange stratum) {
-      const Sums own = profile_.sums(cell.from, cell.to);
-      const Sums means = profile_.discrete() ? own : profile_.sums(stratum.from, stratum.to);
+      const SegmentRange pooled = profile_.discrete() ? cell : stratum;
+      const Sums means = profile_.sums(pooled.from, pooled.to);
       layout_.cell_ends.push_back(cell.to);
       for (const bool happened : {false, true}) {
         const OutcomeSums& mean = happened ? means.yes : means.no;
         layout_.mean_ticks.push_back(
-            static_cast<Tick>(mean.ticks / std::max<std::uint64_t>(mean.count, 1)));
-        add_total(happened ? own.yes.count : own.no.count, mean, happened);
+            static_cast<Tick>(mean.ticks / std::max<std::uint64_t>(mean.mass, 1)));
+        add_total(cell, mean, happened);
       }
     });
     close_panel(0, spans, cuts);
@@ -94,15 +97,17 @@ class LayoutBuilder {
   }
 
   /// Its rows count at the mean probability and mean losses of `sums`.
-  void add_total(std::uint64_t rows, const OutcomeSums& sums, bool happened) {
-    layout_.sample_totals.push_back(static_cast<std::int64_t>(rows));
+  void add_total(SegmentRange cell, const OutcomeSums& sums, bool happened) {
+    const std::size_t outcome = happened ? 1 : 0;
+    layout_.sample_totals.push_back(
+        static_cast<std::int64_t>(profile_.coarse(cell.from, cell.to)[outcome]));
     const std::uint32_t total = plan_.totals++ - first_total_;
-    if (rows == 0) return;
-    const double brier = mean_of_squared_ticks(squared_error(sums, happened), sums.count);
-    const double log_loss = mean_of_fixed_point(sums.log_loss, sums.count);
+    if (profile_.rows(cell.from, cell.to)[outcome] == 0) return;
+    const double brier = mean_of_squared_ticks(squared_error(sums, happened), sums.mass);
+    const double log_loss = mean_of_fixed_point(sums.log_loss, sums.mass);
     plan_.sources.push_back(
         {.total = total,
-         .millionths = static_cast<std::int32_t>((sums.ticks / sums.count + 500) / 1000),
+         .millionths = static_cast<std::int32_t>((sums.ticks / sums.mass + 500) / 1000),
          .events = happened ? 1U : 0U,
          .brier = std::llrint(brier * loss_scale_),
          .log_loss = std::llrint(log_loss * loss_scale_)});
@@ -135,11 +140,15 @@ class LayoutBuilder {
       const Sums sums = profile_.sums(cell.from, cell.to);
       for (const Outcome outcome : {Outcome::no, Outcome::yes}) {
         const OutcomeSums& own = outcome == Outcome::yes ? sums.yes : sums.no;
-        if (own.count == 0) continue;
-        add_total(own.count, own, outcome == Outcome::yes);
+        if (own.mass == 0) continue;
+        add_total(cell, own, outcome == Outcome::yes);
+        const double weight = profile_.weight(own.mass);
+        const double worth =
+            weight * (weight / profile_.weight_squares(cell.from,
+                                                       cell.to)[static_cast<std::size_t>(outcome)]);
         plan_.strata.push_back(
-            {identity ^ forecast_key(profile_.segments()[cell.from].first, outcome),
-             static_cast<double>(own.count)});
+            {identity ^ forecast_key(profile_.segments()[cell.from].first, outcome), worth,
+             static_cast<double>(layout_.sample_totals.back()) / worth});
       }
     });
     close_panel(first_source, spans, cuts);
@@ -164,8 +173,8 @@ class LayoutBuilder {
       const Sums sums = bins_.sums(span);
       plan_.spans.push_back({index, cut_at(bins_.spans[span].from), cut_at(bins_.spans[span].to),
                              span < bins_.reported_spans ? 1U : 0U,
-                             ratio(sums.yes.count, sums.count()),
-                             mean_of_ticks(sums.residual(), profile_.whole().count())});
+                             ratio(sums.yes.mass, sums.mass()),
+                             mean_of_ticks(sums.residual(), profile_.whole().mass())});
     }
     for (std::uint32_t score = 0; score < kernels::kScoreSeries; ++score) {
       keep(index == 0 ? kernels::SeriesFold{.tails = 2, .kept = kept_}

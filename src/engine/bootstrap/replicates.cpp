@@ -29,7 +29,7 @@ Series Replicates::rule(std::size_t binning, kernels::RuleSeries figure) const {
   return series(plan.panels[plan.rules[rule].panel].series_of_rule(rule) + figure);
 }
 
-std::vector<BinSums> Replicates::evidence(const Binning& binning) const {
+std::vector<BinSums> Replicates::evidence(const Binning& binning, double unit) const {
   if (layout_ == nullptr) return {};
   const std::size_t bins = binning.bins.size();
   std::vector<BinSums> sums(std::min<std::size_t>(layout_->plan.replicates, kEvidenceReplicates) *
@@ -43,7 +43,7 @@ std::vector<BinSums> Replicates::evidence(const Binning& binning) const {
     const auto events = kept(kernels::kEventSeries);
     const auto forecasts = kept(kernels::kForecastSeries);
     for (std::size_t at = 0; at < counts.size(); ++at)
-      sums[at * bins + bin] = {counts[at], events[at], forecasts[at]};
+      sums[at * bins + bin] = {unit * counts[at], unit * events[at], unit * forecasts[at]};
   }
   return sums;
 }

@@ -62,8 +62,9 @@ class Replicates {
   }
   /// The standard deviation that was added to the span's residual.
   [[nodiscard]] double noise(std::uint32_t span) const { return folded_.noise[span]; }
-  /// The sums in the first replicates, [replicate][bin], of the primary or the common rule.
-  [[nodiscard]] std::vector<BinSums> evidence(const Binning& binning) const;
+  /// The sums in the first replicates, [replicate][bin], of the primary or the common rule, times
+  /// `unit`.
+  [[nodiscard]] std::vector<BinSums> evidence(const Binning& binning, double unit) const;
 
  private:
   [[nodiscard]] Series series(std::size_t index) const {

@@ -15,8 +15,8 @@ void set_implied_variances(const SliceBins& bins, const Support& support,
                            kernels::SweepPlan& plan) {
   for (std::size_t span = 0; span < plan.spans.size(); ++span) {
     const Sums sums = bins.sums(span);
-    const double share = ratio(sums.count(), bins.profile->whole().count());
-    const double p = mean_of_ticks(sums.ticks(), sums.count());
+    const double share = ratio(sums.mass(), bins.profile->whole().mass());
+    const double p = mean_of_ticks(sums.ticks(), sums.mass());
     plan.spans[span].implied_variance =
         share * share * p * (1 - p) / support.spans[span].design_count;
   }

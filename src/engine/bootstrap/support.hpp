@@ -21,7 +21,7 @@ struct SpanSupport {
 struct Support {
   bool clustered = false;
   std::uint64_t clusters = 0;
-  double size_squares = 0;  ///< These three are sums over the clusters.
+  double size_squares = 0;  ///< These three are sums over the clusters, in the profile's weights.
   double z_term_squares = 0;
   double z_root_squares = 0;
   std::uint64_t with_both_outcomes = 0;  ///< Clusters.

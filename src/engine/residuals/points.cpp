@@ -17,8 +17,11 @@ std::vector<Point> points_by(const Profile& profile, PlaceOf place_of) {
     points.push_back({to,
                       segments[from].first,
                       segments[to - 1].last,
-                      mean_of_ticks(sums.ticks(), sums.count()),
-                      {sums.no.count, sums.yes.count, 0}});
+                      mean_of_ticks(sums.ticks(), sums.mass()),
+                      {sums.no.mass, sums.yes.mass, 0},
+                      profile.rows(from, to),
+                      {profile.weight(sums.no.mass), profile.weight(sums.yes.mass)},
+                      profile.weight_squares(from, to)});
   }
   return points;
 }

@@ -12,14 +12,14 @@ struct Point {
   std::uint32_t end;  ///< The segment after its last.
   Tick first, last;
   double probability;
-  kernels::Tally tally;
+  kernels::Tally masses;
+  ByOutcome<std::uint64_t> rows;
+  ByOutcome<double> weights, squares;
 
-  [[nodiscard]] double rows() const { return static_cast<double>(tally.no + tally.yes); }
+  [[nodiscard]] double weight() const { return weights.all(); }
   /// Of one outcome, if the forecast is calibrated.
   [[nodiscard]] double variance() const { return probability * (1 - probability); }
-  [[nodiscard]] double residual() const {
-    return static_cast<double>(tally.yes) - rows() * probability;
-  }
+  [[nodiscard]] double residual() const { return weights.yes - weight() * probability; }
 };
 
 /// At most 0.00027 wide, and 0.8% of their distance from 0 or 1.

@@ -16,7 +16,7 @@ std::optional<LogisticLine> best_line(std::span<const Point> points) {
   for (const Point& point : points) {
     if (is_certain(point)) continue;
     logits.push_back(logit_of(point.probability));
-    tallies.push_back(point.tally);
+    tallies.push_back(point.masses);
   }
   if (!has_best_fit(tallies)) return std::nullopt;
   return fit_logistic(logits, tallies, 0);
@@ -40,17 +40,13 @@ struct Centring {
 
   void add(const Point& point, double feature) {
     sum += point.residual() * feature;
-    variance += point.rows() * point.variance() * feature * feature;
+    variance += point.weight() * point.variance() * feature * feature;
   }
   [[nodiscard]] double centred(const Point& point, double residual, double feature) const {
     const double share = variance > 0 ? point.variance() * feature * feature / variance : 0;
     return residual * feature - sum * share;
   }
 };
-
-std::uint64_t rows_of(const Point& point, std::size_t outcome) {
-  return outcome == 0 ? point.tally.no : point.tally.yes;
-}
 
 /// Sums of squared reaches are kept divided by the most rows of their class of clusters.
 double product_unit(std::uint32_t row, std::size_t lane, double most_rows) {
@@ -66,6 +62,7 @@ ResidualTerms::ResidualTerms(const SliceBins& bins, bool clustered)
   const std::optional<LogisticLine> line = best_line(points_);
   if (clustered && !bins.profile->discrete()) points_ = cluster_points(bins);
   terms_.resize(2 * points_.size());
+  constants_.weight_of_mass = bins.profile->weight(1);
   lay_out_zones();
   add_test_terms();
   if (line) add_fit_terms(*line);
@@ -75,7 +72,7 @@ ResidualTerms::ResidualTerms(const SliceBins& bins, bool clustered)
 void ResidualTerms::lay_out_zones() {
   Moments logits;
   for (const Point& point : points_) {
-    logits.add(SlopeFeature::held_logit(point.probability), point.rows() * point.variance());
+    logits.add(SlopeFeature::held_logit(point.probability), point.weight() * point.variance());
   }
   residuals_.feature = {logits.mean, logits.deviation()};
   if (logits.weight > 0) residuals_.variance = logits.weight;
@@ -83,13 +80,15 @@ void ResidualTerms::lay_out_zones() {
   for (const Point& point : points_) {
     const auto number = static_cast<std::uint32_t>(before / residuals_.variance * kZones + 1e-9);
     Zone& zone = residuals_.zones[zone_of_point_.emplace_back(std::min(number, kZones - 1))];
-    if (zone.count == 0) zone.first = point.first;
+    if (zone.rows == 0) zone.first = point.first;
     zone.last = point.last;
-    zone.count += point.rows();
-    zone.events += static_cast<double>(point.tally.yes);
-    zone.probability += point.rows() * point.probability;
-    zone.variance += point.rows() * point.variance();
-    before += point.rows() * point.variance();
+    zone.rows += static_cast<double>(point.rows.all());
+    zone.weight += point.weight();
+    zone.events += point.weights.yes;
+    zone.probability += point.weight() * point.probability;
+    zone.share += point.weight() * point.variance();
+    zone.variance += point.squares.all() * point.variance();
+    before += point.weight() * point.variance();
   }
 }
 
@@ -102,10 +101,11 @@ void ResidualTerms::add_test_terms() {
     slope.add(point, x);
     above.add(point, std::max(x, 0.0));
     below.add(point, std::max(-x, 0.0));
-    residuals_.zones[zone_of_point_[at]].slope_variance += point.rows() * point.variance() * x;
+    residuals_.zones[zone_of_point_[at]].slope_variance +=
+        point.squares.all() * point.variance() * x;
+    residuals_.slope_variance += point.squares.all() * point.variance() * x * x;
   }
   residuals_.slope_sum = slope.sum;
-  residuals_.slope_variance = slope.variance;
 
   const double scale = 1 / std::sqrt(residuals_.variance);
   for (std::size_t at = 0; at < terms_.size(); ++at) {
@@ -123,7 +123,7 @@ void ResidualTerms::add_test_terms() {
     set(RowTerms::kSpreadAbove, spread * std::max(x, 0.0));
     set(RowTerms::kSpreadBelow, spread * std::max(-x, 0.0));
     set(RowTerms::kZoneResidual,
-        Centring{zone.events - zone.probability, zone.variance}.centred(point, residual, 1));
+        Centring{zone.events - zone.probability, zone.share}.centred(point, residual, 1));
     set(RowTerms::kSpread, spread);
     set(RowTerms::kResidual, residual);
     set(RowTerms::kSquare, scale * residual * residual);
@@ -138,7 +138,7 @@ void ResidualTerms::add_fit_terms(LogisticLine line) {
     if (is_certain(points_[at])) continue;
     logits[at] = logit_of(points_[at].probability);
     chances[at] = logistic(line.slope * logits[at] + line.intercept);
-    moments.add(logits[at], points_[at].rows() * chances[at] * (1 - chances[at]));
+    moments.add(logits[at], points_[at].weight() * chances[at] * (1 - chances[at]));
   }
   const double deviation = moments.deviation();
   if (deviation == 0) return;
@@ -170,25 +170,30 @@ void ResidualTerms::add_fit_terms(LogisticLine line) {
 /// clusters of at most n rows, a term's squared sums add up to at most n times its sum of squares.
 void ResidualTerms::choose_units() {
   std::array<double, RowTerms::kTerms> sizes = {}, squares = {};
-  double rows = 0;
+  double rows = 0, weight = 0, row_squares = 0;
   for (std::size_t at = 0; at < terms_.size(); ++at) {
-    const auto count = static_cast<double>(rows_of(points_[at / 2], at % 2));
-    rows += count;
-    constants_.mean_residual += count * terms_[at].of[RowTerms::kResidual];
+    const Point& point = points_[at / 2];
+    rows += static_cast<double>(point.rows[at % 2]);
+    row_squares += static_cast<double>(point.rows[at % 2]) * terms_[at].of[RowTerms::kSquare];
+    weight += point.weights[at % 2];
+    constants_.mean_residual += point.weights[at % 2] * terms_[at].of[RowTerms::kResidual];
     for (std::size_t term = 0; term < RowTerms::kTerms; ++term) {
       const double value = terms_[at].of[term];
-      sizes[term] += count * std::abs(value);
-      squares[term] += count * value * value;
+      sizes[term] += point.weights[at % 2] * std::abs(value);
+      squares[term] += point.squares[at % 2] * value * value;
     }
   }
   if (rows == 0) return;
-  constants_.mean_residual /= rows;
+  constants_.mean_residual /= weight;
   for (std::size_t term = 0; term < RowTerms::kTerms; ++term) {
     if (sizes[term] == 0) continue;
     const double anchor = std::ldexp(3, std::ilogb(sizes[term]) + 1);
     for (RowTerms& own : terms_) own.of[term] = static_cast<float>(own.of[term] + anchor - anchor);
   }
-  squares[RowTerms::kSquare] = 1;
+  squares[RowTerms::kSquare] = std::max(1.0, row_squares);
+  for (const RowTerms::Term lever : {RowTerms::kInterceptLever, RowTerms::kSlopeLever}) {
+    squares[lever] *= std::max(1.0, squares[lever]);  // Their sums are squared twice.
+  }
   for (const int large : {0, 1}) {
     constants_.most_rows[large] = large == 1 ? rows : kernels::kSmallCluster;
     // The jackknife's squares can be 4 times these, and those of four clusters 4 times the rows.
@@ -213,7 +218,7 @@ std::vector<kernels::TotalPlace> ResidualTerms::places(std::span<const std::uint
 
 Residuals ResidualTerms::of_rows() const {
   std::vector<std::uint64_t> rows(terms_.size());
-  for (std::size_t at = 0; at < rows.size(); ++at) rows[at] = rows_of(points_[at / 2], at % 2);
+  for (std::size_t at = 0; at < rows.size(); ++at) rows[at] = points_[at / 2].rows[at % 2];
   return of_clusters({}, rows);
 }
 
@@ -224,10 +229,14 @@ Residuals ResidualTerms::of_clusters(const kernels::ResidualCounts& counts,
   auto& products = residuals.products.rows;
   for (std::size_t at = 0; at < terms_.size(); ++at) {
     if (lone_rows[at] == 0) continue;
-    constexpr std::uint32_t kNowhere = kernels::ClusterResiduals::kNowhere;
+    // Weighted rows count as fewer that are equal.
+    const Point& point = points_[at / 2];
+    const double each = point.squares[at % 2] / point.weights[at % 2];
+    const double count = static_cast<double>(lone_rows[at]) *
+                         (point.weights[at % 2] / each / static_cast<double>(point.rows[at % 2]));
     kernels::ClusterResiduals cluster;
-    cluster.add(1, terms_[at], {0, zone_of_point_[at / 2], 0}, {0, kNowhere, kNowhere});
-    const auto count = static_cast<double>(lone_rows[at]);
+    cluster.add(1, each, terms_[at], {0, zone_of_point_[at / 2], 0},
+                kernels::ClusterResiduals::nowhere());
     cluster.finish(constants_, [&](std::uint32_t row, std::size_t lane, double product) {
       products[row][lane] += count * product;
     });

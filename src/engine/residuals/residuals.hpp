@@ -18,9 +18,11 @@ using kernels::kZones;
 /// Ties may leave it empty.
 struct Zone {
   Tick first = 0, last = 0;
-  double count = 0, events = 0, probability = 0;
-  double variance = 0;        ///< The sum of p (1 - p),
-  double slope_variance = 0;  ///< and of that times x.
+  double rows = 0;
+  double weight = 0, events = 0, probability = 0;
+  double share = 0;           ///< The sum of p (1 - p), each times its weight.
+  double variance = 0;        ///< The same with squared weights,
+  double slope_variance = 0;  ///< and that times x.
 };
 
 /// x: the logit less its mean, in standard deviations, and at most 4 in size.
@@ -45,7 +47,7 @@ struct Residuals {
   std::array<Zone, kZones> zones;
   SlopeFeature feature;
   double slope_sum = 0;       ///< Of e x.
-  double slope_variance = 0;  ///< The sum of p (1 - p) x^2.
+  double slope_variance = 0;  ///< The sum of w^2 p (1 - p) x^2.
   std::optional<Fit> fit;
   /// Those of the test are in units of `variance`, and those of the fit in its squared errors.
   kernels::ProductRows<double> products = {};

@@ -31,9 +31,21 @@ Batch::Batch(const StoredRows& stored, std::span<const slicing::Slice> slices, W
   }
   slice_map_ = {(*inputs_)(starts_), (*inputs_)(members_), static_cast<std::uint32_t>(size()),
                 most_for_atom};
+  if (rows.weighted()) {
+    for (const slicing::Slice& slice : slices_) scales_.push_back(rows.scale_of(slice));
+    slice_map_.scales = (*inputs_)(scales_);
+  }
   // Rows that stay on a device must come in the same shards for every batch.
   keys_in_row_ = work.sizes.whole_axis ? rows.most_slices_of_atom : most_for_atom;
+  if (rows.weighted()) keys_in_row_ *= 2;  // Their masses take as much room again.
   if (work.sizes.whole_axis) shelves_ = {};
+}
+
+std::uint64_t Batch::keys_in_largest_bucket() const {
+  std::uint64_t most = 0;
+  for (std::size_t bucket = 0; bucket < kBuckets; ++bucket)
+    most = std::max(most, rows.by_cluster.rows(bucket, shelves_));
+  return std::ranges::max(work_.team.gather_values(most)) * slice_map_.most_for_atom;
 }
 
 void Batch::for_each_page_shard(const ShardTask& task) const {

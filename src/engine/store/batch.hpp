@@ -22,6 +22,8 @@ class Batch {
     return {members_.data() + starts_[atom], members_.data() + starts_[atom + 1]};
   }
   [[nodiscard]] const kernels::SliceMap& slice_map() const { return slice_map_; }
+  /// Of clusters, on any rank. Every rank calls this.
+  [[nodiscard]] std::uint64_t keys_in_largest_bucket() const;
 
   /// Called from many threads at once. No two calls share a worker at the same time.
   using ShardTask =
@@ -42,6 +44,7 @@ class Batch {
   Workspace& work_;
   Shelves shelves_;
   std::vector<std::uint32_t> starts_, members_;
+  std::vector<kernels::MassScale> scales_;
   std::unique_ptr<kernels::Inputs> inputs_;
   kernels::SliceMap slice_map_;
   /// The slices of an atom by which shards are sized.

@@ -9,9 +9,11 @@ namespace {
 /// Rows go out in rounds of bounded size, and those that come in take their room.
 class RowExchange {
  public:
-  RowExchange(RowStore& store, std::span<const AtomId> new_atoms, const Host& host)
+  RowExchange(RowStore& store, std::span<const AtomId> new_atoms,
+              const slicing::NewMarks& new_marks, const Host& host)
       : store_(store),
         new_atoms_(new_atoms),
+        new_marks_(new_marks),
         team_(host.team),
         monitor_(host.monitor),
         // At worst every rank sends its whole round to one.
@@ -19,7 +21,7 @@ class RowExchange {
         outgoing_(team_.size()) {}
 
   void run() {
-    for (std::size_t bucket = 0; bucket < kBuckets && !new_atoms_.empty(); ++bucket) {
+    for (std::size_t bucket = 0; bucket < kBuckets && renumbers(); ++bucket) {
       if (team_.owner(bucket) != team_.rank()) continue;
       store_.drain(bucket,
                    [&](Words words) { store_.writer(0).add_rows(bucket, renumber(words)); });
@@ -38,13 +40,16 @@ class RowExchange {
  private:
   using Words = RowStore::Words;
 
+  [[nodiscard]] bool renumbers() const { return store_.format().atom || store_.format().marks; }
+
   Words renumber(Words words) {
-    if (new_atoms_.empty()) return words;
+    if (!renumbers()) return words;
     const RowFormat format = store_.format();
     renumbered_.resize(words.size());
     for (std::size_t at = 0; at < words.size(); at += format.words()) {
       Row row = format.read(&words[at]);
-      row.atom = new_atoms_[row.atom];
+      if (format.atom) row.atom = new_atoms_[row.atom];
+      if (format.marks) row.marks = new_marks_(row.marks);
       format.write(row, &renumbered_[at]);
     }
     return renumbered_;
@@ -78,6 +83,7 @@ class RowExchange {
 
   RowStore& store_;
   std::span<const AtomId> new_atoms_;
+  const slicing::NewMarks& new_marks_;
   runtime::Team& team_;
   runtime::Monitor& monitor_;
   std::uint64_t round_bytes_;
@@ -125,8 +131,10 @@ void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, const Host& host) 
     rows.days.add(days);
   }
   exchange_counted(rows, new_atoms, host.team);
-  RowExchange(rows.by_page, new_atoms, host).run();
-  RowExchange(rows.by_cluster, new_atoms, host).run();
+  slicing::SearchMarks& marks = slicer.search_marks();
+  const slicing::NewMarks new_marks = marks.merge(host.team.gather_values(marks.values().labels));
+  RowExchange(rows.by_page, new_atoms, new_marks, host).run();
+  RowExchange(rows.by_cluster, new_atoms, new_marks, host).run();
 }
 
 }  // namespace calsweep::engine

@@ -13,8 +13,11 @@ using kernels::kPages;
 std::uint32_t page_of(ForecastKey key) { return tick_of(key) / kernels::kPageTicks; }
 
 /// The finishing steps of SplitMix64.
-std::uint64_t hash_of(ForecastKey key, Time time) {
-  std::uint64_t hash = static_cast<std::uint64_t>(time) * 0x9E37'79B9'7F4A'7C15 + key;
+std::uint64_t hash_of(const Row& row) {
+  constexpr std::uint64_t kOdd = 0x9E37'79B9'7F4A'7C15;
+  const auto weight = same_bits<std::uint64_t>(row.weight);
+  std::uint64_t hash =
+      ((weight ^ weight >> 32) * kOdd + static_cast<std::uint64_t>(row.deadline)) * kOdd + row.key;
   hash = (hash ^ hash >> 30) * 0xBF58'476D'1CE4'E5B9;
   hash = (hash ^ hash >> 27) * 0x94D0'49BB'1331'11EB;
   return hash ^ hash >> 31;
@@ -89,16 +92,31 @@ class Intake {
   void add(const input::RowChunk& chunk) {
     const std::size_t atoms = HasAtoms ? std::ranges::max(atoms_) + 1 : 1;
     ledgers_.resize(std::max(ledgers_.size(), atoms));
-    if (counting_) {
+    if (rows_.weighted()) {
+      add_weighted_keys(chunk);
+    } else if (counting_) {
       add_keys<HasAtoms, true>(chunk.keys);
     } else {
       add_keys<HasAtoms, false>(chunk.keys);
     }
     const RowFormat format = rows_.by_cluster.format();
-    if (format.question || format.time || format.deadline) {
+    if (format.cluster && format.words() > RowFormat{.atom = HasAtoms, .cluster = true}.words()) {
       add_clusters(chunk, format);
     } else if (format.cluster) {
       add_clusters(chunk, {.atom = HasAtoms, .cluster = true});
+    }
+  }
+
+  void add_weighted_keys(const input::RowChunk& chunk) {
+    const RowFormat format = rows_.by_page.format();
+    for (std::size_t at = 0; at < chunk.keys.size(); ++at) {
+      const Row row = {
+          .key = chunk.keys[at], .atom = format.atom ? atoms_[at] : 0, .weight = chunk.weights[at]};
+      Ledger& ledger = ledgers_[row.atom];
+      ++(is_forecast(row.key)     ? ledger.forecasts
+         : row.key == kMissingKey ? ledger.missing
+                                  : ledger.invalid);
+      if (is_forecast(row.key)) store_key(row, format);
     }
   }
 
@@ -134,7 +152,10 @@ class Intake {
       if (format.question) row.question = chunk.questions[at];
       if (format.time) row.time = times[at];
       row.deadline = format.deadline ? deadlines[at] : row.time;
-      row.cluster = clustered ? chunk.clusters[at] : hash_of(row.key, row.deadline);
+      if (format.weight) row.weight = chunk.weights[at];
+      if (format.baseline) row.baseline = chunk.baselines[at];
+      if (format.marks) row.marks = chunk.marks[at];
+      row.cluster = clustered ? chunk.clusters[at] : hash_of(row);
       store.add(row.cluster >> (64 - kBucketBits), row, format);
     }
   }
@@ -207,6 +228,17 @@ std::span<const CountedKey> StoredRows::counted_in(kernels::IndexRange pages) co
   return {from(pages.first), from(pages.end())};
 }
 
+Ledger StoredRows::ledger_of(const slicing::Slice& slice) const {
+  Ledger ledger;
+  for (const AtomId atom : slice.atoms) ledger += ledgers[atom];
+  return ledger;
+}
+
+kernels::MassScale StoredRows::scale_of(const slicing::Slice& slice) const {
+  return weighted() ? weight_bounds.scale_of(slice.atoms, ledger_of(slice).forecasts)
+                    : kernels::MassScale();
+}
+
 std::uint64_t StoredRows::bytes() const {
   std::uint64_t words = 0;
   for (const RowStore* store : {&by_page, &by_cluster}) {
@@ -223,8 +255,10 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   rows.clustered = slicer.makes_clusters() || !archive.cluster_column().empty();
   rows.unresolved_in_page.resize(kPages);
   const RowFormat format = slicer.row_format(rows.clustered);
-  const std::uint64_t page_memory = format.cluster ? budget.rows / 8 : budget.rows;
-  rows.by_page = RowStore({.atom = format.atom}, budget.threads, page_memory, host.spill_folder);
+  const std::uint64_t page_memory =
+      !format.cluster ? budget.rows : budget.rows / (format.weight ? 3 : 8);
+  rows.by_page = RowStore({.atom = format.atom, .weight = format.weight}, budget.threads,
+                          page_memory, host.spill_folder);
   rows.by_cluster = RowStore(format, budget.threads, budget.rows - page_memory, host.spill_folder);
 
   std::vector<std::unique_ptr<Intake>> intakes(budget.threads);
@@ -251,6 +285,7 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   rows.most_ticks = most_ticks(rows, host.team);
   rows.catalog = slicer.catalog();
   rows.ledgers.resize(rows.catalog.atoms);
+  if (format.weight) rows.weight_bounds = WeightBounds(rows.by_page, rows.catalog.atoms, host);
   shelve_by_period(rows, budget.threads);
   return rows;
 }

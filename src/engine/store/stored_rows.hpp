@@ -6,7 +6,7 @@
 
 #include "engine/store/day_sums.hpp"
 #include "engine/store/row_store.hpp"
-#include "engine/workspace.hpp"
+#include "engine/store/weight_bounds.hpp"
 #include "input/archive.hpp"
 #include "slicing/slicer.hpp"
 
@@ -40,10 +40,11 @@ struct StoredRows {
   RowStore by_page;
   std::vector<std::uint64_t> unresolved_in_page;  ///< Of its rows, if there are no atoms.
   /// Resolved forecasts, by the top bits of their cluster's hash. Independent rows are here only
-  /// for recalibration, and those with one key and one time share a hash.
+  /// if an analysis needs them, and those with one key, time and weight share a hash.
   RowStore by_cluster;
   std::vector<Ledger> ledgers;
   DaySums days;  ///< Empty without clusters or times.
+  WeightBounds weight_bounds;
   slicing::SliceCatalog catalog;
   std::vector<std::uint8_t> shelf_of_atom;
   std::uint32_t most_slices_of_atom = 1;
@@ -51,6 +52,9 @@ struct StoredRows {
   /// No slice has more distinct probabilities.
   std::uint64_t most_ticks = 0;
 
+  [[nodiscard]] bool weighted() const { return by_page.format().weight; }
+  [[nodiscard]] Ledger ledger_of(const slicing::Slice& slice) const;
+  [[nodiscard]] kernels::MassScale scale_of(const slicing::Slice& slice) const;
   [[nodiscard]] std::span<const CountedKey> counted_in(kernels::IndexRange pages) const;
   /// Of this rank's two stores, in memory or on disk.
   [[nodiscard]] std::uint64_t bytes() const;

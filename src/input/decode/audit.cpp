@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "core/printable.hpp"
+#include "input/source/limits.hpp"
 #include "input/source/source.hpp"
 
 namespace calsweep::input {
@@ -49,7 +50,11 @@ std::string describe_wrong(Role role, const Fault& fault, const InputPlan& plan)
     return fmt::format(" It is the first of {} {} of {}.", fault.count, noun, shown);
   };
   switch (role) {
+    case Role::weight:
+      return fmt::format("{} is no weight. One is 0, or from {} to {}.{}{}", shown, kLeastWeight,
+                         kGreatestWeight, tally("values"), mark_advice(value));
     case Role::probability:
+    case Role::baseline:
       return fmt::format("{} is no probability from 0 to {}.{}{}", shown, plan.percent ? 100 : 1,
                          tally("values"), probability_advice(value, plan.percent));
     case Role::outcome:
@@ -157,6 +162,8 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
         verdict.warnings.push_back(message + " Such rows are matched as if they had no time.");
       } else if (role > Role::cluster) {
         verdict.refusals.push_back(message);
+      } else if (settings.skip_invalid && role == Role::baseline) {
+        verdict.warnings.push_back(message + " Such rows have no baseline.");
       } else if (settings.skip_invalid) {
         verdict.warnings.push_back(message + " Such rows are counted as invalid and left out.");
       } else {

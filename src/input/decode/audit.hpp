@@ -13,7 +13,8 @@
 
 namespace calsweep::input {
 
-enum class Role { probability, outcome, cluster, label, time, decimal };
+/// Under --invalid skip, a wrong value in a role up to the cluster is no reason to stop.
+enum class Role { probability, outcome, weight, baseline, cluster, label, time, decimal };
 
 struct ColumnUse {
   Role role = Role::label;

@@ -33,6 +33,7 @@ struct ExtraColumns {
   bool refuse_missing_time = false;  ///< In the first of `times`.
   TimeNeed last_time = TimeNeed::required;
   std::optional<std::size_t> deadline = std::nullopt;  ///< Its place in `times`.
+  std::string weight = {}, baseline = {};
 };
 
 /// Consecutive rows. Missing and invalid rows are there too, with their keys.
@@ -44,6 +45,9 @@ struct RowChunk {
   std::vector<LabelColumn> labels;       ///< These three are in the order of `ExtraColumns`.
   std::vector<std::vector<Time>> times;
   std::vector<std::vector<Decimal>> decimals;
+  std::vector<double> weights;         ///< These three are empty unless they are asked for.
+  std::vector<ForecastKey> baselines;  ///< With the outcome "no".
+  std::vector<std::uint64_t> marks;    ///< The slicer fills them in.
   /// Rows whose probability is 0 or 1 by rounding alone, and those that the slicer holds back.
   std::vector<std::size_t> rounded_to_certain, not_due;
 };

@@ -15,7 +15,6 @@ namespace calsweep::input {
 namespace {
 
 using Texts = std::span<const std::string_view>;
-using Numbers = std::span<const double>;
 
 /// The spellings of a gap that are seldom meant as labels; "none" often is.
 bool looks_like_gap(std::string_view label) {
@@ -42,11 +41,14 @@ std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& clu
   if (extra.deadline) uses[uses.size() - extra.times.size() + *extra.deadline].is_deadline = true;
   if (!extra.times.empty()) uses.back().need = extra.last_time;
   for (const std::string& name : extra.decimals) uses.push_back({Role::decimal, name});
+  if (!extra.weight.empty()) uses.push_back({Role::weight, extra.weight});
+  if (!extra.baseline.empty()) uses.push_back({Role::baseline, extra.baseline});
   return uses;
 }
 
 std::vector<ColumnRequest> column_requests(const Source& source, std::span<const ColumnUse> uses) {
-  constexpr std::array kOptions = {"probability", "outcome", "cluster", "", "time", ""};
+  constexpr std::array kOptions = {"probability", "outcome", "weight", "baseline",
+                                   "cluster",     "",        "time",   ""};
   std::vector<ColumnRequest> requests;
   for (const auto& [role, name, refuse_missing, need, is_deadline] : uses) {
     requests.push_back(
@@ -61,14 +63,14 @@ std::vector<ColumnRequest> column_requests(const Source& source, std::span<const
 }
 
 std::size_t decoded_row_bytes(std::span<const ColumnUse> uses) {
-  constexpr std::array kBytes = {28, 1, 8, 28, 8, 16};
+  constexpr std::array kBytes = {28, 1, 8, 12, 8, 28, 8, 16};
   std::size_t bytes = 0;
   for (const ColumnUse& use : uses) bytes += kBytes[static_cast<int>(use.role)];
   return bytes;
 }
 
 RowDecoder::RowDecoder(const InputSettings& settings, std::span<const ColumnUse> uses)
-    : settings_(settings), uses_(uses) {
+    : settings_(settings), uses_(uses), probabilities_(settings.plan) {
   audit_.columns.resize(uses.size());
 }
 
@@ -96,6 +98,8 @@ RowChunk* RowDecoder::decode(const Batch& batch) {
   for (std::size_t use = 2; use < uses_.size(); ++use) {
     const Role role = uses_[use].role;
     if (role == Role::cluster) read_clusters(batch, use);
+    if (role == Role::weight) read_weights(batch, use);
+    if (role == Role::baseline) read_baselines(batch, use);
     if (role == Role::label) read_labels(batch, use, element(chunk_.labels, labels++));
     if (role == Role::time) read_times(batch, use, element(chunk_.times, times++));
     if (role == Role::decimal) read_decimals(batch, use, element(chunk_.decimals, decimals++));
@@ -104,46 +108,16 @@ RowChunk* RowDecoder::decode(const Batch& batch) {
 }
 
 void RowDecoder::read_probabilities(const Batch& batch) {
-  const ColumnInfo& column = *columns_[0];
-  const TickPolicy policy = {settings_.plan.percent, static_cast<int>(settings_.plan.decimals),
-                             column.precision != Precision::half};
-  const auto as_number = [&]<class Value>(Value value) -> double {
-    if constexpr (std::is_same_v<Value, std::string_view>) {
-      return probability_in(value, column, policy.percent);
-    } else if constexpr (std::is_same_v<Value, double>) {
-      const auto digits = short_decimal(value, policy.percent ? 1 : 3, Precision::half);
-      return digits ? *digits / (policy.percent ? 10 : 1000) : value;
-    } else {
-      return is_gap(value) ? kNoNumber : static_cast<double>(value);
-    }
-  };
-  const auto* stored = std::get_if<Numbers>(batch.columns.data());
-  const double* values = stored != nullptr ? stored->data() : nullptr;
-  if (stored == nullptr || !policy.recover_float32) {
-    numbers_.resize(batch.rows);
-    std::visit([&](auto run) { std::ranges::transform(run, numbers_.begin(), as_number); },
-               batch.columns[0]);
-    values = numbers_.data();
-  }
   std::vector<ForecastKey>& keys = chunk_.keys;
-  keys.resize(batch.rows);
-  const TickCounts counts =
-      round_to_keys(values, stored != nullptr ? stored->data() : values, policy, keys);
-  audit_.totals.rounded += counts.rounded;
+  const std::size_t rounded =
+      probabilities_.read(batch.columns[0], *columns_[0], keys, wrong_rows_);
+  audit_.totals.rounded += rounded;
   chunk_.rounded_to_certain.clear();
-  if (counts.rounded > 0) find_rounded_to_certain({values, batch.rows});
-  for (std::size_t row = 0; counts.invalid > 0 && row < batch.rows; ++row) {
-    if (keys[row] != kInvalidKey) continue;
-    if (values[row] == column.fill) {
-      keys[row] = kMissingKey;
-    } else {
-      wrong_rows_.push_back(row);
-    }
-  }
+  if (rounded > 0) find_rounded_to_certain(probabilities_.values());
   record_wrong(batch, 0);
   Tick& largest = audit_.totals.largest_tick;
-  for (std::size_t row = 0; policy.percent && largest <= kTicksInOne / 100 && row < batch.rows;
-       ++row) {
+  for (std::size_t row = 0;
+       settings_.plan.percent && largest <= kTicksInOne / 100 && row < batch.rows; ++row) {
     if (is_forecast(keys[row])) largest = std::max(largest, tick_of(keys[row]));
   }
 }
@@ -172,6 +146,33 @@ void RowDecoder::read_outcomes(const Batch& batch) {
     if (codes_[row] == kSawInvalid) wrong_rows_.push_back(row);
   }
   record_wrong(batch, 1);
+}
+
+void RowDecoder::read_baselines(const Batch& batch, std::size_t use) {
+  probabilities_.read(batch.columns[use], *columns_[use], chunk_.baselines, wrong_rows_);
+  record_wrong(batch, use);
+}
+
+void RowDecoder::read_weights(const Batch& batch, std::size_t use) {
+  const ColumnInfo& column = *columns_[use];
+  const auto as_number = [&]<class Value>(Value value) -> double {
+    if constexpr (std::is_same_v<Value, std::string_view>) {
+      return probability_in(value, column, false);
+    } else {
+      return is_gap(value) ? kNoNumber : static_cast<double>(value);
+    }
+  };
+  chunk_.weights.resize(batch.rows);
+  std::visit([&](auto run) { std::ranges::transform(run, chunk_.weights.begin(), as_number); },
+             batch.columns[use]);
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    const double weight = chunk_.weights[row];
+    const bool is_fill = weight > 1 && weight == column.fill;
+    if (weight == 0 || (weight >= kLeastWeight && weight <= kGreatestWeight && !is_fill)) continue;
+    chunk_.keys[row] = kInvalidKey;
+    wrong_rows_.push_back(row);
+  }
+  record_wrong(batch, use);
 }
 
 void RowDecoder::read_hashes(const Batch& batch, std::size_t use,

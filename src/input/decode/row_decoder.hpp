@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "input/decode/audit.hpp"
+#include "input/decode/probabilities.hpp"
 #include "input/decode/row_chunk.hpp"
 #include "input/source/source.hpp"
 
@@ -37,6 +38,8 @@ class RowDecoder {
   void read_probabilities(const Batch& batch);
   void find_rounded_to_certain(std::span<const double> values);
   void read_outcomes(const Batch& batch);
+  void read_baselines(const Batch& batch, std::size_t use);
+  void read_weights(const Batch& batch, std::size_t use);
   void read_hashes(const Batch& batch, std::size_t use, std::vector<std::uint64_t>& hashes);
   void read_clusters(const Batch& batch, std::size_t use);
   void read_labels(const Batch& batch, std::size_t use, LabelColumn& labels);
@@ -50,6 +53,7 @@ class RowDecoder {
 
   const InputSettings& settings_;
   std::span<const ColumnUse> uses_;
+  ProbabilityReader probabilities_;
   const Source* source_ = nullptr;
   std::size_t file_ = 0;
   std::vector<const ColumnInfo*> columns_;
@@ -57,7 +61,6 @@ class RowDecoder {
   bool refused_ = false;
 
   RowChunk chunk_;
-  std::vector<double> numbers_;
   std::vector<OutcomeCode> codes_;
   std::vector<std::uint64_t> hashes_;
   std::vector<std::size_t> wrong_rows_;

@@ -9,7 +9,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <fstream>
 #include <map>
 #include <set>
 
@@ -18,6 +17,7 @@
 #include "results/files/csv.hpp"
 #include "results/files/hdf5_tables.hpp"
 #include "results/files/staging_folder.hpp"
+#include "results/files/text_file.hpp"
 #include "results/files/write_error.hpp"
 
 namespace calsweep::results {
@@ -26,11 +26,22 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kHdf5Name = "results.h5";
+constexpr const char* kDiagramFolder = "diagrams";
 
 bool is_mount_point(const fs::path& folder) {
   struct statx status {};
   return statx(AT_FDCWD, folder.c_str(), 0, 0, &status) == 0 &&
          (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+}
+
+bool holds_only_diagrams(const fs::directory_entry& folder) {
+  return fs::is_directory(folder.symlink_status()) &&
+         std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& file) {
+           const std::string name = file.path().filename().string();
+           const std::size_t digits = name.find_first_not_of("0123456789");
+           return name.ends_with(".svg") && digits >= 4 && name[digits] == '-' &&
+                  fs::is_regular_file(file.symlink_status());
+         });
 }
 
 /// Throws unless `folder` is free, empty, or an earlier result that may be replaced.
@@ -50,7 +61,9 @@ const fs::path& checked_destination(const fs::path& folder, bool replace) {
   const std::set<std::string> ours = recorded_result_files(folder / kHdf5Name);
   for (const fs::directory_entry& entry : entries) {
     const std::string name = entry.path().filename().string();
-    if (ours.contains(name) && fs::is_regular_file(entry.symlink_status())) continue;
+    const bool is_as_written = name == kDiagramFolder ? holds_only_diagrams(entry)
+                                                      : fs::is_regular_file(entry.symlink_status());
+    if (ours.contains(name) && is_as_written) continue;
     refuse(fmt::format(
         "holds {}, which is no part of an earlier result, so even --force does not replace it: "
         "choose another folder",
@@ -74,29 +87,6 @@ bool move_into_place(const fs::path& staged, const fs::path& folder) {
   std::rename(earlier.path().c_str(), folder.c_str());
   return false;
 }
-
-class TextFile {
- public:
-  explicit TextFile(const fs::path& path) : path_(path), stream_(path, std::ios::binary) {
-    check();
-  }
-  void write(std::string_view text) {
-    stream_.write(text.data(), static_cast<std::streamsize>(text.size()));
-    check();
-  }
-  void close() {
-    stream_.close();
-    check();
-  }
-
- private:
-  void check() const {
-    if (!stream_) throw_write_error(path_, std::strerror(errno));
-  }
-
-  fs::path path_;
-  std::ofstream stream_;
-};
 
 }  // namespace
 
@@ -133,6 +123,21 @@ void ResultFolder::write_file(std::string_view name, std::string_view contents) 
   file.write(contents);
   file.close();
   state_->names.emplace(name);
+}
+
+void ResultFolder::write_diagram(std::size_t number, std::string_view label, std::string_view svg) {
+  constexpr std::size_t kMostLabelBytes = 80;
+  const fs::path folder = state_->staging.path() / kDiagramFolder;
+  std::error_code ignored;  // Writing the file says what is wrong.
+  if (state_->names.insert(kDiagramFolder).second) fs::create_directory(folder, ignored);
+  std::string name(label.substr(0, kMostLabelBytes));
+  std::ranges::replace_if(
+      name,
+      [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '-' && byte != '.'; },
+      '_');
+  TextFile file(folder / fmt::format("{:04}-{}.svg", number, name));
+  file.write(svg);
+  file.close();
 }
 
 void ResultFolder::publish() {

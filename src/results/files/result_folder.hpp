@@ -20,6 +20,8 @@ class ResultFolder {
   /// results.h5 alone.
   void append(const TablePiece& piece);
   void write_file(std::string_view name, std::string_view contents);
+  /// As diagrams/NUMBER-LABEL.svg, where the label keeps only what is safe in a file's name.
+  void write_diagram(std::size_t number, std::string_view label, std::string_view svg);
   /// Call it last.
   void publish();
 

@@ -28,22 +28,24 @@ constexpr std::size_t kMostNameBytes = 200;  // Leaves room for the suffix in a 
 
 std::array<std::atomic<const char*>, 16> live_folders;
 
-int open_folder(const char* path) {
-  return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+int open_folder(const char* path, int parent = AT_FDCWD) {
+  return openat(parent, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-/// Uses only system calls, so that a signal handler may call it. It tries again because another
-/// thread may be adding a file.
-void remove_flat_folder(const char* path) {
-  for (int attempt = 0; attempt < 8 && rmdir(path) != 0; ++attempt) {
-    const int folder = open_folder(path);
+/// With its files, and its folders of files. Uses only system calls, so that a signal handler may
+/// call it. It tries again because another thread may be adding a file.
+template <bool HoldsFolders = true>
+void remove_folder(const char* path, int parent = AT_FDCWD) {
+  for (int attempt = 0; attempt < 8 && unlinkat(parent, path, AT_REMOVEDIR) != 0; ++attempt) {
+    const int folder = open_folder(path, parent);
     if (folder < 0) return;
     alignas(dirent64) std::array<char, 4096> entries;
     for (ssize_t bytes = 0; (bytes = getdents64(folder, entries.data(), entries.size())) > 0;) {
       for (ssize_t at = 0; at < bytes;) {
         const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
-        unlinkat(folder, entry->d_name, 0);
         at += entry->d_reclen;
+        if (unlinkat(folder, entry->d_name, 0) == 0 || entry->d_name[0] == '.') continue;
+        if constexpr (HoldsFolders) remove_folder<false>(entry->d_name, folder);
       }
     }
     close(folder);
@@ -52,7 +54,7 @@ void remove_flat_folder(const char* path) {
 
 void remove_folders_and_die(int number) {
   for (const auto& slot : live_folders) {
-    if (const char* path = slot.load()) remove_flat_folder(path);
+    if (const char* path = slot.load()) remove_folder(path);
   }
   std::signal(number, SIG_DFL);
   std::raise(number);
@@ -110,7 +112,7 @@ StagingFolder::StagingFolder(const fs::path& destination) {
 }
 
 StagingFolder::~StagingFolder() {
-  remove_flat_folder(path_.c_str());
+  remove_folder(path_.c_str());
   if (slot_ != nullptr) *slot_ = nullptr;
   close(lock_);
 }
@@ -124,7 +126,7 @@ void StagingFolder::remove_abandoned() const {
     if (other.size() != own.size() || !other.starts_with(prefix)) continue;
     const int lock = open_folder(other.c_str());
     if (lock < 0) continue;
-    if (flock(lock, LOCK_EX | LOCK_NB) == 0) remove_flat_folder(other.c_str());
+    if (flock(lock, LOCK_EX | LOCK_NB) == 0) remove_folder(other.c_str());
     close(lock);
   }
 }

@@ -149,7 +149,7 @@ std::size_t draw_bins(Canvas& under, Canvas& over, const Axes& axes,
   std::vector<LabelledMark> marks;
   std::set<std::array<long, 4>> drawn;  // Among thousands of bins, those that differ by a pixel.
   for (const BinRow& bin : bins) {
-    if (bin.count == 0) continue;
+    if (!bin.has_point()) continue;
     const double x = axes.x_of(bin.mean_probability);
     const double y = axes.y_of(bin.event_rate);
     // Among many bins, counts may lie on the pale bands.

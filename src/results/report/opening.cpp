@@ -14,6 +14,16 @@ constexpr std::size_t kFindingsInView = 5;
 
 std::string level_text(const Plan& plan) { return fmt::format("{:.6g}%", 100 * plan.confidence); }
 
+std::string resampling_text(const Plan& plan, const RunRecord& record) {
+  const bool by_row = record.cluster == "none";
+  const std::string unit = by_row ? "row, taken as independent" : record.cluster;
+  if (plan.replicates == 0) return fmt::format("No resampling; the unit is the {}", unit);
+  return fmt::format("Resampled by {}: {}, seed {}", unit, count_of(plan.replicates, "replicate"),
+                     plan.seed);
+}
+
+}  // namespace
+
 std::string counts_text(const SliceRow& whole, bool clustered) {
   std::string text = count_of(whole.resolved, "resolved forecast");
   if (clustered) text += " in " + count_of(whole.clusters, "cluster");
@@ -25,26 +35,27 @@ std::string counts_text(const SliceRow& whole, bool clustered) {
   return text;
 }
 
-std::string resampling_text(const Plan& plan, const RunRecord& record) {
-  const bool by_row = record.cluster == "none";
-  const std::string unit = by_row ? "row, taken as independent" : record.cluster;
-  if (plan.replicates == 0) return fmt::format("No resampling; the unit is the {}", unit);
-  return fmt::format("Resampled by {}: {}, seed {}", unit, count_of(plan.replicates, "replicate"),
-                     plan.seed);
+std::string weights_text(const Plan& plan) {
+  return plan.weight.empty() ? ""
+                             : fmt::format("Means and rates are weighted by {}. ", plan.weight);
 }
 
-}  // namespace
+std::vector<std::string> populations_defined(const Plan& plan) {
+  std::vector<std::string> definitions = plan.population;
+  if (plan.first) definitions.emplace_back("first@v1: each question's earliest rows");
+  return definitions;
+}
 
 std::string caption_text(const WholeArchive& archive, const Plan& plan, const RunRecord& record,
                          bool locked) {
   return fmt::format(
       "Full population: {}. Primary rule {} ({}), closed on the {}. Probabilities rounded to {}, "
-      "half to even. {}. Hollow bins are worth fewer than {}. The dashed diagonal is perfect "
+      "half to even. {}. {}Hollow bins are worth fewer than {}. The dashed diagonal is perfect "
       "calibration. The plan was {}.",
       counts_text(archive.slice, record.cluster != "none"), archive.primary().rule,
       count_of(archive.bins.size(), "bin"),
       archive.primary().rule.ends_with(":left") ? "left, [a,\u00a0b)" : "right, (a,\u00a0b]",
-      count_of(plan.input.decimals, "decimal"), resampling_text(plan, record),
+      count_of(plan.input.decimals, "decimal"), resampling_text(plan, record), weights_text(plan),
       count_of(plan.min_support, "independent forecast"), locked ? "locked" : "not locked");
 }
 

@@ -10,6 +10,13 @@
 
 namespace calsweep::results::report {
 
+/// As in "90 resolved forecasts in 30 clusters; 4 unresolved".
+std::string counts_text(const SliceRow& whole, bool clustered);
+/// A sentence and a space, or nothing.
+std::string weights_text(const Plan& plan);
+/// Each as "NAME: what it selects".
+std::vector<std::string> populations_defined(const Plan& plan);
+
 /// Plain text: population, counts, rule, closure, rounding, resampling unit and lock.
 std::string caption_text(const WholeArchive& archive, const Plan& plan, const RunRecord& record,
                          bool locked);

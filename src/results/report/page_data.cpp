@@ -21,7 +21,7 @@ bool is_among(const void* cell, const auto&... members) { return ((cell == &memb
 bool is_shown(const auto& /*row*/, const void* /*cell*/) { return true; }
 bool is_shown(const BinRow& row, const void* cell) {
   return !is_among(cell, row.primary, row.bin, row.lower, row.upper, row.on_edge, row.flip,
-                   row.rate_se, row.percentile_low, row.percentile_high);
+                   row.rate_se, row.percentile_low, row.percentile_high, row.weight);
 }
 bool is_shown(const RuleRow& row, const void* cell) {
   return is_among(cell, row.rule, row.bins_requested, row.bins, row.empty_bins, row.sparse_bins,
@@ -134,6 +134,12 @@ void PageData::add(const TablePiece& piece) {
       offer(Row::kTable, name, rows, comparisons_);
     } else if constexpr (std::is_same_v<Row, RecalibrationRow>) {
       offer(Row::kTable, name, rows, recalibrations_);
+    } else if constexpr (std::is_same_v<Row, FinalMapRow>) {
+      offer(Row::kTable, name, rows, maps_);
+    } else if constexpr (std::is_same_v<Row, SkillRow> || std::is_same_v<Row, LeaderboardRow>) {
+      offer(Row::kTable, name, rows, decisions_);
+    } else if constexpr (std::is_same_v<Row, SubgroupRow>) {
+      offer(Row::kTable, name, rows, subgroups_);
     }
   });
 }
@@ -146,7 +152,8 @@ std::string PageData::json() const {
                                 fmt::join(part.columns, ","), part.slices, part.rows));
   }
   std::vector<std::string_view> pieces;
-  for (const auto* room : {&primaries_, &rules_, &sweeps_, &comparisons_, &recalibrations_}) {
+  for (const auto* room : {&primaries_, &rules_, &sweeps_, &comparisons_, &recalibrations_, &maps_,
+                           &decisions_, &subgroups_}) {
     for (const auto& [rank, text] : room->texts()) pieces.emplace_back(text);
   }
   return fmt::format("{{\"parts\":{{{}}},\n\"pieces\":[{}]}}", fmt::join(parts, ","),

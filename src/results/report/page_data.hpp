@@ -43,6 +43,9 @@ class PageData {
   RankedTexts sweeps_{1'300'000};
   RankedTexts comparisons_{250'000};
   RankedTexts recalibrations_{100'000};
+  RankedTexts maps_{60'000};
+  RankedTexts decisions_{150'000};
+  RankedTexts subgroups_{40'000};
 };
 
 }  // namespace calsweep::results::report

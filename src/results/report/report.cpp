@@ -22,13 +22,12 @@ std::string title_of(const RunRecord& record) {
 
 /// The seed is text, since a script's numbers hold only 53 bits.
 std::string settings_json(const Plan& plan, bool clustered) {
-  std::vector<std::string> populations;
-  populations.reserve(plan.population.size());
-  for (const std::string& population : plan.population) {
-    populations.push_back(json_string(population));
-  }
-  return fmt::format(R"({{"confidence":{},"seed":"{}","clustered":{},"populations":[{}]}})",
-                     plan.confidence, plan.seed, clustered, fmt::join(populations, ","));
+  std::vector<std::string> populations = populations_defined(plan);
+  for (std::string& population : populations) population = json_string(population);
+  return fmt::format(
+      R"({{"confidence":{},"seed":"{}","clustered":{},"populations":[{}],"detect":{},"weight":{},"baseline":{}}})",
+      plan.confidence, plan.seed, clustered, fmt::join(populations, ","), plan.detect,
+      json_string(plan.weight), json_string(plan.baseline));
 }
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <span>
+
 #include "analyses/findings/findings.hpp"
 #include "core/words.hpp"
 #include "results/summary/layout.hpp"
@@ -8,6 +11,7 @@
 namespace calsweep::results {
 namespace {
 
+constexpr std::size_t kBriefFindings = 3;
 constexpr std::string_view kBullet = "  - ";
 
 /// Why no range of the primary rule was searched for a gap that repeats, if none was.
@@ -25,12 +29,17 @@ std::string untested_text(const Plan& plan, const RunRecord& record) {
 
 }  // namespace
 
-std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
+std::string findings_text(const Summary& summary, const plan::Job& job, const RunRecord& record) {
   std::string text;
   std::vector<std::string> left_out;
+  std::size_t room = job.verbose ? SIZE_MAX : kBriefFindings;
   for (const auto& [place, alike] : summary.findings) {
     const std::string_view kind = alike.kind.name;
-    const std::vector<NamedRow<FindingRow>>& rows = alike.rows;
+    std::span<const NamedRow<FindingRow>> rows = alike.rows;
+    if (alike.kind.role != FindingKind::Role::doubt) {
+      rows = rows.first(std::min({rows.size(), room, job.verbose ? SIZE_MAX : 1}));
+      room -= rows.size();
+    }
     if (const std::size_t more = alike.total - rows.size(); more > 0) {
       left_out.push_back(fmt::format("{} {}", count_text(more), kind));
     }
@@ -44,12 +53,13 @@ std::string findings_text(const Summary& summary, const Plan& plan, const RunRec
       }
     }
   }
-  if (const std::string untested = untested_text(plan, record); !untested.empty()) {
+  if (const std::string untested = untested_text(job.plan, record); !untested.empty()) {
     text += paragraph_text(kBullet, untested);
   }
   if (!left_out.empty()) {
-    text +=
-        paragraph_text("  ", fmt::format("More in findings.csv: {}.", fmt::join(left_out, ", ")));
+    text += paragraph_text(
+        "  ", fmt::format("More in findings.csv{}: {}.", job.verbose ? "" : ", or with --verbose",
+                          fmt::join(left_out, ", ")));
   }
   return (text.empty() ? "\n" : "\nFindings\n") + text +
          "Calibration shows nothing about execution or profit.\n";

@@ -1,5 +1,7 @@
 #include "results/summary/layout.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <sstream>
 
@@ -17,7 +19,7 @@ std::size_t width_of(std::string_view text) {
 
 }  // namespace
 
-std::string table_text(std::string_view alignment, std::vector<std::vector<std::string>> rows) {
+std::string table_text(std::string_view alignment, Lines rows) {
   std::vector<std::size_t> widths(alignment.size());
   for (auto& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
@@ -52,6 +54,19 @@ std::string paragraph_text(std::string_view lead, std::string_view text) {
     column += width_of(word);
   }
   return lines + '\n';
+}
+
+std::string labelled(std::string_view label, std::string_view text) {
+  return paragraph_text(fmt::format("{:<11}", label), text);
+}
+
+std::string more_rows(std::size_t shown, std::size_t total, std::string_view table) {
+  if (shown >= total) return "";
+  return fmt::format("  and {} more in {}.csv\n", count_text(total - shown), table);
+}
+
+std::string interval_heading(double confidence) {
+  return fmt::format("{:.6g}% interval", 100 * confidence);
 }
 
 }  // namespace calsweep::results

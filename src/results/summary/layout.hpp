@@ -10,10 +10,20 @@
 
 namespace calsweep::results {
 
+using Lines = std::vector<std::vector<std::string>>;
+
 /// `alignment` has an l or an r for each column.
-std::string table_text(std::string_view alignment, std::vector<std::vector<std::string>> rows);
+std::string table_text(std::string_view alignment, Lines rows);
 
 /// Wrapped at 100 columns. Later lines are indented as far as `lead` reaches.
 std::string paragraph_text(std::string_view lead, std::string_view text);
+
+/// A paragraph with a word in its margin.
+std::string labelled(std::string_view label, std::string_view text);
+
+/// A line that says where the other rows are, if there are any.
+std::string more_rows(std::size_t shown, std::size_t total, std::string_view table);
+
+std::string interval_heading(double confidence);
 
 }  // namespace calsweep::results

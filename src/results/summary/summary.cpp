@@ -1,6 +1,7 @@
 #include "results/summary/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <tuple>
 
@@ -10,8 +11,8 @@ namespace {
 constexpr std::size_t kEveryRow = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t kOverviewRows = 24;
 constexpr std::size_t kTestRows = 30;
+constexpr std::size_t kBrierPairs = 5000;
 constexpr std::size_t kFindingsOfAKind = 3;
-constexpr std::size_t kWorstSlices = 8;
 
 template <class Row>
 void keep_first(Excerpt<Row>& excerpt, const SliceName& name, const Row& row, std::size_t limit) {
@@ -50,7 +51,7 @@ void summarize(Summary& summary, const SliceName& name, const SliceRow& row) {
     return std::tuple(slice.period != "all", slice.depth(), -own.smooth_ece);
   };
   ++summary.worst.total;
-  keep_ranked(summary.worst, name, row, kWorstSlices, rank);
+  keep_ranked(summary.worst, name, row, kEveryWorst, rank);
 }
 
 void summarize(Summary& summary, const SliceName& name, const RuleRow& row) {
@@ -58,7 +59,22 @@ void summarize(Summary& summary, const SliceName& name, const RuleRow& row) {
 }
 
 void summarize(Summary& summary, const SliceName& name, const ComparisonRow& row) {
-  if (name.depth() == 0) keep_first(summary.comparisons, name, row, kTestRows);
+  if (name.depth() > 0) return;
+  keep_first(summary.comparisons, name, row, kTestRows);
+  if (row.measure == "brier" && summary.brier_pairs.size() < kBrierPairs)
+    summary.brier_pairs.push_back(row);
+}
+
+void summarize(Summary& summary, const SliceName& name, const LeaderboardRow& row) {
+  if (name.depth() == 0) keep_first(summary.leaderboard, name, row, kTestRows);
+}
+
+void summarize(Summary& summary, const SliceName& name, const SubgroupRow& row) {
+  if (!std::isnan(row.p_adjusted)) keep_first(summary.subgroups, name, row, 1);
+}
+
+void summarize(Summary& summary, const SliceName& name, const SkillRow& row) {
+  if (name.depth() == 0 && row.measure == "brier") summary.skill = row;
 }
 
 void summarize(Summary& summary, const SliceName& name, const RecalibrationRow& row) {

@@ -44,6 +44,10 @@ struct Summary {
 
   WholeArchive whole;
   Excerpt<ComparisonRow> comparisons;       ///< Of the slice all/all/all.
+  std::vector<ComparisonRow> brier_pairs;   ///< The same, as far as a few dozen sides have them.
+  Excerpt<LeaderboardRow> leaderboard;      ///< Of the slice all/all/all.
+  Excerpt<SubgroupRow> subgroups;           ///< The worst of those that were tested.
+  std::optional<SkillRow> skill;            ///< In Brier score, of the slice all/all/all.
   Excerpt<RecalibrationRow> recalibration;  ///< Of the other slices, only Brier scores.
   Overview populations;
   Overview groups;
@@ -59,7 +63,13 @@ struct Summary {
 std::string summary_text(const Summary& summary, const plan::Job& job,
                          const std::optional<plan::Lock>& lock, const RunRecord& record);
 
+/// Skill, the baseline, the worst subgroup, the monitor and the data needed: a line each.
+std::string answers_text(const Summary& summary, const Plan& plan, const RunRecord& record);
+
+/// The tables of slices, sides and recalibration.
+std::string study_text(const Summary& summary, const plan::Job& job);
+
 /// All but those that are told beside the verdict.
-std::string findings_text(const Summary& summary, const Plan& plan, const RunRecord& record);
+std::string findings_text(const Summary& summary, const plan::Job& job, const RunRecord& record);
 
 }  // namespace calsweep::results

@@ -101,7 +101,8 @@ std::string slices_text(const Summary& summary) {
 
 }  // namespace
 
-VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
+VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record,
+                         std::size_t most_worst) {
   const SliceRow& whole = summary.whole.slice;
   VerdictText text = {headline_of(summary, plan, record.cluster != "none"),
                       {},
@@ -114,11 +115,12 @@ VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunReco
       text.doubts.push_back(row.evidence + " " + row.next_step);
   }
   for (const NamedRow<SliceRow>& row : summary.worst.rows) {
+    if (text.worst.size() == most_worst) break;
     text.worst.push_back(fmt::format("{} {}: smooth ECE {}, mean gap {}, slope {}.",
                                      row.slice.text(", "), row.faults, figure_text(row.smooth_ece),
                                      signed_text(row.mean_gap), figure_text(row.slope, 2)));
   }
-  if (const std::size_t more = summary.worst.total - summary.worst.rows.size(); more > 0) {
+  if (const std::size_t more = summary.worst.total - text.worst.size(); more > 0) {
     text.worst.push_back(fmt::format("{} more are in slices.csv.", count_text(more)));
   }
   return text;

@@ -18,6 +18,9 @@ struct VerdictText {
   std::vector<std::string> worst;  ///< The first of those that are miscalibrated.
 };
 
-VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record);
+inline constexpr std::size_t kEveryWorst = 8;
+
+VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record,
+                         std::size_t most_worst = kEveryWorst);
 
 }  // namespace calsweep::results

@@ -67,7 +67,7 @@ function diagram(bins, range, size, { title, histogram, table }) {
   const pitch = side / bins.length;
   const radius = clamp(0.3 * pitch, 1.2, large ? 3.5 : 2.8);
   const bandWidth = clamp(0.5 * pitch, 1, 9);
-  const filledBins = bins.filter((bin) => bin.count > 0);
+  const filledBins = bins.filter((bin) => known(bin.event_rate));
   const spans = (from, to) => filledBins.filter((bin) => known(bin[from]))
     .map((bin) => upright(toX(bin.mean_probability), toY(bin[from]), toY(bin[to])));
   const marks = filledBins.map((bin) => ({
@@ -110,6 +110,6 @@ function sliceFigure(slice, title, size) {
     html("figcaption", {},
       verdict && html("div", {}, verdictWithP(slice.scores)),
       `${countText(resolved)} resolved${settings.clustered ? `, ${countOf(clusters, "cluster")}` : ""}`,
-      html("br"), `ECE ${estimateText(slice.primary, "ece")}`, cutRemark(range)));
+      html("br"), `ECE ${estimateText(slice.primary, "ece")}`, cutRemark(range), saveButton(slice)));
 }
 

@@ -1,12 +1,17 @@
 // The controls, and the page's order.
 
 const SECTIONS = {
+  baseline: baselineSection,
+  leaderboard: leaderboardSection,
+  subgroups: subgroupsSection,
+  monitor: monitorSection,
   rules: rulesSection,
   populations: populationsSection,
   groups: multiplesSection("Groups", 1),
   periods: multiplesSection("Periods", 2),
   comparisons: comparisonsSection,
   recalibration: recalibrationSection,
+  power: powerSection,
   scores: scoresSection,
 };
 

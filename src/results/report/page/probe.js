@@ -2,8 +2,8 @@
 
 const tip = document.getElementById("tip");
 
-// `points` are {x, y, describe, row?, choose?} in the chart's coordinates, from left to right.
-function addProbe(chart, points) {
+// `points` are {x, y, describe, row?, choose?} in the chart's coordinates, in the arrow keys' order.
+function addProbe(chart, points, { rowsMatter = false } = {}) {
   if (!points.length) return chart;
   const ring = svg("circle", { class: "ring", r: 8 });
   let current = -1;
@@ -34,7 +34,7 @@ function addProbe(chart, points) {
 
   chart.onpointermove = chart.onpointerdown = (event) => {
     const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(chart.getScreenCTM().inverse());
-    const distance = ({ x, y }) => Math.hypot(x - at.x, (y - at.y) / 8);
+    const distance = ({ x, y }) => (rowsMatter ? Math.abs(y - at.y) : Math.hypot(x - at.x, (y - at.y) / 8));
     show(points.reduce((best, point, index) => (distance(point) < distance(points[best]) ? index : best), 0));
   };
   chart.onkeydown = (event) => {

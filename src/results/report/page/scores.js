@@ -27,7 +27,7 @@ function calibrationFigures(scores) {
 }
 
 function scoresSection(slice) {
-  const related = new Set([wholeArchive, slice, ...DIMENSIONS.flatMap((_, dimension) => siblings(slice, dimension))]);
+  const related = new Set([wholeArchive, ...withSiblings(slice)]);
   const scores = slice.scores;
   const test = (name) => known(scores[name]) && `${figureText(scores[name])} (P = ${pText(scores[`${name}_p`])})`;
   const plain = (name) => known(scores[name]) && figureText(scores[name]);

@@ -17,7 +17,7 @@ function ruleFigure(slice, rule, role) {
       html("figcaption", {},
         figures && `ECE ${estimateText(figures, "ece")}`,
         known(figures?.p_value) && `; noise alone gives ${figureText(figures.ece_noise)}; P\u00a0=\u00a0${pText(figures.p_value)}`,
-        cutRemark(range))),
+        cutRemark(range), saveButton(slice, rule))),
     rows);
 }
 
@@ -105,12 +105,14 @@ const comparisonsSection = studySection("Paired comparisons", "comparisons", (ro
   ]),
 ]);
 
-const recalibrationSection = studySection("Held-out recalibration", "recalibration", (rows) => [
-  note(`Fitted on ${countOf(rows[0].train_clusters, "cluster")} and judged on ${countText(rows[0].test_clusters)} others, `,
-    rows[0].held_out_from ? `from ${rows[0].held_out_from} on` : "drawn by the seed",
-    ". After less before; lower is better. recalibration_maps.csv has the fitted maps."),
+const recalibrationSection = (slice) => studySection("What do we ship? Held-out recalibration", "recalibration", (rows) => [
+  mapFigure(slice.rows("recalibration_final")),
+  note(rows[0].held_out_from
+    ? `Fitted on ${countOf(rows[0].train_clusters, "cluster")} and judged on ${countText(rows[0].test_clusters)} others, from ${rows[0].held_out_from} on.`
+    : `Each fifth of ${countOf(rows[0].test_clusters, "cluster")} is judged by a map fitted on the others.`,
+  " After less before; lower is better."),
   recalibrationTable(rows),
-]);
+])(slice);
 
 function recordSection() {
   const run = embedded("run");

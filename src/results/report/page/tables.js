@@ -66,6 +66,7 @@ function comparisonTable(rows) {
     ...differenceColumns(rows),
     ["Adjusted P", (row) => pText(row.p_adjusted)],
     ["Verdict", verdict, true],
+    rows.some((row) => known(row.clusters_needed)) && ["Clusters needed", (row) => countText(row.clusters_needed)],
     rows[0].measure === "ece" && ["Rules agreeing", (row) => `${countText(row.rules_agreeing)} of ${countText(row.rules)}`],
   ]);
 }

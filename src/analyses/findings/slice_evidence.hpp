@@ -1,0 +1,15 @@
+// Gathers what a slice's findings rest on.
+#pragma once
+
+#include "analyses/reliability/figures.hpp"
+
+namespace calsweep::analyses {
+
+/// The archive's own weights that are 1 in the profile's.
+double given_weight_of_one(const engine::Profile& profile);
+
+/// Weights are in units of `common_weight`, which is in the archive's own.
+engine::SliceEvidence evidence_of(const engine::ResampledSlice& slice, const SliceFigures& figures,
+                                  double common_weight);
+
+}  // namespace calsweep::analyses

@@ -1,0 +1,33 @@
+// Evidence against calibration that stays valid however often a growing archive is analysed.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analyses/range_gap.hpp"
+#include "core/result_rows.hpp"
+#include "engine/bootstrap/resample.hpp"
+
+namespace calsweep::analyses {
+
+struct Alarm {
+  static constexpr FindingKind kKind = {"alarm", "The monitor raises the alarm",
+                                        FindingKind::Role::answer};
+  ForecastRange range;
+  double e_value, threshold;
+
+  [[nodiscard]] std::string evidence() const {
+    return fmt::format(
+        "The e-value is {:.3g}, and the alarm is at {:.4g}. So the forecasts are miscalibrated, "
+        "however often this archive was analysed before.",
+        e_value, threshold);
+  }
+  static std::string next_step() { return "Find where and since when: --search and --period."; }
+};
+
+/// One for each slice. They follow one another in the catalog. Every rank calls this.
+std::vector<double> e_values(const engine::StoredRows& rows,
+                             std::span<const engine::ResampledSlice> slices,
+                             engine::Workspace& work);
+
+}  // namespace calsweep::analyses

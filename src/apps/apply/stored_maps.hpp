@@ -1,0 +1,30 @@
+// The recalibration maps of a result folder, and how its input was read.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analyses/recalibration/maps.hpp"
+#include "calsweep/plan.hpp"
+
+namespace calsweep::apps {
+
+struct GroupMaps {
+  std::map<std::string, std::string> verdicts;  ///< On the held-out Brier score, by method.
+  analyses::LogisticMap logistic;
+  analyses::IsotonicMap isotonic;
+};
+
+struct StoredMaps {
+  InputPlan input;  ///< What values mean. It says nothing of how the files were laid out.
+  std::vector<std::string> by;
+  std::map<std::string, GroupMaps> groups;  ///< Of the full population.
+  bool refitted = true;                     ///< Release 0.1.0 kept only the maps that were judged.
+};
+
+/// Throws InputError unless the folder holds a result of `--recalibrate`.
+StoredMaps read_stored_maps(const std::filesystem::path& folder);
+
+}  // namespace calsweep::apps

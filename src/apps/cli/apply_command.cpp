@@ -1,0 +1,82 @@
+#include "apps/cli/apply_command.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "apps/apply/apply.hpp"
+#include "apps/cli/setting_options.hpp"
+#include "core/printable.hpp"
+#include "results/summary/layout.hpp"
+
+namespace calsweep::apps {
+namespace {
+
+std::string treatment_of(const ApplyReport::Group& group, const std::string& method) {
+  if (group.is_mapped) return fmt::format("recalibrated by the {} map", method);
+  if (group.maps == nullptr) return "left as it is: the results have no such group";
+  std::string text = fmt::format("left as it is: the held-out verdict was \"{}\"",
+                                 group.maps->verdicts.at(method));
+  for (const auto& [other, verdict] : group.maps->verdicts) {
+    if (verdict == "better") text += fmt::format("; --method {} passed", other);
+  }
+  return text;
+}
+
+void print_applied(const ApplyReport& report, const StoredMaps& stored, const ApplyJob& job) {
+  for (const std::string& warning : report.warnings)
+    fmt::print(stderr, "calsweep: note: {}\n", printable(warning));
+  std::vector<std::vector<std::string>> rows = {{"group", "forecasts", ""}};
+  std::uint64_t forecasts = 0;
+  bool any_mapped = false;
+  for (const auto& [name, group] : report.groups) {
+    rows.push_back({name, count_text(group.forecasts), treatment_of(group, job.method)});
+    forecasts += group.forecasts;
+    any_mapped = any_mapped || group.is_mapped;
+  }
+  fmt::print("Wrote {} rows to {}, with the new column recalibrated.\n{}", count_text(report.rows),
+             printable(job.out.string()), results::table_text("lrl", std::move(rows)));
+  if (forecasts < report.rows) {
+    fmt::print("Rows with no forecast, whose new cell is empty: {}.\n",
+               count_text(report.rows - forecasts));
+  }
+  fmt::print("{}\n", !any_mapped ? "No map was applied, so the new column repeats the forecasts."
+                     : stored.refitted
+                         ? "The maps were refitted on all resolved rows."
+                         : "These results are of release 0.1.0, which kept only the maps that were "
+                           "judged, fitted on\n"
+                           "half of the clusters. Analyze again to refit them on all.");
+}
+
+}  // namespace
+
+void add_apply_command(CLI::App& program) {
+  const auto job = std::make_shared<ApplyJob>();
+  const auto folder = std::make_shared<std::filesystem::path>();
+  CLI::App& command = *program.add_subcommand(
+      "apply", "Recalibrate new forecasts with the maps that passed their test");
+  command.add_option("results", *folder, "The folder of a run of analyze --recalibrate")
+      ->type_name("RESULTS")
+      ->required();
+  command.add_option("files", job->files, "Forecasts, which need no outcomes")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("--out", job->out, "The rows, with the column recalibrated")
+      ->type_name("FILE.csv")
+      ->required();
+  command.add_option("--method", job->method, "Default: logistic")
+      ->check(CLI::IsMember({"logistic", "isotonic"}));
+  command.add_flag("--force", job->force, "Replace the file");
+  add_setting_options(command, {"Input"});
+  command.callback([job, folder, &command] {
+    StoredMaps stored = read_stored_maps(*folder);
+    plan::Job given;
+    given.plan.input = stored.input;
+    apply_setting_options(command, given);
+    stored.input = given.plan.input;
+    print_applied(apply_maps(stored, *job), stored, *job);
+  });
+}
+
+}  // namespace calsweep::apps

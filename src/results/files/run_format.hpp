@@ -1,0 +1,8 @@
+#pragma once
+
+namespace calsweep::results {
+
+/// Of run.json.
+inline constexpr int kRunFormatVersion = 1;
+
+}  // namespace calsweep::results

@@ -1,0 +1,136 @@
+// The sections that answer what to do: each is a picture, then its figures.
+
+const ALPHA = 1 - settings.confidence;
+const MOST_LINES = 15;
+
+// The slice, then those that differ from it in one part of their names.
+const withSiblings = (slice) => [...new Set([slice, ...DIMENSIONS.flatMap((_, dimension) => siblings(slice, dimension))])];
+
+const captioned = (title, chart, ...caption) =>
+  chart && html("figure", {}, html("b", {}, title), chart, html("figcaption", {}, caption));
+
+const sideLabel = ({ side }) => side.slice(side.indexOf("=") + 1);
+
+const leaderboardSection = studySection("Which is best?", "leaderboard", (rows) =>
+  withMore(rows, MOST_LINES, "side", (shown) => html("div", { class: "pair" },
+    captioned("Brier score behind the leader",
+      forest("Leaderboard", shown.map((row) => ({ ...row, label: sideLabel(row), value: row.behind_best, marked: row.may_be_best })),
+        { ends: ["better", "worse"] }),
+      `Sides are compared on matched forecasts, so easy questions gain them nothing. The best is among the orange ones, at ${LEVEL} confidence.`),
+    table("Leaderboard", shown, [
+      ["Side", sideLabel],
+      ["Rank", (row) => (row.rank ? countText(row.rank) : "not placed")],
+      ["Rows", (row) => countText(row.rows)],
+      ["Behind", (row) => figureText(row.behind_best)],
+      [`${LEVEL} interval`, (row) => intervalText(row.low, row.high)],
+      ["May be best", (row) => (row.may_be_best ? "yes" : "no")],
+    ]))));
+
+function baselineFigures(parts) {
+  const lines = parts.map((part) => ({ ...part.rows("skill")[0], label: part.title }));
+  return [
+    html("div", { class: "pair" },
+      captioned("Brier score, less the baseline's",
+        forest("Skill against the baseline", lines.map((line) => ({ ...line, value: line.difference })),
+          { ends: ["forecasts are better", "baseline is better"] }),
+        `On the rows that have both. Each ${LEVEL} interval is for its own slice.`),
+      captioned("The forecasts' share in the best mix",
+        forest("Blend with the baseline", lines.map(({ label, blend, blend_low: low, blend_high: high }) => ({ label, value: blend, low, high })),
+          { ends: ["baseline", "forecasts"] }),
+        "Above 0, the forecasts know something that the baseline lacks.")),
+    table("Skill", lines, [
+      ["Slice", (line) => line.label],
+      ["Rows", (line) => countText(line.rows)],
+      [MEASURES.brier, (line) => figureText(line.score)],
+      ["Baseline's", (line) => figureText(line.baseline_score)],
+      ["Difference", (line) => figureText(line.difference, true)],
+      [`${LEVEL} interval`, (line) => intervalText(line.low, line.high)],
+      ["Skill", (line) => figureText(line.skill)],
+      ["Share in the mix", (line) => estimateText(line, "blend")],
+    ]),
+  ];
+}
+
+const baselineSection = (slice) => studySection(`Is it better than ${settings.baseline}?`, "skill", () =>
+  withMore(withSiblings(slice).filter((part) => part.rows("skill").length), MOST_LINES, "slice", baselineFigures))(slice);
+
+const subgroupsSection = (slice) => slice === wholeArchive && studySection("Where is it worst?", "subgroups", (rows) =>
+  withMore(rows, 10, "subgroup", (shown) => html("div", { class: "pair" },
+    captioned("Mean gap, worst first",
+      forest("Subgroups", shown.map((row) => ({ ...row, label: row.subgroup, value: row.gap, marked: known(row.p_adjusted) && row.p_adjusted <= ALPHA })),
+        { ends: ["leans YES", "leans NO"] }),
+      `The ${LEVEL} intervals hold for all subgroups at once. Orange ones have a gap beyond chance.`),
+    table("Subgroups", shown, [
+      ["Subgroup", (row) => row.subgroup],
+      ["Count", (row) => countText(row.count)],
+      ["Mean forecast", (row) => figureText(row.mean_probability)],
+      ["Event rate", (row) => figureText(row.event_rate)],
+      ["Adjusted P", (row) => pText(row.p_adjusted)],
+    ]))))(slice);
+
+// Figures of one slice each, as lines of a forest.
+const sliceLines = (slice, column, line) =>
+  withSiblings(slice).filter(({ scores }) => known(scores[column])).slice(0, MOST_LINES).map((part) => ({ label: part.title, ...line(part.scores, part) }));
+
+const powerOfTen = (tick) => (Math.abs(tick) < 5 ? `${+(10 ** tick).toPrecision(2)}` : `1e${tick}`);
+
+function monitorSection(slice) {
+  const total = results.parts.slices.slices;
+  // As multiplicity.hpp.
+  const alarmOf = (part) => (total === 1 ? 1 : 2 * (part === wholeArchive ? 1 : total - 1)) / ALPHA;
+  const lines = sliceLines(slice, "e_value", ({ e_value: e }, part) => ({
+    value: clamp(Math.log10(e), -4, 8),
+    reference: Math.log10(alarmOf(part)),
+    marked: e >= alarmOf(part),
+    details: [["E-value", `${+e.toPrecision(3)}`], ["Alarm at", countText(alarmOf(part))]],
+  }));
+  return lines.length > 0 && [
+    heading("Is there an alarm?", slice),
+    html("div", { class: "pair" }, captioned("E-value, on a log scale",
+      forest("E-values", lines, { ends: ["no evidence", "miscalibrated"], tickLabel: powerOfTen }),
+      "The dashed line is the alarm. It holds however often the growing archive is analysed. Values beyond 0.0001 and 1e8 are drawn there.")),
+  ];
+}
+
+function powerSection(slice) {
+  const unit = settings.clustered ? "Clusters" : "Forecasts";
+  const gaps = sliceLines(slice, "clusters_needed", (scores) => ({
+    value: scores.detectable_gap,
+    details: [["Detectable gap", figureText(scores.detectable_gap)], [unit, countText(scores.clusters)], ["Needed", countText(scores.clusters_needed)]],
+  }));
+  const skills = sliceLines(slice, "brier_skill", (scores) => ({ value: scores.brier_skill, details: [["Skill", figureText(scores.brier_skill)]] }));
+  return skills.length + gaps.length > 0 && [
+    heading("Is there skill, and enough data?", slice),
+    html("div", { class: "pair" },
+      captioned("Skill against the base rate", forest("Skill against the base rate", skills, { ends: ["worse", "better"] }),
+        "0 is no better than always saying the base rate, and 1 is perfect. Slices with different questions cannot be ranked by it."),
+      captioned("The mean gap that would show four times in five",
+        forest("Detectable gaps", gaps, { ends: ["enough data", "too little"], reference: settings.detect }),
+        `The dashed line is the gap worth finding, ${settings.detect}.`,
+        known(slice.scores.clusters_needed) && ` For ${slice.title} that takes about ${countText(slice.scores.clusters_needed)} resolved ${unit.toLowerCase()}; there are ${countText(slice.scores.clusters)}.`)),
+  ];
+}
+
+// What `calsweep apply` would make of each forecast.
+function mapFigure(rows) {
+  if (!rows.length) return null;
+  const [{ lower, upper, slope, intercept }, ...steps] = rows;
+  const [toX, toY] = [(p) => 44 + 250 * p, (q) => 258 - 250 * q];
+  const curve = Array.from({ length: 101 }, (_, at) => {
+    const p = clamp(at / 100, Math.max(lower, 1e-9), Math.min(upper, 1 - 1e-9));
+    return [toX(at / 100), toY(1 / (1 + Math.exp(-slope * Math.log(p / (1 - p)) - intercept)))];
+  });
+  const stairs = steps.flatMap((step) => [step.lower, step.upper].map((p) => [toX(p), toY(step.recalibrated)]));
+  return captioned("The maps, fitted on all resolved rows",
+    svg("svg", { class: "chart map", viewBox: "0 0 300 296", role: "img", "aria-label": "Recalibration maps" },
+      svgPath("reference", `M${toX(0)} ${toY(0)}L${toX(1)} ${toY(1)}`),
+      svgPath("frame", `M${toX(0)} ${toY(1)}V${toY(0)}H${toX(1)}`),
+      axisTicks({ low: 0, high: 1 }, true, toX(0), toY(0), toX, toY),
+      svg("g", { class: "marked" }, svgPath("line", `M${stairs.join("L")}`)),
+      svgPath("line", `M${curve.join("L")}`, { "stroke-width": 2 }),
+      svgText(toX(0.5), 290, "middle", "Forecast"),
+      svgText(-toY(0.5), 12, "middle", "Recalibrated", { transform: "rotate(-90)" })),
+    "The blue curve is the logistic map, and the orange steps the isotonic one. ",
+    html("code", {}, "calsweep apply"), " uses a map only if its Brier verdict is “better”.");
+}
+

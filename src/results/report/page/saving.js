@@ -1,0 +1,55 @@
+// A diagram as an SVG file that stands alone, with its caption.
+
+const SAVED_STYLES = ["fill", "stroke", "stroke-width", "stroke-dasharray", "font-size", "font-family", "opacity", "paint-order"];
+
+// What the slice holds, and what it was chosen from.
+function sliceCaption(slice, rule) {
+  const { resolved, clusters, verdict } = slice.scores;
+  const population = slice.name[0];
+  const selection = settings.populations.find((definition) => {
+    const name = definition.split(":")[0].trim();
+    return population === name || population === `not ${name}`;
+  });
+  const full = (selection && slice.varied(0, "all")) || wholeArchive;
+  return [
+    `${slice.title}: ${countOf(resolved, "resolved forecast")}${settings.clustered ? ` in ${countOf(clusters, "cluster")}` : ""}.`,
+    selection && `Selection ${selection}.`,
+    full !== slice && `The ${full === wholeArchive ? "whole archive" : "full population"} has ${countText(full.scores.resolved)} resolved.`,
+    `Verdict: ${verdict}.`,
+    rule === slice.primary.rule ? `Primary rule ${rule}.` : `Rule ${rule}, a check on the primary rule ${slice.primary.rule}.`,
+    settings.weight && `Means and rates are weighted by ${settings.weight}.`,
+    `Hollow bins are sparse. Lines are ${LEVEL} intervals, and the dashed diagonal is perfect calibration.`,
+  ].filter(Boolean).join(" ");
+}
+
+function diagramFile(slice, rule) {
+  const [bins, histogram] = [slice.bins(rule), slice.rows("histogram")];
+  const range = fittedRange(bins, histogram);
+  const chart = diagram(bins, range, 480, { title: slice.title, histogram });
+  document.body.append(chart); // Only there does it have styles.
+  for (const node of chart.querySelectorAll("*")) {
+    const style = getComputedStyle(node);
+    for (const name of SAVED_STYLES) node.setAttribute(name, style.getPropertyValue(name));
+  }
+  chart.remove();
+  chart.querySelector(".void").setAttribute("fill", "url(#empty)");
+  const caption = `${sliceCaption(slice, rule)} ${cutRemark(range).textContent ?? ""}`;
+  const lines = caption.match(/\S.{0,83}(?=\s|$)|\S{84}/gu);
+  const top = chart.viewBox.baseVal.height + 14;
+  const height = top + 15 * lines.length;
+  chart.prepend(svg("defs", {}, document.getElementById("empty").cloneNode(true)), svg("rect", { width: 480, height, fill: "#fff" }));
+  return new XMLSerializer().serializeToString(filled(chart, { viewBox: `0 0 480 ${height}`, width: 480, height }, [
+    svg("g", { class: "caption", "font-size": 11, "font-family": "Helvetica, Arial, sans-serif" },
+      lines.map((line, at) => svgText(8, top + 15 * at, "start", line))),
+  ]));
+}
+
+function saveButton(slice, rule = slice.primary.rule) {
+  const button = html("button", { type: "button", class: "save", "aria-label": `Save the diagram of ${slice.title} as SVG` }, "Save as SVG");
+  button.onclick = () => html("a", {
+    href: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(diagramFile(slice, rule))}`,
+    download: `${slice.title.replace(/[^\w.-]+/g, "_").slice(0, 80)}.svg`,
+  }).click();
+  return button;
+}
+

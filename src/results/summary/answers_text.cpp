@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "analyses/multiplicity.hpp"
+#include "results/summary/layout.hpp"
+#include "results/summary/summary.hpp"
+
+namespace calsweep::results {
+namespace {
+
+std::string baseline_line(const SkillRow& brier, const Plan& plan) {
+  if (brier.rows == 0)
+    return labelled("Baseline",
+                    fmt::format("No resolved forecast has a value of {}.", plan.baseline));
+  const char* standing = std::isnan(brier.low) ? "Too few clusters to test against"
+                         : brier.high < 0      ? "Better than"
+                         : brier.low > 0       ? "Worse than"
+                                               : "No difference shown from";
+  std::string text = fmt::format("{} {}: Brier {} against {} on {} forecasts, a difference of {}.",
+                                 standing, plan.baseline, figure_text(brier.score, 4),
+                                 figure_text(brier.baseline_score, 4), count_text(brier.rows),
+                                 estimate_text(brier.difference, brier.low, brier.high, 4));
+  if (!std::isnan(brier.blend)) {
+    text += fmt::format(" The forecasts' share in the best mix is {}.",
+                        estimate_text(brier.blend, brier.blend_low, brier.blend_high, 2));
+  }
+  return labelled("Baseline", text);
+}
+
+std::string search_line(const Excerpt<SubgroupRow>& subgroups, const Plan& plan) {
+  if (subgroups.rows.empty())
+    return labelled("Search", "No subgroup has enough clusters for a test.");
+  const SubgroupRow& worst = subgroups.rows[0];
+  return labelled("Search",
+                  fmt::format("Of {} subgroups tested, {} {}, with a mean gap of {} ({}).",
+                              count_text(subgroups.total),
+                              worst.p_adjusted <= 1 - plan.confidence
+                                  ? "the worst is"
+                                  : "none shows a gap beyond chance. The nearest is",
+                              worst.subgroup, estimate_text(worst.gap, worst.low, worst.high),
+                              p_value_statement(worst.p_adjusted)));
+}
+
+std::string monitor_line(double e_value, std::size_t slices, const Plan& plan) {
+  const double alarm = analyses::multiplicity(0, slices) / (1 - plan.confidence);
+  return labelled(
+      "Monitor",
+      fmt::format(
+          "{} for all forecasts together: the e-value is {:.3g}, and the alarm is at {:.4g}.",
+          e_value >= alarm ? "ALARM" : "No alarm", e_value, alarm));
+}
+
+}  // namespace
+
+std::string answers_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
+  const SliceRow& whole = summary.whole.slice;
+  std::string text;
+  if (!std::isnan(whole.brier_skill)) {
+    text += labelled(
+        "Skill",
+        fmt::format("{} against always saying the base rate: 0 is no better, and 1 is perfect.",
+                    figure_text(whole.brier_skill)));
+  }
+  if (summary.skill) text += baseline_line(*summary.skill, plan);
+  if (!plan.search.empty()) text += search_line(summary.subgroups, plan);
+  if (!std::isnan(whole.e_value)) text += monitor_line(whole.e_value, summary.slices, plan);
+  if (whole.verdict == verdicts::kNoGapShown &&
+      whole.clusters_needed > static_cast<double>(whole.clusters)) {
+    text += labelled(
+        "More data",
+        fmt::format("To see a mean gap of {} four times in five takes about {} resolved {}.",
+                    plan.detect, count_text(static_cast<std::uint64_t>(whole.clusters_needed)),
+                    record.cluster == "none" ? "forecasts" : "clusters"));
+  }
+  return text;
+}
+
+}  // namespace calsweep::results
