@@ -1,4 +1,4 @@
-"""Compares calsweep's statistics with scikit-learn's and relplot's on synthetic archives."""
+"""Compares calsweep's statistics with those of three peers, on synthetic archives."""
 
 import argparse
 import csv
@@ -10,6 +10,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 import relplot
+from model_diagnostics.calibration import compute_bias
+from model_diagnostics.scoring import SquaredError, decompose
 from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
@@ -20,8 +22,10 @@ ARCHIVES = [
     "--rows 200000 --margin 0.05 --continuous --shift 0.2",
     "--rows 200000 --margin 0.05 --continuous",
 ]
-TOLERANCES = {"smooth_ece": 1e-3}
-EXACT = 1e-8
+
+
+def tolerance(name: str) -> float:
+    return 1e-3 if name == "smooth_ece" else 1e-6 if name.startswith("weighted") else 1e-8
 
 
 def rows_of(file: Path) -> list[dict[str, str]]:
@@ -51,6 +55,35 @@ def differences(archive: Path, results: Path) -> dict[str, float]:
     }
 
 
+def weighted_differences(archive: Path, results: Path) -> dict[str, float]:
+    with h5py.File(archive) as file:
+        p, y, w = np.round(file["probability"][:], 9), file["outcome"][:], file["weight"][:]
+    parts = decompose(y.astype(float), p, w, scoring_function=SquaredError())
+    expected = {
+        "brier": parts["score"][0],
+        "mcb": parts["miscalibration"][0],
+        "dsc": parts["discrimination"][0],
+        "uncertainty": parts["uncertainty"][0],
+        "mean_gap": -compute_bias(y.astype(float), p, weights=w)["bias_mean"][0],
+        "log_score": log_loss(y, p, sample_weight=w),
+        "auc": roc_auc_score(y, p, sample_weight=w),
+    }
+    found = rows_of(results / "slices.csv")[0]
+    gaps = {f"weighted {name}": abs(float(found[name]) - own) for name, own in expected.items()}
+    for row in rows_of(results / "bins.csv"):
+        inside = (p > float(row["lower"])) & (p <= float(row["upper"]))
+        if inside.any():
+            gap = abs(float(row["event_rate"]) - np.average(y[inside], weights=w[inside]))
+            gaps["weighted rates"] = max(gaps.get("weighted rates", 0), gap)
+    return gaps
+
+
+def add_weights(archive: Path) -> None:
+    """Across twelve orders of magnitude."""
+    with h5py.File(archive, "a") as file:
+        file["weight"] = 10 ** np.random.default_rng(0).uniform(-6, 6, len(file["outcome"]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=Path("build/calsweep"))
@@ -59,17 +92,20 @@ def main() -> None:
     for settings in ARCHIVES:
         with tempfile.TemporaryDirectory() as scratch:
             archive, results = Path(scratch, "archive.h5"), Path(scratch, "results")
-            commands: list[list[str | Path]] = [
-                ["simulate", "--out", archive, *settings.split()],
-                ["analyze", archive, "--out", results, "--bins", "isotonic", "--sweep", "none"],
-            ]
-            for command in commands:
-                subprocess.run([program, *command], check=True, capture_output=True)
-            for name, difference in differences(archive, results).items():
-                largest[name] = max(largest.get(name, 0), difference)
+            simulate = [program, "simulate", "--out", archive, *settings.split()]
+            subprocess.run(simulate, check=True, capture_output=True)
+            add_weights(archive)
+            for options, check in (
+                ("--bins isotonic", differences),
+                ("--weight weight", weighted_differences),
+            ):
+                job = [program, "analyze", archive, "--out", results, "--force", "--sweep", "none"]
+                subprocess.run([*job, *options.split()], check=True, capture_output=True)
+                for name, difference in check(archive, results).items():
+                    largest[name] = max(largest.get(name, 0), difference)
     for name, difference in largest.items():
         print(f"{name}: differs by at most {difference:.1e}")
-    if not all(difference <= TOLERANCES.get(name, EXACT) for name, difference in largest.items()):
+    if not all(difference <= tolerance(name) for name, difference in largest.items()):
         sys.exit("calsweep and its peers disagree")
 
 

@@ -148,15 +148,41 @@ def study(harness: Harness) -> list[Line]:
     ]
 
 
+def changed(archive: Path, script: str) -> Path:
+    copy = archive.with_stem(f"{archive.stem}-{script}")
+    if not copy.exists():
+        measure([sys.executable, "-m", f"speed.{script}", archive, copy])
+    return copy
+
+
+def decisions(harness: Harness) -> list[Line]:
+    archive = changed(archive_a(harness), "widen")
+    job = f"{A_JOB} --device cpu"
+    base = harness.analyze(archive, job)
+    lines = [
+        against_run(
+            "decisions",
+            f"A with `{option}`",
+            harness.analyze(archive, f"{job} {option}"),
+            base,
+            "A's time",
+            2.5,
+        )
+        for option in ("--weight stake", "--baseline price")
+    ]
+    plain, search = (
+        harness.analyze(archive, f"--device cpu {own}") for own in ("", "--search a,b,c,d,e,f")
+    )
+    work = "10M rows, a search of six columns of ten values"
+    return [*lines, against_run("decisions", work, search, plain, "the unsliced time", 3)]
+
+
 def models(harness: Harness) -> list[Line]:
     whole = harness.archive(5 * M, 100_000, "--models 50")
-    thinned = whole.with_stem(f"{whole.stem}-thinned")
-    if not thinned.exists():
-        measure([sys.executable, "-m", "speed.thin", whole, thinned])
     lines = []
     for work, archive in (
         ("50 models x 100,000 questions, compared", whole),
-        ("the same with a fifth of the rows missing", thinned),
+        ("the same with a fifth of the rows missing", changed(whole, "thin")),
     ):
         run = harness.analyze(archive, "--by model --compare model --device cpu")
         line = against_release(harness, Line("models", work, run), 15, repeats=0)
@@ -229,6 +255,7 @@ CASES: dict[str, Callable[[Harness], list[Line]]] = {
     "tenfold": tenfold,
     "study": study,
     "models": models,
+    "decisions": decisions,
     "ranks": ranks,
     "counts": counts,
     "build": build_time,

@@ -1,5 +1,6 @@
 calsweep_test(apps_tests
-  SOURCES analyze_command_test.cpp guide_test.cpp import_command_test.cpp import_test.cpp
+  SOURCES analyze_command_test.cpp apply_command_test.cpp decisions_command_test.cpp
+    guide_test.cpp import_command_test.cpp import_test.cpp
     inspect_command_test.cpp inspect_test.cpp progress_test.cpp shared_files_test.cpp
     simulate_test.cpp verdict_command_test.cpp
   LIBRARIES calsweep_apps)

@@ -29,7 +29,8 @@ TEST_P(Guide, PrintsWhatItShows) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Docs, Guide,
-                         testing::Values("study.md", "recalibration.md", "verdict.md"));
+                         testing::Values("study.md", "decisions.md", "recalibration.md",
+                                         "verdict.md"));
 
 }  // namespace
 }  // namespace calsweep

@@ -69,6 +69,14 @@ class SameTables(RunTest):
         self.assertEqual(self.calsweep(job, ranks=2, status=3).stderr.count("model=m2"), 1)
         self.assertEqual(record(self.folder / "failed")["failed_slices"][0], "model=m2")
 
+    def test_weights_a_baseline_a_search_first_rows_and_a_monitor(self):
+        self.calsweep("simulate --out a.h5 --days 20 --questions 300 --slope 1,0.4")
+        decisions = "--weight market --baseline market --search model,deadline --first --monitor"
+        self.check(f"{decisions} --deadline deadline --compare model --recalibrate", counts=(3,))
+        self.simulate("--rows 9000 --shuffled --without time", "b.h5")
+        (self.folder / "alone").rename(self.folder / "earlier")
+        self.check("--weight market --recalibrate --cluster none", files="b.h5", counts=(2,))
+
     def test_more_ranks_than_rows(self):
         self.simulate("--rows 3 --questions 2")
         self.check(f"{STUDY} --compare model", counts=(5,))

@@ -231,6 +231,7 @@ Measured measure_plans(const std::function<Market(int)>& market, int archives) {
   Plan single = bare_plan(), paired = bare_plan();
   single.detect = gap;
   paired.compare = "model";
+  paired.replicates = 1;  // Without any, comparisons have no tests.
   Scorecard card;
   for (int archive = 1; archive <= archives; ++archive) {
     Dice dice(archive);

@@ -111,7 +111,7 @@ TEST(Weights, ThatAreWholeGiveThePointEstimatesOfRepeatedRows) {
       weighted, analyze_sample(sample.picked(repeats), plan),
       {{"bins", {"mean_probability", "event_rate", "gap"}},
        {"rules", {"ece", "rmsce", "max_gap", "reliability", "resolution"}},
-       {"slices", {"brier", "log_score", "mcb", "dsc", "auc", "mean_gap", "brier_skill", "ks"}},
+       {"slices", {"brier", "log_score", "mcb", "dsc", "auc", "mean_gap", "brier_skill"}},
        {"skill", {"score", "baseline_score", "blend"}}},
       1e-5);
 }

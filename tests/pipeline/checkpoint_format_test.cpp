@@ -53,9 +53,11 @@ TEST(CheckpointFormat, StatesAreLaidOutAsTheirVersionSays) {
   SavedReplicates slice;
   Trial trial;
   EXPECT_EQ(Layout::of(slice), "{ 0:4 8:[24] 32:[8] 56:[64] 80:[8] }") << kAdvice;
-  EXPECT_EQ(Layout::of(trial), "{ 0:16 16:24 40:{ 0:[4] 24:[4] } 88:192 }") << kAdvice;
+  EXPECT_EQ(Layout::of(trial),
+            "{ 0:16 16:{ 0:24 24:{ 0:[4] 24:[4] } } 88:{ 0:24 24:{ 0:[4] 24:[4] } } 160:192 }")
+      << kAdvice;
   std::vector<PairFigures> pairs;
-  EXPECT_EQ(Layout::of(pairs), "[144]") << kAdvice;
+  EXPECT_EQ(Layout::of(pairs), "[168]") << kAdvice;
 }
 
 TEST(CheckpointFormat, PlainStructsKeepTheirOrder) {

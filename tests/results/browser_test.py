@@ -113,6 +113,36 @@ class ReportTest(unittest.TestCase):
         self.assertEqual(self.each("#periods figure > b"), ["2025-Q1", "2025-Q2"])
         self.assertIn(self.rows("findings", WHOLE)[0]["evidence"], self.each("#findings")[0])
 
+    def test_decisions_are_pictures_first_and_then_their_tables(self):
+        options = "--by model --compare model --baseline market --search model --recalibrate"
+        self.open(STUDY, f"{options} --replicates 100")
+        for section in ("baseline", "leaderboard", "subgroups", "recalibration", "power"):
+            first = self.each(f"#{section} :is(svg, table)", "node.tagName")[0]
+            self.assertEqual(first, "svg", section)
+        board = self.rows("leaderboard", WHOLE)
+        for shown, row in zip(self.table("#leaderboard"), board, strict=True):
+            self.assertEqual(f"model={shown['Side']}", row["side"])
+            self.check_figures(shown, row, Behind=["behind_best"])
+        possible = [row["side"][6:] for row in board if row["may_be_best"] == "1"]
+        self.assertEqual(self.each("#leaderboard .marked text"), possible)
+        skill = self.rows("skill", WHOLE)[0]
+        self.check_figures(self.table("#baseline")[0], skill, Difference=["difference"])
+        lines = "(range => (range.selectNodeContents(node), range.getClientRects().length))"
+        wrapped = self.each("table.bins tbody th", f"{lines}(new Range())")
+        self.assertEqual(set(wrapped), {1})
+
+    def test_a_saved_diagram_stands_alone_with_its_caption(self):
+        self.open(STUDY, "--population 'high@v1: probability > 0.8' --replicates 100")
+        self.browser.evaluate(
+            "void (HTMLAnchorElement.prototype.click = function () { window.saved = this.href; })"
+        )
+        self.each("#populations figure:nth-child(2) button", "node.click()")
+        saved = self.browser.evaluate("decodeURIComponent(saved.slice(saved.indexOf(',') + 1))")
+        words = " ".join(ElementTree.fromstring(saved).itertext())
+        resolved = int(self.rows("slices", ("high@v1", "all", "all"))[0]["resolved"])
+        self.assertIn(f"high@v1: {resolved:,} resolved", words)
+        self.assertIn("probability > 0.8. The whole archive has 17,202 resolved.", words)
+
     def test_keyboard_alone(self):
         self.open(STUDY, "--by model --replicates 100")
         self.each("#primary svg", "node.focus()")

@@ -136,7 +136,9 @@ std::string recalibration(const Summary& summary, const plan::Job& job) {
   std::vector<NamedRow<RecalibrationRow>> tests = summary.recalibration.rows;
   if (tests.empty()) return "";
   if (!job.verbose) {
-    std::erase_if(tests, [](const RecalibrationRow& test) { return test.measure != "brier"; });
+    std::erase_if(tests, [](const NamedRow<RecalibrationRow>& test) {
+      return test.measure != "brier" || test.slice.population != "all";
+    });
     tests.resize(std::min(tests.size(), kBriefRows + 2));
   }
   Lines rows = {{"", "map", "measure", "before", "after", "difference",

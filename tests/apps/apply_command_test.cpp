@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <sstream>
+
+#include "program_run.hpp"
+
+namespace calsweep {
+namespace {
+
+using testing::HasSubstr;
+
+class ApplyCommand : public RunsProgram {
+ protected:
+  void recalibrate(const std::string& options = "--by model") {
+    ASSERT_EQ(
+        analyze("data/synthetic_study.h5 --recalibrate --replicates 0 --sweep none " + options)
+            .status,
+        0);
+  }
+
+  /// The last cell of each row of new.csv.
+  std::vector<std::string> added_cells() {
+    std::istringstream lines(file_text(here_ / "new.csv"));
+    std::vector<std::string> cells;
+    for (std::string line; std::getline(lines, line);)
+      cells.push_back(line.substr(line.rfind(',') + 1));
+    return {cells.begin() + 1, cells.end()};
+  }
+
+  /// What the table's logistic map of model=m2 makes of 0.9.
+  static double mapped(const std::filesystem::path& table) {
+    const std::string text = file_text(table), opening = "\nall,model=m2,all,logistic,";
+    std::istringstream row(text.substr(text.find(opening) + opening.size()));
+    double lower = 0, upper = 0, slope = 0, intercept = 0;
+    char comma = 0;
+    row >> lower >> comma >> upper >> comma >> slope >> comma >> intercept;
+    return 1 / (1 + std::exp(-slope * std::log(9.0) - intercept));
+  }
+
+  const std::string apply_ = "build/calsweep apply results a.csv --out new.csv";
+};
+
+TEST_F(ApplyCommand, MapsOnlyTheGroupsThatPassedAndNamesTheOthers) {
+  recalibrate();
+  write("a.csv", "model,probability\nm2,0.9\nm1,0.90\nm9,0.9\nm2,\nm2,1\n");
+  const ProgramRun run = shell(apply_);
+  const std::vector<std::string> cells = added_cells();
+  EXPECT_NEAR(std::stod(cells[0]), mapped(here_ / "results/recalibration_final.csv"), 1e-9);
+  EXPECT_NEAR(std::stod(cells[0]), 0.79, 0.02);  // The truth.
+  EXPECT_THAT(std::span(cells).subspan(1, 3), testing::ElementsAre("0.90", "0.9", ""));
+  EXPECT_LT(std::stod(cells[4]), 1);
+  EXPECT_THAT(run.out, testing::ContainsRegex("model=m1 +1 +left as it is: .*no gain shown"));
+  EXPECT_THAT(run.out, testing::ContainsRegex("model=m9 +1 +left as it is: .*no such group"));
+
+  ASSERT_EQ(shell(apply_ + " --method isotonic --force").status, 0);
+  EXPECT_THAT(file_text(here_ / "results/recalibration_final.csv"),
+              HasSubstr(fmt::format(",,,{}\n", added_cells()[0])));
+}
+
+TEST_F(ApplyCommand, CopiesEveryCellOfFilesWhoseColumnsDiffer) {
+  recalibrate();
+  write(
+      "a.csv",
+      "note,model,probability\n\"two\nlines, \"\"quoted\"\"\",m1,0.5\n=1+1,m1,0.5\n-0.25,m1,0.5\n");
+  write("b.jsonl", R"({"probability": 0.25, "model": "m3", "id": "007"})");
+  ASSERT_EQ(shell("build/calsweep apply results a.csv b.jsonl --out new.csv").status, 0);
+  EXPECT_EQ(file_text(here_ / "new.csv"),
+            "note,model,probability,id,recalibrated\n\"two\nlines, \"\"quoted\"\"\",m1,0.5,,0.5\n"
+            "'=1+1,m1,0.5,,0.5\n-0.25,m1,0.5,,0.5\n,m3,0.25,007,0.25\n");
+}
+
+TEST_F(ApplyCommand, KeepsTheScaleOfTheFile) {
+  recalibrate();
+  write("a.csv", "model,chance\nm2,90\n");
+  ASSERT_EQ(shell(apply_ + " --percent --probability chance").status, 0);
+  EXPECT_NEAR(std::stod(added_cells()[0]), 100 * mapped(here_ / "results/recalibration_final.csv"),
+              1e-7);
+}
+
+TEST_F(ApplyCommand, UsesTheJudgedMapsOfTheFirstReleaseAndSaysSo) {
+  const auto released = source_folder() / "tests/released/0.1.0/results";
+  std::filesystem::create_directory_symlink(released, here_ / "results");
+  write("a.csv", "model,probability\nm2,0.9\n");
+  EXPECT_THAT(shell(apply_).out, HasSubstr("only the maps that were judged"));
+  EXPECT_NEAR(std::stod(added_cells()[0]), mapped(released / "recalibration_maps.csv"), 1e-9);
+}
+
+TEST_F(ApplyCommand, RefusesAndWritesNothing) {
+  write("a.csv", "model,probability\nm2,0.9\nm2,1.5\n");
+  expect_failure(apply_, 2, "has no run.json");
+  ASSERT_EQ(analyze("data/ten_forecasts.csv").status, 0);
+  expect_failure(apply_, 2, "without --recalibrate");
+  recalibrate("--by model --force");
+  expect_failure(apply_, 2, "line 3");
+  expect_failure("build/calsweep apply results a.csv --out a.csv --force", 2, "one of the inputs");
+  ASSERT_EQ(shell(apply_ + " --invalid skip").status, 0);
+  expect_failure(apply_ + " --invalid skip", 2, "--force");
+  expect_failure("build/calsweep apply results new.csv --out newer.csv", 2, "already");
+  write("a.csv", "probability\n0.9\n");
+  expect_failure(apply_ + " --force", 2, "model");
+}
+
+}  // namespace
+}  // namespace calsweep
