@@ -23,6 +23,7 @@ class AddPairSpread;
 template <class Pass>
 struct VisitRows;
 struct SearchPass;
+struct WeightedSupportPass;
 
 }  // namespace calsweep::kernels
 
@@ -71,7 +72,7 @@ using VectorKernel =
     std::variant<const MarkPages<std::uint32_t>*, const SumSegments<std::uint32_t>*,
                  const VisitClusters<SupportPass>*, const FoldSpans*, const FoldSeries*,
                  const VisitPairs<AddPairTotals>*, const VisitPairs<AddPairSpread>*,
-                 const VisitRows<SearchPass>*>;
+                 const VisitRows<SearchPass>*, const VisitClusters<WeightedSupportPass>*>;
 void run(VectorKernel kernel, IndexRange threads);
 
 }  // namespace calsweep::kernels::simd

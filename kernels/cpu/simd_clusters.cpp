@@ -220,48 +220,60 @@ HWY_INLINE void add_unit_run(const std::uint16_t* clusters, std::size_t terms,
   }
 }
 
-/// Takes terms in pairs, which one multiply-add of 16-bit lanes weighs together.
+/// Takes terms in pairs, which one multiply-add of 16-bit lanes weighs together. A lane holds four
+/// weights. It is shifted but not masked, and the higher weights are taken off the sums at the end.
 HWY_INLINE void add_scaled_run(TermRun run, const std::uint16_t* clusters,
                                const std::int16_t* digits, const std::uint8_t* weights,
                                std::int64_t* totals) {
-  constexpr std::size_t kVectors = 2;  // The low nibbles, and the high ones.
-  alignas(64) std::int32_t by_byte[4][kTile / 4];
+  static_assert(kMaxWeight < 8, "A lane must not look negative.");
+  constexpr std::size_t kSums = 8;  // For each of two interleaved vectors, and each nibble.
+  constexpr std::size_t kWords = kWeightRowBytes / 4;
+  alignas(64) std::uint32_t found[kSums][kWords];
   for (std::size_t offset = 0; offset < kWeightRowBytes; offset += kVectorBytes) {
-    I32 sums[4 * kVectors], spare[4 * kVectors];
-    for (std::size_t i = 0; i < 4 * kVectors; ++i) sums[i] = spare[i] = hn::Zero(kI32);
+    I32 sums[kSums], spare[kSums];
+    for (std::size_t i = 0; i < kSums; ++i) sums[i] = spare[i] = hn::Zero(kI32);
     for (std::size_t term = 0; term < run.terms; term += 2) {
       std::int32_t digit_pair = 0;
       std::memcpy(&digit_pair, digits + term, sizeof digit_pair);
       const auto both_digits = hn::BitCast(kI16, hn::Set(kI32, digit_pair));
-      const U8 first = weights_of(clusters[term], weights + offset);
-      const U8 second = weights_of(clusters[term + 1], weights + offset);
+      const U16 first = hn::BitCast(kU16, weights_of(clusters[term], weights + offset));
+      const U16 second = hn::BitCast(kU16, weights_of(clusters[term + 1], weights + offset));
+      const U16 low = hn::InterleaveLower(kU16, first, second);
+      const U16 high = hn::InterleaveUpper(kU16, first, second);
+      const U16 lanes[kSums] = {
+          low,  hn::ShiftRight<4>(low),  hn::ShiftRight<8>(low),  hn::ShiftRight<12>(low),
+          high, hn::ShiftRight<4>(high), hn::ShiftRight<8>(high), hn::ShiftRight<12>(high)};
       CALSWEEP_UNROLL
-      for (std::size_t v = 0; v < kVectors; ++v) {
-        const U32 a = hn::BitCast(kU32, v == 0 ? low_nibbles(first) : high_nibbles(first));
-        const U32 b = hn::BitCast(kU32, v == 0 ? low_nibbles(second) : high_nibbles(second));
-        const U16 low = hn::OddEven(hn::BitCast(kU16, hn::ShiftLeft<16>(b)), hn::BitCast(kU16, a));
-        const U16 high =
-            hn::OddEven(hn::BitCast(kU16, b), hn::BitCast(kU16, hn::ShiftRight<16>(a)));
-        const U16 pairs[4] = {even_bytes(low), hn::ShiftRight<8>(low), even_bytes(high),
-                              hn::ShiftRight<8>(high)};
-        CALSWEEP_UNROLL
-        for (std::size_t byte = 0; byte < 4; ++byte) {
-          const std::size_t i = 4 * v + byte;
-          sums[i] = hn::ReorderWidenMulAccumulate(kI32, hn::BitCast(kI16, pairs[byte]), both_digits,
-                                                  sums[i], spare[i]);
-        }
+      for (std::size_t i = 0; i < kSums; ++i) {
+        sums[i] = hn::ReorderWidenMulAccumulate(kI32, hn::BitCast(kI16, lanes[i]), both_digits,
+                                                sums[i], spare[i]);
       }
     }
+    U32 higher = hn::Zero(kU32);
     CALSWEEP_UNROLL
-    for (std::size_t i = 0; i < 4 * kVectors; ++i) {
-      hn::Store(hn::RearrangeToOddPlusEven(sums[i], spare[i]), kI32,
-                by_byte[i % 4] + (offset + i / 4 * kWeightRowBytes) / 4);
+    for (std::size_t back = 0; back < kSums; ++back) {
+      const std::size_t i = kSums - 1 - back;
+      const U32 sum = hn::BitCast(kU32, hn::RearrangeToOddPlusEven(sums[i], spare[i]));
+      hn::Store(i % 4 == 3 ? sum : hn::Sub(sum, hn::ShiftLeft<4>(higher)), kU32,
+                found[i] + offset / 4);
+      higher = sum;
     }
   }
-  for (std::size_t word = 0; word < kTile / 4; ++word) {
+  // Interleaving works on 16 bytes at a time. A byte's high nibble is in the tile's second half.
+  CALSWEEP_UNROLL
+  for (std::size_t nibble = 0; nibble < 2; ++nibble) {
+    alignas(64) std::int32_t in_order[kWeightRowBytes];
     CALSWEEP_UNROLL
-    for (std::size_t byte = 0; byte < 4; ++byte) {
-      totals[4 * word + byte] += std::int64_t{by_byte[byte][word]} << run.shift;
+    for (std::size_t eight = 0; eight < kWeightRowBytes / 8; ++eight) {
+      const auto* own = found + 4 * (eight % 2) + nibble;
+      for (std::size_t word = 0; word < 4; ++word) {
+        in_order[8 * eight + 2 * word] = static_cast<std::int32_t>(own[0][eight / 2 * 4 + word]);
+        in_order[8 * eight + 2 * word + 1] =
+            static_cast<std::int32_t>(own[2][eight / 2 * 4 + word]);
+      }
+    }
+    for (std::size_t byte = 0; byte < kWeightRowBytes; ++byte) {
+      totals[nibble * kWeightRowBytes + byte] += std::int64_t{in_order[byte]} << run.shift;
     }
   }
 }

@@ -10,6 +10,7 @@
 #include "kernels/cpu/simd.hpp"
 #include "kernels/shared/pair_sums.hpp"
 #include "kernels/shared/search_pass.hpp"
+#include "kernels/shared/weighted_support_pass.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace calsweep::kernels::simd::HWY_NAMESPACE {

@@ -137,20 +137,26 @@ struct SearchPass {
         product(one.residual, other.mass, times) + product(other.residual, one.mass, times);
   }
 
-  /// Each row counts as a cluster, and each two in one subgroup then add their products.
+  /// Each row counts as a cluster, and each two in one subgroup then add their products and count
+  /// as one.
   CALSWEEP_HOST_DEVICE void add_by_pairs(const ClusterRows& cluster, std::uint32_t varying,
                                          SubgroupCounts* subgroups) const {
     SubgroupSums sums[kFewRows];
     std::uint64_t marks[kFewRows];
     std::uint32_t seen = 0;
+    // The lowest and the highest bits of the varying columns, which show at once if none is 0.
+    std::uint64_t ones = 0;
+    for (std::uint32_t column = 0; column < columns; ++column)
+      ones |= std::uint64_t{varying >> column & 1U} << (column * bits);
+    const std::uint64_t varying_tops = ones << (bits - 1);
     cluster.for_each([&](const LinkedRow& linked) {
       const SubgroupSums own = sums[seen] = sums_of(linked);
       const std::uint64_t own_marks = marks[seen] = linked.row.marks;
       std::uint64_t met = 0;  // A bit for each family in which an earlier row shares its subgroup.
       for (std::uint32_t earlier = 0; earlier < seen; ++earlier) {
-        const std::uint32_t equal =
-            ~columns_set_in(marks[earlier] ^ own_marks) & ((1U << columns) - 1);
-        if ((equal & varying) == 0) continue;
+        const std::uint64_t differing = marks[earlier] ^ own_marks;
+        if (((differing - ones) & ~differing & varying_tops) == 0) continue;
+        const std::uint32_t equal = ~columns_set_in(differing) & ((1U << columns) - 1);
         SubgroupCounts products;
         set_products(products, own, sums[earlier], 1);
         for (std::uint32_t seconds = equal; seconds != 0; seconds &= seconds - 1) {
@@ -159,20 +165,19 @@ struct SearchPass {
               equal & ((2U << second) - 1) & ((varying >> second & 1U) != 0 ? ~0U : varying);
           for (; firsts != 0; firsts &= firsts - 1) {
             const std::uint32_t family = second * (second + 1) / 2 + lowest_bit(firsts);
-            subgroups[subgroup_of(families[family], own_marks)].add_sums(
-                products, SubgroupCounts::kResidualSquares);
+            SubgroupCounts& subgroup = subgroups[subgroup_of(families[family], own_marks)];
+            subgroup.add_sums(products, SubgroupCounts::kResidualSquares);
+            add(subgroup.of[SubgroupCounts::kClusters], (met >> family & 1U) - 1);
             met |= std::uint64_t{1} << family;
           }
         }
       }
       SubgroupCounts counts = row_counts(linked, own);
       set_products(counts, own, own, 0.5);
+      counts.of[SubgroupCounts::kClusters] = 1;
       for (std::uint32_t at = 0; at < family_count(); ++at) {
         if ((families[at].columns & varying) == 0) continue;
-        SubgroupCounts& subgroup = subgroups[subgroup_of(families[at], own_marks)];
-        subgroup.add_sums(counts, 0, SubgroupCounts::kClusters);
-        add(subgroup.of[SubgroupCounts::kClusters], ~met >> at & 1U);
-        subgroup.add_sums(counts, SubgroupCounts::kResidualSquares);
+        subgroups[subgroup_of(families[at], own_marks)].add_sums(counts);
       }
       ++seen;
     });

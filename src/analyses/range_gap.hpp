@@ -34,8 +34,9 @@ struct RangeGap {
 };
 
 inline std::string recalibration_step(bool recalibrated) {
-  return recalibrated ? "See whether recalibration helped, in recalibration.csv."
-                      : "Test a recalibration on held-out data: --recalibrate.";
+  return recalibrated
+             ? "See in recalibration.csv whether a map helped. calsweep apply uses those that did."
+             : "Test a recalibration on held-out data: --recalibrate.";
 }
 
 }  // namespace calsweep::analyses

@@ -83,7 +83,7 @@ class Intake {
     }
   }
 
-  void store_key(const Row& row, RowFormat format) {
+  [[gnu::always_inline]] void store_key(const Row& row, RowFormat format) {
     if (!format.atom && !is_resolved(row.key)) ++unresolved_in_page_[page_of(row.key)];
     page_writer_.add(page_of(row.key), row, format);
   }

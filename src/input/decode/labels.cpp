@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <type_traits>
 #include <utility>
@@ -40,6 +41,13 @@ std::uint64_t eight_digits(std::uint64_t number) {
 }
 
 void hash_labels(const Values& values, const ColumnInfo& column, std::span<std::uint64_t> hashes) {
+  // Classes are often numbered from 0.
+  static const auto kOfSmall = [] {
+    std::array<std::uint64_t, 128> known{};
+    for (std::size_t value = 0; value < known.size(); ++value)
+      known[value] = hash_integer(static_cast<std::int64_t>(value));
+    return known;
+  }();
   const bool as_integers = column.kind != ColumnKind::time && column.label_places == 0;
   const auto hash_run = [&]<class Value>(std::span<const Value> run) {
     std::ranges::transform(run, hashes.begin(), [&](Value value) {
@@ -51,7 +59,9 @@ void hash_labels(const Values& values, const ColumnInfo& column, std::span<std::
         return whole ? hash_integer(static_cast<std::int64_t>(value))
                      : hash_label(label_of(value, column));
       } else {
-        return as_integers ? hash_integer(value) : hash_label(label_of(value, column));
+        if (!as_integers) return hash_label(label_of(value, column));
+        const auto place = static_cast<std::uint64_t>(std::int64_t{value});
+        return place < kOfSmall.size() ? kOfSmall[place] : hash_integer(value);
       }
     });
   };
