@@ -1,4 +1,4 @@
-"""Usage: python -m speed.widen FROM TO. Adds synthetic weights, prices and six columns of labels."""
+"""Usage: python -m speed.widen FROM TO. Adds synthetic weights, prices and six label columns."""
 
 import shutil
 import sys

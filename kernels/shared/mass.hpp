@@ -25,6 +25,7 @@ struct MassScale {
   }
   /// Never 0, so that any rows have a mean.
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t mass(double weight) const {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
     const auto whole = static_cast<std::int64_t>(scaled(weight) + 0.5);
     return whole > 0 ? whole : 1;
   }

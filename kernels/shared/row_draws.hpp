@@ -117,8 +117,9 @@ CALSWEEP_HOST_DEVICE void draw_stratum(std::uint64_t seed, Stratum stratum,
                                        std::uint32_t first_replicate, std::int64_t* totals) {
   draw_poisson<Lanes>(seed, stratum, first_replicate, totals);
   for (int lane = 0; stratum.each != 1 && lane < Lanes; ++lane) {
-    totals[lane] =
-        static_cast<std::int64_t>(static_cast<double>(totals[lane]) * stratum.each + 0.5);
+    const double scaled = static_cast<double>(totals[lane]) * stratum.each;
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+    totals[lane] = static_cast<std::int64_t>(scaled + 0.5);
   }
 }
 

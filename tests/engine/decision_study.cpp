@@ -116,8 +116,7 @@ Measured measure_skill(const Market& market, double noise, double baseline_noise
   for (const Table& skill : tables) {
     card.add_interval("brier", estimate_at(skill, "difference", ""), brier / rows);
     card.add_interval("log_score", estimate_at(skill, "difference", "", 1), log_score / rows);
-    card.add_interval("blend", estimate_at(skill, "blend", "blend_"),
-                      std::clamp(products / squares, 0.0, 1.0));
+    card.add_interval("blend", estimate_at(skill, "blend", "blend_"), products / squares);
   }
   return card.measured();
 }

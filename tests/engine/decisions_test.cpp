@@ -40,7 +40,7 @@ TEST(Baseline, ScoresTheRowsThatHaveBothAndEntersNoOtherTable) {
                   {"baseline_score", {theirs / rows}},
                   {"difference", {(own - theirs) / rows}},
                   {"skill", {1 - own / theirs}},
-                  {"blend", {std::clamp(products / squares, 0.0, 1.0)}}},
+                  {"blend", {products / squares}}},
                  1e-6);
   for (const char* table : {"bins", "rules", "slices"}) {
     EXPECT_EQ(pipeline::first_difference(Results{{{table, with.tables.at(table)}}, {}},

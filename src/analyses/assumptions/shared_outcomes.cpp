@@ -52,7 +52,7 @@ std::string SharedOutcomes::next_step() const {
   return fmt::format("Run again with --question {}.", shell_word(column));
 }
 
-std::optional<SharedOutcomes> shared_outcomes(input::LabelSample sample) {
+std::optional<SharedOutcomes> shared_outcomes(input::LabelSample&& sample) {
   std::optional<SharedOutcomes> found;
   double most = 0;
   for (auto& [column, rows] : sample) {

@@ -29,6 +29,6 @@ struct SharedOutcomes {
 };
 
 /// Of several such columns, the one that accounts for the most dependence.
-std::optional<SharedOutcomes> shared_outcomes(input::LabelSample sample);
+std::optional<SharedOutcomes> shared_outcomes(input::LabelSample&& sample);
 
 }  // namespace calsweep::analyses

@@ -41,8 +41,9 @@ std::vector<std::uint64_t> resolved_before_pages(const Batch& batch, Workspace& 
 kernels::Segments segments_of(std::size_t slice, std::span<const kernels::Segments> shards) {
   std::vector<std::pair<const kernels::Segments*, std::size_t>> places;
   for (const kernels::Segments& shard : shards) {
-    for (const Segment& own : std::ranges::equal_range(shard.rows, slice, {}, &Segment::slice)) {
-      places.emplace_back(&shard, &own - shard.rows.data());
+    auto own = std::ranges::lower_bound(shard.rows, slice, {}, &Segment::slice);
+    for (; own != shard.rows.end() && own->slice == slice; ++own) {
+      places.emplace_back(&shard, own - shard.rows.begin());
     }
   }
   // Ranks own the pages in turn.

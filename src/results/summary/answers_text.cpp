@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analyses/monitor/e_values.hpp"
 #include "analyses/multiplicity.hpp"
 #include "results/summary/layout.hpp"
 #include "results/summary/summary.hpp"
@@ -42,13 +43,20 @@ std::string search_line(const Excerpt<SubgroupRow>& subgroups, const Plan& plan)
                               p_value_statement(worst.p_adjusted)));
 }
 
-std::string monitor_line(double e_value, std::size_t slices, const Plan& plan) {
-  const double alarm = analyses::multiplicity(0, slices) / (1 - plan.confidence);
+std::string monitor_line(const Summary& summary, const Plan& plan) {
+  const double e_value = summary.whole.slice.e_value;
+  const double threshold = analyses::multiplicity(0, summary.slices) / (1 - plan.confidence);
+  std::string standing = "No alarm";
+  for (const auto& [place, alike] : summary.findings) {
+    if (alike.kind != analyses::Alarm::kKind) continue;
+    standing = fmt::format("ALARM for {}", alike.rows[0].slice.text(", "));
+    if (alike.total > 1) standing += fmt::format(" and {} more", count_text(alike.total - 1));
+  }
   return labelled(
       "Monitor",
       fmt::format(
-          "{} for all forecasts together: the e-value is {:.3g}, and the alarm is at {:.4g}.",
-          e_value >= alarm ? "ALARM" : "No alarm", e_value, alarm));
+          "{}. All forecasts together have the e-value {:.3g}, and their alarm is at {:.4g}.",
+          standing, e_value, threshold));
 }
 
 }  // namespace
@@ -64,7 +72,7 @@ std::string answers_text(const Summary& summary, const Plan& plan, const RunReco
   }
   if (summary.skill) text += baseline_line(*summary.skill, plan);
   if (!plan.search.empty()) text += search_line(summary.subgroups, plan);
-  if (!std::isnan(whole.e_value)) text += monitor_line(whole.e_value, summary.slices, plan);
+  if (!std::isnan(whole.e_value)) text += monitor_line(summary, plan);
   if (whole.verdict == verdicts::kNoGapShown &&
       whole.clusters_needed > static_cast<double>(whole.clusters)) {
     text += labelled(

@@ -76,6 +76,19 @@ std::string runner_up_text(const Summary& summary) {
                                     count_text(pair->shared_clusters)));
 }
 
+/// Why the table of groups may seem to name another winner.
+std::string own_scores_text(const Summary& summary) {
+  const std::vector<NamedRow<SliceRow>>& groups = summary.groups.slices.rows;
+  const auto leader = std::ranges::find_if(groups, [&](const NamedRow<SliceRow>& own) {
+    return own.slice.group == summary.leaderboard.rows[0].side;
+  });
+  if (leader == groups.end() ||
+      std::ranges::none_of(groups, [&](const SliceRow& own) { return own.brier < leader->brier; }))
+    return "";
+  return paragraph_text(
+      "  ", "Another side's own Brier score is lower, but that is on another mix of questions.");
+}
+
 std::string leaderboard(const Summary& summary, const plan::Job& job) {
   if (summary.leaderboard.total < 2 || summary.leaderboard.rows[0].rank == 0) return "";
   Lines rows = {
@@ -88,9 +101,12 @@ std::string leaderboard(const Summary& summary, const plan::Job& job) {
                     : side.may_be_best != 0 ? "may be the best"
                                             : ""});
   }
-  return "\nLeaderboard, by Brier score on matched forecasts\n" + table_text("rlrrll", rows) +
+  return fmt::format(
+             "\nLeaderboard, by Brier score on matched forecasts. {} of {} may be the best.\n",
+             summary.may_be_best, summary.leaderboard.total) +
+         table_text("rlrrll", rows) +
          more_rows(rows.size() - 1, summary.leaderboard.total, "leaderboard") +
-         runner_up_text(summary);
+         own_scores_text(summary) + runner_up_text(summary);
 }
 
 /// Empty if nearly all forecasts of both sides are matched on their own days.

@@ -66,7 +66,9 @@ void summarize(Summary& summary, const SliceName& name, const ComparisonRow& row
 }
 
 void summarize(Summary& summary, const SliceName& name, const LeaderboardRow& row) {
-  if (name.depth() == 0) keep_first(summary.leaderboard, name, row, kTestRows);
+  if (name.depth() > 0) return;
+  keep_first(summary.leaderboard, name, row, kTestRows);
+  summary.may_be_best += row.may_be_best;
 }
 
 void summarize(Summary& summary, const SliceName& name, const SubgroupRow& row) {

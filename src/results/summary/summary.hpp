@@ -43,9 +43,10 @@ struct Summary {
   void add(const TablePiece& piece);
 
   WholeArchive whole;
-  Excerpt<ComparisonRow> comparisons;       ///< Of the slice all/all/all.
-  std::vector<ComparisonRow> brier_pairs;   ///< The same, as far as a few dozen sides have them.
-  Excerpt<LeaderboardRow> leaderboard;      ///< Of the slice all/all/all.
+  Excerpt<ComparisonRow> comparisons;      ///< Of the slice all/all/all.
+  std::vector<ComparisonRow> brier_pairs;  ///< The same, as far as a few dozen sides have them.
+  Excerpt<LeaderboardRow> leaderboard;     ///< Of the slice all/all/all.
+  std::size_t may_be_best = 0;
   Excerpt<SubgroupRow> subgroups;           ///< The worst of those that were tested.
   std::optional<SkillRow> skill;            ///< In Brier score, of the slice all/all/all.
   Excerpt<RecalibrationRow> recalibration;  ///< Of the other slices, only Brier scores.

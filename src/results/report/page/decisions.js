@@ -37,7 +37,7 @@ function baselineFigures(parts) {
       captioned("The forecasts' share in the best mix",
         forest("Blend with the baseline", lines.map(({ label, blend, blend_low: low, blend_high: high }) => ({ label, value: blend, low, high })),
           { ends: ["baseline", "forecasts"] }),
-        "Above 0, the forecasts know something that the baseline lacks.")),
+        "Above 0, a mix is better than the baseline alone.")),
     table("Skill", lines, [
       ["Slice", (line) => line.label],
       ["Rows", (line) => countText(line.rows)],
@@ -55,11 +55,12 @@ const baselineSection = (slice) => studySection(`Is it better than ${settings.ba
   withMore(withSiblings(slice).filter((part) => part.rows("skill").length), MOST_LINES, "slice", baselineFigures))(slice);
 
 const subgroupsSection = (slice) => slice === wholeArchive && studySection("Where is it worst?", "subgroups", (rows) =>
-  withMore(rows, 10, "subgroup", (shown) => html("div", { class: "pair" },
+  !known(rows[0].p_adjusted) ? note("No subgroup has enough clusters for a test.") :
+  withMore(rows.filter((row) => known(row.p_adjusted)), 10, "subgroup", (shown) => html("div", { class: "pair" },
     captioned("Mean gap, worst first",
-      forest("Subgroups", shown.map((row) => ({ ...row, label: row.subgroup, value: row.gap, marked: known(row.p_adjusted) && row.p_adjusted <= ALPHA })),
+      forest("Subgroups", shown.map((row) => ({ ...row, label: row.subgroup, value: row.gap, marked: row.p_adjusted <= ALPHA })),
         { ends: ["leans YES", "leans NO"] }),
-      `The ${LEVEL} intervals hold for all subgroups at once. Orange ones have a gap beyond chance.`),
+      `The ${LEVEL} intervals hold for all subgroups at once. Orange ones have a gap beyond chance. Those with too few clusters for a test are only in subgroups.csv.`),
     table("Subgroups", shown, [
       ["Subgroup", (row) => row.subgroup],
       ["Count", (row) => countText(row.count)],
