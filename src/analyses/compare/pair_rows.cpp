@@ -29,8 +29,14 @@ void adjust_for_pairs(std::vector<ComparisonRow>& rows, std::string_view measure
 double clusters_to_tell(const PairFigures& pair, const Difference& found, double confidence) {
   if (std::isnan(found.low) || found.estimate == 0) return kNoValue;
   const Level level(1 - confidence);
-  const double error = (found.high - found.low) / 2 / level.t(pair.freedom);
-  const double growth = (level.z() + kFourInFive) * error / found.estimate;
+  // The test goes by the end that is nearer to zero.
+  const double inwards =
+      found.estimate > 0 ? found.estimate - found.low : found.high - found.estimate;
+  const double error = std::max(inwards, (found.high - found.low) / 2) / level.t(pair.freedom);
+  const double by_normal = (level.z() + kFourInFive) * error / found.estimate;
+  // Fewer clusters than now would have fewer degrees of freedom.
+  const double freedom = std::clamp((pair.freedom + 1) * by_normal * by_normal - 1, 3.0, 1e6);
+  const double growth = (level.t(freedom) + kFourInFive) * error / found.estimate;
   return std::max<double>(kLeastClusters,
                           std::ceil(static_cast<double>(pair.clusters) * growth * growth));
 }
