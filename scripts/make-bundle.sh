@@ -10,7 +10,7 @@ cd "$(dirname "$0")/.."
 
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib}
-cp "$build"/calsweep "$build"/*_test{,s} "$build"/*_bench "$bundle/bin"
+cp "$build"/calsweep "$build"/*_test{,s} "$build"/*_bench "$(command -v xz)" "$bundle/bin"
 cp --parents --recursive bench/speed/*.py bench/speed/peers/*.py tests/*/seeds \
   tests/released/0.1.0 "$bundle"
 cp -r data docs "$bundle"
@@ -26,8 +26,9 @@ for program in "$bundle"/bin/*; do
   patchelf --force-rpath --set-rpath "\$ORIGIN/../lib" "$program"
 done
 
-# Each test holds its own copy of the engine, so all but the program travel compressed.
-(cd "$bundle" && tar --create --gzip --remove-files --file tests.tar.gz bin/*_test{,s} bin/*_bench)
+# Each test holds its own copy of the engine, which a long dictionary stores once.
+(cd "$bundle" && tar --create --remove-files bin/*_test{,s} bin/*_bench |
+  xz --lzma2=preset=1,dict=32MiB >tests.tar.xz)
 
 megabytes=$(du --summarize --apparent-size --block-size=MB "$bundle" | grep -Eo '^[0-9]+')
 echo "$bundle ($megabytes MB): copy it to the GPU node and start run.sh there."

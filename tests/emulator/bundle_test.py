@@ -20,13 +20,14 @@ class Bundle(RunTest):
             "engine_tests": "true",
             "pipeline_tests": "true",
             "kernels_bench": "true",
+            "xz": "cat",
             "python3": '[ "$1" = -m ]',  # It runs the benchmark, but has no PyTorch.
         }
         (self.folder / "bin").mkdir(exist_ok=True)
         for name, text in programs.items():
             (self.folder / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
             (self.folder / "bin" / name).chmod(0o755)
-        tarfile.open(self.folder / "tests.tar.gz", "w:gz").close()
+        tarfile.open(self.folder / "tests.tar.xz", "w").close()
         variables = {
             "PATH": f"{self.folder}/bin:{os.environ['PATH']}",
             "ROWS": "1000",
