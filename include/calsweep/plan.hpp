@@ -26,6 +26,11 @@ struct InputPlan {
   std::string delimiter;          ///< A character, "tab" or "space". Empty: comma, tab, ; or |.
   std::int64_t header_line = 0;   ///< From 1. 0: found, below any title.
   std::string ragged = "refuse";  ///< Or "pad" short CSV rows, or "skip" short and long ones.
+  std::string quote;              ///< A character or "none". Empty: the double quote.
+  std::vector<std::string> questions;    ///< Files with a row for each question.
+  std::vector<std::string> forecasters;  ///< Columns of probabilities; * matches any text.
+  std::string classes;                   ///< "top" or "each". Empty: the outcomes are binary.
+  std::vector<std::string> derive;       ///< Each is "NAME: EXPRESSION".
 };
 
 /// Everything but the rows that decides the tables. Each member is the command-line option of the

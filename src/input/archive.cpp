@@ -175,39 +175,35 @@ std::vector<ListedColumn> list_source(Source& source) {
   return listed;
 }
 
-void require_files(std::span<const std::filesystem::path> files) {
-  if (files.empty()) throw InputError("There is no archive to read. Name at least one file.");
+void require_tables(const Origins& origins) {
+  if (origins.forecasts.empty()) {
+    throw InputError("There is no archive to read. Name at least one file.");
+  }
 }
 
 }  // namespace
 
-std::unique_ptr<Archive> open_archive(std::span<const std::filesystem::path> files,
-                                      const InputPlan& plan, const ExtraColumns& extra) {
-  require_files(files);
-  const auto open = [paths = std::vector(files.begin(), files.end())](
-                        std::size_t at, const InputSettings& settings) {
-    return open_source(paths[at], settings);
+std::unique_ptr<Archive> open_archive(const Origins& origins, const InputPlan& plan,
+                                      const ExtraColumns& extra) {
+  require_tables(origins);
+  const auto open = [origins](std::size_t at, const InputSettings& settings) {
+    return origins.forecasts[at].open(settings);
   };
-  auto archive = std::make_unique<SourceArchive>(files.size(), open, plan, extra);
+  auto archive = std::make_unique<SourceArchive>(origins.forecasts.size(), open, plan, extra);
+  std::vector<std::filesystem::path> files;
+  for (const Origin& origin : origins.forecasts) {
+    if (!origin.file.empty()) files.push_back(origin.file);
+  }
   archive->record_inputs(files);
   return archive;
 }
 
-std::unique_ptr<Archive> open_archive(const Forecasts& arrays, const InputPlan& plan,
-                                      const ExtraColumns& extra) {
-  const auto open = [arrays](std::size_t, const InputSettings& settings) {
-    return open_source(arrays, settings);
-  };
-  return std::make_unique<SourceArchive>(1, open, plan, extra);
-}
-
-std::vector<ListedColumn> list_columns(std::span<const std::filesystem::path> files,
-                                       const InputPlan& plan) {
-  require_files(files);
+std::vector<ListedColumn> list_columns(const Origins& origins, const InputPlan& plan) {
+  require_tables(origins);
   const InputSettings settings(plan);
-  std::vector<ListedColumn> shared = list_source(*open_source(files[0], settings));
-  for (const std::filesystem::path& file : files.subspan(1)) {
-    const std::vector<ListedColumn> listed = list_source(*open_source(file, settings));
+  std::vector<ListedColumn> shared = list_source(*origins.forecasts[0].open(settings));
+  for (const Origin& origin : std::span(origins.forecasts).subspan(1)) {
+    const std::vector<ListedColumn> listed = list_source(*origin.open(settings));
     std::erase_if(shared,
                   [&](const ListedColumn& column) { return !kind_of(listed, column.name); });
     for (ListedColumn& column : shared) {
@@ -217,10 +213,6 @@ std::vector<ListedColumn> list_columns(std::span<const std::filesystem::path> fi
     }
   }
   return shared;
-}
-
-std::vector<ListedColumn> list_columns(const Forecasts& arrays, const InputPlan& plan) {
-  return list_source(*open_source(arrays, InputSettings(plan)));
 }
 
 }  // namespace calsweep::input

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "calsweep/analyze.hpp"
-#include "calsweep/forecasts.hpp"
 #include "calsweep/plan.hpp"
 #include "input/decode/labels.hpp"
 #include "input/decode/row_chunk.hpp"
+#include "input/formats/origin.hpp"
 #include "input/source/column_kind.hpp"
 #include "input/source/read_options.hpp"
 
@@ -52,15 +52,10 @@ class Archive {
   [[nodiscard]] virtual ReadReport merge(std::span<const std::string> partials) const = 0;
 };
 
-std::unique_ptr<Archive> open_archive(std::span<const std::filesystem::path> files,
-                                      const InputPlan& plan, const ExtraColumns& extra);
-/// The arrays must outlive the archive.
-std::unique_ptr<Archive> open_archive(const Forecasts& arrays, const InputPlan& plan,
+std::unique_ptr<Archive> open_archive(const Origins& origins, const InputPlan& plan,
                                       const ExtraColumns& extra);
 
-/// The columns that every file has, without reading the rows.
-std::vector<ListedColumn> list_columns(std::span<const std::filesystem::path> files,
-                                       const InputPlan& plan);
-std::vector<ListedColumn> list_columns(const Forecasts& arrays, const InputPlan& plan);
+/// The columns that every table has, without reading the rows.
+std::vector<ListedColumn> list_columns(const Origins& origins, const InputPlan& plan);
 
 }  // namespace calsweep::input

@@ -62,10 +62,11 @@ void add_rows(Source& source, const InputSettings& settings, std::size_t rows,
   });
 }
 
-void add_start_of(const auto& table, const InputPlan& plan, std::size_t rows, LabelSample& sample) {
+void add_start_of(const Origin& table, const InputPlan& plan, std::size_t rows,
+                  LabelSample& sample) {
   const InputSettings settings(plan);
   try {
-    add_rows(*open_source(table, settings), settings, rows, sample);
+    add_rows(*table.open(settings), settings, rows, sample);
   } catch (const EnoughRows&) {
   } catch (const InputError&) {
   }
@@ -73,16 +74,12 @@ void add_start_of(const auto& table, const InputPlan& plan, std::size_t rows, La
 
 }  // namespace
 
-LabelSample sample_labels(std::span<const std::filesystem::path> files, const InputPlan& plan) {
+LabelSample sample_labels(const Origins& origins, const InputPlan& plan) {
   LabelSample sample;
-  files = files.first(std::min(files.size(), kSampledFiles));
-  for (const auto& file : files) add_start_of(file, plan, kSampleRows / files.size(), sample);
-  return sample;
-}
-
-LabelSample sample_labels(const Forecasts& arrays, const InputPlan& plan) {
-  LabelSample sample;
-  add_start_of(arrays, plan, kSampleRows, sample);
+  const std::size_t tables = std::min(origins.forecasts.size(), kSampledFiles);
+  for (const Origin& table : std::span(origins.forecasts).first(tables)) {
+    add_start_of(table, plan, kSampleRows / tables, sample);
+  }
   return sample;
 }
 

@@ -2,15 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "calsweep/forecasts.hpp"
 #include "calsweep/plan.hpp"
 #include "core/forecast_key.hpp"
+#include "input/formats/origin.hpp"
 
 namespace calsweep::input {
 
@@ -24,7 +22,6 @@ using LabelSample = std::map<std::string, std::vector<LabelledForecast>>;
 
 /// Up to 65,536 rows from the starts of the first 8 files, in up to 24 columns. What cannot be read
 /// is left out, since reading the archive will say what is wrong with it.
-LabelSample sample_labels(std::span<const std::filesystem::path> files, const InputPlan& plan);
-LabelSample sample_labels(const Forecasts& arrays, const InputPlan& plan);
+LabelSample sample_labels(const Origins& origins, const InputPlan& plan);
 
 }  // namespace calsweep::input

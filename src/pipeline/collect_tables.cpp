@@ -16,7 +16,7 @@ void append_rows(Table& table, const Table& rows) {
 
 }  // namespace
 
-Results collect_tables(const ArchiveSource& source, const Plan& plan, const Resources& resources,
+Results collect_tables(const input::Origins& source, const Plan& plan, const Resources& resources,
                        const kernels::Backend* backend) {
   Results results;
   const auto keep = [&](const TablePiece& piece) {

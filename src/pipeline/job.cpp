@@ -62,21 +62,10 @@ std::vector<Rule> checked_rules(const Plan& plan, const Resources& resources) {
   return parse_rules(plan.bins, plan.sweep);
 }
 
-std::vector<input::ListedColumn> columns_for(const Plan& plan, const ArchiveSource& source) {
-  return std::visit([&](const auto& input) { return input::list_columns(input, plan.input); },
-                    source);
-}
-
-std::unique_ptr<input::Archive> open_with(const ArchiveSource& source, const InputPlan& plan,
-                                          const input::ExtraColumns& extra) {
-  return std::visit([&](const auto& input) { return input::open_archive(input, plan, extra); },
-                    source);
-}
-
 /// A column of times that the user did not ask for is no reason to refuse the archive.
-std::unique_ptr<input::Archive> open_for(const ArchiveSource& source, slicing::Slicer& slicer) {
+std::unique_ptr<input::Archive> open_for(const input::Origins& source, slicing::Slicer& slicer) {
   try {
-    return open_with(source, slicer.input_plan(), slicer.extra_columns());
+    return input::open_archive(source, slicer.input_plan(), slicer.extra_columns());
   } catch (const InputError&) {
     if (!slicer.drop_unstated_time()) throw;
     return open_for(source, slicer);
@@ -112,11 +101,11 @@ void check_plan(const Plan& plan) {
   const input::InputSettings input(slicing::Slicer(plan).input_plan());
 }
 
-Job::Job(const ArchiveSource& source, const Plan& plan, const Resources& resources,
+Job::Job(const input::Origins& source, const Plan& plan, const Resources& resources,
          runtime::Team& team, runtime::Monitor& monitor)
     : rules{checked_rules(plan, resources), {}},
       fail_condition(plan.fail_if),
-      columns(columns_for(plan, source)),
+      columns(input::list_columns(source, plan.input)),
       slicer(plan, columns),
       archive(open_for(source, slicer)),
       workload{archive->expected_rows() / team.size(),
@@ -136,8 +125,7 @@ Job::Job(const ArchiveSource& source, const Plan& plan, const Resources& resourc
   host.budget = budget_for(*archive, workload, resources, host);
   if (host.spill_folder.empty()) host.spill_folder = std::filesystem::temp_directory_path();
   if (!workload.clustered && team.rank() == 0) {
-    shared_outcomes = analyses::shared_outcomes(std::visit(
-        [&](const auto& input) { return input::sample_labels(input, plan.input); }, source));
+    shared_outcomes = analyses::shared_outcomes(input::sample_labels(source, plan.input));
   }
   if (slicing::FirstRows* first = slicer.first_rows()) {
     if (!first->question && archive->cluster_column().empty()) {
@@ -154,8 +142,8 @@ Job::Job(const ArchiveSource& source, const Plan& plan, const Resources& resourc
   }
   if (plan.deadline.empty()) return;
   if (!as_of_ && input::kind_of(columns, plan.input.time)) {
-    as_of_ =
-        latest_time(*open_with(source, slicer.input_plan(), {{}, {plan.input.time}, {}}), host);
+    as_of_ = latest_time(
+        *input::open_archive(source, slicer.input_plan(), {{}, {plan.input.time}, {}}), host);
   }
   if (!as_of_) {
     throw InputError(

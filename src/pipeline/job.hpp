@@ -14,7 +14,7 @@ namespace calsweep::pipeline {
 class Job {
  public:
   /// Throws InputError.
-  Job(const ArchiveSource& source, const Plan& plan, const Resources& resources,
+  Job(const input::Origins& source, const Plan& plan, const Resources& resources,
       runtime::Team& team, runtime::Monitor& monitor);
 
   /// Tells what the whole archive shows of the input, where that may not be what the user thinks.

@@ -28,7 +28,7 @@ void add_analyses(const engine::StoredRows& rows, std::span<const engine::Resamp
 
 }  // namespace
 
-RunRecord run_engine(const ArchiveSource& source, const Plan& plan, const Resources& resources,
+RunRecord run_engine(const input::Origins& source, const Plan& plan, const Resources& resources,
                      const RowSink& sink, runtime::Team& team, const kernels::Backend* backend) {
   RunRecord record;
   runtime::Monitor monitor(resources, record);

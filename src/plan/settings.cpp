@@ -31,7 +31,7 @@ std::vector<Setting> settings_of(Job& job) {
     {"time", &input.time, fixed, "Input", "NAME", "The column of times."},
     {"deadline", &plan.deadline, fixed, "Input", "NAME", "The column of each question's scheduled end. Only questions that are due then count as resolved.", kAddedLater},
     {"as-of", &plan.as_of, fixed, "Input", "DATE", "When a question must be due. Default: the latest time in the archive.", kAddedLater},
-    {"table", &input.table, fixed, "Input", "PATH", "The HDF5 group or compound dataset, if several have probabilities."},
+    {"table", &input.table, fixed, "Input", "PATH", "The HDF5 group or compound dataset, or the list in a JSON document, if several could be meant."},
     {"percent", &input.percent, fixed, "Input", "", "Probabilities run from 0 to 100."},
     {"decimals", &input.decimals, fixed, "Input", "D", "Round probabilities to D places (0 to 9), half to even."},
     {"outcomes", &input.outcomes, fixed, "Input", "YES,NO", "Outcome labels other than 1,0 or true,false or yes,no."},
@@ -45,6 +45,12 @@ std::vector<Setting> settings_of(Job& job) {
     {"delimiter", &input.delimiter, fixed, "Input", "CHAR|tab|space", "Between CSV fields. Default: comma, tab, semicolon or bar, as the header shows."},
     {"header-line", &input.header_line, fixed, "Input", "N", "The line that names a CSV file's columns. 0 finds it, below any title."},
     {"ragged", &input.ragged, fixed, "Input", "refuse|pad|skip", "What to do with a CSV row that has too few or too many fields."},
+    {"quote", &input.quote, fixed, "Input", "CHAR|none", "Around CSV fields. Default: the double quote.", kAddedLater},
+
+    {"questions", &input.questions, fixed, "Shape", "FILE", "A table with a row for each question, whose columns are joined by --question. Repeatable.", kAddedLater},
+    {"forecasters", &input.forecasters, fixed, "Shape", "COL,...", "A column of probabilities for each forecaster; * matches any text. Adds the column forecaster.", kAddedLater},
+    {"classes", &input.classes, fixed, "Shape", "top|each", "--probability holds a value for each class. Judge the top class, or each. Adds the column class.", kAddedLater},
+    {"derive", &input.derive, fixed, "Shape", "'NAME: EXPR'", "Add a column, such as 'p: expit(logit)'. Repeatable.", kAddedLater},
 
     {"bins", &plan.bins, fixed, "Bins", "RULE", "The primary rule: width:K, quantile:K, edges:A/B/C, distinct or isotonic. Add :left for [a, b)."},
     {"sweep", &plan.sweep, may_grow, "Bins", "RULE,...|none", "Rules that check the primary. width:5..20 is every count from 5 to 20."},

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tests/input/hdf5_fixture.hpp"
+#include "tests/input/hdf5/hdf5_fixture.hpp"
 
 namespace calsweep {
 namespace {

@@ -1,8 +1,8 @@
 // Small HDF5 files, written with libhdf5 itself.
 #pragma once
 
+#include "../read_back.hpp"
 #include "input/formats/hdf5/library.hpp"
-#include "read_back.hpp"
 
 namespace calsweep {
 

@@ -4,9 +4,9 @@
 
 #include <random>
 
+#include "../read_back.hpp"
 #include "input/formats/text/csv_fields.hpp"
 #include "input/source/limits.hpp"
-#include "read_back.hpp"
 
 namespace calsweep {
 namespace {
