@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(calsweep VERSION 0.2.0 LANGUAGES C CXX)
 
 option(CALSWEEP_CUDA "Build the CUDA backend if there is a toolkit" ON)
+option(CALSWEEP_PYTHON "Build the Python module" OFF)
 option(CALSWEEP_TESTS "Build the tests and benchmarks" ON)
 option(CALSWEEP_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -42,7 +43,14 @@ set(rooms
 foreach(room IN LISTS rooms)
   add_subdirectory(${room})
 endforeach()
-include(cmake/Install.cmake)
+if(SKBUILD OR CALSWEEP_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SKBUILD)
+  include(cmake/InstallInWheel.cmake)
+else()
+  include(cmake/Install.cmake)
+endif()
 
 if(CALSWEEP_TESTS)
   enable_testing()

@@ -9,7 +9,7 @@ INSTALL := scripts/install-packages.sh
 NVCC := $(or $(CUDACXX),$(shell command -v nvcc))
 NO_CUDA := $(if $(NVCC),$(if $(findstring CALSWEEP_CUDA=OFF,$(CMAKE_FLAGS)),no-cuda),no-cuda)
 
-.PHONY: program mpi all demo test lint bundle package bench clean configure
+.PHONY: program mpi all demo test lint bundle package wheel bench clean configure
 .NOTPARALLEL:
 
 program: configure
@@ -42,6 +42,10 @@ package: override CMAKE_FLAGS += -DCALSWEEP_TESTS=OFF -DCMAKE_CUDA_ARCHITECTURES
 package: all
 	@$(INSTALL) package
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
+
+wheel:
+	@$(INSTALL) build $(NO_CUDA) python package
+	scripts/make-wheel.sh
 
 bench: program $(VENV)/installed
 	PYTHONPATH=bench $(VENV)/bin/python -m speed --program $(BUILD)/calsweep $(ARGS)
