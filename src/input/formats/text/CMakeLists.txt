@@ -1,10 +1,8 @@
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
-find_library(LIBCSV_LIBRARY csv REQUIRED)
 
 add_library(calsweep_text STATIC
-  blocks.cpp csv_header.cpp csv_source.cpp json_fields.cpp json_lines_source.cpp records.cpp
-  text_source.cpp text_stream.cpp)
-target_link_libraries(calsweep_text
-  PUBLIC calsweep_source
-  PRIVATE simdjson::simdjson ZLIB::ZLIB ${LIBCSV_LIBRARY})
+  block_source.cpp blocks.cpp csv_header.cpp csv_records.cpp csv_source.cpp json_columns.cpp
+  json_document.cpp json_document_source.cpp json_fields.cpp json_lines_source.cpp json_records.cpp
+  json_table.cpp open_text.cpp records.cpp text_head.cpp text_source.cpp text_stream.cpp)
+target_link_libraries(calsweep_text PUBLIC calsweep_source PRIVATE simdjson::simdjson ZLIB::ZLIB)

@@ -7,7 +7,6 @@
 
 #include "calsweep/error.hpp"
 #include "core/printable.hpp"
-#include "input/formats/text/records.hpp"
 #include "input/source/limits.hpp"
 
 namespace calsweep::input {
@@ -16,7 +15,7 @@ static_assert(kBlockPadding >= simdjson::SIMDJSON_PADDING);
 
 BlockReader::BlockReader(const std::filesystem::path& path, const std::string& encoding,
                          const TextLayout& layout)
-    : stream_(path, encoding), delimiter_(layout.delimiter), line_(layout.first_line) {
+    : stream_(path, encoding), layout_(layout), line_(layout.first_line) {
   while (rest_.size() < layout.skipped_bytes && stream_.append_to(rest_, kBlockBytes)) continue;
   rest_.erase(0, layout.skipped_bytes);
 }
@@ -25,27 +24,28 @@ bool BlockReader::next(TextBlock& block) {
   std::string& text = block.text;
   text = rest_;
   RecordScan scan;
-  const auto refuse_at = [&](std::size_t at, std::string_view fault) {
-    refuse_line(stream_.name(), line_ + count_line_ends({text.data(), at}), fault);
+  const auto line_at = [&](std::size_t at) { return line_ + count_line_ends({text.data(), at}); };
+  const auto refuse_quote = [&](std::string_view fault) {
+    refuse_line(stream_.name(), line_at(scan.unsound.open),
+                fmt::format("{}. If no field of the file is quoted, pass --quote none.", fault));
   };
-  while (scan.end == 0) {
+  while (true) {
     const bool more = stream_.append_to(text, kBlockBytes);
     if (!more && text.empty()) return false;
     if (!more) text += '\n';
-    scan = scan_records(text, delimiter_, WhichRecord::last);
+    scan = scan_records(text, layout_.dialect, layout_.row_fields);
     if (scan.end > 0) break;
-    if (scan.bad_quote != kNowhere) {
-      refuse_at(scan.open_quote,
-                "a quoted field goes on after its closing quote. Quote the whole field, and write "
-                "a quote inside it as \"\".");
+    if (scan.unsound.close != kNowhere) {
+      refuse_quote(
+          "a quoted field goes on after its closing quote. Quote the whole field, and double each "
+          "quote inside it");
     }
-    if (!more || text.size() > kMaxRowBytes) {
-      if (scan.open_quote != kNowhere) {
-        refuse_at(scan.open_quote,
-                  "a quote opens a field and is never closed. Close or remove it.");
-      }
-      refuse_at(0, fmt::format("the line is longer than the limit of {} bytes.", kMaxRowBytes));
-    }
+    if (more && text.size() <= kMaxRowBytes) continue;
+    if (scan.unsound.open == kNowhere) refuse_long_line(stream_.name(), line_);
+    refuse_quote("a quote opens a field and is never closed. Close or remove it");
+  }
+  if (swallowing_line_ == 0 && scan.swallowing_quote < scan.end) {
+    swallowing_line_ = line_at(scan.swallowing_quote);
   }
   rest_.assign(text, scan.end);
   text.resize(scan.end);
@@ -70,6 +70,11 @@ void check_text(std::string_view text, std::string_view file, std::uint64_t firs
 
 void refuse_line(std::string_view file, std::uint64_t line, std::string_view fault) {
   throw InputError(fmt::format("{}, line {}: {}", file, line, fault));
+}
+
+void refuse_long_line(std::string_view file, std::uint64_t line) {
+  refuse_line(file, line,
+              fmt::format("the line is longer than the limit of {} bytes.", kMaxRowBytes));
 }
 
 }  // namespace calsweep::input

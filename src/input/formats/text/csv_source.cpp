@@ -1,114 +1,87 @@
 // CSV and TSV.
 #include <fmt/format.h>
 
-#include "input/formats/text/csv_fields.hpp"
+#include "input/formats/text/block_source.hpp"
 #include "input/formats/text/csv_header.hpp"
-#include "input/formats/text/records.hpp"
-#include "input/formats/text/text_source.hpp"
+#include "input/formats/text/csv_records.hpp"
 
 namespace calsweep::input {
 namespace {
 
-/// Gathers one block's fields into rows.
-template <bool InPlace>
-class RowBuilder {
- public:
-  RowBuilder(const Source& source, const CsvHeader& header, const std::vector<int>& slots,
-             Ragged ragged, const TextBlock& block, ParsedRows& rows)
-      : source_(source),
-        header_(header),
-        slots_(slots),
-        ragged_(ragged),
-        rows_(rows),
-
-        line_(block.first_line) {}
-
-  void field(std::string_view text) {
-    if (fields_ == 0) {
-      rows_.add_row(source_.name, line_);
-      repeats_header_ = true;
-      width_ = 0;
-      if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-    }
-    if (fields_ < slots_.size()) {
-      if (slots_[fields_] != kNoSlot)
-        rows_.cells[slots_[fields_]].back() = InPlace ? text : rows_.keep(text);
-      repeats_header_ = repeats_header_ && text == header_.names[fields_];
-    }
-    ++fields_;
-    if (!text.empty()) width_ = fields_;
-    if (!InPlace && std::ranges::any_of(text, [](char at) { return at == '\n' || at == '\r'; })) {
-      line_ += count_line_ends(text);
-    }
-  }
-
-  void line_end(char letter) {
-    if (fields_ > 0 || letter != '\n' || !after_return_) ++line_;
-    after_return_ = letter == '\r';
-    if (fields_ == 0) return;
-    const bool regular = fields_ == header_.row_fields && width_ <= slots_.size();
-    // Files that were joined with cat repeat their header.
-    if (width_ == 0 || (repeats_header_ && fields_ >= slots_.size())) {
-      rows_.drop_row();
-    } else if (!regular && fields_ != slots_.size()) {
-      settle_ragged();
-    }
-    fields_ = 0;
-  }
-
- private:
-  void settle_ragged() {
-    const bool fits = width_ <= slots_.size();
-    if (fits && ragged_ == Ragged::pad) return;
-    if (ragged_ != Ragged::skip) {
-      refuse_line(
-          source_.name, rows_.lines.back(),
-          fmt::format("the row has {} field{}, but the header on line {} has {}. Mend it, or "
-                      "pass {}--ragged skip to leave such rows out.",
-                      fields_, fields_ == 1 ? "" : "s", header_.line, slots_.size(),
-                      fits ? "--ragged pad if its last cells are empty, or " : ""));
-    }
-    rows_.skipped_lines.push_back(rows_.lines.back());
-    rows_.drop_row();
-  }
-
-  const Source& source_;
-  const CsvHeader& header_;
-  const std::vector<int>& slots_;
-  Ragged ragged_;
-  ParsedRows& rows_;
-
-  std::uint64_t line_;
-  bool after_return_ = false;
-  std::size_t fields_ = 0;
-  std::size_t width_ = 0;  ///< Up to the last field that is not empty.
-  bool repeats_header_ = false;
-};
-
-class CsvSource final : public TextSource {
+class CsvSource final : public BlockSource {
  public:
   CsvSource(const TextHead& head, const InputSettings& settings)
-      : TextSource(head, settings), header_(find_csv_header(head, settings)) {
+      : BlockSource(head, settings), header_(find_csv_header(head, settings)) {
     header_line = header_.line;
-    layout_ = {header_.delimiter, head.mark_bytes + header_.end,
-               1 + count_line_ends({head.text.data(), header_.end})};
+    layout_ = {.dialect = header_.dialect,
+               .row_fields = header_.row_fields,
+               .skipped_bytes = head.mark_bytes + header_.end,
+               .first_line = 1 + count_line_ends({head.text.data(), header_.end})};
     for (const std::string& column : header_.names) columns.emplace_back().name = column;
     if (header_.below_title) {
       warnings.push_back(fmt::format(
           "{}: the header is line {}, and the text above it is left out.", name, header_line));
     }
-    learn_from(head);
+    if (header_.lacks_row_names) {
+      warnings.push_back(
+          fmt::format("{}: the header is one name short, so each row's first field is read as its "
+                      "name, as R writes it. If another name is missing, add it.",
+                      name));
+    }
+    learn_from(first_block(head));
   }
 
  private:
-  [[nodiscard]] BlockParser make_parser(const std::vector<int>& slots) const override {
-    return [this, &slots](const TextBlock& block, ParsedRows& rows) {
-      RowBuilder<true> quick(*this, header_, slots, settings_.ragged, block, rows);
-      if (split_fields_in_place(block.text, header_.delimiter, quick)) return;
-      rows.reset(rows.cells.size(), block.text.size());
-      RowBuilder<false> general(*this, header_, slots, settings_.ragged, block, rows);
-      split_fields(block.text, header_.delimiter, general);
+  [[nodiscard]] BlockParser make_parser(const Slots& slots) const override {
+    return [this, &slots](TextBlock& block, ParsedRows& rows) {
+      for (CsvRecords record(block, header_.dialect); record.next();) {
+        if (!is_row(record, rows)) continue;
+        rows.add_row(name, record.line);
+        for (std::size_t at = 0; at < slots.size(); ++at) {
+          if (slots[at] != kNoSlot) rows.cells[slots[at]].back() = record.fields[at];
+        }
+      }
     };
+  }
+
+  /// If so, the record then has a field for each name.
+  bool is_row(CsvRecords& record, ParsedRows& rows) const {
+    std::vector<std::string_view>& fields = record.fields;
+    const std::vector<std::string>& names = header_.names;
+    std::size_t width = fields.size();
+    while (width > 0 && fields[width - 1].empty()) --width;
+    if (width == 0) return false;
+    // Files that were joined with cat repeat their byte-order mark and their header.
+    if (fields[0].starts_with(kByteOrderMark)) fields[0].remove_prefix(kByteOrderMark.size());
+    const std::size_t first_name = header_.lacks_row_names ? 1 : 0;
+    if (fields.size() + first_name >= names.size() &&
+        std::equal(names.begin() + first_name, names.end(), fields.begin())) {
+      return false;
+    }
+    if (fields.size() == names.size()) return true;
+    const bool fits = width <= names.size() && fields.size() < CsvRecords::kMostFields;
+    if (fits && (fields.size() == header_.row_fields || settings_.ragged == Ragged::pad)) {
+      fields.resize(names.size());
+      return true;
+    }
+    if (header_.dialect.delimiter == ' ' &&
+        fields.size() - std::ranges::count(fields, "") == names.size()) {
+      std::erase(fields, "");
+      return true;
+    }
+    if (settings_.ragged != Ragged::skip) refuse_ragged(record, fits);
+    rows.skipped_lines.push_back(record.line);
+    return false;
+  }
+
+  [[noreturn]] void refuse_ragged(const CsvRecords& record, bool fits) const {
+    const std::size_t count = record.fields.size();
+    refuse_line(name, record.line,
+                fmt::format("the row has {}{} field{}, but the header on line {} has {}. Mend it, "
+                            "or pass {}--ragged skip to leave such rows out.",
+                            count == CsvRecords::kMostFields ? "at least " : "", count,
+                            count == 1 ? "" : "s", header_.line, header_.names.size(),
+                            fits ? "--ragged pad if its last cells are empty, or " : ""));
   }
 
   CsvHeader header_;

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
-#include "core/cell_text.hpp"
-#include "input/formats/text/records.hpp"
+#include "input/formats/text/blocks.hpp"
 #include "input/source/limits.hpp"
 
 namespace calsweep::input {
@@ -15,21 +14,16 @@ class JsonFields::Walker {
  public:
   explicit Walker(std::string_view file) : file_(file) {}
 
-  void walk_line(std::string_view text, std::uint64_t line, Handler& handler) {
+  void walk(std::string_view text, std::uint64_t line, Handler& handler) {
     line_ = line;
     handler_ = &handler;
-    if (text.starts_with('[')) {
-      refuse_line(file_, line,
-                  "this is an array, but JSON Lines has one object on each line. "
-                  "Convert it with jq -c '.[]'.");
-    }
     try {
       if (!text.starts_with('{') || !text.ends_with('}')) refuse_syntax();
       json::document document =
           parser_.iterate(text.data(), text.size(), text.size() + kBlockPadding);
-      handler.start_row(line);
+      document_ = &document;
       name_.clear();
-      walk_members(document.get_object(), 1);
+      walk_members(document.get_object(), 1, true);
       if (document.current_location().error() == simdjson::SUCCESS) refuse_syntax();
     } catch (const simdjson::simdjson_error& error) {
       if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
@@ -38,69 +32,80 @@ class JsonFields::Walker {
   }
 
  private:
+  /// A longer array is one column, but fills those that shorter ones have made.
   static constexpr std::size_t kLongestSpread = 8;
 
-  void walk_members(json::object object, std::size_t depth) {
+  void walk_members(json::object object, std::size_t depth, bool makes_columns) {
     const std::size_t outer = name_.size();
     for (auto member : object) {
       if (depth > 1) name_ += '.';
       name_ += std::string_view(member.unescaped_key());
-      walk_value(member.value(), depth);
+      walk_value(member.value(), depth, makes_columns);
       name_.resize(outer);
     }
   }
 
-  void walk_elements(json::array array, std::size_t depth) {
+  /// Returns whether the array is a column, as a short list of objects is not.
+  bool walk_elements(json::array array, std::size_t depth, bool makes_columns) {
     const bool spread = std::size_t{array.count_elements()} <= kLongestSpread;
-    const bool wanted = handler_->wants(name_, spread);
-    if (!spread) {
-      const std::string_view text = array.raw_json();
-      if (wanted) handler_->cell(trimmed(text));
-      return;
-    }
-    if (wanted) handler_->cell("[]");
     const std::size_t outer = name_.size();
-    char index = '0';
-    for (auto element : array) {
-      name_ += {'[', index++, ']'};
-      walk_value(element.value(), depth + 1);
+    bool plain = false;
+    std::size_t index = 0;
+    for (json::value element : array) {
+      if (index == kLongestSpread) continue;
+      plain = plain || !element.raw_json_token().starts_with('{');
+      name_ += {'[', static_cast<char>('0' + index++), ']'};
+      walk_value(element, depth, makes_columns && spread);
       name_.resize(outer);
+    }
+    return makes_columns && (plain || !spread);
+  }
+
+  void walk_value(json::value value, std::size_t depth, bool makes_columns) {
+    if (depth > kMaxNesting || name_.size() > kMaxLabelBytes) refuse_deep_json(file_, line_);
+    const std::string_view token = value.raw_json_token();
+    if (!starts_json_value(token)) refuse_syntax();
+    if (token[0] == '[') {
+      const bool is_column = walk_elements(value.get_array(), depth + 1, makes_columns);
+      if (handler_->wants(name_, is_column)) handler_->cell(minified_from(token.data()));
+    } else if (token[0] == '{') {
+      walk_members(value.get_object(), depth + 1, makes_columns);
+      if (handler_->wants(name_, false)) handler_->cell(minified_from(token.data()));
+    } else if (handler_->wants(name_, makes_columns)) {
+      handler_->cell(token[0] == '"' ? std::string_view(value.get_string()) : bare_word(token));
     }
   }
 
-  void walk_value(json::value value, std::size_t depth) {
-    if (depth > kMaxNesting || name_.size() > kMaxLabelBytes) {
-      refuse_line(file_, line_,
-                  fmt::format("the limits are {} levels of nesting and names of {} bytes.",
-                              kMaxNesting, kMaxLabelBytes));
+  /// Python writes NaN, which is not JSON, for a gap.
+  static std::string_view bare_word(std::string_view token) {
+    while (static_cast<unsigned char>(token.back()) <= ' ' && token.size() > 1) {
+      token.remove_suffix(1);
     }
-    const std::string_view token = value.raw_json_token();
-    if (token.empty() || std::string_view(",:]}").find(token[0]) != kNowhere) refuse_syntax();
-    if (token[0] == '[') {
-      walk_elements(value.get_array(), depth);
-      return;
+    return token == "null" || token == "NaN" ? std::string_view() : token;
+  }
+
+  /// The container that has just been walked.
+  std::string_view minified_from(const char* first) {
+    const std::size_t bytes = static_cast<const char*>(document_->current_location()) - first;
+    minified_.resize(bytes + kBlockPadding);
+    std::size_t kept = 0;
+    if (simdjson::minify(first, bytes, minified_.data(), kept) != simdjson::SUCCESS) {
+      refuse_syntax();
     }
-    const bool wanted = handler_->wants(name_, token[0] == '{');
-    if (token[0] == '{') {
-      if (wanted) handler_->cell("{}");
-      walk_members(value.get_object(), depth + 1);
-    } else if (wanted && token[0] == '"') {
-      handler_->cell(value.get_string());
-    } else if (wanted) {  // Python writes NaN, which is not JSON, for a gap.
-      const std::string_view word = trimmed(token);
-      handler_->cell(word == "null" || word == "NaN" ? std::string_view() : word);
-    }
+    return {minified_.data(), kept};
   }
 
   [[noreturn]] void refuse_syntax() const {
     refuse_line(file_, line_,
-                "this is not one whole JSON object. Mend or remove the line, or if objects span "
-                "lines, convert the file with jq -c.");
+                "this is not one whole JSON object. Mend or remove it, or if JSON Lines has "
+                "objects that span lines, convert the file with jq -c.");
   }
 
   std::string file_;
   json::parser parser_;
+  json::document* document_ = nullptr;
   std::string name_;
+  std::string minified_;
   std::uint64_t line_ = 0;
   Handler* handler_ = nullptr;
 };
@@ -108,17 +113,14 @@ class JsonFields::Walker {
 JsonFields::JsonFields(std::string_view file) : walker_(std::make_unique<Walker>(file)) {}
 JsonFields::~JsonFields() = default;
 
-void JsonFields::split(const TextBlock& block, Handler& handler) {
-  std::string_view rest = block.text;
-  const bool has_returns = rest.find('\r') != kNowhere;
-  for (std::uint64_t line = block.first_line; !rest.empty(); ++line) {
-    const std::size_t end =
-        std::min(rest.size() - 1, has_returns ? rest.find_first_of("\r\n") : rest.find('\n'));
-    std::string_view text = trimmed(rest.substr(0, end));
-    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-    rest.remove_prefix(end + (rest.substr(end).starts_with("\r\n") ? 2 : 1));
-    if (!text.empty()) walker_->walk_line(text, line, handler);
-  }
+void JsonFields::split(std::string_view text, std::uint64_t line, Handler& handler) {
+  walker_->walk(text, line, handler);
+}
+
+void refuse_deep_json(std::string_view file, std::uint64_t line) {
+  refuse_line(file, line,
+              fmt::format("the limits are {} levels of nesting and names of {} bytes.", kMaxNesting,
+                          kMaxLabelBytes));
 }
 
 }  // namespace calsweep::input

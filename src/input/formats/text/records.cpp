@@ -5,61 +5,60 @@
 namespace calsweep::input {
 namespace {
 
-bool ends_line(char letter) { return letter == '\n' || letter == '\r'; }
+constexpr auto kEndsLine = [](char letter) { return letter == '\n' || letter == '\r'; };
 
-bool is_padding(char letter, char delimiter) {
-  return (letter == ' ' || letter == '\t') && letter != delimiter;
+std::size_t last_line_start(std::string_view text) {
+  return text.rend() - std::find_if(text.rbegin(), text.rend(), kEndsLine);
 }
 
-/// As in libcsv, a quote anywhere else is a letter like any other.
-bool opens_field(std::string_view text, std::size_t quote, char delimiter) {
-  while (quote > 0 && is_padding(text[quote - 1], delimiter)) --quote;
-  return quote == 0 || text[quote - 1] == delimiter || ends_line(text[quote - 1]);
-}
-
-bool closes_field(std::string_view text, std::size_t quote, char delimiter) {
-  std::size_t next = quote + 1;
-  while (next < text.size() && is_padding(text[next], delimiter)) ++next;
-  return next == text.size() || text[next] == delimiter || ends_line(text[next]);
-}
-
-std::size_t closing_quote(std::string_view text, std::size_t open) {
-  std::size_t quote = text.find('"', open + 1);
-  while (quote != kNowhere && quote + 1 < text.size() && text[quote + 1] == '"') {
-    quote = text.find('"', quote + 2);
+/// Whether each line that the field touches would be a row, were quotes letters.
+bool swallows_rows(std::string_view text, const QuotedField& field, const Dialect& dialect,
+                   std::size_t row_fields) {
+  std::size_t at = last_line_start(text.substr(0, field.open));
+  while (at <= field.close) {
+    const std::string_view line = first_line(text.substr(at));
+    std::size_t fields = dialect.aligned ? 0 : 1;
+    char before = '\n';
+    for (const char letter : line) {
+      fields += dialect.aligned ? dialect.ends_field(before) && !dialect.ends_field(letter)
+                                : dialect.delimits(letter);
+      before = letter;
+    }
+    if (fields != row_fields && !kEndsLine(line[0])) return false;
+    at += line.size();
   }
-  return quote;
+  return true;
 }
 
 }  // namespace
 
-RecordScan scan_records(std::string_view text, char delimiter, WhichRecord which) {
+RecordScan scan_records(std::string_view text, const Dialect& dialect, std::size_t row_fields) {
   if (text.ends_with('\r')) text.remove_suffix(1);
-  const bool first = which == WhichRecord::first;
   RecordScan scan;
-  for (std::size_t from = 0; from < text.size();) {
-    // `stop` ends a stretch that is outside quotes.
-    const std::size_t stop = first ? text.find_first_of(delimiter == '\0' ? "\r\n" : "\r\n\"", from)
-                             : delimiter == '\0' ? kNowhere
-                                                 : text.find('"', from);
-    if (first && stop != kNowhere && text[stop] != '"') {
-      return {.end = stop + (text.substr(stop).starts_with("\r\n") ? 2 : 1)};
+  std::size_t from = 0;  // Past the last quoted line end.
+  std::size_t next_feed = 0;
+  std::size_t next_return = 0;
+  for (QuotedField field = next_quoted_field(text, 0, dialect);;
+       field = next_quoted_field(text, field.close + 1, dialect)) {
+    if (next_feed <= field.open) next_feed = text.find('\n', field.open);
+    if (next_return <= field.open) next_return = text.find('\r', field.open);
+    if (field.sound && field.close < std::min(next_feed, next_return)) continue;
+    const std::size_t whole_lines = last_line_start(text.substr(from, field.open - from));
+    if (whole_lines > 0) scan.end = from + whole_lines;
+    if (!field.sound) {
+      scan.unsound = field;
+      return scan;
     }
-    const std::string_view plain = text.substr(from, stop - from);
-    const auto last_end = std::find_if(plain.rbegin(), plain.rend(), ends_line);
-    if (last_end != plain.rend()) scan.end = from + (plain.rend() - last_end);
-    if (stop == kNowhere) break;
-    from = stop + 1;
-    if (!opens_field(text, stop, delimiter)) continue;
-    const std::size_t close = closing_quote(text, stop);
-    if (close == kNowhere || !closes_field(text, close, delimiter)) {
-      scan.open_quote = stop;
-      scan.bad_quote = close;
-      break;
+    if (scan.swallowing_quote == kNowhere && swallows_rows(text, field, dialect, row_fields)) {
+      scan.swallowing_quote = field.open;
     }
-    from = close + 1;
+    from = field.close;
   }
-  return scan;
+}
+
+std::string_view first_line(std::string_view text) {
+  const std::size_t end = std::ranges::find_if(text, kEndsLine) - text.begin();
+  return text.substr(0, end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
 }
 
 std::uint64_t count_line_ends(std::string_view text) {
