@@ -88,10 +88,20 @@ void add_attributes(Choices& choose, hid_t object) {
                                       "probability_dtype",
                                       "probability_meta",
                                       "value_type",
-                                      "info"};
-  constexpr std::array kStarts = {"",        "days since ", "char",
-                                  "double",  "frame",       "frame_table",
-                                  "(lp0\nV", "datetime64",  "category"};
+                                      "info",
+                                      "valid_min",
+                                      "valid_max",
+                                      "_Unsigned",
+                                      "nblocks",
+                                      "kind",
+                                      "name",
+                                      "class",
+                                      "levels",
+                                      "axis1_nlevels"};
+  constexpr std::array kStarts = {"",         "days since ", "char",          "double",
+                                  "frame",    "frame_table", "(lp0\nV",       "datetime64",
+                                  "category", "timedelta64", "hours",         "true",
+                                  "1",        "factor",      "Vindex_name\np"};
   for (std::size_t count = choose.below(4); count > 0; --count) {
     const char* name = choose.among(kAttributes);
     const bool is_text = choose.below(3) > 0;

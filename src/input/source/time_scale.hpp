@@ -18,7 +18,15 @@ struct TimeScale {
   /// Nothing outside the years 0 to 9999.
   [[nodiscard]] std::optional<Time> time_of(std::int64_t count) const;
   [[nodiscard]] std::optional<Time> time_of(double count) const;
+  /// The length of `count` units, which is how a duration is read.
+  [[nodiscard]] double seconds_in(double count) const;
 };
+
+/// Reads a unit alone, as CF and NumPy spell it: "ms", "sec", "hours", "D".
+std::optional<TimeScale> parse_time_unit(std::string_view text);
+
+/// Whether the text has the form of "hours since 2024-01-01", whatever its unit and its date.
+bool names_an_epoch(std::string_view text);
 
 /// Reads "ms", "excel", "matlab" and CF units such as "hours since 2024-01-01".
 std::optional<TimeScale> parse_time_scale(std::string_view text);

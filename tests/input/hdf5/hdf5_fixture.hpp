@@ -34,14 +34,30 @@ inline void set_attribute(const runtime::Hdf5Handle& object, const char* name, h
 
 inline void set_attribute(const runtime::Hdf5Handle& object, const char* name,
                           const std::string& text) {
-  set_attribute(object, name, text_type(text.size()).get(), text.data());
+  set_attribute(object, name, text_type(text.size() + 1).get(), text.c_str());
+}
+
+/// libhdf5 converts the values to `type`.
+inline void set_numbers(const runtime::Hdf5Handle& object, const char* name,
+                        const std::vector<double>& values, hid_t type = H5T_NATIVE_DOUBLE) {
+  const runtime::Hdf5Handle made(H5Acreate2(
+      object.get(), name, type, space_of({values.size()}).get(), H5P_DEFAULT, H5P_DEFAULT));
+  ASSERT_GE(H5Awrite(made.get(), H5T_NATIVE_DOUBLE, values.data()), 0);
+}
+
+/// Chunks of one row, with a fill value.
+inline runtime::Hdf5Handle filled_with(double fill) {
+  runtime::Hdf5Handle creation = chunked({1});
+  H5Pset_fill_value(creation.get(), H5T_NATIVE_DOUBLE, &fill);
+  return creation;
 }
 
 /// The file is complete when this and every handle from it are gone.
 class FileMaker {
  public:
-  explicit FileMaker(const std::filesystem::path& path, hid_t creation = H5P_DEFAULT)
-      : file_(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT)) {}
+  explicit FileMaker(const std::filesystem::path& path, hid_t creation = H5P_DEFAULT,
+                     hid_t access = H5P_DEFAULT)
+      : file_(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access)) {}
 
   [[nodiscard]] hid_t id() const { return file_.get(); }
 
@@ -69,6 +85,15 @@ class FileMaker {
     return dataset;
   }
 
+  runtime::Hdf5Handle texts(const char* path, const std::vector<const char*>& values) {
+    return add(path, text_type(H5T_VARIABLE).get(), {values.size()},
+               static_cast<const void*>(values.data()));
+  }
+
+  [[nodiscard]] runtime::Hdf5Handle object(const char* path) const {
+    return runtime::Hdf5Handle(H5Oopen(id(), path, H5P_DEFAULT));
+  }
+
   /// Two forecasts, whose keys are `kPairKeys`.
   void pair(const std::string& group = "") {
     numbers((group + "/probability").c_str(), {0.3, 0.7});
@@ -88,6 +113,15 @@ class Hdf5Files : public InFolder {
     FileMaker maker(folder / name);
     fill(maker);
     return folder / name;
+  }
+
+  /// The two forecasts of `pair`, and whatever `fill` adds.
+  template <class Fill>
+  std::filesystem::path beside_pair(const Fill& fill) {
+    return make([&](FileMaker& maker) {
+      maker.pair();
+      fill(maker);
+    });
   }
 };
 

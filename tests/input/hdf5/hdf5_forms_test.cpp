@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include "hdf5_fixture.hpp"
+#include "column_readings.hpp"
 
 namespace calsweep {
 namespace {
@@ -10,9 +10,6 @@ namespace {
 using namespace input;
 using namespace runtime;
 using Hdf5Forms = Hdf5Files;
-const ExtraColumns kQuestion = {{"question"}, {}, {}};
-const ExtraColumns kTime = {{}, {"time"}, {}};
-constexpr Time kNewYear = 1'704'067'200'000'000;
 
 TEST_F(Hdf5Forms, AnyNumericTypeServes) {
   const Hdf5Handle half(H5Tcopy(H5T_IEEE_F32LE));
@@ -64,63 +61,44 @@ TEST_F(Hdf5Forms, MatrixColumnsAreNamedByIndex) {
   }
 }
 
-TEST_F(Hdf5Forms, PandasTablesHaveTheirOwnNames) {
-  struct Record {
-    std::array<double, 2> numbers;
-    std::int64_t time;
-  };
+TEST_F(Hdf5Forms, LogicalsOfRKeepTheirNa) {
   const auto file = make([](FileMaker& maker) {
-    const hsize_t two = 2;
-    const Hdf5Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Record)));
-    H5Tinsert(type.get(), "values_block_0", 0,
-              Hdf5Handle(H5Tarray_create2(H5T_NATIVE_DOUBLE, 1, &two)).get());
-    H5Tinsert(type.get(), "time", offsetof(Record, time), H5T_NATIVE_INT64);
-    const std::array<Record, 2> records = {{{{0, 0.3}, kNewYear}, {{1, 0.7}, INT64_MIN}}};
-    const Hdf5Handle table = maker.add("df/table", type.get(), {2}, records.data());
-    set_attribute(table, "values_block_0_kind", "(lp0\nVoutcome\np1\naVp\xE8\\u03b3\np2\na.");
-    set_attribute(table, "time_dtype", "datetime64[us, UTC]");
-    set_attribute(Hdf5Handle(H5Gopen2(maker.id(), "df", H5P_DEFAULT)), "pandas_type",
-                  "frame_table");
+    const Hdf5Handle two_bits(H5Tcopy(H5T_STD_U8LE));  // As hdf5r declares it.
+    H5Tset_precision(two_bits.get(), 2);
+    const Hdf5Handle logical(H5Tenum_create(two_bits.get()));
+    const std::array<std::uint8_t, 3> codes = {0, 1, 2};
+    for (const std::uint8_t& code : codes) {
+      H5Tenum_insert(logical.get(), std::array{"FALSE", "TRUE", "NA"}[code], &code);
+    }
+    maker.numbers("probability", {0.3, 0.7, 0.5});
+    maker.add("outcome", logical.get(), {3}, codes.data());
+    set_attribute(maker.numbers("rhdf5", {0, 1, -128}, H5T_STD_I8LE), "storage.mode", "logical");
   });
-  for (const char* table : {"", "df", "/df/table"}) {
-    const ReadBack read = read_file(
-        file, with(&InputPlan::table, table, with(&InputPlan::probability, "pèγ")), kTime);
-    EXPECT_THAT(read.keys(), kPairKeys);
-    EXPECT_THAT(read.times(), ElementsAre(kNewYear, kNoTime));
+  for (const char* column : {"outcome", "rhdf5"}) {
+    EXPECT_THAT(read_file(file, with(&InputPlan::outcome, column)).keys(),
+                ElementsAre(no(300'000'000), yes(700'000'000), unresolved(500'000'000)));
+    EXPECT_THAT(numbers_in(file, column), ElementsAre(0, 1, kGap));
   }
-  EXPECT_THAT(refusal(file), HasSubstr("Its columns are: outcome, pèγ, time."));
 }
 
-TEST_F(Hdf5Forms, NetcdfPackingGapsAndUnitsApply) {
-  const auto with_calendar = [&](const char* calendar) {
-    return make([&](FileMaker& maker) {
-      const Hdf5Handle packed = maker.numbers("probability", {30, -9999, 70}, H5T_STD_I16LE);
-      const float scale = 0.01F;
-      const float masked = 9.96921e36F;
-      const short fill = -9999;
-      set_attribute(packed, "scale_factor", H5T_NATIVE_FLOAT, &scale);
-      set_attribute(packed, "_FillValue", H5T_NATIVE_SHORT, &fill);
-      const Hdf5Handle creation = chunked({3});
-      H5Pset_fill_value(creation.get(), H5T_NATIVE_FLOAT, &masked);
-      maker.numbers("outcome", {0, 1, masked}, H5T_NATIVE_FLOAT, creation.get());
-      const Hdf5Handle time = maker.numbers("time", {0, 1.0 / 24, NAN});
-      set_attribute(time, "units", "days since 2024-1-1 0:0:0");
-      set_attribute(time, "calendar", calendar);
-    });
-  };
-  const ReadBack read = read_file(with_calendar("standard"), {}, kTime);
-  EXPECT_THAT(read.keys(), ElementsAre(no(300'000'000), kMissingKey, unresolved(700'000'000)));
-  EXPECT_THAT(read.times(), ElementsAre(kNewYear, kNewYear + 3'600'000'000, kNoTime));
-  EXPECT_THAT(refusal(with_calendar("360_day"), {}, kTime), HasSubstr("360_day"));
-}
-
-TEST_F(Hdf5Forms, FillThatIsAnOutcomeStaysOne) {
-  const auto file = make([](FileMaker& maker) {
-    const double zero = 0;
-    maker.numbers("probability", {0.3, 0.7});
-    set_attribute(maker.numbers("outcome", {0, 1}), "_FillValue", H5T_NATIVE_DOUBLE, &zero);
+TEST_F(Hdf5Forms, VectorsOfRKeepTheirNaAndTheirClass) {
+  const auto file = beside_pair([](FileMaker& maker) {
+    maker.numbers("integer", {INT32_MIN + 1, INT32_MIN}, H5T_STD_I32BE);
+    maker.add("double", H5T_NATIVE_DOUBLE, {2},
+              std::array<std::uint64_t, 2>{0, 0x7FF0'0000'0000'07A2}.data());
+    set_numbers(maker.texts("text", {"NA", "b"}), "as.na", {1});
+    maker.texts("country", {"NA", "b"});
+    set_attribute(maker.numbers("time", {19723, NAN}), "class", "Date");
+    const Hdf5Handle factor = maker.numbers("factor", {1, INT32_MIN}, H5T_STD_I32LE);
+    set_attribute(factor, "class", "factor");
+    set_attribute(factor, "levels", "alpha");
   });
-  EXPECT_THAT(read_file(file).keys(), kPairKeys);
+  EXPECT_THAT(numbers_in(file, "integer"), ElementsAre(INT32_MIN + 1, kGap));
+  EXPECT_THAT(numbers_in(file, "double"), ElementsAre(0, kGap));
+  EXPECT_THAT(labels_in(file, "text"), ElementsAre("", "b"));
+  EXPECT_THAT(labels_in(file, "country"), ElementsAre("NA", "b"));
+  EXPECT_THAT(labels_in(file, "factor"), ElementsAre("alpha", ""));
+  EXPECT_THAT(read_file(file, {}, kTime).times(), ElementsAre(kNewYear, kNoTime));
 }
 
 TEST_F(Hdf5Forms, MatlabIsTransposedBehindAUserBlock) {
@@ -138,7 +116,7 @@ TEST_F(Hdf5Forms, MatlabIsTransposedBehindAUserBlock) {
   const ReadBack read = read_file(folder / "a.mat", {}, {{"question"}, {"time"}, {}});
   EXPECT_THAT(read.keys(), kPairKeys);
   EXPECT_THAT(read.labels(), ElementsAre("abc", "γ"));
-  EXPECT_THAT(read.times(), ElementsAre(kNewYear, kNewYear + 6 * 3'600'000'000));
+  EXPECT_THAT(read.times(), ElementsAre(kNewYear, kNewYear + 6 * kHour));
 }
 
 TEST_F(Hdf5Forms, TableIsTheOnePlaceWithProbabilities) {

@@ -205,7 +205,6 @@ TEST_F(Hdf5Storage, WrongShapesAndSizesAreRefusedOnOpening) {
       HasSubstr("smaller chunks"));
   EXPECT_THAT(refusal(folder / "absent.h5"), HasSubstr("No such file"));
   EXPECT_THAT(refusal(folder), HasSubstr("is a folder"));
-  EXPECT_THAT(refusal(write("a.parquet", "PAR1....")), HasSubstr("read_parquet"));
 }
 
 TEST_F(Hdf5Storage, ChecksumIsTheSameInParts) {

@@ -6,30 +6,30 @@
 #include <array>
 
 #include "input/formats/hdf5/library.hpp"
+#include "input/formats/hdf5/netcdf.hpp"
 #include "input/source/limits.hpp"
 
 namespace calsweep::input {
 namespace {
 
-/// What netCDF fills with, and masks, when a variable names no fill value.
-constexpr std::array kNetcdfFills = {-127.0,       255.0,   -32767.0, 65535.0,  -2147483647.0,
-                                     4294967295.0, -0x1p63, 0x1p64,   0x1.ep122};
-
 /// Returns the obstacle, if there is one.
 std::string read_shape(hid_t dataset, const std::string& matlab_class, bool rows_first,
                        DatasetShape& shape) {
-  const runtime::Hdf5Handle space(H5Dget_space(dataset));
-  const int rank = H5Sget_simple_extent_ndims(space.get());
+  const runtime::Hdf5Handle space = owned(H5Dget_space(dataset));
+  const int rank = checked(H5Sget_simple_extent_ndims(space.get()));
   if (rank < 1) return "is a single value, not a column.";
   if (rank > 2) return fmt::format("has {} dimensions. Store it as a column or a matrix.", rank);
   std::array<hsize_t, 2> extent = {1, 1};
-  H5Sget_simple_extent_dims(space.get(), extent.data(), nullptr);
+  std::array<hsize_t, 2> most = {1, 1};
+  checked(H5Sget_simple_extent_dims(space.get(), extent.data(), most.data()));
+  if (extent[0] > most[0] || extent[1] > most[1]) {
+    throw Hdf5Failure("its shape exceeds its own greatest shape");
+  }
   // MATLAB's dimensions are in the other order.
   const bool matlab_matrix = matlab_class == "char" || (!matlab_class.empty() && extent[1] > 1);
   shape.transposed = rank == 2 && (matlab_matrix || (extent[0] == 1 && !rows_first));
   if (shape.transposed) std::swap(extent[0], extent[1]);
-  const UInt128 row_bytes =
-      UInt128{extent[1]} * H5Tget_size(runtime::Hdf5Handle(H5Dget_type(dataset)).get());
+  const UInt128 row_bytes = UInt128{extent[1]} * H5Tget_size(owned(H5Dget_type(dataset)).get());
   if (extent[0] > kMaxRows || row_bytes > kMaxRowBytes || row_bytes == 0) {
     return fmt::format("declares {} rows of {} bytes. The limits are {} rows, of 1 to {} bytes.",
                        extent[0], row_bytes, kMaxRows, kMaxRowBytes);
@@ -39,42 +39,37 @@ std::string read_shape(hid_t dataset, const std::string& matlab_class, bool rows
   return {};
 }
 
-void read_gaps(hid_t dataset, StoredColumn& column) {
-  for (const char* name : {"_FillValue", "missing_value"}) {
-    for (const double mark : number_attribute(dataset, name)) {
-      const bool single = column.info.precision == Precision::single;
-      if (!is_gap(mark)) column.gap_marks.push_back(single ? static_cast<float>(mark) : mark);
-    }
+/// What R's rhdf5 records of a vector. NA among integers and doubles needs no attribute.
+void apply_r_attributes(hid_t dataset, StoredColumn& column) {
+  ColumnInfo& info = column.info;
+  if (has_attribute(dataset, "as.na")) column.gap_text = "NA";
+  if (info.kind != ColumnKind::number) return;
+  if (text_attribute(dataset, "storage.mode") == "logical" && column.bytes == 1) {
+    column.meaning.gap_marks.push_back(INT8_MIN);
   }
-  const runtime::Hdf5Handle creation(H5Dget_create_plist(dataset));
-  H5D_fill_value_t status = H5D_FILL_VALUE_UNDEFINED;
-  double fill = 0;
-  if (H5Pfill_value_defined(creation.get(), &status) < 0 || status != H5D_FILL_VALUE_USER_DEFINED ||
-      H5Pget_fill_value(creation.get(), H5T_NATIVE_DOUBLE, &fill) < 0) {
-    return;
+  const std::vector<std::string> classes = texts_attribute(dataset, "class");
+  if (std::ranges::count(classes, "Date") > 0) {
+    info.kind = ColumnKind::time;
+    info.time_scale = parse_time_unit("day");
   }
-  column.info.fill = fill;
-  if (column.gap_marks.empty() && std::ranges::count(kNetcdfFills, fill) > 0) {
-    column.gap_marks.push_back(fill);
+  const bool may_be_factor =
+      std::ranges::count(classes, "factor") > 0 || has_attribute(dataset, "rhdf5-NA.OK");
+  if (!may_be_factor || !column.holds_integers()) return;
+  for (std::string& level : texts_attribute(dataset, "levels")) {
+    column.labels.emplace_back(column.labels.size() + 1, std::move(level));
+    column.coded = true;
+    info.type = "factor";
+    info.kind = ColumnKind::text;
   }
 }
 
-void read_time_units(hid_t dataset, ColumnInfo& info) {
-  const std::string units = text_attribute(dataset, "units");
-  info.time_scale = parse_time_scale(units);
-  if (units.find(" since ") == std::string::npos) return;
-  constexpr Time kGregorianStart = -141'427 * kTimeInDay;
-  const std::string calendar = text_attribute(dataset, "calendar");
-  const bool mixed =
-      calendar.empty() || same_word(calendar, "standard") || same_word(calendar, "gregorian");
-  if (info.time_scale && (same_word(calendar, "proleptic_gregorian") ||
-                          (mixed && info.time_scale->epoch >= kGregorianStart))) {
-    info.kind = ColumnKind::time;
-    return;
+/// What `import` records, so that its numbers and texts read as those of the original did.
+void apply_own_attributes(hid_t dataset, ColumnInfo& info) {
+  if (const std::string mark = text_attribute(dataset, "decimal_mark"); !mark.empty()) {
+    info.mark = mark == "comma" ? DecimalMark::comma : DecimalMark::point;
   }
-  info.time_obstacle = fmt::format(
-      "has the units {}{}, which are not a fixed unit since a Gregorian date. Store Unix seconds.",
-      in_quotes(units), calendar.empty() ? "" : " in the calendar " + in_quotes(calendar));
+  const double places = number_attribute(dataset, "label_places").first_or(0);
+  info.label_places = places > 0 ? static_cast<int>(std::min(places, 17.0)) : 0;
 }
 
 void describe_plain(hid_t dataset, hid_t type, const std::string& matlab_class,
@@ -87,25 +82,18 @@ void describe_plain(hid_t dataset, hid_t type, const std::string& matlab_class,
     column.encoding = letters ? Encoding::fixed_text : Encoding::utf16_text;
     info.type = "text";
     info.kind = ColumnKind::text;
-    return;
+  } else {
+    info.width *= column.dataset.width;
   }
-  info.width *= column.dataset.width;
-  if (matlab_class == "cell" || H5Aexists(dataset, "MATLAB_object_decode") > 0) {
+  if (matlab_class == "cell" || has_attribute(dataset, "MATLAB_object_decode")) {
     info.obstacle =
         "is a MATLAB cell array or object. Save text with char(), times with datenum().";
   }
-  if (const std::string mark = text_attribute(dataset, "decimal_mark"); !mark.empty()) {
-    info.mark = mark == "comma" ? DecimalMark::comma : DecimalMark::point;
-  }
-  if (info.kind != ColumnKind::number || H5Tget_class(type) == H5T_ARRAY) return;
-  read_gaps(dataset, column);
-  read_time_units(dataset, info);
-  column.scale = decimal_attribute(dataset, "scale_factor").value_or(1);
-  column.shift = decimal_attribute(dataset, "add_offset").value_or(0);
-  if (column.scale != 1 || column.shift != 0) info.fill.reset();
   info.may_be_datenum = matlab_class == "double";
-  info.label_places = static_cast<int>(
-      std::clamp(decimal_attribute(dataset, "label_places").value_or(0), 0.0, 17.0));
+  if (!info.obstacle.empty() || H5Tget_class(type) == H5T_ARRAY) return;
+  apply_own_attributes(dataset, info);
+  apply_netcdf_attributes(dataset, column);
+  apply_r_attributes(dataset, column);
 }
 
 /// Describes a value's type, or that of the elements of a one-dimensional array.
@@ -114,22 +102,22 @@ void describe_field(hid_t type, StoredColumn& column) {
     describe_type(type, column);
     return;
   }
-  describe_type(runtime::Hdf5Handle(H5Tget_super(type)).get(), column);
+  describe_type(owned(H5Tget_super(type)).get(), column);
   column.info.width = H5Tget_size(type) / std::max<std::size_t>(1, column.bytes);
 }
 
 /// A nested member is named "outer.inner".
 void add_members(hid_t type, const StoredColumn& outer, std::size_t depth,
                  std::vector<StoredColumn>& columns) {
-  const int members = H5Tget_nmembers(type);
+  const int members = checked(H5Tget_nmembers(type));
   for (int member = 0; member < members && columns.size() <= kMaxColumns; ++member) {
     StoredColumn column = outer;
     column.info.name += take_name(H5Tget_member_name(type, member));
     column.offset += H5Tget_member_offset(type, member);
-    const runtime::Hdf5Handle member_type(H5Tget_member_type(type, member));
+    const runtime::Hdf5Handle member_type = owned(H5Tget_member_type(type, member));
     if (H5Tget_member_offset(type, member) + UInt128{H5Tget_size(member_type.get())} >
         H5Tget_size(type)) {
-      column.info.obstacle = "lies outside its row: the file is damaged.";
+      throw Hdf5Failure("a member lies outside its row");
     }
     if (H5Tget_class(member_type.get()) == H5T_COMPOUND && depth < kMaxNesting) {
       column.info.name += '.';
@@ -145,8 +133,8 @@ void add_members(hid_t type, const StoredColumn& outer, std::size_t depth,
 
 DatasetColumns dataset_columns(hid_t dataset, const std::string& path, const std::string& name,
                                bool rows_first) {
-  if (text_attribute(dataset, "NAME").starts_with("This is a netCDF dimension but not")) return {};
-  const runtime::Hdf5Handle type(H5Dget_type(dataset));
+  if (is_netcdf_dimension(dataset)) return {};
+  const runtime::Hdf5Handle type = owned(H5Dget_type(dataset));
   const std::string matlab_class = text_attribute(dataset, "MATLAB_class");
   StoredColumn column;
   column.dataset.path = path;

@@ -1,4 +1,4 @@
-// The columns that one dataset holds, with the conventions of netCDF and MATLAB.
+// The columns that one dataset holds, with the conventions of netCDF, MATLAB and R.
 #pragma once
 
 #include <string>

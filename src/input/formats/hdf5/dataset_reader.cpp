@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "calsweep/error.hpp"
 #include "core/printable.hpp"
 #include "input/formats/hdf5/library.hpp"
-#include "input/formats/hdf5/storage_check.hpp"
 #include "input/source/limits.hpp"
 
 namespace calsweep::input {
@@ -17,11 +15,12 @@ namespace {
 /// Whether a value in memory is the very bytes that are stored, with no pointers.
 bool is_plain_bytes(hid_t type) {
   const H5T_class_t type_class = H5Tget_class(type);
-  if (type_class == H5T_ARRAY) return is_plain_bytes(runtime::Hdf5Handle(H5Tget_super(type)).get());
+  if (type_class == H5T_ARRAY) return is_plain_bytes(owned(H5Tget_super(type)).get());
   for (int member = 0; type_class == H5T_COMPOUND && member < H5Tget_nmembers(type); ++member) {
-    if (!is_plain_bytes(runtime::Hdf5Handle(H5Tget_member_type(type, member)).get())) return false;
+    if (!is_plain_bytes(owned(H5Tget_member_type(type, member)).get())) return false;
   }
-  return type_class != H5T_VLEN && type_class != H5T_REFERENCE && H5Tis_variable_str(type) <= 0;
+  return type_class != H5T_VLEN && type_class != H5T_REFERENCE &&
+         checked(H5Tis_variable_str(type)) == 0;
 }
 
 void* allocate_string(std::size_t bytes, void* arena) noexcept {
@@ -35,32 +34,34 @@ void* allocate_string(std::size_t bytes, void* arena) noexcept {
 
 }  // namespace
 
-DatasetReader::DatasetReader(hid_t file, DatasetShape shape, std::string subject)
-    : shape_(std::move(shape)),
-      subject_(std::move(subject)),
-      dataset_(H5Dopen2(file, shape_.path.c_str(), H5P_DEFAULT)) {
-  if (!dataset_) throw InputError(fmt::format("{} {}", subject_, open_obstacle()));
-  type_ = runtime::Hdf5Handle(H5Dget_type(id()));
-  element_bytes_ = H5Tget_size(type_.get());
-  const runtime::Hdf5Handle creation(H5Dget_create_plist(id()));
-  const bool plain_bytes = is_plain_bytes(type_.get());
-  const H5D_layout_t layout = H5Pget_layout(creation.get());
-  if (layout == H5D_CONTIGUOUS && plain_bytes) choose_contiguous(creation.get());
-  if (layout == H5D_CHUNKED) choose_chunks(file, creation.get(), plain_bytes);
+DatasetReader::DatasetReader(hid_t file, DatasetShape shape, std::string subject,
+                             StorageFindings* findings)
+    : shape_(std::move(shape)), subject_(std::move(subject)) {
+  about(subject_, [&] {
+    dataset_ = owned(H5Dopen2(file, shape_.path.c_str(), H5P_DEFAULT));
+    type_ = owned(H5Dget_type(id()));
+    element_bytes_ = H5Tget_size(type_.get());
+    const runtime::Hdf5Handle creation = owned(H5Dget_create_plist(id()));
+    const bool plain_bytes = is_plain_bytes(type_.get());
+    const H5D_layout_t layout = checked(H5Pget_layout(creation.get()));
+    if (layout == H5D_CONTIGUOUS && plain_bytes) choose_contiguous(creation.get());
+    if (layout == H5D_CHUNKED) choose_chunks(file, creation.get(), plain_bytes);
+    if (findings != nullptr) check_storage(id(), subject_, *findings);
+  });
 }
 
 void DatasetReader::choose_contiguous(hid_t creation) {
-  if (shape_.transposed && shape_.width > 1) return;
+  if (shape_.rows == 0 || (shape_.transposed && shape_.width > 1)) return;
   if (H5Pget_external_count(creation) > 0 || H5Dget_storage_size(id()) == 0) return;
   const haddr_t address = H5Dget_offset(id());
-  const runtime::Hdf5Handle home(H5Iget_file_id(id()));
+  const runtime::Hdf5Handle home = owned(H5Iget_file_id(id()));
   void* descriptor = nullptr;
-  if (address == HADDR_UNDEF || H5Fget_vfd_handle(home.get(), H5P_DEFAULT, &descriptor) < 0) return;
+  checked(H5Fget_vfd_handle(home.get(), H5P_DEFAULT, &descriptor));
   hsize_t file_bytes = 0;
-  H5Fget_filesize(home.get(), &file_bytes);
+  checked(H5Fget_filesize(home.get(), &file_bytes));
   const UInt128 bytes = UInt128{shape_.rows} * row_bytes();
   if (bytes != H5Dget_storage_size(id()) || address + bytes > file_bytes) {
-    refuse_damaged(0, "its shape does not fit the bytes that the file holds for it");
+    throw Hdf5Failure("its shape does not fit the bytes that the file holds for it");
   }
   descriptor_ = *static_cast<const int*>(descriptor);
   address_ = address;
@@ -69,7 +70,7 @@ void DatasetReader::choose_contiguous(hid_t creation) {
 
 void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool plain_bytes) {
   std::array<hsize_t, 2> extent = {1, 1};
-  H5Pget_chunk(creation, 2, extent.data());
+  checked(H5Pget_chunk(creation, 2, extent.data()));
   chunk_rows_ = std::max<hsize_t>(1, extent[shape_.transposed ? 1 : 0]);
   const hsize_t chunk_width = std::max<hsize_t>(1, extent[shape_.transposed ? 0 : 1]);
   const std::uint64_t across = (shape_.width + chunk_width - 1) / chunk_width;
@@ -82,7 +83,7 @@ void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool plain_bytes) 
   chunk_bytes_ = bytes;
   filters_ = filters_of(creation);
   unsigned options = 0;
-  H5Pget_chunk_opts(creation, &options);
+  checked(H5Pget_chunk_opts(creation, &options));
   if (plain_bytes && options == 0 && chunk_width == shape_.width &&
       (!shape_.transposed || shape_.width == 1) && std::ranges::all_of(filters_, is_own_filter)) {
     method_ = Method::chunks;
@@ -93,7 +94,7 @@ void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool plain_bytes) 
   const runtime::Hdf5Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   H5Pset_chunk_cache(access.get(), 1021 + 10 * across, 2 * chunk_bytes_ + (1 << 20), 1);
   dataset_ = runtime::Hdf5Handle();
-  dataset_ = runtime::Hdf5Handle(H5Dopen2(file, shape_.path.c_str(), access.get()));
+  dataset_ = owned(H5Dopen2(file, shape_.path.c_str(), access.get()));
 }
 
 std::span<const char> DatasetReader::read(std::uint64_t first, std::size_t count,
@@ -129,6 +130,7 @@ std::span<const char> DatasetReader::load_chunk(std::uint64_t number, Scratch& s
   {
     const Hdf5Lock lock;
     hsize_t bytes = 0;
+    // `check_storage` has made sure that a chunk which is not found was never written.
     if (H5Dget_chunk_storage_size(id(), corner.data(), &bytes) < 0) bytes = 0;
     if (bytes > 2 * chunk_bytes_ + 4096) refuse_damaged(first, "a chunk is larger than it can be");
     stored = scratch.chunk_buffers[0].take(bytes);
@@ -195,12 +197,13 @@ void DatasetReader::refuse_damaged(std::uint64_t row, const std::string& cause) 
                   row + 1, printable(cause)));
 }
 
-std::vector<std::string> read_labels(hid_t file, const StoredColumn& column, std::uint64_t most) {
+std::vector<std::string> read_labels(hid_t file, const StoredColumn& column, std::uint64_t most,
+                                     StorageFindings* findings) {
   const std::string subject = dataset_subject(file_of(file), column.dataset.path);
   if (!column.info.obstacle.empty()) {
     throw InputError(fmt::format("{} {}", subject, column.info.obstacle));
   }
-  const DatasetReader reader(file, column.dataset, subject);
+  const DatasetReader reader(file, column.dataset, subject, findings);
   const std::size_t rows = std::min(column.dataset.rows, most);
   if (rows * reader.row_bytes() > kMaxChunkBytes) {
     throw InputError(

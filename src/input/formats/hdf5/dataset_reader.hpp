@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "input/formats/hdf5/filters.hpp"
+#include "input/formats/hdf5/storage_check.hpp"
 #include "input/formats/hdf5/stored_column.hpp"
 
 namespace calsweep::input {
@@ -27,10 +28,10 @@ class DatasetReader {
     std::unique_ptr<std::pmr::monotonic_buffer_resource> strings;
   };
 
-  /// `subject` opens messages: "a.h5: dataset /outcome".
-  DatasetReader(hid_t file, DatasetShape shape, std::string subject);
+  /// `subject` opens messages: "a.h5: dataset /outcome". Unless `findings` is null, as for a
+  /// sample, it calls `check_storage`.
+  DatasetReader(hid_t file, DatasetShape shape, std::string subject, StorageFindings* findings);
 
-  [[nodiscard]] hid_t id() const { return dataset_.get(); }
   [[nodiscard]] const DatasetShape& shape() const { return shape_; }
   [[nodiscard]] std::size_t row_bytes() const { return shape_.width * element_bytes_; }
   [[nodiscard]] std::uint64_t chunk_rows() const { return chunk_rows_; }
@@ -43,6 +44,7 @@ class DatasetReader {
  private:
   enum class Method { contiguous, chunks, library };
 
+  [[nodiscard]] hid_t id() const { return dataset_.get(); }
   void choose_contiguous(hid_t creation);
   void choose_chunks(hid_t file, hid_t creation, bool plain_bytes);
   std::span<const char> load_chunk(std::uint64_t number, Scratch& scratch) const;
@@ -64,7 +66,8 @@ class DatasetReader {
   std::vector<Filter> filters_;
 };
 
-/// Every value of a short column as a label: the names of pandas' columns and categories.
-std::vector<std::string> read_labels(hid_t file, const StoredColumn& column, std::uint64_t most);
+/// The first values of a column as labels: a sample, or the names of pandas' columns or categories.
+std::vector<std::string> read_labels(hid_t file, const StoredColumn& column, std::uint64_t most,
+                                     StorageFindings* findings);
 
 }  // namespace calsweep::input

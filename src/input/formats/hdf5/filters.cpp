@@ -8,11 +8,11 @@ extern "C" {
 }
 
 #include <algorithm>
-
 #include <memory>
 #include <new>
 #include <utility>
 
+#include "input/formats/hdf5/library.hpp"
 #include "input/formats/hdf5/unshuffle.hpp"
 #include "input/source/limits.hpp"
 
@@ -99,14 +99,14 @@ bool register_filter(const char* name) {
 }  // namespace
 
 std::vector<Filter> filters_of(hid_t creation) {
-  std::vector<Filter> filters(std::max(0, H5Pget_nfilters(creation)));
+  std::vector<Filter> filters(checked(H5Pget_nfilters(creation)));
   for (unsigned at = 0; at < filters.size(); ++at) {
     std::array<unsigned, 16> values{};
     std::array<char, 64> name{};
     std::size_t count = values.size();
     unsigned flags = 0;
-    filters[at].id = H5Pget_filter2(creation, at, &flags, &count, values.data(), name.size() - 1,
-                                    name.data(), nullptr);
+    filters[at].id = checked(H5Pget_filter2(creation, at, &flags, &count, values.data(),
+                                            name.size() - 1, name.data(), nullptr));
     filters[at].name = name.data();
     filters[at].values.assign(values.begin(), values.begin() + std::min(count, values.size()));
   }

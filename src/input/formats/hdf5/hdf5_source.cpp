@@ -7,8 +7,6 @@
 #include "core/printable.hpp"
 #include "input/formats/hdf5/dataset_reader.hpp"
 #include "input/formats/hdf5/library.hpp"
-#include "input/formats/hdf5/pandas.hpp"
-#include "input/formats/hdf5/storage_check.hpp"
 #include "input/formats/hdf5/tables.hpp"
 #include "input/source/column_names.hpp"
 
@@ -24,7 +22,8 @@ class Hdf5Source final : public Source {
              Hdf5Table stored, const InputSettings& settings)
       : file_(std::move(file)),
         stored_(std::move(stored.columns)),
-        fill_unwritten_(settings.fill_unwritten) {
+        fill_unwritten_(settings.fill_unwritten),
+        fractions_column_(settings.plan.percent ? "" : settings.plan.probability) {
     name = file_name;
     table = std::move(stored.path);
     for (const StoredColumn& column : stored_) {
@@ -39,7 +38,7 @@ class Hdf5Source final : public Source {
     if (stored.info.type != "text" || !stored.info.obstacle.empty()) return;
     const std::size_t rows = std::clamp<std::size_t>((1 << 16) / stored.bytes, 1, 1000);
     try {
-      const std::vector<std::string> first = read_labels(file_->get(), stored, rows);
+      const std::vector<std::string> first = read_labels(file_->get(), stored, rows, nullptr);
       learn_from_sample(columns[column], std::vector<std::string_view>(first.begin(), first.end()));
     } catch (const InputError&) {
       columns[column].kind = ColumnKind::text;  // `select` explains it, if the column is wanted.
@@ -48,27 +47,21 @@ class Hdf5Source final : public Source {
 
   SourceSize select(std::span<const ColumnRequest> requests) override {
     requests_.assign(requests.begin(), requests.end());
-    rows_ =
-        common_length(*this, requests, [&](std::size_t at) { return stored_[at].dataset.rows; });
+    rows_ = common_length(*this, requests, [&](std::size_t at) { return length_of(stored_[at]); });
     readers_.clear();
     reader_of_.clear();
     StorageFindings findings;
+    findings.accepts_unwritten = fill_unwritten_;
     std::size_t value_bytes = requests.size() * sizeof(std::string_view);
     for (const ColumnRequest& request : requests) {
       StoredColumn& column = stored_[request.column];
-      if (!column.categories.empty()) read_categories(file_->get(), column);
+      if (column.categories) read_categories(column, findings);
       reader_of_.push_back(open_reader(column.dataset, findings));
       if (column.encoding == Encoding::variable_text) value_bytes += kUsualTextBytes;
+      warn_of_units(column, findings.warnings);
     }
-    linked_files = findings.files;
-    for (const std::string& hole : findings.unwritten) {
-      if (!fill_unwritten_) {
-        throw InputError(hole +
-                         " Did its writer stop early? If those rows are meant to hold the "
-                         "fill value, pass --unwritten fill.");
-      }
-      warnings.push_back(hole + " Those rows are read as the fill value.");
-    }
+    linked_files = std::move(findings.files);
+    warnings = std::move(findings.warnings);
     SourceSize size = {.rows = rows_, .row_bytes = value_bytes};
     std::size_t stored_bytes = 0;
     for (const DatasetReader& reader : readers_) {
@@ -90,6 +83,7 @@ class Hdf5Source final : public Source {
       std::vector<DatasetReader::Scratch> scratch;
       std::vector<std::span<const char>> rows;
       std::vector<ValueBuffer> buffers;
+      std::vector<ValueBuffer> padded;
     };
     std::vector<Worker> workers(options.threads);
     std::uint64_t longest_chunk = 1;
@@ -97,36 +91,77 @@ class Hdf5Source final : public Source {
       longest_chunk = std::max(longest_chunk, reader.chunk_rows());
     }
     read_row_ranges(rows_, batch_rows_, longest_chunk, options, consume, [&](Batch& batch, int at) {
-      auto& [scratch, rows, buffers] = workers[at];
+      auto& [scratch, rows, buffers, padded] = workers[at];
       scratch.resize(readers_.size());
       buffers.resize(requests_.size());
+      padded.resize(requests_.size());
       rows.clear();
       for (const DatasetReader& reader : readers_) {
-        rows.push_back(reader.read(batch.first_row, batch.rows, scratch[rows.size()]));
+        const std::uint64_t end = std::min(batch.first_row + batch.rows, reader.shape().rows);
+        rows.push_back(end > batch.first_row ? reader.read(batch.first_row, end - batch.first_row,
+                                                           scratch[rows.size()])
+                                             : std::span<const char>());
       }
       for (std::size_t use = 0; use < requests_.size(); ++use) {
-        const auto& [column, element, is_outcome] = requests_[use];
-        const std::size_t reader = reader_of_[use];
-        batch.columns.push_back(decode_values(stored_[column], element, is_outcome, rows[reader],
-                                              readers_[reader].row_bytes(), buffers[use]));
+        const ColumnRequest& request = requests_[use];
+        const std::span<const char> bytes = rows[reader_of_[use]];
+        const std::size_t row_bytes = readers_[reader_of_[use]].row_bytes();
+        Values& values = batch.columns.emplace_back();
+        if (!bytes.empty()) {
+          values = decode_values(stored_[request.column], request.element, request.is_outcome,
+                                 bytes, row_bytes, buffers[use]);
+        }
+        if (bytes.size() < batch.rows * row_bytes) {
+          values = padded_with_gaps(values, batch.rows, padded[use]);
+        }
       }
     });
   }
 
  private:
+  /// An unlimited dimension of netCDF is as long as its longest variable. The others end in gaps.
+  [[nodiscard]] std::uint64_t length_of(const StoredColumn& column) const {
+    std::uint64_t rows = column.dataset.rows;
+    if (!column.unlimited_dimension) return rows;
+    for (const StoredColumn& other : stored_) {
+      if (other.unlimited_dimension != column.unlimited_dimension) continue;
+      rows = std::max(rows, other.dataset.rows);
+    }
+    return rows;
+  }
+
+  void read_categories(StoredColumn& column, StorageFindings& findings) const {
+    for (std::string& label : read_labels(file_->get(), *column.categories, kMaxRows, &findings)) {
+      column.labels.emplace_back(column.labels.size(), std::move(label));
+    }
+    column.categories.reset();
+  }
+
+  void warn_of_units(const StoredColumn& column, std::vector<std::string>& notes) const {
+    const bool is_percent = column.units == "%" || same_word(column.units, "percent");
+    const bool is_duration = column.meaning.duration && !column.units.empty();
+    if (!is_duration && !(is_percent && alike_names(column.info.name, fractions_column_))) return;
+    const std::string note =
+        fmt::format("{}: column {} has the units {}, {}", name, in_quotes(column.info.name),
+                    in_quotes(column.units),
+                    is_duration ? "and is read in seconds."
+                                : "but is read as fractions. Pass --percent if it runs to 100.");
+    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+  }
+
   /// Columns of one dataset share a reader.
   std::size_t open_reader(const DatasetShape& shape, StorageFindings& findings) {
     for (std::size_t at = 0; at < readers_.size(); ++at) {
       if (readers_[at].shape().path == shape.path) return at;
     }
-    const std::string subject = dataset_subject(name, shape.path);
-    check_storage(readers_.emplace_back(file_->get(), shape, subject).id(), subject, findings);
+    readers_.emplace_back(file_->get(), shape, dataset_subject(name, shape.path), &findings);
     return readers_.size() - 1;
   }
 
   std::shared_ptr<runtime::Hdf5Handle> file_;
   std::vector<StoredColumn> stored_;
   bool fill_unwritten_;
+  std::string fractions_column_;  ///< The probabilities, unless they are read as percentages.
   std::vector<ColumnRequest> requests_;
   std::vector<DatasetReader> readers_;
   std::vector<std::size_t> reader_of_;
@@ -138,6 +173,7 @@ using Sources = std::vector<std::unique_ptr<Source>>;
 
 std::string table_path(std::string_view given) {
   while (given.ends_with('/')) given.remove_suffix(1);
+  if (given == ".") return "/";
   return fmt::format("{}{}", given.starts_with('/') ? "" : "/", given);
 }
 
@@ -148,7 +184,7 @@ std::string describe_tables(const Sources& sources) {
   for (const auto& source : std::span(sources).first(std::min(sources.size(), kShown))) {
     text += fmt::format("\n  {}: {}", printable(source->table), name_list(source->columns));
     for (const ColumnInfo& column : source->columns) {
-      if (column.type != "unreadable" || text.size() > 4000) continue;
+      if (column.type != kUnreadableType || text.size() > 4000) continue;
       text += fmt::format("\n    {} {}", in_quotes(column.name), column.obstacle);
     }
   }
@@ -160,24 +196,23 @@ std::string describe_tables(const Sources& sources) {
 
 Sources open_hdf5_sources(const std::filesystem::path& path, const InputSettings& settings) {
   const auto file = std::make_shared<runtime::Hdf5Handle>(open_hdf5_file(path));
-  if (decimal_attribute(file->get(), kArchiveVersionAttribute) > kArchiveVersion) {
+  const std::string subject = printable(path.string());
+  const bool is_newer = about(subject, [&] {
+    return has_writers_mark(file->get(), kArchiveVersionAttribute) &&
+           number_attribute(file->get(), kArchiveVersionAttribute).first_or(0) > kArchiveVersion;
+  });
+  if (is_newer) {
     throw InputError(fmt::format("{} was imported by a newer calsweep. Upgrade.", path.string()));
   }
   const auto sources_under = [&](const std::string& root) {
     Sources sources;
-    for (Hdf5Table& table : find_tables(file->get(), root)) {
+    for (Hdf5Table& table : about(subject, [&] { return find_tables(file->get(), root); })) {
       sources.push_back(
           std::make_unique<Hdf5Source>(file, path.string(), std::move(table), settings));
     }
     return sources;
   };
-  std::string root = table_path(settings.plan.table);
-  if (root.ends_with("/table")) {  // pandas keeps a frame's names in the group above.
-    const std::string above = table_path(root.substr(0, root.rfind('/')));
-    const runtime::Hdf5Handle group(H5Gopen2(file->get(), above.c_str(), H5P_DEFAULT));
-    if (group && !text_attribute(group.get(), "pandas_type").empty()) root = above;
-  }
-  Sources sources = sources_under(root);
+  Sources sources = sources_under(table_path(settings.plan.table));
   if (!sources.empty()) return sources;
   sources = sources_under("/");
   if (sources.empty()) throw InputError(fmt::format("{} holds no datasets.", path.string()));
@@ -194,7 +229,7 @@ std::unique_ptr<Source> open_hdf5_source(const std::filesystem::path& path,
     return !has_column(source->columns, plan.probability);
   };
   if (std::ranges::all_of(sources, lacks_probability)) {
-    const auto unreadable = [](const ColumnInfo& column) { return column.type == "unreadable"; };
+    const auto unreadable = [](const ColumnInfo& column) { return column.type == kUnreadableType; };
     if (sources.size() == 1 && std::ranges::none_of(sources[0]->columns, unreadable)) {
       return std::move(sources[0]);  // The search for the column will list the others.
     }

@@ -1,4 +1,4 @@
-// DataFrames as pandas' to_hdf writes them.
+// DataFrames and Series as pandas' to_hdf writes them.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,10 @@
 
 namespace calsweep::input {
 
+bool is_pandas_group(hid_t group);
+
 /// The frame's columns by their names in pandas, or nothing if the group holds no frame.
 std::optional<std::vector<StoredColumn>> pandas_columns(hid_t file, hid_t group,
                                                         const std::string& path);
-
-/// Reads the labels of a categorical column's codes.
-void read_categories(hid_t file, StoredColumn& column);
 
 }  // namespace calsweep::input

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <map>
 
-#include "calsweep/error.hpp"
 #include "core/printable.hpp"
 #include "input/formats/hdf5/filters.hpp"
 #include "input/formats/hdf5/library.hpp"
@@ -18,8 +18,14 @@ namespace {
 namespace fs = std::filesystem;
 using Extent = std::array<hsize_t, H5S_MAX_RANK>;
 
-void check_at_depth(hid_t dataset, const std::string& subject, StorageFindings& findings,
-                    int depth);
+void report_unwritten(const std::string& hole, StorageFindings& findings) {
+  if (!findings.accepts_unwritten) {
+    throw InputError(hole +
+                     " Did its writer stop early? If those rows are meant to hold the fill value, "
+                     "pass --unwritten fill.");
+  }
+  findings.warnings.push_back(hole + " Those rows are read as the fill value.");
+}
 
 void check_filters(hid_t creation, const std::string& subject) {
   static const std::map<H5Z_filter_t, const char*> kKnown = {
@@ -35,34 +41,50 @@ void check_filters(hid_t creation, const std::string& subject) {
   }
 }
 
+/// A lookup fails alike for a chunk that was never written and for one whose entry in the index is
+/// damaged, and libhdf5 1.10 then reads both as fill. So every chunk listed must also be found.
 void check_chunks(hid_t dataset, hid_t space, hid_t creation, const std::string& subject,
                   StorageFindings& findings) {
   Extent extent{};
   Extent chunk{};
-  const int rank = H5Sget_simple_extent_dims(space, extent.data(), nullptr);
-  H5Pget_chunk(creation, rank, chunk.data());
+  const int rank = checked(H5Sget_simple_extent_dims(space, extent.data(), nullptr));
+  if (checked(H5Pget_chunk(creation, rank, chunk.data())) != rank ||
+      std::count(chunk.begin(), chunk.begin() + rank, 0) > 0) {
+    throw Hdf5Failure("its chunks do not fit its shape");
+  }
+  const auto chunks_along = [&](int axis) { return (extent[axis] - 1) / chunk[axis] + 1; };
   hsize_t expected = 1;
-  for (int axis = 0; axis < rank; ++axis) {
-    expected *= (extent[axis] - 1) / std::max<hsize_t>(1, chunk[axis]) + 1;
+  for (int axis = 0; axis < rank; ++axis) expected *= chunks_along(axis);
+  hsize_t listed = 0;
+  checked(H5Dget_num_chunks(dataset, space, &listed));
+  if (listed < expected) {
+    report_unwritten(fmt::format("{} has {} of its {} chunks, and the rest were never written.",
+                                 subject, listed, expected),
+                     findings);
   }
-  hsize_t written = 0;
-  if (H5Dget_num_chunks(dataset, space, &written) < 0) {
-    throw InputError(
-        fmt::format("{} is damaged: {}.", subject, printable(runtime::hdf5_error_text())));
+  hsize_t found = 0;
+  for (hsize_t number = 0; number < expected && found < listed; ++number) {
+    Extent corner{};
+    hsize_t rest = number;
+    for (int axis = rank; axis-- > 0; rest /= chunks_along(axis)) {
+      corner[axis] = rest % chunks_along(axis) * chunk[axis];
+    }
+    hsize_t bytes = 0;
+    if (H5Dget_chunk_storage_size(dataset, corner.data(), &bytes) >= 0 && bytes > 0) ++found;
   }
-  if (written >= expected) return;
-  findings.unwritten.push_back(fmt::format(
-      "{} has {} of its {} chunks, and the rest were never written.", subject, written, expected));
+  if (found < std::min(listed, expected)) {
+    throw Hdf5Failure(fmt::format("its index lists {} chunks, but leads to {}", listed, found));
+  }
 }
 
 /// libhdf5 pads raw files that are too short with zeros.
 void check_external(hid_t creation, hsize_t bytes, const std::string& subject,
                     StorageFindings& findings) {
-  for (int at = 0; at < H5Pget_external_count(creation) && bytes > 0; ++at) {
+  for (int at = 0; at < checked(H5Pget_external_count(creation)) && bytes > 0; ++at) {
     std::array<char, 4096> name{};
     off_t offset = 0;
     hsize_t size = 0;
-    H5Pget_external(creation, at, name.size() - 1, name.data(), &offset, &size);
+    checked(H5Pget_external(creation, at, name.size() - 1, name.data(), &offset, &size));
     size = std::min(size, bytes);
     bytes -= size;
     std::error_code error;
@@ -90,15 +112,15 @@ fs::path find_source(const fs::path& name, const fs::path& home, const std::stri
 
 /// Whether the source still has every value that the mapping takes from it.
 bool covers(hid_t source, hid_t taken, hssize_t values) {
-  const runtime::Hdf5Handle space(H5Dget_space(source));
+  const runtime::Hdf5Handle space = owned(H5Dget_space(source));
   if (H5Sget_select_type(taken) == H5S_SEL_ALL) {
     return H5Sget_simple_extent_npoints(space.get()) >= values;
   }
   Extent extent{};
   Extent first{};
   Extent last{};
-  H5Sget_simple_extent_dims(space.get(), extent.data(), nullptr);
-  if (H5Sget_select_bounds(taken, first.data(), last.data()) < 0) return false;
+  checked(H5Sget_simple_extent_dims(space.get(), extent.data(), nullptr));
+  checked(H5Sget_select_bounds(taken, first.data(), last.data()));
   for (int axis = 0; axis < H5Sget_simple_extent_ndims(taken); ++axis) {
     if (last[axis] >= extent[axis]) return false;
   }
@@ -108,11 +130,11 @@ bool covers(hid_t source, hid_t taken, hssize_t values) {
 void check_virtual(hid_t dataset, hid_t space, hid_t creation, const std::string& subject,
                    StorageFindings& findings, int depth) {
   std::size_t mappings = 0;
-  H5Pget_virtual_count(creation, &mappings);
-  const runtime::Hdf5Handle mapped(H5Scopy(space));
+  checked(H5Pget_virtual_count(creation, &mappings));
+  const runtime::Hdf5Handle mapped = owned(H5Scopy(space));
   H5Sselect_none(mapped.get());
   for (std::size_t at = 0; at < mappings; ++at) {
-    const runtime::Hdf5Handle target(H5Pget_virtual_vspace(creation, at));
+    const runtime::Hdf5Handle target = owned(H5Pget_virtual_vspace(creation, at));
     const hssize_t values = H5Sget_select_npoints(target.get());
     if (values < 0 || depth > 4 || findings.files.size() > kMaxObjects) {
       throw InputError(
@@ -130,14 +152,14 @@ void check_virtual(hid_t dataset, hid_t space, hid_t creation, const std::string
     const std::string source_subject =
         fmt::format("{} is virtual. Its source {}", subject, dataset_subject(path, inner));
     const runtime::Hdf5Handle file = open_hdf5_file(path);
-    const runtime::Hdf5Handle source(H5Dopen2(file.get(), inner.c_str(), H5P_DEFAULT));
-    if (!source) throw InputError(fmt::format("{} {}", source_subject, open_obstacle()));
-    if (!covers(source.get(), runtime::Hdf5Handle(H5Pget_virtual_srcspace(creation, at)).get(),
-                values)) {
+    const runtime::Hdf5Handle source = about(
+        source_subject, [&] { return owned(H5Dopen2(file.get(), inner.c_str(), H5P_DEFAULT)); });
+    if (!covers(source.get(), owned(H5Pget_virtual_srcspace(creation, at)).get(), values)) {
       throw InputError(
           fmt::format("{} is shorter than it was when it was mapped.", source_subject));
     }
-    check_at_depth(source.get(), source_subject, findings, depth + 1);
+    about(source_subject,
+          [&] { check_storage(source.get(), source_subject, findings, depth + 1); });
     if (H5Sget_select_type(target.get()) == H5S_SEL_ALL) H5Sselect_all(mapped.get());
     if (H5Sget_select_type(mapped.get()) == H5S_SEL_NONE) {
       H5Sselect_copy(mapped.get(), target.get());
@@ -147,39 +169,31 @@ void check_virtual(hid_t dataset, hid_t space, hid_t creation, const std::string
   }
   const hssize_t holes = H5Sget_simple_extent_npoints(space) - H5Sget_select_npoints(mapped.get());
   if (holes <= 0) return;
-  findings.unwritten.push_back(
-      fmt::format("{} is virtual, and {} of its values have no source.", subject, holes));
-}
-
-void check_at_depth(hid_t dataset, const std::string& subject, StorageFindings& findings,
-                    int depth) {
-  findings.files.push_back(file_of(dataset));
-  const runtime::Hdf5Handle space(H5Dget_space(dataset));
-  const runtime::Hdf5Handle creation(H5Dget_create_plist(dataset));
-  const hssize_t values = H5Sget_simple_extent_npoints(space.get());
-  if (values == 0) return;
-  check_filters(creation.get(), subject);
-  const H5D_layout_t layout = H5Pget_layout(creation.get());
-  if (layout == H5D_CHUNKED) {
-    check_chunks(dataset, space.get(), creation.get(), subject, findings);
-  } else if (layout == H5D_VIRTUAL) {
-    check_virtual(dataset, space.get(), creation.get(), subject, findings, depth);
-  } else if (H5Pget_external_count(creation.get()) > 0) {
-    const std::size_t bytes = H5Tget_size(runtime::Hdf5Handle(H5Dget_type(dataset)).get());
-    check_external(creation.get(), values * bytes, subject, findings);
-  } else if (H5Dget_storage_size(dataset) == 0) {
-    findings.unwritten.push_back(fmt::format("{} was never written.", subject));
-  }
+  report_unwritten(
+      fmt::format("{} is virtual, and {} of its values have no source.", subject, holes), findings);
 }
 
 }  // namespace
 
-std::string dataset_subject(const fs::path& file, const std::string& path) {
-  return printable(fmt::format("{}: dataset {}", file.string(), path));
-}
-
-void check_storage(hid_t dataset, const std::string& subject, StorageFindings& findings) {
-  check_at_depth(dataset, subject, findings, 0);
+void check_storage(hid_t dataset, const std::string& subject, StorageFindings& findings,
+                   int depth) {
+  findings.files.push_back(file_of(dataset));
+  const runtime::Hdf5Handle space = owned(H5Dget_space(dataset));
+  const runtime::Hdf5Handle creation = owned(H5Dget_create_plist(dataset));
+  const hssize_t values = checked(H5Sget_simple_extent_npoints(space.get()));
+  if (values == 0) return;
+  check_filters(creation.get(), subject);
+  const H5D_layout_t layout = checked(H5Pget_layout(creation.get()));
+  if (layout == H5D_CHUNKED) {
+    check_chunks(dataset, space.get(), creation.get(), subject, findings);
+  } else if (layout == H5D_VIRTUAL) {
+    check_virtual(dataset, space.get(), creation.get(), subject, findings, depth);
+  } else if (checked(H5Pget_external_count(creation.get())) > 0) {
+    const std::size_t bytes = H5Tget_size(owned(H5Dget_type(dataset)).get());
+    check_external(creation.get(), values * bytes, subject, findings);
+  } else if (H5Dget_storage_size(dataset) == 0) {
+    report_unwritten(fmt::format("{} was never written.", subject), findings);
+  }
 }
 
 }  // namespace calsweep::input

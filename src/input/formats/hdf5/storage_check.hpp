@@ -9,16 +9,16 @@
 
 namespace calsweep::input {
 
-/// What opens a message about a dataset: "a.h5: dataset /outcome".
-std::string dataset_subject(const std::filesystem::path& file, const std::string& path);
-
 struct StorageFindings {
+  bool accepts_unwritten = false;
   std::vector<std::filesystem::path> files;  ///< Every file that holds some of the values.
-  std::vector<std::string> unwritten;        ///< A sentence for each dataset with holes.
+  std::vector<std::string> warnings;         ///< One for each dataset with accepted holes.
 };
 
-/// Throws InputError for a missing filter, and for a source of a virtual or external dataset that
-/// is missing, short or locked.
-void check_storage(hid_t dataset, const std::string& subject, StorageFindings& findings);
+/// Throws InputError for a missing filter, a damaged index of chunks, holes that are not accepted,
+/// and a source of a virtual or external dataset that is missing, short or locked. `depth` counts
+/// the virtual datasets that lead to this one.
+void check_storage(hid_t dataset, const std::string& subject, StorageFindings& findings,
+                   int depth = 0);
 
 }  // namespace calsweep::input

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -12,6 +13,9 @@
 #include "runtime/hdf5_handle.hpp"
 
 namespace calsweep::input {
+
+/// The type of a column that stands for an object which cannot be opened.
+inline constexpr const char* kUnreadableType = "unreadable";
 
 enum class Encoding {
   signed_integer,
@@ -31,6 +35,23 @@ struct DatasetShape {
   bool transposed = false;  ///< The second dimension counts the rows.
 };
 
+/// What a stored number stands for. Gaps are found first, among the values as they are stored.
+struct NumberMeaning {
+  std::vector<double> gap_marks;
+  double least = -HUGE_VAL;  ///< A value outside these is a gap.
+  double greatest = HUGE_VAL;
+  double scale = 1;
+  double shift = 0;
+  bool in_float32 = false;            ///< Scaling and shifting are done in float32.
+  std::optional<TimeScale> duration;  ///< Its unit, if it is to be read in seconds.
+
+  [[nodiscard]] bool rescales() const { return scale != 1 || shift != 0 || duration; }
+  [[nodiscard]] bool has_gaps() const {
+    return !gap_marks.empty() || least != -HUGE_VAL || greatest != HUGE_VAL;
+  }
+  [[nodiscard]] double rescaled(double stored) const;
+};
+
 struct StoredColumn {
   ColumnInfo info;
   DatasetShape dataset;
@@ -41,13 +62,19 @@ struct StoredColumn {
   bool space_padded = false;
   std::shared_ptr<runtime::Hdf5Handle> type;  ///< For `other_number`.
 
-  std::vector<double> gap_marks;  ///< Stored values that stand for none.
+  NumberMeaning meaning;
   std::string gap_text;
-  double scale = 1;  ///< netCDF's packing.
-  double shift = 0;
-  /// The labels of an enumeration's or a categorical's codes, in order of code.
+  std::string units;  ///< As the file names them.
+  /// netCDF's number for the dimension of the rows, if that is unlimited.
+  std::optional<double> unlimited_dimension;
+
+  bool coded = false;  ///< Its integers stand for `labels`, which are in order of code.
   std::vector<std::pair<std::int64_t, std::string>> labels;
-  std::string categories;  ///< The pandas table from which `labels` is yet to be read.
+  std::shared_ptr<const StoredColumn> categories;  ///< From which `labels` is yet to be read.
+
+  [[nodiscard]] bool holds_integers() const {
+    return encoding == Encoding::signed_integer || encoding == Encoding::unsigned_integer;
+  }
 };
 
 /// Fills in the encoding and what follows from it, or sets the obstacle.
@@ -57,6 +84,9 @@ void describe_type(hid_t type, StoredColumn& column);
 /// With `keep_outcomes`, 0 and 1 are never gaps.
 Values decode_values(const StoredColumn& column, std::size_t element, bool keep_outcomes,
                      std::span<const char> rows, std::size_t row_bytes, ValueBuffer& buffer);
+
+/// The values, and then gaps up to `rows`. `buffer` must not be the one that holds the values.
+Values padded_with_gaps(const Values& values, std::size_t rows, ValueBuffer& buffer);
 
 void append_utf8(std::string& text, char32_t code);
 

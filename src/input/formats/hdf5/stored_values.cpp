@@ -3,9 +3,9 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <type_traits>
 
-#include "calsweep/error.hpp"
 #include "input/formats/hdf5/library.hpp"
 #include "input/formats/hdf5/stored_column.hpp"
 
@@ -35,6 +35,13 @@ struct Half {
   }
 };
 
+/// R stores NA as the least int32, and its writers need not say that they are R.
+struct Int32OrNa {
+  std::int32_t value;
+
+  explicit operator std::int64_t() const { return value == INT32_MIN ? kNoInteger : value; }
+};
+
 template <class Stored>
 Stored load(const char* bytes, bool swapped) {
   std::array<char, sizeof(Stored)> copy{};
@@ -62,13 +69,22 @@ std::span<const Value> widen(const Field& field, std::vector<Value>& out) {
   return out;
 }
 
-template <class Int8, class Int16, class Int32>
-std::span<const std::int64_t> widen_integers(const Field& field, std::size_t bytes,
-                                             ValueBuffer& buffer) {
-  if (bytes == 1) return widen<Int8>(field, buffer.integers);
-  if (bytes == 2) return widen<Int16>(field, buffer.integers);
-  if (bytes == 4) return widen<Int32>(field, buffer.integers);
-  return widen<std::int64_t>(field, buffer.integers);
+std::span<const std::int64_t> decode_integers(const StoredColumn& column, const Field& field,
+                                              std::vector<std::int64_t>& out) {
+  const bool is_signed = column.encoding == Encoding::signed_integer;
+  switch (column.bytes) {
+    case 1:
+      return is_signed ? widen<std::int8_t>(field, out) : widen<std::uint8_t>(field, out);
+    case 2:
+      return is_signed ? widen<std::int16_t>(field, out) : widen<std::uint16_t>(field, out);
+    case 4:
+      if (!is_signed) return widen<std::uint32_t>(field, out);
+      // Packing with an offset spreads real values over the whole type.
+      return column.meaning.shift != 0 ? widen<std::int32_t>(field, out)
+                                       : widen<Int32OrNa>(field, out);
+    default:
+      return widen<std::int64_t>(field, out);
+  }
 }
 
 std::span<const double> decode_floats(const StoredColumn& column, const Field& field,
@@ -80,10 +96,10 @@ std::span<const double> decode_floats(const StoredColumn& column, const Field& f
       std::memcpy(packed + row * column.bytes, field.at(row), column.bytes);
     }
     const Hdf5Lock lock;
-    if (H5Tconvert(column.type->get(), H5T_NATIVE_DOUBLE, field.rows, packed, nullptr,
-                   H5P_DEFAULT) < 0) {
-      throw InputError("Column " + in_quotes(column.info.name) + " has an unknown number format.");
-    }
+    about("Column " + in_quotes(column.info.name), [&] {
+      checked(H5Tconvert(column.type->get(), H5T_NATIVE_DOUBLE, field.rows, packed, nullptr,
+                         H5P_DEFAULT));
+    });
     return std::span(buffer.numbers).first(field.rows);
   }
   if (column.bytes == 2) return widen<Half>(field, buffer.numbers);
@@ -148,26 +164,70 @@ Values name_codes(const StoredColumn& column, std::span<const std::int64_t> code
   return buffer.texts;
 }
 
-/// Applies netCDF's gaps and packing. `out` may be the memory that `values` lies in.
-template <class Stored, class Value>
-std::span<const Value> unpack(const StoredColumn& column, bool keep_outcomes,
-                              std::span<const Stored> values, std::vector<Value>& out) {
-  const bool packed = column.scale != 1 || column.shift != 0;
-  std::vector<double> marks = column.gap_marks;
-  if (keep_outcomes && !packed) std::erase_if(marks, [](double at) { return at == 0 || at == 1; });
-  if (out.size() < values.size()) out.resize(values.size());
-  std::ranges::transform(values, out.begin(), [&](Stored value) -> Value {
-    const bool gap = std::ranges::find(marks, static_cast<double>(value)) != marks.end();
-    if constexpr (std::is_same_v<Value, double>) {
-      return gap ? kNoNumber : static_cast<double>(value) * column.scale + column.shift;
-    } else {
-      return gap ? kNoInteger : value;
+/// Tells which stored values are gaps.
+class GapFinder {
+ public:
+  GapFinder(const NumberMeaning& meaning, bool keep_outcomes)
+      : marks_(meaning.gap_marks), least_(meaning.least), greatest_(meaning.greatest) {
+    if (!keep_outcomes || meaning.rescales()) return;
+    std::erase_if(marks_, [](double mark) { return mark == 0 || mark == 1; });
+  }
+
+  template <class Stored>
+  bool operator()(Stored stored) const {
+    const auto value = static_cast<double>(stored);
+    if constexpr (std::is_signed_v<Stored>) {
+      if (is_gap(stored)) return true;
     }
+    return value < least_ || value > greatest_ || std::ranges::find(marks_, value) != marks_.end();
+  }
+
+ private:
+  std::vector<double> marks_;
+  double least_;
+  double greatest_;
+};
+
+/// `out` may be the memory that `values` lies in.
+template <class Stored>
+std::span<const double> rescale(std::span<const Stored> values, const NumberMeaning& meaning,
+                                const GapFinder& is_none, std::vector<double>& out) {
+  if (out.size() < values.size()) out.resize(values.size());
+  std::ranges::transform(values, out.begin(), [&](Stored value) {
+    return is_none(value) ? kNoNumber : meaning.rescaled(static_cast<double>(value));
   });
   return std::span(out).first(values.size());
 }
 
+Values interpret_integers(const StoredColumn& column, std::span<const std::int64_t> integers,
+                          const GapFinder& is_none, ValueBuffer& buffer) {
+  const NumberMeaning& meaning = column.meaning;
+  if (column.encoding == Encoding::unsigned_integer && column.bytes == 8 && !column.coded &&
+      std::ranges::any_of(integers, [](std::int64_t value) { return value < 0; })) {
+    const std::span huge(reinterpret_cast<const std::uint64_t*>(integers.data()), integers.size());
+    if (meaning.rescales()) return rescale(huge, meaning, is_none, buffer.numbers);
+    return spell_each(huge.size(), buffer, [&](std::size_t row) {
+      return is_none(huge[row]) ? std::string() : std::to_string(huge[row]);
+    });
+  }
+  if (meaning.rescales()) return rescale(integers, meaning, is_none, buffer.numbers);
+  if (meaning.has_gaps()) {
+    buffer.integers.resize(integers.size());
+    std::ranges::replace_copy_if(integers, buffer.integers.begin(), std::cref(is_none), kNoInteger);
+    integers = buffer.integers;
+  }
+  return column.coded ? name_codes(column, integers, buffer) : integers;
+}
+
 }  // namespace
+
+double NumberMeaning::rescaled(double stored) const {
+  const auto rounded = [this](double value) -> double {
+    return in_float32 ? static_cast<float>(value) : value;
+  };
+  const double value = rounded(rounded(stored * scale) + shift);
+  return duration ? duration->seconds_in(value) : value;
+}
 
 Values decode_values(const StoredColumn& column, std::size_t element, bool keep_outcomes,
                      std::span<const char> rows, std::size_t row_bytes, ValueBuffer& buffer) {
@@ -182,32 +242,35 @@ Values decode_values(const StoredColumn& column, std::size_t element, bool keep_
       return from_utf16(field.at(row), column.bytes / 2, column.swapped);
     });
   }
-  const bool packed = column.scale != 1 || column.shift != 0;
-  const bool plain = !packed && column.gap_marks.empty();
-  if (encoding == Encoding::ieee_float || encoding == Encoding::other_number) {
+  const bool plain = !column.meaning.rescales() && !column.meaning.has_gaps();
+  const GapFinder is_none(column.meaning, keep_outcomes);
+  if (!column.holds_integers()) {
     const auto numbers = decode_floats(column, field, buffer);
-    return plain ? numbers : unpack(column, keep_outcomes, numbers, buffer.numbers);
+    return plain ? numbers : rescale(numbers, column.meaning, is_none, buffer.numbers);
   }
-  const bool is_signed = encoding == Encoding::signed_integer;
-  const bool coded = column.info.kind == ColumnKind::text;
-  if (is_signed && row_bytes == 1 && plain && !coded) {
+  if (encoding == Encoding::signed_integer && row_bytes == 1 && plain && !column.coded) {
     return std::span(reinterpret_cast<const std::int8_t*>(field.first), field.rows);
   }
-  auto integers =
-      is_signed
-          ? widen_integers<std::int8_t, std::int16_t, std::int32_t>(field, column.bytes, buffer)
-          : widen_integers<std::uint8_t, std::uint16_t, std::uint32_t>(field, column.bytes, buffer);
-  if (packed) return unpack(column, keep_outcomes, integers, buffer.numbers);
-  const auto wrapped = [](std::int64_t value) { return value < 0; };
-  if (!is_signed && column.bytes == 8 && std::ranges::any_of(integers, wrapped)) {
-    return spell_each(field.rows, buffer, [&](std::size_t row) {
-      const auto value = static_cast<std::uint64_t>(integers[row]);
-      const bool gap = std::ranges::count(column.gap_marks, static_cast<double>(value)) > 0;
-      return gap ? std::string() : std::to_string(value);
-    });
-  }
-  if (!plain) integers = unpack(column, keep_outcomes, integers, buffer.integers);
-  return coded ? name_codes(column, integers, buffer) : integers;
+  return interpret_integers(column, decode_integers(column, field, buffer.integers), is_none,
+                            buffer);
+}
+
+Values padded_with_gaps(const Values& values, std::size_t rows, ValueBuffer& buffer) {
+  const auto pad = [rows](auto run, auto& out, auto gap) -> Values {
+    out.assign(run.begin(), run.end());
+    out.resize(rows, gap);
+    return out;
+  };
+  const auto pad_any = [&]<class Value>(std::span<const Value> run) {
+    if constexpr (std::is_same_v<Value, double>) {
+      return pad(run, buffer.numbers, kNoNumber);
+    } else if constexpr (std::is_same_v<Value, std::string_view>) {
+      return pad(run, buffer.texts, std::string_view());
+    } else {
+      return pad(run, buffer.integers, kNoInteger);
+    }
+  };
+  return std::visit(pad_any, values);
 }
 
 void append_utf8(std::string& text, char32_t code) {

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "calsweep/error.hpp"
 #include "core/printable.hpp"
 #include "input/formats/hdf5/dataset_columns.hpp"
 #include "input/formats/hdf5/library.hpp"
@@ -23,11 +22,11 @@ struct Link {
 std::string identity_of(hid_t object) {
 #if H5_VERSION_GE(1, 12, 0)
   H5O_info2_t info{};
-  H5Oget_info3(object, &info, H5O_INFO_BASIC);
+  checked(H5Oget_info3(object, &info, H5O_INFO_BASIC));
   const auto& place = info.token;
 #else
   H5O_info_t info{};
-  H5Oget_info2(object, &info, H5O_INFO_BASIC);
+  checked(H5Oget_info2(object, &info, H5O_INFO_BASIC));
   const auto& place = info.addr;
 #endif
   std::error_code error;
@@ -35,15 +34,18 @@ std::string identity_of(hid_t object) {
          std::filesystem::canonical(file_of(object), error).string();
 }
 
-std::string external_obstacle(hid_t group, const std::string& name) {
+/// Why an object that a link leads to cannot be read.
+std::string link_obstacle(hid_t group, const Link& link, const Hdf5Failure& failure) {
+  if (link.type == H5L_TYPE_HARD) return failure.obstacle();
   std::string value(8192, '\0');
-  const char* target = "";
-  const char* inner = "";
-  if (H5Lget_val(group, name.c_str(), value.data(), value.size() - 2, H5P_DEFAULT) >= 0) {
-    H5Lunpack_elink_val(value.data(), value.size(), nullptr, &target, &inner);
+  checked(H5Lget_val(group, link.name.c_str(), value.data(), value.size() - 2, H5P_DEFAULT));
+  const char* file = "this file";
+  const char* inner = value.c_str();
+  if (link.type == H5L_TYPE_EXTERNAL) {
+    checked(H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, &inner));
   }
   return printable(fmt::format(
-      "is a link to {} in {}, which is missing, damaged or open for writing.", inner, target));
+      "is a link to {} in {}, which is missing, damaged or open for writing.", inner, file));
 }
 
 /// PyTables' indexes and MATLAB's own groups.
@@ -75,29 +77,27 @@ class TableFinder {
   void visit_group(hid_t group, const std::string& path, std::size_t depth) {
     if (depth > kMaxNesting) refuse(fmt::format("nests groups more than {} deep", kMaxNesting));
     const std::string prefix = path == "/" ? "" : path;
-    if (auto columns = pandas_columns(file_, group, prefix)) {
-      add({path, std::move(*columns)});
-      for (const Link& link : links_of(group)) {  // One frame's key can be another's prefix.
-        const runtime::Hdf5Handle inner(H5Gopen2(group, link.name.c_str(), H5P_DEFAULT));
-        if (inner && link.name != "meta")
-          visit(inner.get(), prefix + '/' + link.name, link.name, depth + 1);
-      }
-      return;
-    }
+    const auto frame = pandas_columns(file_, group, prefix);
+    if (frame) add({path, *frame});
     Hdf5Table table = {path, {}};
-    for (const auto& [name, type] : links_of(group)) {
-      const runtime::Hdf5Handle object(H5Oopen(group, name.c_str(), H5P_DEFAULT));
-      if (!object) {
+    for (const Link& link : links_of(group)) {
+      const std::string child = prefix + '/' + link.name;
+      try {
+        const runtime::Hdf5Handle object = owned(H5Oopen(group, link.name.c_str(), H5P_DEFAULT));
+        // One frame's key can be another's prefix.
+        if (frame && (H5Iget_type(object.get()) != H5I_GROUP || link.name == "meta")) continue;
+        std::ranges::move(visit(object.get(), child, link.name, depth + 1),
+                          std::back_inserter(table.columns));
+      } catch (const Hdf5Failure& failure) {
+        // Damage may hide another table, or a column that would be used if it were there.
+        if (link.type == H5L_TYPE_HARD && !failure.is_unknown_version()) {
+          throw InputError(printable(
+              fmt::format("{}: {} {}", file_of(file_).string(), child, failure.obstacle())));
+        }
         ColumnInfo& info = table.columns.emplace_back().info;
-        info.obstacle =
-            type == H5L_TYPE_EXTERNAL ? external_obstacle(group, name) : open_obstacle();
-        info.name = name;
-        info.type = "unreadable";
-        continue;
-      }
-      const std::string child = fmt::format("{}/{}", prefix, name);
-      for (StoredColumn& column : visit(object.get(), child, name, depth + 1)) {
-        table.columns.push_back(std::move(column));
+        info.name = link.name;
+        info.type = kUnreadableType;
+        info.obstacle = link_obstacle(group, link, failure);
       }
     }
     add(std::move(table));
@@ -110,9 +110,7 @@ class TableFinder {
       found.push_back({name, info->type});
       return found.size() > kMaxObjects ? 1 : 0;
     };
-    if (H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &links) < 0) {
-      refuse(fmt::format("is damaged: {}", printable(runtime::hdf5_error_text())));
-    }
+    checked(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &links));
     objects_ += links.size();
     if (objects_ > kMaxObjects) refuse(fmt::format("has more than {} objects", kMaxObjects));
     return links;
@@ -138,9 +136,19 @@ class TableFinder {
 }  // namespace
 
 std::vector<Hdf5Table> find_tables(hid_t file, const std::string& root) {
-  const runtime::Hdf5Handle object(H5Oopen(file, root.c_str(), H5P_DEFAULT));
+  const runtime::Hdf5Handle above(
+      H5Oopen(file, std::filesystem::path(root).parent_path().c_str(), H5P_DEFAULT));
+  if (!above && root == "/") throw Hdf5Failure();
+  if (!above) return {};
+  // pandas keeps a frame's names in the group above its dataset.
+  const bool in_frame = root.ends_with("/table") && is_pandas_group(above.get());
+  const std::string path = in_frame ? std::filesystem::path(root).parent_path().string() : root;
+  if (H5Iget_type(above.get()) != H5I_GROUP ||
+      (path != "/" && checked(H5Lexists(file, path.c_str(), H5P_DEFAULT)) == 0)) {
+    return {};
+  }
   TableFinder finder(file);
-  if (object) finder.visit(object.get(), root, "", 0);
+  finder.visit(owned(H5Oopen(file, path.c_str(), H5P_DEFAULT)).get(), path, "", 0);
   return std::move(finder.tables);
 }
 

@@ -13,7 +13,8 @@ struct Hdf5Table {
   std::vector<StoredColumn> columns;  ///< An object that cannot be opened is one, with an obstacle.
 };
 
-/// Every table at or under `root`, following links, and each once.
+/// Every table at or under `root`, following links, and each once. None if nothing can be
+/// opened there.
 std::vector<Hdf5Table> find_tables(hid_t file, const std::string& root);
 
 }  // namespace calsweep::input
