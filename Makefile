@@ -4,6 +4,7 @@ VENV ?= .venv
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 ARGS ?=
+CALSWEEP_INSTALL ?= yes
 
 INSTALL := scripts/install-packages.sh
 NVCC := $(or $(CUDACXX),$(shell command -v nvcc))
@@ -27,6 +28,8 @@ demo: program
 	$(BUILD)/calsweep analyze data/synthetic_study.h5 --by model --out results --force
 
 test: all
+	@if [ $(CALSWEEP_INSTALL) != no ] && [ -x build-arrow/bin/pip ]; then \
+		build-arrow/bin/pip install --quiet --requirement tests/input/arrow/requirements.txt; fi
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
 
 lint: configure $(VENV)/installed
@@ -55,7 +58,8 @@ clean:
 
 configure:
 	@$(INSTALL) build $(NO_CUDA)
-	@command -v ninja >/dev/null && export CMAKE_GENERATOR=Ninja; cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	@command -v ninja >/dev/null && export CMAKE_GENERATOR=Ninja; \
+		cmake -S . -B $(BUILD) -DCALSWEEP_FETCH_ARROW=$(CALSWEEP_INSTALL) $(CMAKE_FLAGS)
 
 $(VENV)/installed: scripts/requirements.txt
 	@$(INSTALL) python

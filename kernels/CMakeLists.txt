@@ -28,7 +28,7 @@ if(CMAKE_CUDA_COMPILER)
     HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
 else()
   target_sources(calsweep_kernels PRIVATE cuda/cuda_absent.cpp)
-  find_path(CALSWEEP_THRUST_DIR thrust/sort.h REQUIRED)
+  find_path(CALSWEEP_THRUST_DIR thrust/sort.h PATH_SUFFIXES cccl REQUIRED)
 endif()
 target_include_directories(calsweep_kernels SYSTEM PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:${CALSWEEP_THRUST_DIR}>)

@@ -1,5 +1,6 @@
 find_package(hwy REQUIRED)
 
+add_subdirectory(arrow)
 add_subdirectory(hdf5)
 add_subdirectory(text)
 

@@ -1,7 +1,10 @@
 // Columns in the caller's memory.
 #include <algorithm>
 
+#include "input/formats/arrow/arrow_table.hpp"
+#include "input/formats/arrow/memory_table.hpp"
 #include "input/formats/open_source.hpp"
+#include "input/formats/origin.hpp"
 
 namespace calsweep::input {
 namespace {
@@ -69,6 +72,12 @@ class ArraySource final : public Source {
 
 std::unique_ptr<Source> open_source(const Forecasts& arrays, const InputSettings& settings) {
   return std::make_unique<ArraySource>(arrays, settings);
+}
+
+Origin origin_of_stream(ArrowArrayStream* stream, std::string name) {
+  const auto table = table_of_stream(stream, std::move(name));
+  return {{},
+          [table](const InputSettings& settings) { return open_arrow_source(table, settings); }};
 }
 
 }  // namespace calsweep::input

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "input/formats/arrow/file_table.hpp"
 #include "input/formats/hdf5/hdf5_source.hpp"
 #include "input/formats/text/text_source.hpp"
 #include "input/source/input_file.hpp"
@@ -18,9 +19,9 @@ struct OtherFormat {
   std::string_view advice;
 };
 
-constexpr std::array<OtherFormat, 10> kOtherFormats = {{
-    {"PAR1", "a Parquet file. Convert it with pandas: read_parquet(...).to_csv(..., index=False)"},
-    {"ARROW1", "an Arrow file. Convert it with pandas: read_feather(...).to_csv(..., index=False)"},
+constexpr std::array<OtherFormat, 9> kOtherFormats = {{
+    {std::string_view("FEA1\0", 5),
+     "Feather's first version. Read it and write it again with pandas"},
     {"PK\x03\x04", "a workbook or a zip file. Save the sheet as CSV, or unzip it"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook. Save the sheet as CSV"},
     {"CDF\x01", "classic netCDF. Convert it with nccopy -k netCDF-4"},
@@ -31,21 +32,24 @@ constexpr std::array<OtherFormat, 10> kOtherFormats = {{
     {"\xFD\x37zXZ", "compressed with xz. Decompress it, or use gzip"},
 }};
 
+std::string bytes_at(const InputFile& input, const std::filesystem::path& file,
+                     std::uint64_t offset) {
+  std::string bytes(std::min<std::uint64_t>(16, input.size() - offset), '\0');
+  read_exactly(input.descriptor(), file.string(), offset, bytes);
+  return bytes;
+}
+
 }  // namespace
 
 bool is_hdf5(const std::filesystem::path& file) {
   const InputFile input(file);
   if (input.size() == 0) throw InputError(fmt::format("{} is empty.", file.string()));
-  const auto bytes_at = [&](std::uint64_t offset) {
-    std::string bytes(std::min<std::uint64_t>(16, input.size() - offset), '\0');
-    read_exactly(input.descriptor(), file.string(), offset, bytes);
-    return bytes;
-  };
+  const std::string start = bytes_at(input, file, 0);
+  if (arrow_format_of(start)) return false;
   // A user block of 512 bytes or any larger power of two may come first.
   for (std::uint64_t offset = 0; offset < input.size(); offset = std::max(512UL, 2 * offset)) {
-    if (bytes_at(offset).starts_with("\x89HDF\r\n\x1A\n")) return true;
+    if (bytes_at(input, file, offset).starts_with("\x89HDF\r\n\x1A\n")) return true;
   }
-  const std::string start = bytes_at(0);
   for (const auto& [signature, advice] : kOtherFormats) {
     if (start.starts_with(signature))
       throw InputError(fmt::format("{} is {}.", file.string(), advice));
@@ -54,12 +58,19 @@ bool is_hdf5(const std::filesystem::path& file) {
     throw InputError(fmt::format(
         "{} is not an HDF5 file. If it is text, rename it; else copy it again.", file.string()));
   }
+  if (file.extension() == ".parquet") {
+    throw InputError(fmt::format(
+        "{} is encrypted, or is not a Parquet file. If it is text, rename it; else write it again.",
+        file.string()));
+  }
   return false;
 }
 
 std::unique_ptr<Source> open_source(const std::filesystem::path& file,
                                     const InputSettings& settings) {
-  return is_hdf5(file) ? open_hdf5_source(file, settings) : open_text_source(file, settings);
+  if (is_hdf5(file)) return open_hdf5_source(file, settings);
+  const std::optional<ArrowFormat> arrow = arrow_format_of(bytes_at(InputFile(file), file, 0));
+  return arrow ? open_arrow_file(file, *arrow, settings) : open_text_source(file, settings);
 }
 
 }  // namespace calsweep::input

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "input/formats/arrow/c_interface.hpp"
@@ -43,6 +44,8 @@ struct ArrowColumn {
   int places = 0;  ///< A decimal or a duration is its integer over ten to this power.
   /// Its width is that of its longest row, which the schema does not tell.
   bool is_ragged = false;
+  /// The first value and the step of a column that is not stored.
+  std::optional<std::pair<std::int64_t, std::int64_t>> range;
 };
 
 /// A struct gives a column for each member, named outer.inner.

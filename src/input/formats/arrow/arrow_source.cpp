@@ -8,14 +8,18 @@
 
 #include "input/formats/arrow/arrow_table.hpp"
 #include "input/formats/arrow/arrow_values.hpp"
+#include "input/formats/arrow/pandas_index.hpp"
 #include "input/formats/arrow/piece_queue.hpp"
 #include "input/source/column_kind.hpp"
+#include "input/source/limits.hpp"
 #include "runtime/parallel.hpp"
 
 namespace calsweep::input {
 namespace {
 
 constexpr std::size_t kArrowSampleRows = 4096;
+/// Every column is sampled, in use or not. One whose first rows cost more than this stays text.
+constexpr std::size_t kMostSampledBytes = std::size_t{64} << 20;
 /// Workers that share a piece are each charged its memory, so they are limited to this much.
 constexpr std::size_t kSharedPieceBytes = std::size_t{128} << 20;
 
@@ -25,8 +29,21 @@ class ArrowSource final : public Source {
       : arrays_(std::move(arrays)),
         stored_(arrow_columns(arrays_->schema)),
         rows_(std::reduce(arrays_->piece_rows.begin(), arrays_->piece_rows.end())),
-        sampled_(stored_.size()) {
+        time_name_(settings.plan.time) {
     name = arrays_->name;
+    warnings = arrays_->warnings;
+    if (const auto index = pandas_range_index(arrays_->schema, rows_)) {
+      const auto is_namesake = [&](const ArrowColumn& column) {
+        return column.info.name == index->info.name;
+      };
+      if (std::ranges::none_of(stored_, is_namesake)) stored_.push_back(*index);
+    }
+    if (stored_.size() > kMaxColumns) {
+      throw InputError(fmt::format(
+          "{} has {} columns, and the limit is {}. Leave out those that are not needed.", name,
+          stored_.size(), kMaxColumns));
+    }
+    sampled_.resize(stored_.size());
     for (ArrowColumn& column : stored_) {
       if (column.info.mark == DecimalMark::unknown) column.info.mark = settings.mark;
       column.info.date_order = settings.date_order;
@@ -39,6 +56,8 @@ class ArrowSource final : public Source {
     const ArrowColumn& column = stored_[at];
     if (sampled_[at] || column.info.type != "text" || !column.info.obstacle.empty()) return;
     sampled_[at] = true;
+    const bool is_costly = arrays_->reader_bytes(std::span(&column.field, 1)) > kMostSampledBytes;
+    if (is_costly && !alike_names(column.info.name, time_name_)) return;
     std::vector<std::string> sample;
     ArrowBuffer buffer;
     scan(column, kArrowSampleRows, [&](const ArrowPlaces& places) {
@@ -107,6 +126,13 @@ class ArrowSource final : public Source {
   Values values_of(const RecordSlice& slice, const ColumnRequest& request, ArrowPlaces& places,
                    ArrowBuffer& buffer) const {
     const ArrowColumn& column = stored_[request.column];
+    if (column.range) {
+      const auto [start, step] = *column.range;
+      buffer.integers.resize(slice.rows);
+      for (std::size_t row = 0; row < slice.rows; ++row)
+        buffer.integers[row] = start + (slice.row + row) * step;
+      return buffer.integers;
+    }
     const std::size_t field = std::ranges::lower_bound(fields_, column.field) - fields_.begin();
     find_places(slice, field, column, request.element, places);
     if (const auto [row, length] = places.longest_list();
@@ -147,6 +173,7 @@ class ArrowSource final : public Source {
   std::shared_ptr<const ArrowTable> arrays_;
   std::vector<ArrowColumn> stored_;
   std::uint64_t rows_;
+  std::string time_name_;
   std::vector<bool> sampled_;
   std::vector<ColumnRequest> requests_;
   std::vector<int> fields_;

@@ -37,6 +37,7 @@ class ArrowTable {
   bool is_in_memory = false;
   Owned<ArrowSchema> schema;
   std::vector<std::uint64_t> piece_rows;
+  std::vector<std::string> warnings;
 };
 
 std::unique_ptr<Source> open_arrow_source(std::shared_ptr<const ArrowTable> table,

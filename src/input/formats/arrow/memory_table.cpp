@@ -52,11 +52,9 @@ class MemoryTable final : public ArrowTable {
 
 }  // namespace
 
-Origin origin_of_stream(ArrowArrayStream* stream, std::string name) {
+std::shared_ptr<const ArrowTable> table_of_stream(ArrowArrayStream* stream, std::string name) {
   Owned<ArrowArrayStream> owned(stream);
-  const auto table = std::make_shared<const MemoryTable>(owned, std::move(name));
-  return {{},
-          [table](const InputSettings& settings) { return open_arrow_source(table, settings); }};
+  return std::make_shared<const MemoryTable>(owned, std::move(name));
 }
 
 }  // namespace calsweep::input

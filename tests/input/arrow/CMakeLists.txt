@@ -1,0 +1,15 @@
+calsweep_test(arrow_tests SOURCES memory_table_test.cpp LIBRARIES calsweep_input)
+
+# These write their files with the packages of requirements.txt, which `make test` installs.
+if(fetched_arrow_libraries)
+  set(unittest ${CALSWEEP_ARROW_FOLDER}/bin/python -m unittest -v)
+endif()
+foreach(test SameTables Types Faults Memory)
+  string(REGEX REPLACE "(.)([A-Z])" "\\1_\\2" module ${test})
+  string(TOLOWER ${module}_test module)
+  if(TARGET calsweep_arrow_plugin)
+    command_test(ArrowFiles.${test} NEEDS Python COMMAND ${unittest} ${module})
+  else()
+    command_test(ArrowFiles.${test} COMMAND sh -c "echo There is no Apache Arrow. && exit 77")
+  endif()
+endforeach()
