@@ -62,6 +62,44 @@ TEST_F(Hdf5Damage, AttributeThatCannotBeReadIsNotAbsent) {
               HasSubstr("is damaged"));  // Its version.
 }
 
+TEST_F(Hdf5Damage, HeapOfStringsNeverGivesOtherStrings) {
+  const auto file = beside_pair([](FileMaker& maker) {
+    maker.texts("question", {"first", "second"});
+  });
+  const auto labels = [](const std::filesystem::path& path) {
+    return read_file(path, {}, {{"question"}, {}, {}}).labels();
+  };
+  int refused = 0;
+  for (int byte = 0; byte < 16 + 16 + 8 + 16; ++byte) {  // Up to the letters of the later string.
+    for (const char bit : {1, 8, 64}) {
+      if (byte >= 32 && byte < 40) continue;  // The letters of the earlier one.
+      const auto damaged = flipped(file, "GCOL", byte, bit);
+      const std::string result = refusal_of([&] { EXPECT_EQ(labels(damaged), labels(file)); });
+      if (result == "accepted") continue;
+      EXPECT_THAT(result, HasSubstr("/question is damaged"));
+      ++refused;
+    }
+  }
+  EXPECT_GE(refused, 3 * (5 + 2 * (2 + 8)));  // The signature, and each string's number and size.
+}
+
+TEST_F(Hdf5Damage, ValuesPastTheEndAreNotZeros) {
+  std::uint64_t address = 0;
+  {
+    const Hdf5Handle creation(H5Pcreate(H5P_FILE_CREATE));
+    H5Pset_userblock(creation.get(), 512);
+    FileMaker maker(folder / "a.mat", creation.get());
+    maker.pair();
+    const std::u16string letters(4096, u'a');  // So many that they are the file's last bytes.
+    const Hdf5Handle question = maker.add("question", H5T_NATIVE_UINT16, {2048, 2}, letters.data());
+    set_attribute(question, "MATLAB_class", "char");
+    address = H5Dget_offset(question.get()) - 512;
+  }
+  ASSERT_EQ(address + 512 + 8192, file_size(folder / "a.mat"));
+  const std::string_view landmark(reinterpret_cast<const char*>(&address), sizeof address);
+  EXPECT_THAT(refusal(flipped(folder / "a.mat", landmark, 0, 2)), HasSubstr("question is damaged"));
+}
+
 TEST_F(Hdf5Damage, FloatOfNoKnownLayoutIsRefused) {
   const auto file = make([](FileMaker& maker) { maker.pair(); });
   const std::string_view fields("\x34\x0B\x00\x34\xFF\x03", 6);  // Two fields, and the bias.

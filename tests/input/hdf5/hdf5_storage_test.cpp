@@ -120,6 +120,45 @@ TEST_F(Hdf5Storage, PluginFiltersNeedNoPlugin) {
   EXPECT_THAT(refusal(with_filter(32013, false)), HasSubstr("filter zfp (32013)"));
 }
 
+TEST_F(Hdf5Storage, StringsOfVariableLengthAreFoundInEveryLayout) {
+  struct Record {
+    const char* question;
+    double probability;
+    const char* model;
+    double outcome;
+  };
+  const Hdf5Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Record)));
+  H5Tinsert(type.get(), "model", offsetof(Record, model), text_type(H5T_VARIABLE).get());
+  H5Tinsert(type.get(), "outcome", offsetof(Record, outcome), H5T_NATIVE_DOUBLE);
+  H5Tinsert(type.get(), "question", offsetof(Record, question), text_type(H5T_VARIABLE).get());
+  H5Tinsert(type.get(), "probability", offsetof(Record, probability), H5T_NATIVE_DOUBLE);
+  std::vector<std::string> texts(kRows);
+  std::vector<Record> records(kRows);
+  std::vector<Row> expected(kRows);
+  for (std::size_t row = 0; row < kRows; ++row) {
+    texts[row] = std::string(row % 300, 'q') + std::to_string(row);
+    const char* model = std::array<const char*, 3>{nullptr, "", "12345678"}[row % 3];
+    records[row] = {texts[row].c_str(), static_cast<double>(row) / 1000, model, 0};
+    expected[row] = {
+        no(row * 1'000'000), hash_label(texts[row]), {row % 3 == 2 ? model : ""}, {}, {}};
+  }
+  for (const std::string_view layout : {"contiguous", "chunked", "user block", "short addresses"}) {
+    const Hdf5Handle whole_file(H5Pcreate(H5P_FILE_CREATE));
+    if (layout == "user block") H5Pset_userblock(whole_file.get(), 1024);
+    if (layout == "short addresses") H5Pset_sizes(whole_file.get(), 4, 4);
+    const Hdf5Handle chunks = chunked({77});
+    H5Pset_shuffle(chunks.get());
+    H5Pset_deflate(chunks.get(), 1);
+    FileMaker(folder / "a.h5", whole_file.get())
+        .add("table", type.get(), {kRows}, records.data(),
+             layout == "chunked" ? chunks.get() : H5P_DEFAULT);
+    const ExtraColumns model = {{"model"}, {}, {}};
+    EXPECT_TRUE(read_file(folder / "a.h5", {}, model).rows == expected) << layout;
+    EXPECT_TRUE(read_file(folder / "a.h5", {}, model, on_threads(3, 50)).sorted() == expected)
+        << layout;
+  }
+}
+
 TEST_F(Hdf5Storage, DamageIsRefusedAlikeOnAnyThreads) {
   const Hdf5Handle creation = chunked({100});
   H5Pset_fletcher32(creation.get());

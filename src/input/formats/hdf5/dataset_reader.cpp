@@ -12,17 +12,6 @@
 namespace calsweep::input {
 namespace {
 
-/// Whether a value in memory is the very bytes that are stored, with no pointers.
-bool is_plain_bytes(hid_t type) {
-  const H5T_class_t type_class = H5Tget_class(type);
-  if (type_class == H5T_ARRAY) return is_plain_bytes(owned(H5Tget_super(type)).get());
-  for (int member = 0; type_class == H5T_COMPOUND && member < H5Tget_nmembers(type); ++member) {
-    if (!is_plain_bytes(owned(H5Tget_member_type(type, member)).get())) return false;
-  }
-  return type_class != H5T_VLEN && type_class != H5T_REFERENCE &&
-         checked(H5Tis_variable_str(type)) == 0;
-}
-
 void* allocate_string(std::size_t bytes, void* arena) noexcept {
   if (bytes > kMaxRowBytes) return nullptr;
   try {
@@ -42,39 +31,37 @@ DatasetReader::DatasetReader(hid_t file, DatasetShape shape, std::string subject
     type_ = owned(H5Dget_type(id()));
     element_bytes_ = H5Tget_size(type_.get());
     const runtime::Hdf5Handle creation = owned(H5Dget_create_plist(id()));
-    const bool plain_bytes = is_plain_bytes(type_.get());
+    file_ = raw_file_of(id());
+    const auto offsets = string_offsets(type_.get());
+    const bool is_raw_readable = offsets && (offsets->empty() || file_.has_usual_sizes) &&
+                                 (!shape_.transposed || shape_.width == 1);
+    if (is_raw_readable) string_offsets_ = *offsets;
     const H5D_layout_t layout = checked(H5Pget_layout(creation.get()));
-    if (layout == H5D_CONTIGUOUS && plain_bytes) choose_contiguous(creation.get());
-    if (layout == H5D_CHUNKED) choose_chunks(file, creation.get(), plain_bytes);
+    if (layout == H5D_CONTIGUOUS && is_raw_readable) choose_contiguous(creation.get());
+    if (layout == H5D_CHUNKED) choose_chunks(file, creation.get(), is_raw_readable);
     if (findings != nullptr) check_storage(id(), subject_, *findings);
   });
 }
 
 void DatasetReader::choose_contiguous(hid_t creation) {
-  if (shape_.rows == 0 || (shape_.transposed && shape_.width > 1)) return;
-  if (H5Pget_external_count(creation) > 0 || H5Dget_storage_size(id()) == 0) return;
-  const haddr_t address = H5Dget_offset(id());
-  const runtime::Hdf5Handle home = owned(H5Iget_file_id(id()));
-  void* descriptor = nullptr;
-  checked(H5Fget_vfd_handle(home.get(), H5P_DEFAULT, &descriptor));
-  hsize_t file_bytes = 0;
-  checked(H5Fget_filesize(home.get(), &file_bytes));
-  const UInt128 bytes = UInt128{shape_.rows} * row_bytes();
-  if (bytes != H5Dget_storage_size(id()) || address + bytes > file_bytes) {
+  if (shape_.rows == 0 || H5Pget_external_count(creation) > 0 || H5Dget_storage_size(id()) == 0)
+    return;
+  address_ = H5Dget_offset(id());
+  const UInt128 bytes = UInt128{shape_.rows} * stored_row_bytes();
+  if (bytes != H5Dget_storage_size(id()) || address_ + bytes > file_.bytes) {
     throw Hdf5Failure("its shape does not fit the bytes that the file holds for it");
   }
-  descriptor_ = *static_cast<const int*>(descriptor);
-  address_ = address;
   method_ = Method::contiguous;
 }
 
-void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool plain_bytes) {
+void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool is_raw_readable) {
   std::array<hsize_t, 2> extent = {1, 1};
   checked(H5Pget_chunk(creation, 2, extent.data()));
   chunk_rows_ = std::max<hsize_t>(1, extent[shape_.transposed ? 1 : 0]);
   const hsize_t chunk_width = std::max<hsize_t>(1, extent[shape_.transposed ? 0 : 1]);
   const std::uint64_t across = (shape_.width + chunk_width - 1) / chunk_width;
-  const UInt128 bytes = UInt128{chunk_rows_} * chunk_width * across * element_bytes_;
+  const UInt128 bytes =
+      UInt128{chunk_rows_} * chunk_width * across * (stored_row_bytes() / shape_.width);
   if (bytes > kMaxChunkBytes) {
     throw InputError(
         fmt::format("{} has chunks of {} bytes, and the limit is {}. Write it with smaller chunks.",
@@ -84,8 +71,13 @@ void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool plain_bytes) 
   filters_ = filters_of(creation);
   unsigned options = 0;
   checked(H5Pget_chunk_opts(creation, &options));
-  if (plain_bytes && options == 0 && chunk_width == shape_.width &&
-      (!shape_.transposed || shape_.width == 1) && std::ranges::all_of(filters_, is_own_filter)) {
+  if (!string_offsets_.empty()) {  // Only libhdf5 can fill in strings that were never written.
+    hsize_t written = 0;
+    checked(H5Dget_num_chunks(id(), owned(H5Dget_space(id())).get(), &written));
+    is_raw_readable = UInt128{written} * chunk_rows_ >= shape_.rows;
+  }
+  if (is_raw_readable && options == 0 && chunk_width == shape_.width &&
+      std::ranges::all_of(filters_, is_own_filter)) {
     method_ = Method::chunks;
     return;
   }
@@ -99,21 +91,36 @@ void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool plain_bytes) 
 
 std::span<const char> DatasetReader::read(std::uint64_t first, std::size_t count,
                                           Scratch& scratch) const {
-  const std::size_t bytes = count * row_bytes();
-  if (method_ == Method::chunks && first % chunk_rows_ + count <= chunk_rows_) {
-    return load_chunk(first / chunk_rows_, scratch)
-        .subspan(first % chunk_rows_ * row_bytes(), bytes);
-  }
-  const std::span<char> out = scratch.rows.take(bytes);
-  if (method_ == Method::contiguous) {
-    read_exactly(descriptor_, subject_, address_ + first * row_bytes(), out);
-  } else if (method_ == Method::library) {
+  if (method_ != Method::library && string_offsets_.empty())
+    return read_stored(first, count, scratch);
+  const std::span<char> out = scratch.rows.take(count * row_bytes());
+  scratch.strings->release();
+  if (method_ == Method::library) {
     read_with_library(first, count, scratch, out);
   } else {
-    for (std::size_t done = 0, taken = 0; done < count; done += taken) {
-      taken = std::min(count - done, chunk_rows_ - (first + done) % chunk_rows_);
-      std::ranges::copy(read(first + done, taken, scratch), out.data() + done * row_bytes());
-    }
+    about(subject_, [&] {
+      resolve_strings(file_, string_offsets_, element_bytes_, read_stored(first, count, scratch),
+                      out, *scratch.strings);
+    });
+  }
+  return out;
+}
+
+std::span<const char> DatasetReader::read_stored(std::uint64_t first, std::size_t count,
+                                                 Scratch& scratch) const {
+  const std::size_t width = stored_row_bytes();
+  if (method_ == Method::chunks && first % chunk_rows_ + count <= chunk_rows_) {
+    return load_chunk(first / chunk_rows_, scratch)
+        .subspan(first % chunk_rows_ * width, count * width);
+  }
+  const std::span<char> out = scratch.stored_rows.take(count * width);
+  if (method_ == Method::contiguous) {
+    read_exactly(file_.descriptor, subject_, address_ + first * width, out);
+    return out;
+  }
+  for (std::size_t done = 0, taken = 0; done < count; done += taken) {
+    taken = std::min(count - done, chunk_rows_ - (first + done) % chunk_rows_);
+    std::ranges::copy(read_stored(first + done, taken, scratch), out.data() + done * width);
   }
   return out;
 }
@@ -146,6 +153,7 @@ std::span<const char> DatasetReader::load_chunk(std::uint64_t number, Scratch& s
     if (status < 0) refuse_damaged(first, runtime::hdf5_error_text());
   }
   if (stored.empty()) {  // Never written, so libhdf5 gives the fill value.
+    if (!string_offsets_.empty()) refuse_damaged(first, "a chunk is not in its index");
     const std::size_t rows = std::min(chunk_rows_, shape_.rows - first);
     const std::span<char> filled = scratch.chunk_buffers[0].take(rows * row_bytes());
     read_with_library(first, rows, scratch, filled);
@@ -161,7 +169,6 @@ void DatasetReader::read_with_library(std::uint64_t first, std::size_t count, Sc
   const bool reorder = shape_.transposed && shape_.width > 1;
   const std::span<char> target = reorder ? scratch.chunk_buffers[0].take(out.size()) : out;
   std::ranges::fill(target, 0);  // libhdf5 leaves unwritten rows alone if there is no fill value.
-  scratch.strings = std::make_unique<std::pmr::monotonic_buffer_resource>(std::size_t{1} << 16);
   std::array<hsize_t, 2> start = {first, 0};
   std::array<hsize_t, 2> extent = {count, shape_.width};
   if (shape_.transposed) {

@@ -1,4 +1,4 @@
-// A dataset's rows as the bytes that it stores, for many workers at once.
+// A dataset's rows in the type that it stores, for many workers at once.
 #pragma once
 
 #include <array>
@@ -12,6 +12,7 @@
 #include "input/formats/hdf5/filters.hpp"
 #include "input/formats/hdf5/storage_check.hpp"
 #include "input/formats/hdf5/stored_column.hpp"
+#include "input/formats/hdf5/string_heap.hpp"
 
 namespace calsweep::input {
 
@@ -21,11 +22,13 @@ class DatasetReader {
  public:
   /// One worker's memory.
   struct Scratch {
+    ByteBuffer stored_rows;
     ByteBuffer rows;
     std::array<ByteBuffer, 2> chunk_buffers;
     std::span<const char> chunk;
     std::uint64_t chunk_number = 0;
-    std::unique_ptr<std::pmr::monotonic_buffer_resource> strings;
+    std::unique_ptr<std::pmr::monotonic_buffer_resource> strings =
+        std::make_unique<std::pmr::monotonic_buffer_resource>(std::size_t{1} << 16);
   };
 
   /// `subject` opens messages: "a.h5: dataset /outcome". Unless `findings` is null, as for a
@@ -46,7 +49,11 @@ class DatasetReader {
 
   [[nodiscard]] hid_t id() const { return dataset_.get(); }
   void choose_contiguous(hid_t creation);
-  void choose_chunks(hid_t file, hid_t creation, bool plain_bytes);
+  void choose_chunks(hid_t file, hid_t creation, bool is_raw_readable);
+  [[nodiscard]] std::size_t stored_row_bytes() const {
+    return row_bytes() + shape_.width * string_offsets_.size() * kReferenceExcess;
+  }
+  std::span<const char> read_stored(std::uint64_t first, std::size_t count, Scratch& scratch) const;
   std::span<const char> load_chunk(std::uint64_t number, Scratch& scratch) const;
   void read_with_library(std::uint64_t first, std::size_t count, Scratch& scratch,
                          std::span<char> out) const;
@@ -59,7 +66,8 @@ class DatasetReader {
   std::size_t element_bytes_ = 0;
   Method method_ = Method::library;
 
-  int descriptor_ = -1;
+  RawFile file_;
+  std::vector<std::size_t> string_offsets_;
   std::uint64_t address_ = 0;
   std::uint64_t chunk_rows_ = 1;
   std::size_t chunk_bytes_ = 0;

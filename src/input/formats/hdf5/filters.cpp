@@ -114,9 +114,9 @@ std::vector<Filter> filters_of(hid_t creation) {
 }
 
 bool is_own_filter(const Filter& filter) {
-  if (filter.id == H5Z_FILTER_SHUFFLE) return !filter.values.empty();
-  return filter.id == H5Z_FILTER_DEFLATE || filter.id == H5Z_FILTER_FLETCHER32 ||
-         filter.id == kLzf || filter.id == kBlosc || filter.id == kZstd;
+  return filter.id == H5Z_FILTER_SHUFFLE || filter.id == H5Z_FILTER_DEFLATE ||
+         filter.id == H5Z_FILTER_FLETCHER32 || filter.id == kLzf || filter.id == kBlosc ||
+         filter.id == kZstd;
 }
 
 std::optional<std::span<const char>> undo_filters(std::span<const Filter> filters,
@@ -134,6 +134,8 @@ std::optional<std::span<const char>> undo_filters(std::span<const Filter> filter
       bytes = bytes.first(bytes.size() - kChecksumBytes);
       continue;
     }
+    // libhdf5 gives no size to a shuffle of strings, and then marks it as skipped.
+    if (filter.id == H5Z_FILTER_SHUFFLE && filter.values.empty()) return std::nullopt;
     const std::span<char> out =
         buffers[spare].take(std::max(bytes.size(), chunk_bytes + kChecksumBytes));
     spare = 1 - spare;

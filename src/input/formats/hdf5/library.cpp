@@ -1,6 +1,7 @@
 #include "input/formats/hdf5/library.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -108,6 +109,23 @@ runtime::Hdf5Handle open_hdf5_file(const std::filesystem::path& path) {
 
 std::filesystem::path file_of(hid_t object) {
   return name_from([&](char* name, std::size_t size) { return H5Fget_name(object, name, size); });
+}
+
+RawFile raw_file_of(hid_t dataset) {
+  const runtime::Hdf5Handle file = owned(H5Iget_file_id(dataset));
+  const runtime::Hdf5Handle creation = owned(H5Fget_create_plist(file.get()));
+  void* descriptor = nullptr;
+  hsize_t base = 0;
+  std::size_t address_bytes = 0;
+  std::size_t length_bytes = 0;
+  checked(H5Fget_vfd_handle(file.get(), H5P_DEFAULT, &descriptor));
+  checked(H5Pget_userblock(creation.get(), &base));
+  checked(H5Pget_sizes(creation.get(), &address_bytes, &length_bytes));
+  const int number = *static_cast<const int*>(descriptor);
+  struct stat status {};
+  fstat(number, &status);
+  return {number, static_cast<std::uint64_t>(status.st_size), base,
+          address_bytes == 8 && length_bytes == 8};
 }
 
 bool has_attribute(hid_t object, const std::string& name) {

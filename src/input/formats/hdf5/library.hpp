@@ -1,6 +1,7 @@
 // The calls into libhdf5 that the reader shares: files, attributes and errors.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <mutex>
 #include <string>
@@ -61,6 +62,15 @@ runtime::Hdf5Handle open_hdf5_file(const std::filesystem::path& path);
 
 /// The path of the file that holds the object, which a link may have led to.
 std::filesystem::path file_of(hid_t object);
+
+/// The file that holds a dataset, for reading with pread.
+struct RawFile {
+  int descriptor = -1;
+  std::uint64_t bytes = 0;
+  std::uint64_t base = 0;        ///< Addresses count from here, past any user block.
+  bool has_usual_sizes = false;  ///< Its addresses and lengths have 8 bytes.
+};
+RawFile raw_file_of(hid_t dataset);
 
 bool has_attribute(hid_t object, const std::string& name);
 

@@ -193,6 +193,10 @@ void check_storage(hid_t dataset, const std::string& subject, StorageFindings& f
     check_external(creation.get(), values * bytes, subject, findings);
   } else if (H5Dget_storage_size(dataset) == 0) {
     report_unwritten(fmt::format("{} was never written.", subject), findings);
+  } else if (layout == H5D_CONTIGUOUS &&
+             UInt128{H5Dget_offset(dataset)} + H5Dget_storage_size(dataset) >
+                 raw_file_of(dataset).bytes) {
+    throw Hdf5Failure("its values lie past the end of the file");  // libhdf5 1.10 may give zeros.
   }
 }
 
