@@ -10,15 +10,15 @@ status=0
 # check NAME_PATTERN COMMAND...: runs the command on the project's files that match.
 check() {
   echo "== ${*:2}"
-  find include kernels src tests bench scripts .ci -type f -regextype posix-extended \
+  find include kernels python src tests bench scripts .ci -type f -regextype posix-extended \
     -regex ".*/$1" -print0 | xargs -0 -r "${@:2}" || status=1
 }
 
 check '.*\.(cpp|hpp|h|cu|cuh)' clang-format --dry-run --Werror
 check '(.*\.sh|.*\.sbatch|run)' shellcheck
-check '.*\.py' "$tools/ruff" format --check
-check '.*\.py' "$tools/ruff" check
-"$tools/mypy" bench scripts/check-includes.py || status=1
+check '.*\.pyi?' "$tools/ruff" format --check
+check '.*\.pyi?' "$tools/ruff" check
+"$tools/mypy" bench python/calsweep python/calsweep_command scripts/check-includes.py || status=1
 
 echo "== includes"
 "$tools/python" scripts/check-includes.py || status=1
@@ -27,7 +27,8 @@ echo "== includes"
 # file. It cannot parse current CUDA.
 echo "== clang-tidy"
 cmake -S . -B "$build/lint" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
-  -DCALSWEEP_CUDA=OFF >/dev/null || exit
+  -DCALSWEEP_CUDA=OFF -DCALSWEEP_PYTHON=ON -DPython_EXECUTABLE="$(realpath "$tools")/python" \
+  >/dev/null || exit
 tidy=(clang-tidy --quiet --config-file=.clang-tidy --checks=-bugprone-suspicious-include
   --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics)
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$build/lint/compile_commands.json" |

@@ -4,11 +4,12 @@ set(cli_sources
   cli/analysis_run.cpp cli/analyze_command.cpp cli/analyze_hint.cpp cli/apply_command.cpp
   cli/commands.cpp cli/devices_command.cpp cli/import_command.cpp cli/inspect_command.cpp cli/lock_command.cpp
   cli/program.cpp cli/progress.cpp cli/run_json.cpp cli/setting_options.cpp cli/simulate_command.cpp
-  cli/stop_signals.cpp)
+  cli/result_writer.cpp cli/stop_signals.cpp)
 
 # Everything but main(), so that calsweep-mpi shares it.
 add_library(calsweep_apps STATIC ${cli_sources}
-  apply/apply.cpp apply/copied_table.cpp apply/stored_maps.cpp
+  apply/apply.cpp apply/copied_table.cpp apply/forecast_mapper.cpp apply/saved_results.cpp
+  apply/stored_maps.cpp
   import/archive_chunks.cpp import/destination.cpp import/import.cpp import/merged_table.cpp
   import/survey.cpp
   inspect/column_profile.cpp inspect/inspect.cpp inspect/suggestion.cpp

@@ -1,13 +1,13 @@
 // Copies forecasts, and adds what the maps that passed their held-out test make of them.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <map>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "apps/apply/stored_maps.hpp"
+#include "apps/apply/forecast_mapper.hpp"
+#include "input/formats/origin.hpp"
 
 namespace calsweep::apps {
 
@@ -18,19 +18,12 @@ struct ApplyJob {
   bool force = false;
 };
 
-struct ApplyReport {
-  struct Group {
-    std::uint64_t forecasts = 0;
-    const GroupMaps* maps = nullptr;  ///< Null if the results do not have the group.
-    bool is_mapped = false;
-  };
-
-  std::uint64_t rows = 0;
-  std::map<std::string, Group> groups;
-  std::vector<std::string> warnings;
-};
-
 /// The file appears whole or not at all. Throws InputError.
 ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job);
+
+/// The new column alone, with NaN where there is no forecast. `between_batches` may throw.
+std::vector<double> recalibrated_values(const StoredMaps& stored, const input::Origins& origins,
+                                        const std::string& method, ApplyReport& report,
+                                        const std::function<void()>& between_batches);
 
 }  // namespace calsweep::apps

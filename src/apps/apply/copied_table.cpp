@@ -7,6 +7,7 @@
 #include "core/cell_text.hpp"
 #include "input/formats/open_source.hpp"
 #include "input/source/column_names.hpp"
+#include "results/files/csv.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -21,18 +22,7 @@ std::string copied_field(std::string cell) {
       !parse_number(text, DecimalMark::point) && !parse_number(text, DecimalMark::comma)) {
     cell.insert(0, 1, '\'');
   }
-  if (cell.find_first_of(",;\"\t\r\n") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char byte : cell) quoted.append(byte == '"' ? 2 : 1, byte);
-  return quoted += '"';
-}
-
-std::size_t CopiedTable::File::place_of(std::string_view name, std::string_view option) const {
-  const input::ColumnRequest wanted = input::find_column(*source, name, option);
-  const auto found = std::ranges::find_if(requests, [&](const input::ColumnRequest& request) {
-    return request.column == wanted.column && request.element == wanted.element;
-  });
-  return static_cast<std::size_t>(found - requests.begin());
+  return results::csv_quoted(std::move(cell));
 }
 
 CopiedTable::CopiedTable(std::span<const std::filesystem::path> paths,
@@ -42,8 +32,6 @@ CopiedTable::CopiedTable(std::span<const std::filesystem::path> paths,
     file.source = input::open_source(path, settings);
     file.source->find_every_column();
     add_columns(file);
-    file.source->select(file.requests);
-    warnings.insert(warnings.end(), file.source->warnings.begin(), file.source->warnings.end());
   }
   for (File& file : files) file.places.resize(names.size(), kAbsent);
 }

@@ -14,8 +14,6 @@ namespace calsweep::apps {
 class CopiedTable {
  public:
   struct File {
-    /// Where a batch has the column that the user means. Throws InputError if there is none.
-    [[nodiscard]] std::size_t place_of(std::string_view name, std::string_view option) const;
     [[nodiscard]] const input::ColumnInfo& column(std::size_t place) const {
       return source->columns[requests[place].column];
     }
@@ -25,7 +23,7 @@ class CopiedTable {
     std::vector<std::size_t> places;  ///< In a batch, of each of the table's columns.
   };
 
-  /// Opens the files and selects every column that can be read.
+  /// Opens the files and requests every column that can be read.
   CopiedTable(std::span<const std::filesystem::path> paths, const input::InputSettings& settings);
 
   /// Each field is followed by a comma.

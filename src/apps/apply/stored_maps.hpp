@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analyses/recalibration/maps.hpp"
-#include "calsweep/plan.hpp"
+#include "apps/apply/saved_results.hpp"
 
 namespace calsweep::apps {
 
@@ -23,6 +23,17 @@ struct StoredMaps {
   std::map<std::string, GroupMaps> groups;  ///< Of the full population.
   bool refitted = true;                     ///< Release 0.1.0 kept only the maps that were judged.
 };
+
+inline constexpr const char* kNotRefitted =
+    "These results are of release 0.1.0, which kept only the maps that were judged, fitted on\n"
+    "half of the clusters. Analyze again to refit them on all.";
+
+/// Whether the maps are made from the table of this name.
+bool is_table_of_maps(std::string_view table);
+
+/// Throws InputError unless they are results of `--recalibrate`. `name` is for the message.
+StoredMaps maps_of(const Plan& plan, const std::map<std::string, Table>& tables,
+                   std::string_view name);
 
 /// Throws InputError unless the folder holds a result of `--recalibrate`.
 StoredMaps read_stored_maps(const std::filesystem::path& folder);

@@ -9,14 +9,11 @@
 
 #include "apps/cli/program.hpp"
 #include "apps/cli/progress.hpp"
+#include "apps/cli/result_writer.hpp"
 #include "apps/cli/run_json.hpp"
 #include "apps/cli/stop_signals.hpp"
-#include "results/files/result_folder.hpp"
+#include "core/printable.hpp"
 #include "results/files/staging_folder.hpp"
-#include "results/report/report.hpp"
-#include "results/report/slice_diagrams.hpp"
-#include "results/summary/policy_text.hpp"
-#include "results/summary/summary.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -60,8 +57,8 @@ Resources resources_of(const plan::Job& job) {
   resources.device = job.device;
   resources.threads = static_cast<int>(job.threads);
   resources.memory = plan::parse_memory_size(job.memory);
-  resources.spill_folder = spill_folder_for(job.out);
-  if (!job.checkpoint.empty()) require_apart(job);
+  if (!job.out.empty()) resources.spill_folder = spill_folder_for(job.out);
+  if (!job.out.empty() && !job.checkpoint.empty()) require_apart(job);
   resources.checkpoint = job.checkpoint;
   resources.checkpoint_seconds = job.checkpoint_seconds;
   return resources;
@@ -79,28 +76,17 @@ RunRecord run_analysis(const AnalysisRequest& request, const Engine& engine) {
   };
   resources.notice = [&](std::string_view message) { progress.note(message); };
 
-  results::ResultFolder folder(request.job.out, request.job.force, resources.threads);
+  ResultWriter writer(request.job);
   results::Summary summary;
-  results::report::Report report(request.job.plan);
-  results::report::SliceDiagrams diagrams(request.job.plan, folder);
   RunRecord record = engine(resources, [&](const TablePiece& rows) {
-    folder.append(rows);
+    writer.add(rows);
     summary.add(rows);
-    if (!request.job.no_report) report.add(rows);
-    if (request.job.plan.diagrams == "all") diagrams.add(rows);
   });
-  const std::string text = results::summary_text(summary, request.job, request.lock, record);
-  const std::string json = run_json(request, record, elapsed());
-  folder.write_file("run.json", json);
-  if (!request.job.no_report) {
-    const results::report::ReportFiles files = report.finish(
-        record,
-        {request.lock.has_value(), results::verdict_text(summary, request.job.plan, record), json});
-    folder.write_file("report.html", files.html);
-    folder.write_file("diagram.svg", files.svg);
-  }
-  folder.publish();
+  const RunAccount account = account_of(request, summary, record, elapsed());
+  writer.publish(account);
   progress.clear();
+  const std::string text =
+      fmt::format("{}\nThe results are in {}\n", account.summary, printable(request.job.out));
   std::fputs(text.c_str(), stdout);
   return record;
 }

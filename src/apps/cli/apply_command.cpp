@@ -13,17 +13,6 @@
 namespace calsweep::apps {
 namespace {
 
-std::string treatment_of(const ApplyReport::Group& group, const std::string& method) {
-  if (group.is_mapped) return fmt::format("recalibrated by the {} map", method);
-  if (group.maps == nullptr) return "left as it is: the results have no such group";
-  std::string text = fmt::format("left as it is: the held-out verdict was \"{}\"",
-                                 group.maps->verdicts.at(method));
-  for (const auto& [other, verdict] : group.maps->verdicts) {
-    if (verdict == "better") text += fmt::format("; --method {} passed", other);
-  }
-  return text;
-}
-
 void print_applied(const ApplyReport& report, const StoredMaps& stored, const ApplyJob& job) {
   for (const std::string& warning : report.warnings)
     fmt::print(stderr, "calsweep: note: {}\n", printable(warning));
@@ -31,7 +20,7 @@ void print_applied(const ApplyReport& report, const StoredMaps& stored, const Ap
   std::uint64_t forecasts = 0;
   bool any_mapped = false;
   for (const auto& [name, group] : report.groups) {
-    rows.push_back({name, count_text(group.forecasts), treatment_of(group, job.method)});
+    rows.push_back({name, count_text(group.forecasts), group.treatment(job.method)});
     forecasts += group.forecasts;
     any_mapped = any_mapped || group.is_mapped;
   }
@@ -42,11 +31,8 @@ void print_applied(const ApplyReport& report, const StoredMaps& stored, const Ap
                count_text(report.rows - forecasts));
   }
   fmt::print("{}\n", !any_mapped ? "No map was applied, so the new column repeats the forecasts."
-                     : stored.refitted
-                         ? "The maps were refitted on all resolved rows."
-                         : "These results are of release 0.1.0, which kept only the maps that were "
-                           "judged, fitted on\n"
-                           "half of the clusters. Analyze again to refit them on all.");
+                     : stored.refitted ? "The maps were refitted on all resolved rows."
+                                       : kNotRefitted);
 }
 
 }  // namespace

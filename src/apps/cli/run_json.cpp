@@ -1,6 +1,7 @@
 #include "apps/cli/run_json.hpp"
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "core/utc_now.hpp"
 #include "plan/meaning.hpp"
@@ -8,9 +9,20 @@
 #include "results/summary/policy_text.hpp"
 
 namespace calsweep::apps {
+namespace {
 
-std::string run_json(const AnalysisRequest& request, const RunRecord& record, double seconds) {
-  using Json = nlohmann::ordered_json;
+using Json = nlohmann::ordered_json;
+
+Json lines_of(const std::string& text) {
+  Json lines = Json::array();
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::string run_json(const AnalysisRequest& request, const RunAccount& account, double seconds) {
+  const RunRecord& record = account.record;
+  const results::VerdictText& verdict = account.notes.verdict;
   const Plan& plan = request.job.plan;
   Json inputs = Json::array();
   for (const InputRecord& input : record.inputs) {
@@ -55,8 +67,27 @@ std::string run_json(const AnalysisRequest& request, const RunRecord& record, do
       {"seconds", seconds},
       {"as_of", record.as_of.empty() ? Json() : Json(record.as_of)},
       {"failed_slices", record.failed_slices},
+      {"verdict",
+       {{"headline", verdict.headline},
+        {"doubts", verdict.doubts},
+        {"figures", verdict.figures},
+        {"slices", verdict.slices},
+        {"worst", verdict.worst}}},
+      {"summary", lines_of(account.summary)},
   };
   return run.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+RunAccount account_of(const AnalysisRequest& request, const results::Summary& summary,
+                      const RunRecord& record, double seconds) {
+  RunAccount account = {
+      record,
+      results::summary_text(summary, request.job, request.lock, record),
+      {request.lock.has_value(), results::verdict_text(summary, request.job.plan, record), {}}};
+  account.notes.json = run_json(request, account, seconds);
+  return account;
 }
 
 }  // namespace calsweep::apps

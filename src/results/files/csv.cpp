@@ -28,7 +28,7 @@ constexpr std::array<std::uint8_t, 256> kNeedsOfByte = [] {
   needs.fill(kMayNeedEscape);
   std::fill(needs.begin() + ' ', needs.begin() + '~' + 1, 0);
   needs[','] = needs[';'] = kNeedsQuotes;  // Spreadsheets in many countries split at semicolons.
-  needs['"'] = kNeedsQuotes | kMayNeedEscape;
+  needs['"'] = needs['\t'] = needs['\r'] = needs['\n'] = kNeedsQuotes | kMayNeedEscape;
   needs[' '] = needs['='] = needs['+'] = needs['-'] = needs['@'] = kMayOpenFormula;
   return needs;
 }();
@@ -101,6 +101,10 @@ std::string csv_field(std::string_view text) {
   std::string field = printable(text);
   const std::size_t first = field.find_first_not_of(' ');
   if (first != std::string::npos && first == field.find_first_of("=+-@")) field.insert(0, 1, '\'');
+  return csv_quoted(std::move(field));
+}
+
+std::string csv_quoted(std::string field) {
   if ((needs_of(field) & kNeedsQuotes) == 0) return field;
   std::string quoted = "\"";
   for (const char byte : field) quoted.append(byte == '"' ? 2 : 1, byte);

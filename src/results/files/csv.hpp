@@ -14,6 +14,9 @@ namespace calsweep::results {
 /// apostrophe goes before what would be taken for a formula.
 std::string csv_field(std::string_view text);
 
+/// In quotes if it holds a delimiter, a quote or a line end, and otherwise unchanged.
+std::string csv_quoted(std::string field);
+
 std::string csv_header(const Table& table);
 
 /// Numbers have the fewest digits that read back exactly, and NaN is empty.

@@ -129,8 +129,7 @@ std::string summary_text(const Summary& summary, const plan::Job& job,
          labelled("Policy",
                   fmt::format("{} {} Values changed: {}.", boundary_policy(plan),
                               rounding_policy(plan.input), count_text(record.rounded_values))) +
-         plan_status(lock) + study_text(summary, job) + findings_text(summary, job, record) +
-         fmt::format("\nThe results are in {}\n", printable(job.out));
+         plan_status(lock) + study_text(summary, job) + findings_text(summary, job, record);
 }
 
 }  // namespace calsweep::results

@@ -117,7 +117,7 @@ const recalibrationSection = (slice) => studySection("What do we ship? Held-out 
 function recordSection() {
   const run = embedded("run");
   if (!run) return [heading("The record"), leftTo("the record of the run is", "run.json")];
-  const { plan = {}, inputs = [], ...rest } = run;
+  const { plan = {}, inputs = [], verdict, summary, ...rest } = run; // The page has said both.
   const described = (value) => {
     if (typeof value === "number") return Number.isInteger(value) ? countText(value) : +value.toPrecision(3);
     if (typeof value === "boolean") return value ? "yes" : "no";

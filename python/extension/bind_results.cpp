@@ -1,0 +1,153 @@
+// Analysing, loading, saving and applying, and the tables on their way out.
+#include <fmt/format.h>
+
+#include "apps/apply/apply.hpp"
+#include "bindings.hpp"
+#include "core/figure_text.hpp"
+#include "core/printable.hpp"
+#include "held_results.hpp"
+#include "plan/plan_file.hpp"
+#include "results/report/axis_range.hpp"
+
+namespace calsweep::python {
+namespace {
+
+/// By the setting's name, as they would be typed.
+using Options = std::map<std::string, std::vector<nb::bytes>>;
+using OriginList = std::vector<input::Origin>;
+
+void assign_options(const Options& options, plan::Job& job) {
+  for (const plan::Setting& setting : plan::settings_of(job)) {
+    const auto given = options.find(std::string(setting.name));
+    if (given == options.end()) continue;
+    std::vector<std::string> typed;
+    for (const nb::bytes& value : given->second) typed.emplace_back(value.c_str(), value.size());
+    plan::assign(setting, typed);
+  }
+}
+
+input::Origins origins_of(const OriginList& forecasts, const OriginList& questions) {
+  input::Origins origins;
+  origins.forecasts = forecasts;
+  origins.questions = questions;
+  return origins;
+}
+
+HeldResults analyze(const OriginList& forecasts, const OriginList& questions,
+                    const Options& options, const std::optional<std::filesystem::path>& plan_file,
+                    const std::function<void(const std::string&)>& show, bool redraws) {
+  apps::AnalysisRequest request;
+  if (plan_file) request.job = plan::read_plan_file(*plan_file);
+  assign_options(options, request.job);
+  if (plan_file) request.lock = plan::hold_to_lock(*plan_file, request.job.plan);
+  const input::Origins origins = origins_of(forecasts, questions);
+  HeldResults held;
+  Watch watch(show, redraws);
+  watch.run([&] { held = HeldResults::analyze(origins, request, watch); });
+  return held;
+}
+
+HeldResults load(const std::filesystem::path& folder) {
+  const nb::gil_scoped_release released;
+  return HeldResults::load(folder);
+}
+
+void save(const HeldResults& held, const std::filesystem::path& out, bool force) {
+  Watch watch;
+  watch.run([&] { held.save(out, force, watch); });
+}
+
+/// A read-only view, which keeps its owner alive.
+template <class Number>
+nb::object python_values(const std::vector<Number>& values, nb::handle owner) {
+  static const Number kNone{};  // An empty vector has no address to give.
+  return nb::cast(nb::ndarray<nb::numpy, const Number>(values.empty() ? &kNone : values.data(),
+                                                       {values.size()}, owner));
+}
+
+/// A list, in which a text that repeats the one before it is the same object.
+nb::object python_values(const Column::Texts& texts, nb::handle) {
+  nb::list values;
+  nb::object text;
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    if (row == 0 || texts[row] != texts[row - 1]) text = python_text(texts[row]);
+    values.append(text);
+  }
+  return values;
+}
+
+nb::dict python_table(HeldResults& held, const std::string& name) {
+  const nb::object owner = nb::find(held);
+  nb::dict columns;
+  for (const Column& column : held.table(name).columns) {
+    columns[python_text(column.name)] =
+        std::visit([&](const auto& values) { return python_values(values, owner); }, column.values);
+  }
+  return columns;
+}
+
+std::pair<double, double> axis_range(HeldResults& held, std::size_t slice_row) {
+  const Table& slices = held.table(SliceRow::kTable);
+  const auto part = [&](const char* column) { return slices.texts(column).at(slice_row); };
+  const results::WholeArchive slice =
+      held.slice({part("population"), part("group"), part("period")});
+  const auto range = results::report::fitted_range(slice.bins, {});
+  return {range.low, range.high};
+}
+
+nb::list notices_of(const apps::ApplyReport& report, const apps::StoredMaps& stored,
+                    const std::string& method) {
+  constexpr std::size_t kNamed = 20;
+  nb::list notices;
+  for (const std::string& warning : report.warnings) notices.append(python_text(warning));
+  std::vector<std::string> left;
+  for (const auto& [name, group] : report.groups) {
+    if (group.is_mapped) continue;
+    left.push_back(fmt::format("The group {} is {}.", printable(name), group.treatment(method)));
+  }
+  if (left.size() < report.groups.size() && !stored.refitted) notices.append(apps::kNotRefitted);
+  if (left.size() > kNamed) {
+    left[kNamed] = fmt::format("So are {} more.", count_text(left.size() - kNamed));
+    left.resize(kNamed + 1);
+  }
+  if (!left.empty()) notices.append(python_text(fmt::to_string(fmt::join(left, "\n"))));
+  return notices;
+}
+
+nb::tuple apply(HeldResults& held, const OriginList& forecasts, const OriginList& questions,
+                const Options& options, const std::string& method) {
+  apps::StoredMaps stored = held.maps();
+  plan::Job given;
+  given.plan.input = stored.input;
+  assign_options(options, given);
+  stored.input = given.plan.input;
+  const input::Origins origins = origins_of(forecasts, questions);
+  apps::ApplyReport report;
+  std::vector<double> values;
+  Watch watch;
+  watch.run([&] {
+    values = apps::recalibrated_values(stored, origins, method, report,
+                                       [&] { watch.throw_if_stopped(); });
+  });
+  return nb::make_tuple(nb::bytearray(values.data(), values.size() * sizeof(double)),
+                        notices_of(report, stored, method));
+}
+
+}  // namespace
+
+void bind_results(nb::module_& module) {
+  using nb::arg;
+  nb::class_<HeldResults>(module, "Results")
+      .def("run_json", [](const HeldResults& held) { return python_text(held.run_json()); })
+      .def("table_names", &HeldResults::table_names)
+      .def("table", python_table)
+      .def("diagram", &HeldResults::diagram)
+      .def("axis_range", axis_range)
+      .def("save", save)
+      .def("apply", apply);
+  module.def("analyze", analyze, arg("forecasts"), arg("questions"), arg("options"),
+             arg("plan_file").none(), arg("show").none(), arg("redraws"));
+  module.def("load", load);
+}
+
+}  // namespace calsweep::python

@@ -1,0 +1,90 @@
+"""The diagram on matplotlib's axes."""
+
+import io
+import itertools
+
+import numpy as np
+import pytest
+from support import RELEASED, STUDY
+
+import calsweep
+
+Figure = pytest.importorskip("matplotlib.figure").Figure
+
+
+@pytest.fixture
+def ax():
+    return Figure(figsize=(5, 5)).subplots()
+
+
+def legend_of(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def test_a_group_is_drawn_with_its_points_intervals_and_counts(study, ax):
+    assert study.plot(ax=ax, group="model=m2") is ax
+    bins = study.bins[(study.bins["group"] == "model=m2") & (study.bins["primary"] == 1)]
+    np.testing.assert_array_equal(ax.lines[1].get_xdata(), bins["mean_probability"])
+    np.testing.assert_array_equal(ax.lines[1].get_ydata(), bins["event_rate"])
+    ends = np.array(ax.collections[0].get_segments())[:, :, 1]
+    np.testing.assert_array_equal(ends.T, [bins["rate_low"], bins["rate_high"]])
+    assert [text.get_text() for text in ax.texts] == [f"{count:,}" for count in bins["count"]]
+    assert legend_of(ax)[0] == f"model=m2: {bins['count'].sum():,} resolved, miscalibrated"
+
+
+def test_sparse_bins_are_hollow_and_empty_ranges_hatched(ax):
+    p = [0.05] * 200 + [0.95] * 5
+    calsweep.analyze(probability=p, outcome=[0, 1] * 100 + [1] * 5).plot(ax)
+    assert list(ax.lines[2].get_xdata()) == [0.95]
+    assert ax.lines[2].get_markerfacecolor() == ax.get_facecolor()
+    assert len(ax.patches) == 1
+    assert {"sparse bin", "empty"} < set(legend_of(ax))
+
+
+def test_counts_do_not_cover_one_another_even_across_slices(ax):
+    r = calsweep.analyze(STUDY, by="model", sweep="none", replicates=100)
+    for group in ("model=m1", "model=m2"):
+        r.plot(ax, group=group)
+    ax.figure.draw_without_rendering()
+    boxes = [text.get_window_extent().padded(-1) for text in ax.texts]
+    assert len(boxes) == 20
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+def test_slices_share_axes_in_different_colours(study, ax):
+    for group in ("model=m1", "model=m2"):
+        study.plot(ax, group=group, counts=False)
+    assert len({line.get_color() for line in ax.lines}) == len(ax.lines) == 3
+    assert legend_of(ax).count("95% interval") == 1
+    assert not ax.texts
+
+
+def test_axes_are_cut_for_rare_events(ax):
+    calsweep.analyze(probability=[0.01] * 10_000, outcome=np.arange(10_000) < 100).plot(ax)
+    assert ax.get_xlim() == ax.get_ylim()
+    assert ax.get_xlim()[1] < 0.06
+
+
+def test_a_selection_is_shown_beside_the_full_count(ax):
+    r = calsweep.analyze(STUDY, population="high@v1: market > 0.5", replicates=0)
+    r.plot(ax, population="high@v1")
+    assert f"of {r.slices['resolved'][0]:,} resolved" in legend_of(ax)[0]
+
+
+def test_a_label_is_not_mathtext(ax):
+    label = r"$\nonsense{$"
+    r = calsweep.analyze(probability=[0.5], outcome=[1], by={"_kind": [label]})
+    r.plot(ax, group=r.slices["group"][1]).figure.savefig(io.BytesIO())
+    assert "_kind=" in legend_of(ax)[0]
+
+
+def test_results_with_nothing_resolved_and_of_the_first_release_are_drawn(ax):
+    calsweep.analyze(probability=[0.5], outcome=[None]).plot(ax)
+    assert legend_of(ax)[0].startswith("all forecasts: 0 resolved")
+    calsweep.load(RELEASED / "results").plot(ax, group="model=m2")
+    assert len(ax.texts) == 5
+
+
+def test_an_unknown_group_is_refused_with_those_there_are(study, ax):
+    with pytest.raises(calsweep.InputError, match="no group 'm2'.*'model=m2'"):
+        study.plot(ax, group="m2")

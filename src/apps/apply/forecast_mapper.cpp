@@ -1,0 +1,114 @@
+#include "apps/apply/forecast_mapper.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "input/source/column_names.hpp"
+#include "slicing/group_name.hpp"
+
+namespace calsweep::apps {
+namespace {
+
+ForecastMapper::Place request_column(const input::Source& source,
+                                     std::vector<input::ColumnRequest>& requests,
+                                     std::string_view name, std::string_view option) {
+  const input::ColumnRequest wanted = input::find_column(source, name, option);
+  const auto found = std::ranges::find_if(requests, [&](const input::ColumnRequest& request) {
+    return request.column == wanted.column && request.element == wanted.element;
+  });
+  const auto index = static_cast<std::size_t>(found - requests.begin());
+  if (found == requests.end()) requests.push_back(wanted);
+  return {&source.columns[wanted.column], index};
+}
+
+}  // namespace
+
+std::string ApplyReport::Group::treatment(const std::string& method) const {
+  if (is_mapped) return fmt::format("recalibrated by the {} map", method);
+  if (maps == nullptr) return "left as it is: the results have no such group";
+  std::string text =
+      fmt::format("left as it is: the held-out verdict was \"{}\"", maps->verdicts.at(method));
+  for (const auto& [other, verdict] : maps->verdicts) {
+    if (verdict == "better") text += fmt::format("; --method {} passed", other);
+  }
+  return text;
+}
+
+ForecastMapper::ForecastMapper(const input::Source& source,
+                               std::vector<input::ColumnRequest>& requests,
+                               const StoredMaps& stored, std::string method, ApplyReport& report)
+    : source_(source),
+      stored_(stored),
+      method_(std::move(method)),
+      report_(report),
+      skips_invalid_(input::InputSettings(stored.input).skip_invalid),
+      reader_(stored.input),
+      probability_(request_column(source, requests, stored.input.probability, "probability")),
+      buffers_(stored.by.size()),
+      labels_(stored.by.size()) {
+  for (const std::string& name : stored.by)
+    by_.push_back(request_column(source, requests, name, ""));
+}
+
+void ForecastMapper::read(const input::Batch& batch) {
+  std::vector<std::size_t> wrong_rows;
+  reader_.read(batch.columns[probability_.index], *probability_.column, keys_, wrong_rows);
+  if (!wrong_rows.empty() && !skips_invalid_) refuse(batch, wrong_rows[0]);
+  for (std::size_t at = 0; at < by_.size(); ++at)
+    labels_[at] = input::labels_of(batch.columns[by_[at].index], *by_[at].column, buffers_[at]);
+  maps_.assign(batch.rows, nullptr);
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    if (!has_forecast(row)) continue;
+    ApplyReport::Group& group = group_of(row);
+    ++group.forecasts;
+    if (group.is_mapped) maps_[row] = group.maps;
+  }
+  report_.rows += batch.rows;
+}
+
+std::optional<double> ForecastMapper::mapped(std::size_t row) const {
+  const GroupMaps* maps = maps_[row];
+  if (maps == nullptr) return std::nullopt;
+  const Tick tick = tick_of(keys_[row]);
+  const double ticks = method_ == "logistic" ? maps->logistic(tick) : maps->isotonic(tick);
+  return ticks / (stored_.input.percent ? kTicksInOne / 100.0 : kTicksInOne);
+}
+
+void ForecastMapper::refuse(const input::Batch& batch, std::size_t row) const {
+  const input::ColumnInfo& column = *probability_.column;
+  throw InputError(fmt::format(
+      "{}, column {}, {}: {} is not a probability from 0 to {}. Mend it, or add --invalid skip "
+      "to leave its new cell empty.",
+      source_.name, input::in_quotes(column.name),
+      input::place_text(source_.is_text, batch.place(row)),
+      input::in_quotes(input::label_at(batch.columns[probability_.index], row, column)),
+      stored_.input.percent ? 100 : 1));
+}
+
+ApplyReport::Group& ForecastMapper::group_of(std::size_t row) {
+  key_.clear();
+  for (const std::span<const std::string_view> labels : labels_) {
+    const std::size_t length = labels[row].size();
+    key_.append(reinterpret_cast<const char*>(&length), sizeof length).append(labels[row]);
+  }
+  ApplyReport::Group*& group = known_[key_];
+  if (group == nullptr) group = &add_group(row);
+  return *group;
+}
+
+ApplyReport::Group& ForecastMapper::add_group(std::size_t row) {
+  std::vector<std::string> own;
+  own.reserve(labels_.size());
+  for (const std::span<const std::string_view> labels : labels_) own.emplace_back(labels[row]);
+  std::ranges::replace(own, stored_.input.missing_label, std::string());
+  const std::string name = by_.empty() ? "all" : slicing::group_name(stored_.by, own);
+  ApplyReport::Group& group = report_.groups[name];
+  if (const auto known = stored_.groups.find(name); known != stored_.groups.end()) {
+    group.maps = &known->second;
+    group.is_mapped = group.maps->verdicts.at(method_) == "better";
+  }
+  return group;
+}
+
+}  // namespace calsweep::apps
