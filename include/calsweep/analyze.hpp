@@ -41,6 +41,9 @@ struct InputRecord {
   /// "xxh3-64:" and the file's digest in hexadecimal. Above 64 MiB, "xxh3-64-sum:" and the sum of
   /// the digests of its 64 MiB pieces, each seeded with its number from 0.
   std::string checksum;
+  /// Empty for a file of the archive. "linked" for one that such a file takes columns from, and
+  /// "questions" for one that is joined.
+  std::string role = {};
 };
 
 /// What a run read and how it worked.

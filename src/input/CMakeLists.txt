@@ -8,10 +8,15 @@ add_subdirectory(formats)
 
 add_library(calsweep_input STATIC
   archive.cpp checksum.cpp label_sample.cpp
-  decode/audit.cpp decode/cells.cpp decode/labels.cpp decode/probabilities.cpp
+  decode/advice.cpp decode/audit.cpp decode/cells.cpp decode/labels.cpp decode/probabilities.cpp
   decode/row_decoder.cpp decode/ticks.cpp
   expressions/expression_builder.cpp expressions/expression_parser.cpp
-  expressions/expression_tokens.cpp expressions/selection.cpp)
+  expressions/expression_tokens.cpp expressions/operations.cpp expressions/selection.cpp
+  reshape/added_columns.cpp reshape/class_values.cpp reshape/derivations.cpp
+  reshape/derived_column.cpp
+  reshape/forecaster_columns.cpp
+  reshape/question_join.cpp reshape/question_store.cpp reshape/reshaper.cpp reshape/stack.cpp
+  reshape/stage.cpp)
 target_link_libraries(calsweep_input PUBLIC calsweep_formats PRIVATE hwy::hwy PkgConfig::XXHASH)
 
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::XXHASH)

@@ -6,24 +6,39 @@
 #include <map>
 #include <mutex>
 
-#include "core/words.hpp"
 #include "input/checksum.hpp"
 #include "input/decode/row_decoder.hpp"
-#include "input/formats/open_source.hpp"
+#include "input/reshape/reshaper.hpp"
 #include "input/source/column_names.hpp"
 
 namespace calsweep::input {
 namespace {
 
-using SourceOpener = std::function<std::unique_ptr<Source>(std::size_t, const InputSettings&)>;
+void require_tables(const Origins& origins) {
+  if (origins.forecasts.empty()) {
+    throw InputError("There is no archive to read. Name at least one file.");
+  }
+}
+
+/// Names each file that has the bytes of an earlier one.
+void warn_of_copies(std::span<const InputRecord> inputs, std::vector<std::string>& warnings) {
+  std::map<std::string, std::string> first_with;
+  for (const InputRecord& input : inputs) {
+    const auto [first, is_new] = first_with.try_emplace(input.checksum, input.name);
+    if (is_new || !input.role.empty() || warnings.size() > 20) continue;
+    warnings.push_back(fmt::format("{} is a copy of {}, so its rows count twice. Leave one out.",
+                                   input.name, first->second));
+  }
+}
 
 /// Sources that are read in turn. Only one is open at a time, as there may be thousands.
 class SourceArchive final : public Archive {
  public:
-  SourceArchive(std::size_t count, SourceOpener open, const InputPlan& plan,
-                const ExtraColumns& extra)
-      : open_(std::move(open)), settings_(plan), extra_(extra) {
-    for (std::size_t at = 0; at < count; ++at) {
+  SourceArchive(const Origins& origins, const InputPlan& plan, ExtraColumns extra)
+      : reshaper_(origins, plan), settings_(reshaper_.settings()), extra_(std::move(extra)) {
+    std::vector<std::filesystem::path> named;
+    std::vector<std::filesystem::path> linked;
+    for (std::size_t at = 0; at < origins.forecasts.size(); ++at) {
       const SourceSize size = open_at(at);
       files_.push_back({source_->name, source_->is_text});
       rows_.push_back(size.rows);
@@ -31,14 +46,12 @@ class SourceArchive final : public Archive {
       size_.row_bytes = std::max(size_.row_bytes, size.row_bytes);
       size_.fixed_bytes = std::max(size_.fixed_bytes, size.fixed_bytes);
       size_.most_workers = std::max(at == 0 ? 1 : size_.most_workers, size.most_workers);
-      linked_.insert(linked_.end(), source_->linked_files.begin(), source_->linked_files.end());
+      if (!origins.forecasts[at].file.empty()) named.push_back(origins.forecasts[at].file);
+      linked.insert(linked.end(), source_->linked_files.begin(), source_->linked_files.end());
       warnings_.insert(warnings_.end(), source_->warnings.begin(), source_->warnings.end());
     }
-  }
-
-  /// The checksums are of these files, and of those that they link to.
-  void record_inputs(std::span<const std::filesystem::path> files) {
-    inputs_ = input_records(files, linked_);
+    has_files_ = !named.empty();
+    inputs_ = input_records(named, linked, reshaper_.question_files());
   }
 
   [[nodiscard]] std::string cluster_column() const override { return cluster_; }
@@ -49,6 +62,10 @@ class SourceArchive final : public Archive {
     return std::min<std::uint64_t>(options.threads, size_.most_workers) *
            (rows * (size_.row_bytes + decoded_row_bytes(uses_)) + size_.fixed_bytes +
             (std::size_t{1} << 19));
+  }
+
+  std::uint64_t hold_questions(std::uint64_t most_bytes) override {
+    return reshaper_.hold_questions(most_bytes);
   }
 
   ReadReport read(const ReadOptions& options, const ChunkConsumer& consume) override {
@@ -74,16 +91,13 @@ class SourceArchive final : public Archive {
  private:
   SourceSize open_at(std::size_t at) {
     source_.reset();
-    source_ = open_(at, settings_);
-    open_index_ = at;
-    const auto is_present = [&](const ColumnUse& use) {
-      return has_column(source_->columns, use.name);
-    };
-    if (!std::ranges::all_of(
-            column_uses(settings_.plan, cluster_name(*source_, settings_.plan), extra_),
-            is_present)) {
-      source_->find_every_column();
+    std::vector<std::string> wanted;
+    const std::string& named = settings_.plan.cluster;
+    for (ColumnUse& use : column_uses(settings_.plan, named == "none" ? "" : named, extra_)) {
+      wanted.push_back(std::move(use.name));
     }
+    source_ = reshaper_.open(at, wanted);
+    open_index_ = at;
     const std::string cluster = cluster_name(*source_, settings_.plan);
     if (uses_.empty()) {
       cluster_ = cluster;
@@ -117,31 +131,35 @@ class SourceArchive final : public Archive {
     }
     source_.reset();
     for (const RowDecoder& decoder : decoders) audit.merge(decoder.audit());
+    audit.totals.reshaping = reshaper_.take_doubts();
   }
 
   [[nodiscard]] Audit empty_audit() const {
     return {
-        {}, std::vector<ColumnFaults>(uses_.size()), std::vector<std::uint64_t>(inputs_.size())};
+        {}, std::vector<Reach>(files_.size()), std::vector<ColumnFaults>(uses_.size()), std::vector<std::uint64_t>(inputs_.size())};
   }
 
   [[nodiscard]] ReadReport conclude(const Audit& audit) const {
+    const std::vector<std::string> doubts = reshaper_.judge(audit.totals.reshaping, files_);
     const Verdict verdict = judge(audit, uses_, files_, settings_);
     if (!verdict.refusals.empty()) {
       throw InputError(fmt::to_string(fmt::join(verdict.refusals, "\n  ")));
     }
-    if (audit.totals.rows == 0 && !inputs_.empty()) {
+    if (audit.totals.rows == 0 && has_files_) {
       throw InputError(fmt::format("{} has no rows.", files_[0].name));
     }
     ReadReport report = {inputs_, audit.totals.rounded, warnings_, {}};
+    report.warnings.insert(report.warnings.end(), doubts.begin(), doubts.end());
     report.warnings.insert(report.warnings.end(), verdict.warnings.begin(), verdict.warnings.end());
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
       report.inputs[at].checksum = checksum_text(inputs_[at].bytes, audit.digests[at]);
     }
+    warn_of_copies(report.inputs, report.warnings);
     return report;
   }
 
-  SourceOpener open_;
-  InputSettings settings_;
+  Reshaper reshaper_;
+  const InputSettings& settings_;
   ExtraColumns extra_;
   std::string cluster_;
   std::vector<ColumnUse> uses_;
@@ -149,7 +167,7 @@ class SourceArchive final : public Archive {
   std::vector<AuditedFile> files_;
   std::vector<std::uint64_t> rows_;
   SourceSize size_;
-  std::vector<std::filesystem::path> linked_;
+  bool has_files_ = false;
   std::vector<InputRecord> inputs_;
   std::vector<std::string> warnings_;
 
@@ -158,52 +176,20 @@ class SourceArchive final : public Archive {
   std::vector<ColumnRequest> requests_;
 };
 
-std::vector<ListedColumn> list_source(Source& source) {
-  for (std::size_t at = 0; at < source.columns.size(); ++at) source.sample_column(at);
-  std::vector<ListedColumn> listed;
-  listed.reserve(source.columns.size());
-  for (const ColumnInfo& column : source.columns) {
-    const bool readable = column.obstacle.empty() && column.width == 1;
-    listed.push_back(
-        {column.name, column.kind, readable, readable && column.time_obstacle.empty()});
-  }
-  std::map<std::string, int> namesakes;
-  for (const ListedColumn& column : listed) ++namesakes[folded_name(column.name)];
-  for (ListedColumn& column : listed) {
-    if (namesakes[folded_name(column.name)] > 1) column.readable = column.readable_as_time = false;
-  }
-  return listed;
-}
-
-void require_tables(const Origins& origins) {
-  if (origins.forecasts.empty()) {
-    throw InputError("There is no archive to read. Name at least one file.");
-  }
-}
-
 }  // namespace
 
 std::unique_ptr<Archive> open_archive(const Origins& origins, const InputPlan& plan,
                                       const ExtraColumns& extra) {
   require_tables(origins);
-  const auto open = [origins](std::size_t at, const InputSettings& settings) {
-    return origins.forecasts[at].open(settings);
-  };
-  auto archive = std::make_unique<SourceArchive>(origins.forecasts.size(), open, plan, extra);
-  std::vector<std::filesystem::path> files;
-  for (const Origin& origin : origins.forecasts) {
-    if (!origin.file.empty()) files.push_back(origin.file);
-  }
-  archive->record_inputs(files);
-  return archive;
+  return std::make_unique<SourceArchive>(origins, plan, extra);
 }
 
 std::vector<ListedColumn> list_columns(const Origins& origins, const InputPlan& plan) {
   require_tables(origins);
-  const InputSettings settings(plan);
-  std::vector<ListedColumn> shared = list_source(*origins.forecasts[0].open(settings));
-  for (const Origin& origin : std::span(origins.forecasts).subspan(1)) {
-    const std::vector<ListedColumn> listed = list_source(*origin.open(settings));
+  Reshaper reshaper(origins, plan);
+  std::vector<ListedColumn> shared = reshaper.list(0);
+  for (std::size_t table = 1; table < origins.forecasts.size(); ++table) {
+    const std::vector<ListedColumn> listed = reshaper.list(table);
     std::erase_if(shared,
                   [&](const ListedColumn& column) { return !kind_of(listed, column.name); });
     for (ListedColumn& column : shared) {

@@ -44,6 +44,10 @@ class Archive {
   /// The most memory that `read` holds at once with these options, its chunks included.
   [[nodiscard]] virtual std::size_t read_bytes(const ReadOptions& options) const = 0;
 
+  /// Reads the columns of --questions that are in use, and returns the memory that they need until
+  /// the archive is closed. If that is more than `most_bytes`, they are not kept.
+  virtual std::uint64_t hold_questions(std::uint64_t most_bytes) = 0;
+
   /// Hands over every row once, or throws InputError.
   virtual ReadReport read(const ReadOptions& options, const ChunkConsumer& consume) = 0;
 

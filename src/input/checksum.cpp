@@ -50,24 +50,25 @@ std::uint64_t digest_piece(const InputRecord& record, std::uint64_t number) {
 }  // namespace
 
 std::vector<InputRecord> input_records(std::span<const std::filesystem::path> named,
-                                       std::span<const std::filesystem::path> linked) {
+                                       std::span<const std::filesystem::path> linked, std::span<const std::filesystem::path> joined) {
   std::vector<InputRecord> records;
   std::map<std::pair<dev_t, ino_t>, std::string> seen;
-  const auto earlier_name = [&](const std::filesystem::path& file) {
+  const auto earlier_name = [&](const std::filesystem::path& file, const char* role) {
     struct stat status {};
     ::stat(file.c_str(), &status);
     const auto [entry, is_new] = seen.try_emplace({status.st_dev, status.st_ino}, file.string());
-    if (is_new) records.push_back({file.string(), static_cast<std::uint64_t>(status.st_size), {}});
+    if (is_new) records.push_back({file.string(), static_cast<std::uint64_t>(status.st_size), {}, role});
     return is_new ? nullptr : &entry->second;
   };
   for (const std::filesystem::path& file : named) {
-    if (const std::string* earlier = earlier_name(file)) {
+    if (const std::string* earlier = earlier_name(file, "")) {
       throw InputError(
           fmt::format("{} and {} are one file, whose rows would count twice. Name it once.",
                       *earlier, file.string()));
     }
   }
-  std::ranges::for_each(linked, earlier_name);
+  for (const std::filesystem::path& file : linked) earlier_name(file, "linked");
+  for (const std::filesystem::path& file : joined) earlier_name(file, "questions");
   return records;
 }
 

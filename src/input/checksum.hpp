@@ -11,10 +11,11 @@
 
 namespace calsweep::input {
 
-/// The named files and then the linked ones, each once, with no checksums yet. Throws InputError if
+/// The named files and then the linked and the joined ones, each once, with no checksums yet. Throws InputError if
 /// one file is named twice.
 std::vector<InputRecord> input_records(std::span<const std::filesystem::path> named,
-                                       std::span<const std::filesystem::path> linked = {});
+                                       std::span<const std::filesystem::path> linked = {},
+ std::span<const std::filesystem::path> joined = {});
 
 /// For each file, the sum of the digests of the pieces that fall to this part.
 std::vector<std::uint64_t> digest_pieces(std::span<const InputRecord> files,

@@ -4,7 +4,7 @@
 
 #include "input/decode/labels.hpp"
 #include "input/decode/row_decoder.hpp"
-#include "input/formats/open_source.hpp"
+#include "input/reshape/reshaper.hpp"
 
 namespace calsweep::input {
 namespace {
@@ -62,11 +62,9 @@ void add_rows(Source& source, const InputSettings& settings, std::size_t rows,
   });
 }
 
-void add_start_of(const Origin& table, const InputPlan& plan, std::size_t rows,
-                  LabelSample& sample) {
-  const InputSettings settings(plan);
+void add_start_of(Reshaper& reshaper, std::size_t table, std::size_t rows, LabelSample& sample) {
   try {
-    add_rows(*table.open(settings), settings, rows, sample);
+    add_rows(*reshaper.open(table, {}), reshaper.settings(), rows, sample);
   } catch (const EnoughRows&) {
   } catch (const InputError&) {
   }
@@ -77,8 +75,9 @@ void add_start_of(const Origin& table, const InputPlan& plan, std::size_t rows,
 LabelSample sample_labels(const Origins& origins, const InputPlan& plan) {
   LabelSample sample;
   const std::size_t tables = std::min(origins.forecasts.size(), kSampledFiles);
-  for (const Origin& table : std::span(origins.forecasts).first(tables)) {
-    add_start_of(table, plan, kSampleRows / tables, sample);
+  Reshaper reshaper(origins, plan);
+  for (std::size_t table = 0; table < tables; ++table) {
+    add_start_of(reshaper, table, kSampleRows / tables, sample);
   }
   return sample;
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "input/source/settings.hpp"
+#include "input/reshape/reshaper.hpp"
 #include "pipeline/early_reads.hpp"
 #include "runtime/grant.hpp"
 #include "slicing/deadlines.hpp"
@@ -87,6 +87,14 @@ runtime::Budget budget_for(const input::Archive& archive, const Workload& worklo
   return budget;
 }
 
+/// An early read holds them a second time, while nothing else is held.
+void hold_questions(input::Archive& archive, runtime::Budget& budget) {
+  const std::uint64_t share = (budget.memory - budget.fixed) / 2;
+  const std::uint64_t bytes = archive.hold_questions(share);
+  budget.require(bytes, share, "--questions with so many rows");
+  budget.set_aside(bytes);
+}
+
 std::string resampling_in_words(const Plan& plan, bool clustered) {
   if (plan.replicates == 0) return "none";
   return clustered ? "Weights of mean 1 and variance 1 on whole clusters, the same in every slice"
@@ -98,7 +106,7 @@ std::string resampling_in_words(const Plan& plan, bool clustered) {
 void check_plan(const Plan& plan) {
   checked_rules(plan, {});
   const FailCondition condition(plan.fail_if);
-  const input::InputSettings input(slicing::Slicer(plan).input_plan());
+  const input::Reshaper reshaper({}, slicing::Slicer(plan).input_plan());
 }
 
 Job::Job(const input::Origins& source, const Plan& plan, const Resources& resources,
@@ -123,6 +131,7 @@ Job::Job(const input::Origins& source, const Plan& plan, const Resources& resour
         "several rows share an outcome, name their column with --question.");
   }
   host.budget = budget_for(*archive, workload, resources, host);
+  hold_questions(*archive, host.budget);
   if (host.spill_folder.empty()) host.spill_folder = std::filesystem::temp_directory_path();
   if (!workload.clustered && team.rank() == 0) {
     shared_outcomes = analyses::shared_outcomes(input::sample_labels(source, plan.input));
@@ -162,7 +171,7 @@ void Job::note_surprises(const engine::ResampledSlice& whole) const {
           ? input::alike_names(cluster, "question") || input::alike_names(cluster, "question_id")
           : input::alike_names(cluster, plan_.question);
   if (const std::uint64_t mixed = whole.support.with_both_outcomes;
-      clusters_are_questions && mixed > 0) {
+      clusters_are_questions && mixed > 0 && plan_.input.classes.empty()) {
     host.monitor.notice(fmt::format(
         "{} of {} questions {} both outcomes in their rows. That is right for several horizons or "
         "contracts under one label; otherwise check how the outcomes were joined.",
@@ -173,6 +182,20 @@ void Job::note_surprises(const engine::ResampledSlice& whole) const {
         "{} resolved {} tied at 0 or 1 by rounding to {} places. That moves auc, log_score, slope, "
         "intercept, certain_and_wrong and distinct_probabilities.",
         count_text(tied), tied == 1 ? "forecast is" : "forecasts are", plan_.input.decimals));
+  }
+}
+
+void Job::note_scale(const slicing::Slice& slice, const engine::Profile& profile) {
+  constexpr int kMostNamed = 5;
+  const bool is_low = profile.size() > 0 && profile.segments().back().last <= kTicksInOne / 100;
+  if (!plan_.input.percent || slice.population != "all" || slice.period != "all") return;
+  if (slice.group == "all") {
+    whole_passes_one_ = !is_low;
+  } else if (is_low && whole_passes_one_ && low_groups_++ < kMostNamed) {
+    host.monitor.notice(fmt::format(
+        "No resolved forecast of {} is above 1%. If its rows run from 0 to 1, give no --percent, and "
+        "divide the others by 100 with --derive.",
+        slice.group));
   }
 }
 

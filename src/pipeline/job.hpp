@@ -19,6 +19,8 @@ class Job {
 
   /// Tells what the whole archive shows of the input, where that may not be what the user thinks.
   void note_surprises(const engine::ResampledSlice& whole) const;
+  /// The same of a group that seems not to be in percent. The whole archive comes first.
+  void note_scale(const slicing::Slice& slice, const engine::Profile& profile);
   /// Fills in how the run worked.
   void describe(const engine::StoredRows& rows, const engine::Workspace& work,
                 RunRecord& record) const;
@@ -35,6 +37,8 @@ class Job {
  private:
   const Plan& plan_;
   std::optional<Time> as_of_;
+  bool whole_passes_one_ = false;
+  int low_groups_ = 0;
 };
 
 }  // namespace calsweep::pipeline

@@ -33,7 +33,9 @@ RunRecord run_engine(const input::Origins& source, const Plan& plan, const Resou
   RunRecord record;
   runtime::Monitor monitor(resources, record);
   monitor.phase("open");
-  Job job(source, plan, resources, team, monitor);
+  input::Origins origins = source;
+  origins.question = plan.question;
+  Job job(origins, plan, resources, team, monitor);
   DeviceChoice device(backend, resources.device, job.workload, job.host, plan);
   runtime::Checkpoint checkpoint(resources, plan::plan_sha256(plan), team, monitor);
 

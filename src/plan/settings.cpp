@@ -121,7 +121,9 @@ void assign(const Setting& setting, std::span<const std::string> typed) {
     if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
       *member = setting.is_comma_list() ? comma_list(text) : Value(typed.begin(), typed.end());
     } else if constexpr (std::is_same_v<Value, std::string>) {
-      *member = text;
+      *member = setting.name == "delimiter" && joined == " "    ? "space"
+                : setting.name == "delimiter" && joined == "\t" ? "tab"
+                                                                : text;
     } else if constexpr (std::is_same_v<Value, bool>) {
       *member = parse_flag(setting, text);
     } else {

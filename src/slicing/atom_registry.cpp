@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
 #include <span>
 
 #include "calsweep/error.hpp"
@@ -43,6 +46,20 @@ bool integer_less(std::string_view first, std::string_view second) {
   return negative ? size_of(second) < size_of(first) : size_of(first) < size_of(second);
 }
 
+/// Of a label such as "(1, 7]" or "[-inf, 0.5)". The missing label comes first.
+std::optional<double> lower_edge(std::string_view label) {
+  if (label.empty()) return -std::numeric_limits<double>::infinity();
+  if (label.find_first_of("([") != 0 || label.find_last_of(")]") != label.size() - 1) return {};
+  double edge = 0;
+  const auto [end, error] = std::from_chars(label.data() + 1, &label.back(), edge);
+  return error == std::errc() && *end == ',' && !std::isnan(edge) ? std::optional(edge)
+                                                                  : std::nullopt;
+}
+
+bool range_less(std::string_view first, std::string_view second) {
+  return std::pair(lower_edge(first), first) < std::pair(lower_edge(second), second);
+}
+
 /// The combinations of labels in the order of the tables.
 struct Ordering {
   std::vector<std::uint32_t> rank_of_number = {0};  ///< Both count from 1.
@@ -60,6 +77,8 @@ Ordering ordering_of(const std::map<Labels, std::uint32_t>& numbers, bool missin
     };
     if (std::ranges::all_of(entries, may_be_number, label)) {
       std::ranges::stable_sort(entries, integer_less, label);
+    } else if (std::ranges::all_of(entries, [](auto text) { return lower_edge(text).has_value(); }, label)) {
+      std::ranges::stable_sort(entries, range_less, label);
     } else {
       std::ranges::stable_sort(entries, {}, label);
     }

@@ -23,10 +23,10 @@ namespace {
 void check_dividing_column(std::string_view option, std::string_view column, const Plan& plan,
                            std::span<const input::ListedColumn> columns) {
   if (column.empty()) throw InputError(fmt::format("{} has an empty column name.", option));
-  if (input::same_column(column, plan.input.outcome, columns)) {
+  if (input::tells_outcome(column, plan.input, columns)) {
     throw InputError(fmt::format(
-        "{} may not use the outcome column: rows chosen by their outcome say nothing about "
-        "calibration.",
+        "{} may not use the outcome column, or one that tells the outcome: rows chosen by their "
+        "outcome say nothing about calibration.",
         option));
   }
 }

@@ -34,7 +34,8 @@ void add_analyze_command(CLI::App& program,
   CLI::App& command =
       *program.add_subcommand("analyze", "Write an archive's reliability tables and findings");
   command
-      .add_option("archive", arguments->files, "HDF5, CSV, TSV or JSON Lines files: one archive")
+      .add_option("archive", arguments->files,
+                  "HDF5, Parquet, Arrow, CSV or JSON files: one archive")
       ->type_name("FILE")
       ->required();
   command

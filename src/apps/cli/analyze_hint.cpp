@@ -7,18 +7,26 @@
 
 namespace calsweep::apps {
 
-std::string analyze_hint(std::string_view file, const InputPlan& input) {
+std::string analyze_hint(std::span<const std::filesystem::path> files, const Plan& plan) {
   plan::Job usual;
   plan::Job job;
-  job.plan.input = input;
+  job.plan = plan;
   const std::vector<plan::Setting> defaults = plan::settings_of(usual);
   const std::vector<plan::Setting> settings = plan::settings_of(job);
-  std::string command = "calsweep analyze " + shell_word(file);
+  std::string command = "calsweep analyze";
+  for (const std::string name : files)
+    command += ' ' + shell_word(name.starts_with('-') ? "./" + name : name);
   for (std::size_t at = 0; at < settings.size(); ++at) {
-    const std::string value = plan::value_text(settings[at]);
-    if (value == plan::value_text(defaults[at])) continue;
-    command += fmt::format(" --{}", settings[at].name);
-    if (!std::holds_alternative<bool*>(settings[at].member)) command += ' ' + shell_word(value);
+    const plan::Setting& setting = settings[at];
+    std::vector values = {plan::value_text(setting)};
+    if (values[0] == plan::value_text(defaults[at])) continue;
+    if (setting.is_repeatable() && !setting.is_comma_list())
+      values = *std::get<std::vector<std::string>*>(setting.member);
+    for (const std::string& value : values) {
+      command += fmt::format(" --{}", setting.name);
+      if (!std::holds_alternative<bool*>(setting.member))
+        command += (value.starts_with('-') ? '=' : ' ') + shell_word(value);
+    }
   }
   return command + " --out results";
 }

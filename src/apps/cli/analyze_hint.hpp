@@ -1,14 +1,15 @@
 #pragma once
 
+#include <filesystem>
+#include <span>
 #include <string>
-#include <string_view>
 
 #include "calsweep/plan.hpp"
 
 namespace calsweep::apps {
 
-/// The analyze command for this file, with each input option that differs from its default, quoted
-/// for a shell.
-std::string analyze_hint(std::string_view file, const InputPlan& input);
+/// The analyze command for these files, with each option that differs from its default, quoted for
+/// a shell.
+std::string analyze_hint(std::span<const std::filesystem::path> files, const Plan& plan);
 
 }  // namespace calsweep::apps

@@ -11,6 +11,7 @@
 #include "apps/cli/setting_options.hpp"
 #include "apps/import/import.hpp"
 #include "core/printable.hpp"
+#include "input/reshape/reshaper.hpp"
 #include "results/summary/layout.hpp"
 
 namespace calsweep::apps {
@@ -37,8 +38,9 @@ void run_import(ImportJob& job) {
   rows.reserve(report.columns.size());
   for (const auto& [name, type] : report.columns) rows.push_back({name, type});
   fmt::print(
-      "{}Names and values are kept, so analyze takes the options that it would for the text.\n",
-      results::table_text("ll", std::move(rows)));
+      "{}Names and values are kept, so analyze takes the options that it would for the {}.\n",
+      results::table_text("ll", std::move(rows)),
+      input::reshapes(job.plan) ? "text,\nless those that have reshaped it" : "text");
 }
 
 }  // namespace
@@ -47,8 +49,8 @@ void add_import_command(CLI::App& program) {
   const auto job = std::make_shared<ImportJob>();
   job->threads = 0;
   CLI::App& command =
-      *program.add_subcommand("import", "Turn CSV, TSV or JSON Lines into an HDF5 archive");
-  command.add_option("files", job->files, "Text files, plain or gzipped")
+      *program.add_subcommand("import", "Turn files of any format and shape into an HDF5 archive");
+  command.add_option("files", job->files, "CSV, JSON, Parquet or Arrow; HDF5 too, to reshape it")
       ->type_name("FILE")
       ->required();
   command.add_option("--out", job->out, "The archive")->type_name("FILE.h5")->required();
@@ -58,11 +60,12 @@ void add_import_command(CLI::App& program) {
   command.add_flag("--union", job->union_columns, "Take files whose columns differ, leaving gaps");
   command.add_option("--threads", job->threads, "0 is all the CPUs granted")
       ->check(CLI::Range(0, 4096));
-  add_setting_options(command, {"Input"});
+  add_setting_options(command, {"Input", "Shape", "question"});
   command.callback([job, &command] {
     plan::Job given;
     apply_setting_options(command, given);
     job->plan = given.plan.input;
+    job->question = given.plan.question;
     if (job->threads == 0) job->threads = omp_get_max_threads();
     run_import(*job);
   });

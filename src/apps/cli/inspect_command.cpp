@@ -46,13 +46,17 @@ std::string table_summary_text(const TableSummary& table) {
   return text;
 }
 
-void print_inspection(const std::string& file, const Inspection& found) {
+void print_inspection(const Inspection& found) {
   for (const TableSummary& table : found.tables) {
     const std::string place = table.path.empty() ? "" : ", table " + table.path;
-    fmt::print("{}\n{}\n", printable(file + place), table_summary_text(table));
+    fmt::print("{}\n{}\n", printable(table.file + place), table_summary_text(table));
   }
-  for (const std::string& note : found.notes)
+  for (const std::string& note : found.suggestion.notes)
     fmt::print("{}", results::paragraph_text("Note: ", note));
+  if (!found.suggestion.is_complete) {
+    fmt::print("No command is offered until that is settled. Inspect again with those options.\n");
+    return;
+  }
   for (std::string_view rest = found.refusal; !rest.empty();) {
     const std::string_view cause = rest.substr(0, rest.find("\n  "));
     const bool first = rest.size() == found.refusal.size();
@@ -62,24 +66,23 @@ void print_inspection(const std::string& file, const Inspection& found) {
   fmt::print("{}\n  {}\n",
              found.refusal.empty() ? "Check that these are the right columns, and try:"
                                    : "When that is settled, try:",
-             analyze_hint(file, found.plan));
+             analyze_hint(found.archive, found.suggestion.plan));
 }
 
 }  // namespace
 
 void add_inspect_command(CLI::App& program) {
-  const auto file = std::make_shared<std::string>();
+  const auto files = std::make_shared<std::vector<std::filesystem::path>>();
   CLI::App& command =
       *program.add_subcommand("inspect", "List a file's columns, and the command to analyse it");
-  command.add_option("file", *file, "HDF5, CSV, TSV or JSON Lines")->type_name("FILE")->required();
-  add_setting_options(command, {"Input"});
-  command.add_option("--cluster", "The column that is resampled")
-      ->type_name("NAME|none")
-      ->group("Input");
-  command.callback([file, &command] {
+  command.add_option("file", *files, "An archive's files, and any tables of its questions")
+      ->type_name("FILE")
+      ->required();
+  add_setting_options(command, {"Input", "Shape", "question", "cluster", "baseline"});
+  command.callback([files, &command] {
     plan::Job given;
     apply_setting_options(command, given);
-    print_inspection(*file, inspect_file(*file, given.plan.input, omp_get_max_threads()));
+    print_inspection(inspect_files(*files, given.plan, omp_get_max_threads()));
   });
 }
 

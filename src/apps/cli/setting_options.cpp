@@ -14,7 +14,10 @@ std::string option_name(const plan::Setting& setting) { return "--" + std::strin
 void add_setting_options(CLI::App& command, std::initializer_list<std::string_view> sections) {
   plan::Job defaults;
   for (const plan::Setting& setting : plan::settings_of(defaults)) {
-    if (sections.size() > 0 && std::ranges::count(sections, setting.section) == 0) continue;
+    if (sections.size() > 0 && std::ranges::count(sections, setting.section) +
+                                       std::ranges::count(sections, setting.name) ==
+                                   0)
+      continue;
     std::string help(setting.help);
     const std::string preset = plan::value_text(setting);
     if (!setting.form.empty() && !preset.empty()) help += " Default: " + preset;

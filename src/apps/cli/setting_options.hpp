@@ -9,7 +9,7 @@
 
 namespace calsweep::apps {
 
-/// Adds an option for each setting in these sections, or for every setting.
+/// Adds an option for each setting that has one of these sections or names, or for every setting.
 void add_setting_options(CLI::App& command, std::initializer_list<std::string_view> sections = {});
 
 /// Puts the options that were given into `job`, over what it has. Throws InputError.

@@ -83,6 +83,7 @@ Destination::Destination(const ImportJob& job)
 
 void Destination::list_sources(const ImportJob& job) {
   if (earlier_) sources_ = input::text_attribute(earlier_.get(), kSourcesAttribute);
+  earlier_files_ = std::ranges::count(sources_, '\n');
   for (const fs::path& file : job.files) const input::InputFile readable(file);
   const std::vector<InputRecord> inputs = input::input_records(job.files);
   input::ReadOptions options;

@@ -25,6 +25,8 @@ class Destination {
   void keep_attributes(const std::string& name, hid_t object) const;
 
   void commit() const;
+  /// How many files the archive was made of, under `--append`.
+  [[nodiscard]] std::size_t earlier_files() const { return earlier_files_; }
 
  private:
   void list_sources(const ImportJob& job);
@@ -34,6 +36,7 @@ class Destination {
   std::optional<std::filesystem::file_time_type> written_at_;  ///< Of the file that was there.
   runtime::Hdf5Handle earlier_;                                ///< Open under --append.
   std::string sources_;
+  std::size_t earlier_files_ = 0;
 };
 
 }  // namespace calsweep::apps

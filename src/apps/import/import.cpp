@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <tuple>
 
 #include "apps/import/archive_chunks.hpp"
 #include "apps/import/destination.hpp"
@@ -12,6 +13,9 @@
 
 namespace calsweep::apps {
 namespace {
+
+/// The file, the place of the first row, and which copy of those rows it is.
+using BatchKey = std::tuple<std::size_t, std::uint64_t, std::size_t>;
 
 struct BatchRows {
   std::uint64_t first = 0;
@@ -22,7 +26,7 @@ struct BatchRows {
 struct TableSurvey {
   std::vector<Survey> columns;
   /// By file and place, so that in the second pass each batch knows where its rows go.
-  std::map<std::pair<std::size_t, std::uint64_t>, BatchRows> batches;
+  std::map<BatchKey, BatchRows> batches;
   input::Fault ragged;
   std::uint64_t rows = 0;
   std::uint64_t first_file_rows = 0;
@@ -39,7 +43,7 @@ TableSurvey survey_table(const MergedTable& table) {
     }
     const std::scoped_lock lock(mutex);
     for (std::size_t at = 0; at < columns.size(); ++at) whole.columns[at].merge(surveys[at]);
-    if (batch.rows > 0) whole.batches[{file, batch.place(0)}].count = batch.rows;
+    if (batch.rows > 0) whole.batches[{file, batch.place(0), batch.copy}].count = batch.rows;
     if (!batch.skipped_lines.empty()) {
       whole.ragged.merge({batch.skipped_lines.size(), file, batch.skipped_lines[0]});
     }
@@ -47,7 +51,7 @@ TableSurvey survey_table(const MergedTable& table) {
   for (auto& [start, rows] : whole.batches) {
     rows.first = whole.rows;
     whole.rows += rows.count;
-    if (start.first == 0) whole.first_file_rows = whole.rows;
+    if (std::get<0>(start) == 0) whole.first_file_rows = whole.rows;
   }
   return whole;
 }
@@ -92,7 +96,7 @@ void write_archive(const MergedTable& table, const TableSurvey& survey,
       "A file changed while it was read. Run again when it is complete.";
   table.read("writing", [&](std::size_t number, const input::Batch& batch, auto columns) {
     if (batch.rows == 0) return;
-    const auto found = survey.batches.find({number, batch.place(0)});
+    const auto found = survey.batches.find({number, batch.place(0), batch.copy});
     if (found == survey.batches.end() || found->second.count != batch.rows ||
         !chunks.put(found->second.first, columns)) {
       throw InputError(kChanged);
@@ -107,12 +111,14 @@ void write_archive(const MergedTable& table, const TableSurvey& survey,
 ImportReport import_archive(const ImportJob& job) {
   results::prepare_hdf5();
   const Destination destination(job);
-  const MergedTable table(job);
+  MergedTable table(job, destination.earlier_files());
   const TableSurvey survey = survey_table(table);
   ImportReport report = {survey.rows, job.append ? survey.first_file_rows : 0, {}, table.warnings};
   if (report.rows == report.earlier_rows) {
     throw InputError(fmt::format("{} has no rows.", table.file_name(job.append ? 1 : 0)));
   }
+  for (std::string& warning : table.reshaping_warnings())
+    report.warnings.push_back(std::move(warning));
   if (survey.ragged.count > 0) {
     report.warnings.push_back(
         input::ragged_warning(survey.ragged, table.file_name(survey.ragged.file)));

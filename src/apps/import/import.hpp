@@ -1,4 +1,4 @@
-// CSV, TSV and JSON Lines files to one compressed HDF5 archive. docs/input.md has the format.
+// Files of any format and shape to one compressed HDF5 archive. docs/input.md has the format.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,7 @@ struct ImportJob {
   std::vector<std::filesystem::path> files;
   std::filesystem::path out;
   InputPlan plan;
+  std::string question;  ///< The column by which `InputPlan::questions` are joined.
   bool append = false;
   bool force = false;  ///< Replace an earlier import, or append a file that is already in it.
   bool union_columns = false;  ///< Take files whose columns differ, and leave gaps.

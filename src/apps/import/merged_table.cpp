@@ -32,16 +32,26 @@ std::unique_ptr<input::Source> open_earlier(const std::filesystem::path& archive
   return std::move(sources[0]);
 }
 
+input::Origins origins_of(const ImportJob& job) {
+  input::Origins origins = job.files;
+  origins.question = job.question;
+  return origins;
+}
+
 }  // namespace
 
-MergedTable::MergedTable(const ImportJob& job) : job_(job), settings_(job.plan) {
+MergedTable::MergedTable(const ImportJob& job, std::size_t earlier_files)
+    : job_(job),
+      reshaper_(origins_of(job), job.plan, earlier_files),
+      settings_(reshaper_.settings()) {
   if (job.append) add_file(open_earlier(job.out));
-  for (const std::filesystem::path& file : job.files) {
-    if (input::is_hdf5(file)) {
+  for (std::size_t at = 0; at < job.files.size(); ++at) {
+    const std::filesystem::path& file = job.files[at];
+    if (!input::reshapes(job.plan) && input::is_hdf5(file)) {
       throw InputError(
           fmt::format("{} is HDF5 already: analyze reads it as it is.", file.string()));
     }
-    add_file(input::open_source(file, settings_));
+    add_file(reshaper_.open_whole(at));
   }
   if (columns.size() > input::kMaxColumns) {
     throw InputError(
@@ -59,29 +69,47 @@ MergedTable::MergedTable(const ImportJob& job) : job_(job), settings_(job.plan) 
 }
 
 void MergedTable::add_file(std::unique_ptr<input::Source> source) {
-  source->find_every_column();
-  warnings.insert(warnings.end(), source->warnings.begin(), source->warnings.end());
+  File& file = files_.emplace_back();
+  file.source = std::move(source);
+  for (std::size_t at = 0; at < file.source->columns.size(); ++at) {
+    file.source->sample_column(at);
+    const input::ColumnInfo& column = file.source->columns[at];
+    if (!column.obstacle.empty()) {
+      warnings.push_back(fmt::format("{}: column {} is left out. It {}", file.source->name,
+                                     input::in_quotes(column.name), column.obstacle));
+      continue;
+    }
+    const bool is_outcome = input::alike_names(column.name, settings_.plan.outcome);
+    for (std::size_t element = 0; element < column.width; ++element) {
+      file.requests.push_back({at, element, is_outcome});
+    }
+  }
+  if (file.requests.empty())
+    throw InputError(file.source->name + " has no column that can be read.");
   std::map<std::string, std::size_t> known;
   for (const MergedColumn& column : columns) known.emplace(folded_name(column.name), known.size());
-  File& file = files_.emplace_back();
-  std::vector<input::ColumnRequest> requests;
-  for (const std::string& name : dataset_names(*source)) {
+  for (const std::string& name : dataset_names(file)) {
     const auto [entry, is_new] = known.try_emplace(folded_name(name), columns.size());
     if (is_new) columns.push_back({name});
-    requests.push_back({.column = file.merged.size()});
     file.merged.push_back(entry->second);
   }
-  file.expected_rows = source->select(requests).rows;
-  file.source = std::move(source);
+  file.expected_rows = file.source->select(file.requests).rows;
+  for (const std::string& warning : file.source->warnings) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  }
   mark_meanings(file);
 }
 
 /// Namesakes become NAME[0], NAME[1], which is what analyze calls them in the text file.
-std::vector<std::string> MergedTable::dataset_names(const input::Source& source) {
+std::vector<std::string> MergedTable::dataset_names(const File& file) {
+  const input::Source& source = *file.source;
+  const auto own_name = [&](std::size_t at) {
+    return input::element_name(source.columns[file.requests[at].column], file.requests[at].element);
+  };
   std::vector<std::string> names;
   std::map<std::string, std::size_t> uses;
-  for (const input::ColumnInfo& column : source.columns) {
-    std::string& name = names.emplace_back(trimmed(column.name));
+  for (std::size_t at = 0; at < file.requests.size(); ++at) {
+    std::string& name = names.emplace_back(trimmed(own_name(at)));
     std::ranges::replace_if(
         name, [](char letter) { return letter == '/' || letter == '\0'; }, '_');
     if (name.empty() || name == ".") name = fmt::format("column_{}", names.size());
@@ -95,10 +123,9 @@ std::vector<std::string> MergedTable::dataset_names(const input::Source& source)
         name = fmt::format("{}[{}]", trimmed(name.substr(0, folded.size())), taken[folded]++);
       } while (uses.contains(folded_name(name)));
     }
-    if (name == trimmed(source.columns[at].name) || warnings.size() > 20) continue;
+    if (name == trimmed(own_name(at)) || warnings.size() > 20) continue;
     warnings.push_back(fmt::format("{}: column {}, {}, is stored as {}.", source.name, at + 1,
-                                   input::in_quotes(source.columns[at].name),
-                                   input::in_quotes(name)));
+                                   input::in_quotes(own_name(at)), input::in_quotes(name)));
   }
   return names;
 }
@@ -110,14 +137,18 @@ void MergedTable::mark_meanings(const File& file) {
     // A column that the user names must be there; one of the usual name need not be.
     if (name.empty() || (name == option && !input::has_column(source.columns, name))) return;
     if (job_.union_columns && !input::has_column(source.columns, name)) return;
-    MergedColumn& column = columns[file.merged[input::find_column(source, name, option).column]];
+    const input::ColumnRequest found = input::find_column(source, name, option);
+    const auto first =
+        std::ranges::find(file.requests, found.column, &input::ColumnRequest::column);
+    MergedColumn& column = columns[file.merged[first - file.requests.begin() + found.element]];
     if (column.meaning == Meaning::other) column.meaning = meaning;
   };
   mark("probability", plan.probability, Meaning::probability);
   mark("outcome", plan.outcome, Meaning::outcome);
   mark("time", plan.time, Meaning::time);
   for (std::size_t at = 0; at < file.merged.size(); ++at) {
-    if (source.columns[at].time_scale) columns[file.merged[at]].meaning = Meaning::time;
+    if (source.columns[file.requests[at].column].time_scale)
+      columns[file.merged[at]].meaning = Meaning::time;
   }
 }
 
@@ -140,7 +171,8 @@ void MergedTable::read(std::string_view phase, const CellConsumer& consume) cons
       std::vector<ColumnCells> cells;
       for (std::size_t at = 0; at < columns.size(); ++at) {
         const std::optional<std::size_t> stored = own[at];
-        const input::ColumnInfo& info = stored ? file.source->columns[*stored] : no_column;
+        const input::ColumnInfo& info =
+            stored ? file.source->columns[file.requests[*stored].column] : no_column;
         cells.push_back({stored
                              ? input::labels_of(batch.columns[*stored], info, buffers[worker][at])
                              : std::span(no_cells).first(batch.rows),
@@ -152,6 +184,14 @@ void MergedTable::read(std::string_view phase, const CellConsumer& consume) cons
       if (job_.progress) job_.progress(phase, done);
     });
   }
+}
+
+std::vector<std::string> MergedTable::reshaping_warnings() {
+  std::vector<input::AuditedFile> named;
+  for (const File& file : std::span(files_).last(job_.files.size())) {
+    named.push_back({file.source->name, file.source->is_text});
+  }
+  return reshaper_.judge(reshaper_.take_doubts(), named);
 }
 
 std::string MergedTable::where(const input::Fault& fault) const {

@@ -8,6 +8,7 @@
 
 #include "apps/import/import.hpp"
 #include "apps/import/survey.hpp"
+#include "input/reshape/reshaper.hpp"
 
 namespace calsweep::apps {
 
@@ -28,10 +29,13 @@ using CellConsumer = std::function<void(std::size_t file, const input::Batch& ba
 class MergedTable {
  public:
   /// Under `--append` the archive is the first file.
-  explicit MergedTable(const ImportJob& job);
+  MergedTable(const ImportJob& job, std::size_t earlier_files);
 
   /// Reads the files in turn, each on many threads.
   void read(std::string_view phase, const CellConsumer& consume) const;
+
+  /// What reshaping noticed in the last read. Throws InputError if a join matched nothing.
+  std::vector<std::string> reshaping_warnings();
 
   /// "a.csv, line 3".
   [[nodiscard]] std::string where(const input::Fault& fault) const;
@@ -45,16 +49,18 @@ class MergedTable {
  private:
   struct File {
     std::unique_ptr<input::Source> source;  ///< A text source holds nothing open.
-    std::vector<std::size_t> merged;        ///< The merged column of each of its own.
+    std::vector<input::ColumnRequest> requests;
+    std::vector<std::size_t> merged;  ///< The merged column of each request.
     std::uint64_t expected_rows = 0;
   };
 
   void add_file(std::unique_ptr<input::Source> source);
-  std::vector<std::string> dataset_names(const input::Source& source);
+  std::vector<std::string> dataset_names(const File& file);
   void mark_meanings(const File& file);
 
   const ImportJob& job_;
-  input::InputSettings settings_;
+  input::Reshaper reshaper_;
+  const input::InputSettings& settings_;
   std::vector<File> files_;
 };
 

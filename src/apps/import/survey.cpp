@@ -26,9 +26,7 @@ std::optional<double> number_in(std::string_view cell, const CellReading& readin
 }
 
 void note(input::Fault& fault, std::string_view cell, std::size_t file, std::uint64_t place) {
-  input::Fault found = {.count = 1, .file = file, .place = place};
-  cell.copy(found.value.data(), found.value.size() - 1);
-  fault.merge(found);
+  fault.merge(input::Fault::of(1, file, place, cell));
 }
 
 template <class Value, class Convert>

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/inspect/inspect.hpp"
+#include "apps/inspect/table_summary.hpp"
 #include "input/source/column.hpp"
 
 namespace calsweep::apps {

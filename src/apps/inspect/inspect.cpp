@@ -3,93 +3,110 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
-#include <map>
+#include <optional>
+#include <set>
 
-#include "apps/inspect/column_profile.hpp"
-#include "apps/inspect/suggestion.hpp"
-#include "core/words.hpp"
 #include "input/archive.hpp"
 #include "input/formats/hdf5/hdf5_source.hpp"
 #include "input/formats/open_source.hpp"
+#include "input/reshape/reshaper.hpp"
+#include "slicing/slicer.hpp"
 
 namespace calsweep::apps {
 namespace {
 
-constexpr std::size_t kWidestMatrix = 8;  ///< Further columns of a matrix are not listed.
-constexpr std::size_t kHashesInAll = 1 << 21;
-constexpr std::size_t kMostHashes = 1 << 17;
+namespace fs = std::filesystem;
 
-/// Returns the error, if the columns cannot be read together.
-std::string profile_columns(input::Source& source, std::span<const input::ColumnRequest> requests,
-                            std::span<ColumnSummary* const> summaries,
-                            const input::ReadOptions& options) {
-  std::deque<ColumnProfile> profiles;
-  for (const input::ColumnRequest& request : requests) {
-    source.sample_column(request.column);
-    profiles.emplace_back(source.columns[request.column],
-                          std::min(kMostHashes, kHashesInAll / requests.size()));
-  }
-  try {
-    source.select(requests);
-    source.read(options, [&](const input::Batch& batch, int) {
-      for (std::size_t at = 0; at < profiles.size(); ++at)
-        profiles[at].add(batch.columns[at], batch.rows);
-    });
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  for (std::size_t at = 0; at < profiles.size(); ++at) profiles[at].summarize(*summaries[at]);
-  return {};
+/// Files whose columns have the same names. The first stands for all.
+struct FileKind {
+  std::vector<fs::path> files;
+  std::vector<TableSummary> tables;
+};
+
+input::Origins origins_of(std::span<const fs::path> files, const Plan& plan) {
+  input::Origins origins = files;
+  origins.question = plan.question;
+  return origins;
 }
 
-TableSummary summarize_table(input::Source& source, const input::ReadOptions& options) {
-  std::map<std::string, std::size_t> namesakes;
-  for (const input::ColumnInfo& column : source.columns) ++namesakes[folded_name(column.name)];
-  std::map<std::string, std::size_t> listed;
-  std::deque<ColumnSummary> columns;
-  std::vector<input::ColumnRequest> requests;
-  std::vector<ColumnSummary*> readable;
-  for (std::size_t at = 0; at < source.columns.size(); ++at) {
-    const input::ColumnInfo& column = source.columns[at];
-    const std::string folded = folded_name(column.name);
-    const std::size_t shown = column.obstacle.empty() ? std::min(column.width, kWidestMatrix) : 1;
-    for (std::size_t element = 0; element < shown; ++element) {
-      ColumnSummary& summary = columns.emplace_back();
-      const bool indexed = shown > 1 || namesakes[folded] > 1;
-      summary.name = indexed ? fmt::format("{}[{}]", column.name, listed[folded]++) : column.name;
-      summary.type =
-          column.kind == input::ColumnKind::time && !source.is_text ? "time" : column.type;
-      if (!column.obstacle.empty()) {
-        summary.obstacle = fmt::format("{} {}", input::in_quotes(column.name), column.obstacle);
-        continue;
-      }
-      requests.push_back({at, element});
-      readable.push_back(&summary);
+std::vector<FileKind> kinds_of(std::span<const fs::path> files, const InputPlan& plan,
+                               int threads) {
+  const input::InputSettings settings(plan);
+  std::vector<FileKind> kinds;
+  std::vector<std::set<std::string>> names_of_kinds;
+  for (const fs::path& file : files) {
+    std::vector<input::SourcePointer> sources;
+    if (input::is_hdf5(file)) {
+      sources = input::open_hdf5_sources(file, settings);
+    } else {
+      sources.push_back(input::open_source(file, settings));
     }
+    std::set<std::string> names;
+    for (const auto& source : sources) {
+      source->find_every_column();
+      for (const input::ColumnInfo& column : source->columns) names.insert(column.name);
+    }
+    const auto known = std::ranges::find(names_of_kinds, names);
+    if (known != names_of_kinds.end()) {
+      kinds[known - names_of_kinds.begin()].files.push_back(file);
+      continue;
+    }
+    names_of_kinds.push_back(std::move(names));
+    FileKind& kind = kinds.emplace_back(FileKind{{file}, {}});
+    for (const auto& source : sources) kind.tables.push_back(summarize_table(*source, threads));
   }
-  const std::string error =
-      requests.empty() ? "" : profile_columns(source, requests, readable, options);
-  // The datasets of a group may differ in length, and one may be damaged while the rest are sound.
-  for (std::size_t at = 0; !error.empty() && at < requests.size(); ++at) {
-    readable[at]->obstacle =
-        source.is_text ? error
-                       : profile_columns(source, {&requests[at], 1}, {&readable[at], 1}, options);
-  }
-  return {source.table, {columns.begin(), columns.end()}};
+  return kinds;
 }
 
-/// Reads the file as analyze would, and returns its refusal if there is one.
-std::string try_plan(const std::filesystem::path& file, const InputPlan& plan,
-                     const input::ExtraColumns& extra, const input::ReadOptions& options,
-                     std::vector<std::string>& notes) {
+TableSummary reshaped_summary(std::span<const fs::path> files, const Plan& plan, int threads) {
+  input::Reshaper reshaper(origins_of(files, plan), plan.input);
+  return summarize_table(*reshaper.open_whole(0), threads);
+}
+
+/// Takes the kind with the most rows that the others can be joined to for the archive.
+bool offer_join(std::span<const FileKind> kinds, const Plan& given, int threads,
+                Inspection& found) {
+  std::optional<std::pair<std::uint64_t, bool>> best;
+  for (const FileKind& archive : kinds) {
+    Plan plan = given;
+    bool joins = archive.tables.size() == 1;
+    for (const FileKind& other : kinds) {
+      if (&other == &archive || !joins) continue;
+      const std::string key =
+          other.tables.size() == 1 ? join_key(archive.tables[0], other.tables[0]) : "";
+      joins = !key.empty() && (plan.question.empty() || plan.question == key);
+      plan.question = key;
+      plan.input.questions.insert(plan.input.questions.end(), other.files.begin(),
+                                  other.files.end());
+    }
+    if (!joins) continue;
+    const TableSummary joined = reshaped_summary(archive.files, plan, threads);
+    Suggestion suggestion = suggest({&joined, 1}, plan);
+    const std::pair merit = {archive.tables[0].columns[0].rows, has_forecasts(archive.tables[0])};
+    if (best && merit <= *best) continue;
+    best = merit;
+    found.archive = archive.files;
+    found.suggestion = std::move(suggestion);
+  }
+  return best.has_value();
+}
+
+/// Reads the files as analyze would. Returns its refusal, if there is one.
+std::string try_plan(Inspection& found, const Plan& plan, int threads) {
   try {
-    const auto archive = input::open_archive({&file, 1}, plan, extra);
-    notes = archive->read(options, [](input::RowChunk&, int) {}).warnings;
-    if (archive->cluster_column().empty() && plan.cluster.empty()) {
+    const input::Origins origins = origins_of(found.archive, plan);
+    const slicing::Slicer slicer(plan, input::list_columns(origins, plan.input));
+    const auto archive = input::open_archive(origins, slicer.input_plan(), slicer.extra_columns());
+    input::ReadOptions options;
+    options.threads = threads;
+    std::vector<std::string>& notes = found.suggestion.notes;
+    for (std::string& warning : archive->read(options, [](input::RowChunk&, int) {}).warnings) {
+      if (std::ranges::count(notes, warning) == 0) notes.push_back(std::move(warning));
+    }
+    if (archive->cluster_column().empty() && plan.input.cluster.empty()) {
       notes.emplace_back(
           "There is no question column, so rows count as independent. If several rows forecast one "
-          "event, name its column with --cluster.");
+          "event, name its column with --question.");
     }
     return {};
   } catch (const InputError& error) {
@@ -97,39 +114,51 @@ std::string try_plan(const std::filesystem::path& file, const InputPlan& plan,
   }
 }
 
+/// A fault in the times is only a note, as few options need them.
+void try_suggestion(Inspection& found, int threads) {
+  const Plan& plan = found.suggestion.plan;
+  if (!found.suggestion.has_times) {
+    found.refusal = try_plan(found, plan, threads);
+    return;
+  }
+  Plan with_times = plan;
+  with_times.period = "year";
+  const std::string refusal = try_plan(found, with_times, threads);
+  if (refusal.empty()) return;
+  found.refusal = try_plan(found, plan, threads);
+  if (found.refusal.empty())
+    found.suggestion.notes.push_back("With --period it would be refused: " + refusal);
+}
+
 }  // namespace
 
-Inspection inspect_file(const std::filesystem::path& file, const InputPlan& plan, int threads) {
-  const input::InputSettings settings(plan);
-  input::ReadOptions options;
-  options.threads = threads;
-  std::vector<std::unique_ptr<input::Source>> sources;
-  if (input::is_hdf5(file)) {
-    sources = input::open_hdf5_sources(file, settings);
+Inspection inspect_files(std::span<const fs::path> files, const Plan& given, int threads) {
+  Inspection found = {{}, {files.begin(), files.end()}, {given}, {}};
+  if (input::reshapes(given.input)) {
+    found.tables = {reshaped_summary(files, given, threads)};
+    found.suggestion = suggest(found.tables, given);
   } else {
-    sources.push_back(input::open_source(file, settings));
+    const std::vector<FileKind> kinds = kinds_of(files, given.input, threads);
+    for (const FileKind& kind : kinds) {
+      found.tables.insert(found.tables.end(), kind.tables.begin(), kind.tables.end());
+    }
+    const auto is_whole = [&](const FileKind& kind) {
+      return suggest(kind.tables, given).is_complete;
+    };
+    if (kinds.size() == 1 || std::ranges::all_of(kinds, is_whole)) {
+      found.suggestion = suggest(kinds[0].tables, given);
+    } else if (!offer_join(kinds, given, threads, found)) {
+      found.suggestion.notes.emplace_back(
+          "The files have different columns, and none that they share has one row for each "
+          "question. To join them all the same, pass --questions FILE and --question NAME.");
+    }
   }
-  Inspection found;
-  for (auto& source : sources) {
-    source->find_every_column();
-    found.tables.push_back(summarize_table(*source, options));
-    source.reset();
+  if (found.archive.size() > 1) {
+    found.suggestion.notes.emplace_back(
+        "Only the first of the files with the same columns is listed. If each file is a "
+        "forecaster's, add --by source_file.");
   }
-  found.plan = suggest_plan(found.tables, plan);
-
-  // Times are read only under --period, so a fault in them is a note and no refusal.
-  const auto is_time = [&](const ColumnSummary& column) {
-    return folded_name(column.name) == folded_name(found.plan.time);
-  };
-  const bool has_time = std::ranges::any_of(found.tables, [&](const TableSummary& table) {
-    return std::ranges::any_of(table.columns, is_time);
-  });
-  const input::ExtraColumns times = {{}, std::vector(has_time ? 1 : 0, found.plan.time), {}};
-  const std::string with_times = try_plan(file, found.plan, times, options, found.notes);
-  if (with_times.empty()) return found;
-  found.refusal = has_time ? try_plan(file, found.plan, {}, options, found.notes) : with_times;
-  if (found.refusal.empty())
-    found.notes.push_back("With --period it would be refused: " + with_times);
+  if (found.suggestion.is_complete) try_suggestion(found, threads);
   return found;
 }
 

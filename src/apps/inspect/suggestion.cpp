@@ -1,99 +1,176 @@
 #include "apps/inspect/suggestion.hpp"
 
-#include <algorithm>
-#include <initializer_list>
+#include <fmt/format.h>
 
-#include "core/cell_text.hpp"
-#include "core/words.hpp"
+#include <algorithm>
+#include <tuple>
+
+#include "apps/inspect/forecast_choice.hpp"
+#include "core/printable.hpp"
 
 namespace calsweep::apps {
 namespace {
 
-using Hints = std::initializer_list<std::string_view>;
-
-/// 0 if the name holds none of the hints, and more for an earlier hint. Short hints must be all of
-/// it.
-int likeness(const ColumnSummary& column, Hints hints) {
-  const std::string name = folded_name(column.name);
-  const auto* hint = std::ranges::find_if(hints, [&](std::string_view part) {
-    return part.size() < 3 ? name == part : name.find(part) != std::string::npos;
-  });
-  return static_cast<int>(hints.end() - hint);
-}
-
-bool lies_within(const ColumnSummary& column, double low, double high) {
-  return column.range && column.range->first >= low && column.range->second <= high;
-}
-
-int probability_score(const ColumnSummary& column) {
-  if (!lies_within(column, 0, 100) || column.is_time) return 0;
-  const int named =
-      likeness(column, {"prob", "forecast", "pred", "conf", "chance", "percent", "p"});
-  const bool fractions = lies_within(column, 0, 1) && column.distinct > 3;
-  if (named == 0 && !fractions) return 0;
-  // Of scikit-learn's two columns, the second is the event's.
-  return 4 * named + (fractions ? 2 : 0) + (column.name.ends_with("[1]") ? 1 : 0);
-}
-
-int outcome_score(const ColumnSummary& column) {
-  if (column.distinct == 0 || column.distinct > 5) return 0;
-  const int named =
-      likeness(column, {"outcome", "result", "resolution", "correct", "actual", "true", "label",
-                        "target", "event", "obs", "won", "resolved", "y"});
-  return 2 * named + (lies_within(column, -1, 1) ? 1 : 0);
-}
-
-int time_score(const ColumnSummary& column) {
-  return column.is_time ? 1 + likeness(column, {"time", "date"}) : 0;
-}
-
-const ColumnSummary* find(const TableSummary& table, std::string_view name) {
-  const auto found = std::ranges::find_if(table.columns, [&](const ColumnSummary& column) {
-    return same_word(trimmed(column.name), trimmed(name));
-  });
-  return found == table.columns.end() ? nullptr : &*found;
-}
-
-/// Keeps `name` if the table has it or the user gave it. Returns how well the choice fits.
-int choose(const TableSummary& table, std::string& name, std::string_view usual,
-           int (*score)(const ColumnSummary&), std::string_view taken = {}) {
-  constexpr int kCertain = 1000;
-  if (find(table, name) != nullptr) return kCertain;
-  if (name != usual) return 0;
-  int best = 0;
+Columns readable_columns(const TableSummary& table) {
+  Columns columns;
   for (const ColumnSummary& column : table.columns) {
-    if (column.name == taken || score(column) <= best) continue;
-    best = score(column);
-    name = column.name;
+    if (column.obstacle.empty()) columns.push_back(&column);
   }
-  return best;
+  return columns;
+}
+
+bool is_usual_question(const ColumnSummary& column) {
+  return input::alike_names(column.name, "question") ||
+         input::alike_names(column.name, "question_id");
+}
+
+bool may_be_label(const ColumnSummary& column) {
+  return column.type != "number" && !column.is_time && fit_as_forecast(column) == kUnfit &&
+         !is_price(column) && fit_as_true_label(column) < kByName && !is_predicted_label(column);
+}
+
+/// The column whose repeated labels share their outcomes. Of several, the best named, and then the
+/// one with the fewest labels.
+void choose_question(const TableSummary& table, const Columns& others, const ColumnSummary& outcome,
+                     Suggestion& suggestion) {
+  Plan& plan = suggestion.plan;
+  if (!plan.question.empty() || !plan.input.cluster.empty()) return;
+  const auto usual = std::ranges::find_if(table.columns, is_usual_question);
+  if (usual != table.columns.end()) {
+    if (!usual->obstacle.empty()) plan.input.cluster = "none";
+    return;
+  }
+  const ColumnSummary* best = nullptr;
+  for (const ColumnSummary* column : others) {
+    if (!may_be_label(*column) || column->distinct <= 2) continue;
+    const Sharing sharing = sharing_of(*column, outcome);
+    const Fit fit = fit_as_question(*column);
+    const bool shares =
+        sharing.repeats > 0 && 50 * sharing.agreeing >= 49 * sharing.repeats &&
+        (fit > kByValues || (sharing.by_chance < 1e-3 && column->distinct > 2 * outcome.distinct));
+    if (shares && (best == nullptr || std::tuple(fit, best->distinct) >
+                                          std::tuple(fit_as_question(*best), column->distinct))) {
+      best = column;
+    }
+  }
+  if (best == nullptr) return;
+  plan.question = best->name;
+  suggestion.notes.push_back(
+      fmt::format("Rows with the same {} share an outcome, so it is taken for the question.",
+                  names_text({best})));
+}
+
+void choose_baseline(const Columns& others, Suggestion& suggestion) {
+  Columns prices = others;
+  std::erase_if(prices, [&](const ColumnSummary* column) {
+    return !is_price(*column) || is_of_other_side(*column) ||
+           is_in_percent(*column) != suggestion.plan.input.percent;
+  });
+  if (prices.empty() || !suggestion.plan.baseline.empty() || !suggestion.plan.input.classes.empty())
+    return;
+  if (prices.size() == 1 && prices[0]->range && prices[0]->range->first >= 0 &&
+      prices[0]->range->second <= (suggestion.plan.input.percent ? 100 : 1)) {
+    suggestion.plan.baseline = prices[0]->name;
+    return;
+  }
+  suggestion.notes.push_back(
+      fmt::format("To hold the forecasts against a market, name its price with --baseline: see {}.",
+                  names_text(prices)));
+}
+
+void choose_times(const Columns& others, Suggestion& suggestion) {
+  Plan& plan = suggestion.plan;
+  if (const Columns times = best_of(others, fit_as_time);
+      plan.input.time == InputPlan().time && !times.empty()) {
+    if (times.size() > 1) {
+      suggestion.notes.push_back(fmt::format(
+          "{} could each be the forecast's time. For --period and --first, name one with --time.",
+          names_text(times)));
+    } else if (fit_as_time(*times[0]) != kByDefault) {
+      plan.input.time = times[0]->name;
+    }
+  }
+  suggestion.has_times = column_named(others, plan.input.time) != nullptr;
+  const Columns deadlines = best_of(others, fit_as_deadline);
+  if (deadlines.empty() || !plan.deadline.empty()) return;
+  if (deadlines.size() == 1 && fit_as_deadline(*deadlines[0]) == kByName && suggestion.has_times &&
+      deadlines[0]->missing == 0) {
+    plan.deadline = deadlines[0]->name;
+    return;
+  }
+  suggestion.notes.push_back(fmt::format(
+      "If {} is when each question was scheduled to end, add --deadline {}{}, so that early "
+      "resolutions do not pass for a bias.",
+      names_text({deadlines[0]}), shell_word(deadlines[0]->name),
+      suggestion.has_times ? "" : " and --as-of"));
+}
+
+Suggestion suggest_for(const TableSummary& table, const Plan& given) {
+  Suggestion suggestion = {given};
+  Columns others = readable_columns(table);
+  const ForecastChoice choice = choose_forecasts(others, suggestion);
+  if (!suggestion.is_complete) return suggestion;
+  std::erase_if(others, [&](const ColumnSummary* column) {
+    return column == choice.outcome || std::ranges::count(choice.forecasts, column) > 0;
+  });
+  if (choice.outcome != nullptr) choose_question(table, others, *choice.outcome, suggestion);
+  choose_baseline(others, suggestion);
+  choose_times(others, suggestion);
+  Plan& plan = suggestion.plan;
+  if (plan.input.cluster == "none" && given.compare.empty()) plan.compare.clear();
+  if (input::alike_names(plan.input.outcome, "outcome")) plan.input.outcome = "outcome";
+  return suggestion;
 }
 
 }  // namespace
 
-InputPlan suggest_plan(std::span<const TableSummary> tables, const InputPlan& given) {
-  InputPlan best = given;
-  int best_fit = 0;
+Suggestion suggest(std::span<const TableSummary> tables, const Plan& given) {
+  Suggestion best;
+  std::pair<bool, int> best_fit = {false, -1};
+  std::vector<std::string> complete;
   for (const TableSummary& table : tables) {
-    InputPlan plan = given;
-    int fit = choose(table, plan.probability, "probability", probability_score);
-    if (fit > 0) fit += choose(table, plan.outcome, "outcome", outcome_score, plan.probability);
+    Suggestion own = suggest_for(table, given);
+    const Columns columns = readable_columns(table);
+    const Columns forecasts = best_of(columns, fit_as_forecast);
+    const bool is_there = column_named(columns, own.plan.input.probability) != nullptr;
+    if (own.is_complete && (is_there || !forecasts.empty())) complete.push_back(table.path);
+    const std::pair<bool, int> fit = {
+        own.is_complete,
+        (is_there ? kByDefault : 0) + (forecasts.empty() ? 0 : fit_as_forecast(*forecasts[0]))};
     if (fit <= best_fit) continue;
-    choose(table, plan.time, "time", time_score);
-    const auto has_it = [&](const TableSummary& other) {
-      return find(other, plan.probability) != nullptr;
-    };
-    if (std::ranges::count_if(tables, has_it) > 1) plan.table = table.path;
-    const ColumnSummary& probability = *find(table, plan.probability);
-    // A stray 1.5 is a slip, not a sign of another scale.
-    plan.percent |= lies_within(probability, 0, 100) && !lies_within(probability, 0, 2);
-    const ColumnSummary* question = find(table, "question");
-    if (plan.cluster.empty() && question != nullptr && !question->obstacle.empty())
-      plan.cluster = "none";
-    best = plan;
     best_fit = fit;
+    best = std::move(own);
+    const auto has_it = [&](const TableSummary& other) {
+      return column_named(readable_columns(other), best.plan.input.probability) != nullptr;
+    };
+    if (tables.size() > 1 && std::ranges::count_if(tables, has_it) != 1)
+      best.plan.input.table = table.path;
+  }
+  if (complete.size() > 1) {
+    best.notes.push_back(fmt::format("The tables {} each hold forecasts. Choose with --table.",
+                                     printable(fmt::to_string(fmt::join(complete, ", ")))));
   }
   return best;
+}
+
+bool has_forecasts(const TableSummary& table) {
+  return !best_of(readable_columns(table), fit_as_forecast).empty();
+}
+
+std::string join_key(const TableSummary& archive, const TableSummary& questions) {
+  const Columns theirs = readable_columns(questions);
+  const ColumnSummary* best = nullptr;
+  for (const ColumnSummary* own : readable_columns(archive)) {
+    const ColumnSummary* key = column_named(theirs, own->name);
+    if (key == nullptr && fit_as_question(*own) > kByValues) key = column_named(theirs, "id");
+    if (key == nullptr || !may_be_label(*key) || key->rows == 0) continue;
+    const bool is_unique = key->distinct_is_exact ? key->distinct + key->missing == key->rows
+                                                  : 10 * key->distinct > 9 * key->rows;
+    const bool is_sampled_whole = key->sample.size() == key->rows;
+    if (!is_unique || (is_sampled_whole && overlap(*own, *key) == 0)) continue;
+    if (best == nullptr || fit_as_question(*own) > fit_as_question(*best)) best = own;
+  }
+  return best != nullptr ? best->name : "";
 }
 
 }  // namespace calsweep::apps

@@ -3,88 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <stdexcept>
 #include <tuple>
 
-#include "core/printable.hpp"
-#include "input/source/limits.hpp"
+#include "input/decode/advice.hpp"
 #include "input/source/source.hpp"
 
 namespace calsweep::input {
 namespace {
-
-/// Why the value is no number, if a decimal mark is the cause.
-std::string mark_advice(std::string_view value) {
-  if (!parse_number(trimmed(value), DecimalMark::point) || parse_number(trimmed(value))) return {};
-  return " Its comma could mark decimals or thousands: pass --decimal-mark comma or point.";
-}
-
-std::string probability_advice(std::string_view value, bool percent) {
-  const auto number = parse_number(trimmed(value));
-  if (!number) return mark_advice(value);
-  const bool could_be_percent = !number->percent && number->value > 1 && number->value <= 100;
-  return could_be_percent && !percent ? " If the column runs from 0 to 100, pass --percent." : "";
-}
-
-std::string time_advice(std::string_view value) {
-  if (is_missing_text(trimmed(value))) {
-    return " A row with no time is in no cluster. To leave such rows out, pass --invalid skip.";
-  }
-  if (parse_number(trimmed(value))) {
-    return " It is outside the years 0 to 9999. Name its unit, as in --time-unit ms.";
-  }
-  if (parse_time(value, DateOrder::dmy) || parse_time(value, DateOrder::mdy)) {
-    return " The order of its day and month is not settled, or differs from that of other rows: "
-           "pass --date-order dmy or --date-order mdy.";
-  }
-  return " Write times as 2025-04-21 or 2025-04-21T09:30:00Z.";
-}
-
-std::string describe_wrong(Role role, const Fault& fault, const InputPlan& plan) {
-  const std::string_view value = fault.value.data();
-  const std::string shown = parse_number(value) ? printable(value) : in_quotes(value);
-  const auto tally = [&](std::string_view noun) -> std::string {
-    if (fault.count == 1) return {};
-    if (fault.varied) return fmt::format(" It is the first of {} such {}.", fault.count, noun);
-    return fmt::format(" It is the first of {} {} of {}.", fault.count, noun, shown);
-  };
-  switch (role) {
-    case Role::weight:
-      return fmt::format("{} is no weight. One is 0, or from {} to {}.{}{}", shown, kLeastWeight,
-                         kGreatestWeight, tally("values"), mark_advice(value));
-    case Role::probability:
-    case Role::baseline:
-      return fmt::format("{} is no probability from 0 to {}.{}{}", shown, plan.percent ? 100 : 1,
-                         tally("values"), probability_advice(value, plan.percent));
-    case Role::outcome:
-      return fmt::format(
-          "the outcome {} is not one of {}.{} Name the labels with --outcomes YES,NO.", shown,
-          plan.outcomes.empty() ? "1,0, true,false or yes,no" : plan.outcomes, tally("outcomes"));
-    case Role::time:
-      return fmt::format("{} cannot be read as a time.{}{}", shown, tally("values"),
-                         time_advice(value));
-    case Role::decimal:
-      return fmt::format("{} is no number of size at most 1e19.{}{}", shown, tally("values"),
-                         mark_advice(value));
-    default:
-      return fmt::format(
-          "the row has no cluster label.{} Name another column with --cluster.",
-          fault.count == 1 ? "" : fmt::format(" It is the first of {} such rows.", fault.count));
-  }
-}
-
-std::string describe_doubtful(Role role, const Fault& fault) {
-  const std::string_view value = fault.value.data();
-  if (role == Role::time) {
-    return fmt::format(
-        "{} is read as Unix seconds, a time before 1974. If that is wrong, pass --time-unit "
-        "(yyyymmdd, excel, matlab).",
-        printable(value));
-  }
-  return fmt::format("{} is read as a label. If it stands for none, pass --missing-label '{}'.",
-                     in_quotes(value), printable(value));
-}
 
 template <class Item>
 void append_bytes(std::string& bytes, std::span<const Item> items) {
@@ -108,15 +36,61 @@ void Fault::merge(const Fault& other) {
   varied = mixed;
 }
 
+Fault Fault::of(std::uint64_t count, std::uint64_t file, std::uint64_t place,
+                std::string_view value) {
+  Fault fault = {.count = count, .file = file, .place = place};
+  value.copy(fault.value.data(), fault.value.size() - 1);
+  return fault;
+}
+
+void WrongValues::add_number(double number) {
+  merge({1, number == std::trunc(number) ? 0U : 1U, number, number});
+}
+
+void WrongValues::add_label(std::string_view text) {
+  Label label{};
+  text.copy(label.data(), label.size() - 1);
+  if (std::ranges::count(labels, label) > 0) return;
+  for (Label& kept : labels) {
+    if (label[0] != '\0' && (kept[0] == '\0' || label < kept)) std::swap(kept, label);
+  }
+}
+
+void WrongValues::merge(const WrongValues& other) {
+  if (other.numbers > 0) {
+    least = numbers == 0 ? other.least : std::min(least, other.least);
+    greatest = numbers == 0 ? other.greatest : std::max(greatest, other.greatest);
+  }
+  numbers += other.numbers;
+  fractions += other.fractions;
+  for (const Label& label : other.labels) {
+    if (label[0] != '\0') add_label(label.data());
+  }
+}
+
+void ReshapeDoubts::merge(const ReshapeDoubts& other) {
+  matched += other.matched;
+  unmatched.merge(other.unmatched);
+  class_sum.merge(other.class_sum);
+  label.merge(other.label);
+  time.merge(other.time);
+}
+
 void Audit::merge(const Audit& other) {
   totals.rows += other.totals.rows;
   totals.rounded += other.totals.rounded;
-  totals.largest_tick = std::max(totals.largest_tick, other.totals.largest_tick);
   totals.outcome_flags |= other.totals.outcome_flags;
   totals.ragged.merge(other.totals.ragged);
+  totals.reshaping.merge(other.totals.reshaping);
+  for (std::size_t at = 0; at < other.reaches.size(); ++at) {
+    reaches[at] = std::max(reaches[at], other.reaches[at]);
+  }
   for (std::size_t at = 0; at < columns.size(); ++at) {
     columns[at].wrong.merge(other.columns[at].wrong);
     columns[at].doubtful.merge(other.columns[at].doubtful);
+    columns[at].packed.merge(other.columns[at].packed);
+    columns[at].counted_times += other.columns[at].counted_times;
+    columns[at].values.merge(other.columns[at].values);
   }
   for (std::size_t at = 0; at < other.digests.size(); ++at) digests[at] += other.digests[at];
 }
@@ -124,6 +98,7 @@ void Audit::merge(const Audit& other) {
 std::string Audit::pack() const {
   std::string bytes;
   append_bytes(bytes, std::span(&totals, 1));
+  append_bytes(bytes, std::span(reaches));
   append_bytes(bytes, std::span(columns));
   append_bytes(bytes, std::span(digests));
   return bytes;
@@ -134,6 +109,7 @@ void Audit::unpack(std::string_view bytes) {
     throw std::invalid_argument("The parts did not read the same archive with the same plan.");
   }
   take_bytes(bytes, std::span(&totals, 1));
+  take_bytes(bytes, std::span(reaches));
   take_bytes(bytes, std::span(columns));
   take_bytes(bytes, std::span(digests));
 }
@@ -152,26 +128,29 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
     const Role role = uses[at].role;
     const auto where = [&](const Fault& fault) {
       const AuditedFile& file = files[fault.file];
-      return fmt::format("{}, column {}, {}: ", file.name, in_quotes(uses[at].name),
+      const bool is_stacked = role == Role::probability && uses[at].name == "probability" &&
+                              (!plan.forecasters.empty() || !plan.classes.empty());
+      return fmt::format("{}, {}, {}: ", file.name,
+                         is_stacked ? "a column of probabilities" : "column " + in_quotes(uses[at].name),
                          place_text(file.is_text, fault.place));
     };
-    const auto& [wrong, doubtful] = audit.columns[at];
-    if (wrong.count > 0) {
-      const std::string message = where(wrong) + describe_wrong(role, wrong, plan);
-      if (uses[at].need == TimeNeed::optional) {
-        verdict.warnings.push_back(message + " Such rows are matched as if they had no time.");
-      } else if (role > Role::cluster) {
-        verdict.refusals.push_back(message);
-      } else if (settings.skip_invalid && role == Role::baseline) {
-        verdict.warnings.push_back(message + " Such rows have no baseline.");
-      } else if (settings.skip_invalid) {
-        verdict.warnings.push_back(message + " Such rows are counted as invalid and left out.");
+    const ColumnFaults& faults = audit.columns[at];
+    const auto refuse = [&](const std::string& message) {
+      if (uses[at].need == TimeNeed::required) return verdict.refusals.push_back(message);
+      verdict.warnings.push_back(message + (faults.wrong.count > 0 ? " Such rows are matched as if they had no time." : ""));
+    };
+    if (faults.packed.count > 0 && faults.counted_times == 0) {
+      refuse(where(faults.packed) + doubt_text(uses[at], faults.packed, settings));
+    } else if (faults.wrong.count > 0) {
+      const std::string message = where(faults.wrong) + fault_text(uses[at], faults.wrong, plan);
+      if (role > Role::cluster || !settings.skip_invalid) {
+        refuse(message + remedy_text({uses[at], faults, audit, files, settings}));
       } else {
-        verdict.refusals.push_back(message + " To leave such rows out, pass --invalid skip.");
+        verdict.warnings.push_back(message + (role == Role::baseline ? " Such rows have no baseline." : " Such rows are counted as invalid and left out."));
       }
     }
-    if (doubtful.count > 0) {
-      verdict.warnings.push_back(where(doubtful) + describe_doubtful(role, doubtful));
+    if (faults.doubtful.count > 0) {
+      verdict.warnings.push_back(where(faults.doubtful) + doubt_text(uses[at], faults.doubtful, settings));
     }
   }
   if (const Fault& ragged = audit.totals.ragged; ragged.count > 0) {
@@ -185,10 +164,8 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
                     "--outcomes 1,-1. If it means unresolved, pass --outcomes 1,0.",
                     archive, in_quotes(plan.outcome)));
   }
-  const Tick largest = audit.totals.largest_tick;
-  if (plan.percent && largest > 0 && largest <= kTicksInOne / 100) {
-    verdict.warnings.emplace_back(
-        "No probability is above 1%. If the column runs from 0 to 1, leave out --percent.");
+  if (const std::string scale = scale_warning(audit, uses[0], files); plan.percent && !scale.empty()) {
+    verdict.warnings.push_back(scale);
   }
   return verdict;
 }

@@ -32,24 +32,57 @@ struct Fault {
   std::array<char, 71> value{};  ///< Its first bytes, then zeros.
   bool varied = false;           ///< Whether the others are not all the same value.
 
+  static Fault of(std::uint64_t count, std::uint64_t file, std::uint64_t place,
+                  std::string_view value);
+  [[nodiscard]] std::string_view text() const { return value.data(); }
   void merge(const Fault& other);
+};
+
+/// What a column's wrong values are like, from which their cause can be told.
+struct WrongValues {
+  using Label = std::array<char, 24>;
+  std::uint64_t numbers = 0;
+  std::uint64_t fractions = 0;
+  double least = 0, greatest = 0;  ///< Of the numbers.
+  std::array<Label, 6> labels{};   ///< The first in the order of their bytes, and then empty ones.
+
+  void add_number(double number);
+  void add_label(std::string_view text);
+  void merge(const WrongValues& other);
 };
 
 struct ColumnFaults {
   Fault wrong;
   Fault doubtful;  ///< Read by the rules, but perhaps not as the user meant.
+  Fault packed;    ///< Times such as 2025042109, which may be Unix seconds or a date and hour,
+  std::uint64_t counted_times = 0;  ///< and how many others were read as Unix time.
+  WrongValues values;
+};
+
+/// What reshaping read by the rules, but perhaps not as the user meant.
+struct ReshapeDoubts {
+  std::uint64_t matched = 0;  ///< Rows that --questions has,
+  Fault unmatched;            ///< and those that it lacks.
+  Fault class_sum;
+  Fault label, time;  ///< In the columns of a formula.
+
+  void merge(const ReshapeDoubts& other);
 };
 
 struct RowTotals {
   std::uint64_t rows = 0;
   std::uint64_t rounded = 0;
-  std::uint32_t largest_tick = 0;  ///< Kept under --percent only.
-  std::uint32_t outcome_flags = 0;
+  std::uint64_t outcome_flags = 0;
   Fault ragged;
+  ReshapeDoubts reshaping;
 };
+
+/// How high a file's probabilities reach, as they are written.
+enum class Reach : std::uint8_t { unknown, up_to_one, above_one };
 
 struct Audit {
   RowTotals totals;
+  std::vector<Reach> reaches;          ///< One for each table.
   std::vector<ColumnFaults> columns;   ///< One for each use.
   std::vector<std::uint64_t> digests;  ///< One for each file that is checksummed.
 

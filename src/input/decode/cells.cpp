@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 namespace calsweep::input {
 namespace {
 
@@ -20,35 +23,68 @@ double probability_in(std::string_view text, const ColumnInfo& column, bool perc
   return is_missing_text(text) ? kNoNumber : std::numeric_limits<double>::infinity();
 }
 
+double gap_fill(const ColumnInfo& column, double greatest) {
+  const double fill = column.fill.value_or(kNoNumber);
+  return fill < 0 || fill > greatest ? fill : kNoNumber;
+}
+
+bool looks_like_gap(std::string_view label) {
+  return label.size() > 1 && label.size() <= 4 && is_missing_text(label) &&
+         !same_word(label, "none") && !same_word(label, "nat");
+}
+
+std::optional<Time> packed_time(std::int64_t digits) {
+  std::string text = fmt::to_string(digits);
+  if (digits < 0 || text.size() < 8 || text.size() > 14 || text.size() % 2 != 0) return std::nullopt;
+  return parse_time(text.insert(8, 1, 'T'));
+}
+
 TimeReader::TimeReader(const ColumnInfo& column, const InputSettings& settings)
     : column_(column),
       scale_(column.time_scale ? column.time_scale : settings.time_scale),
-      packed_dates_(settings.packed_dates && !scale_) {}
+      packed_dates_(settings.packed_dates && !scale_),
+      is_guessed_(!scale_ || (!column.time_scale && scale_->epoch == 0 &&
+                              scale_->nanoseconds < TimeScale().nanoseconds)) {}
+
+std::optional<Time> TimeReader::counted(std::optional<Time> time, std::int64_t count) {
+  constexpr Time kEarly = Time{100'000'000} * 1'000'000;
+  const auto starts_as_year = [&](std::int64_t year_unit) {
+    return count >= 1900 * year_unit && count < 2100 * year_unit;
+  };
+  if (!is_guessed_) return time;
+  if (!scale_ && std::ranges::any_of(std::array<std::int64_t, 4>{10'000, 1'000'000, 100'000'000, 10'000'000'000}, starts_as_year) &&
+      packed_time(count)) {
+    form_ = TimeForm::packed_number;
+  } else if (time) {
+    form_ = *time >= 0 && *time < kEarly ? TimeForm::early_number : TimeForm::plain_number;
+  }
+  return time;
+}
 
 std::optional<Time> TimeReader::operator()(std::int64_t value) {
-  doubtful_ = false;
+  form_ = TimeForm::stated;
   if (is_gap(value)) return kNoTime;
-  if (packed_dates_) return parse_time(fmt::format("{}T", value));
-  doubtful_ = !scale_ && value >= 0 && value < 100'000'000;
-  return scale_.value_or(TimeScale{}).time_of(value);
+  if (packed_dates_) return packed_time(value);
+  return counted(scale_.value_or(TimeScale{}).time_of(value), value);
 }
 
 std::optional<Time> TimeReader::operator()(double value) {
-  doubtful_ = false;
+  form_ = TimeForm::stated;
   if (is_gap(value)) return kNoTime;
-  if (packed_dates_) return parse_time(number_label(value) + 'T');
+  const bool is_whole = std::abs(value) < 1e18 && value == std::trunc(value);
+  const std::int64_t whole = is_whole ? static_cast<std::int64_t>(value) : 0;
+  if (packed_dates_) return packed_time(whole);
   if (!scale_ && column_.may_be_datenum && value > 5e5 && value < 1e6) {
     static const TimeScale kDatenum = *parse_time_scale("matlab");
     return kDatenum.time_of(value);
   }
-  doubtful_ = !scale_ && value >= 0 && value < 1e8;
-  return scale_.value_or(TimeScale{}).time_of(value);
+  return counted(scale_.value_or(TimeScale{}).time_of(value), whole);
 }
 
 std::optional<Time> TimeReader::operator()(std::string_view text) {
   if (text == last_text_) return last_time_;  // Archives are often in order of time.
   last_text_ = text;
-  doubtful_ = false;
+  form_ = TimeForm::stated;
   text = trimmed(text);
   if (is_missing_text(text)) return last_time_ = kNoTime;
   if (const auto time = parse_time(text, column_.date_order)) return last_time_ = time;

@@ -12,6 +12,23 @@ namespace calsweep::input {
 /// On the plan's scale, so "70%" is 70 under --percent. NaN for a gap, infinity for other text.
 double probability_in(std::string_view text, const ColumnInfo& column, bool percent);
 
+/// The storage's fill value if it lies outside 0 to `greatest` and so can only be a gap; else NaN.
+double gap_fill(const ColumnInfo& column, double greatest = 1);
+
+/// The spellings of a gap that are seldom meant as labels; "none" often is.
+bool looks_like_gap(std::string_view label);
+
+/// A number such as 20250421, 2025042109 or 20250421093000 as a date and its time.
+std::optional<Time> packed_time(std::int64_t digits);
+
+/// What a value that was read as a time looked like.
+enum class TimeForm {
+  stated,         ///< Text, a gap, or a number whose unit is not in doubt.
+  plain_number,   ///< A likely count since 1970.
+  early_number,   ///< One that ends before 1974.
+  packed_number,  ///< One that could be `packed_time`.
+};
+
 /// Reads a column's values as times. Each call gives `kNoTime` for a gap, and nothing for a value
 /// that is no time.
 class TimeReader {
@@ -23,14 +40,17 @@ class TimeReader {
   std::optional<Time> operator()(double value);
   std::optional<Time> operator()(std::string_view text);
 
-  /// Whether the last value was a number with no unit that is too small to be likely Unix seconds.
-  [[nodiscard]] bool doubtful() const { return doubtful_; }
+  /// Of the last value.
+  [[nodiscard]] TimeForm form() const { return form_; }
 
  private:
+  std::optional<Time> counted(std::optional<Time> time, std::int64_t count);
+
   const ColumnInfo& column_;
   std::optional<TimeScale> scale_;
   bool packed_dates_;
-  bool doubtful_ = false;
+  bool is_guessed_;  ///< The unit is none, or a fraction of a second that the user gave.
+  TimeForm form_ = TimeForm::stated;
   std::string_view last_text_;
   std::optional<Time> last_time_ = kNoTime;
 };

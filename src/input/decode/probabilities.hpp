@@ -10,6 +10,10 @@
 
 namespace calsweep::input {
 
+/// On the file's scale, before rounding. NaN for a gap, and infinity for other text.
+void probabilities_in(const Values& run, const ColumnInfo& column, bool percent,
+                      std::vector<double>& numbers);
+
 class ProbabilityReader {
  public:
   explicit ProbabilityReader(const InputPlan& plan)

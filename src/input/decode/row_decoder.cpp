@@ -16,12 +16,6 @@ namespace {
 
 using Texts = std::span<const std::string_view>;
 
-/// The spellings of a gap that are seldom meant as labels; "none" often is.
-bool looks_like_gap(std::string_view label) {
-  return label.size() > 1 && label.size() <= 4 && is_missing_text(label) &&
-         !same_word(label, "none") && !same_word(label, "nat");
-}
-
 template <class Item>
 Item& element(std::vector<Item>& items, std::size_t index) {
   if (items.size() <= index) items.resize(index + 1);
@@ -54,10 +48,7 @@ std::vector<ColumnRequest> column_requests(const Source& source, std::span<const
     requests.push_back(
         find_column(source, name, is_deadline ? "deadline" : kOptions[static_cast<int>(role)]));
     requests.back().is_outcome = role == Role::outcome;
-    const std::string& obstacle = source.columns[requests.back().column].time_obstacle;
-    if (role == Role::time && !obstacle.empty()) {
-      throw InputError(fmt::format("{}: column {} {}", source.name, in_quotes(name), obstacle));
-    }
+    if (role == Role::time) require_times(source, requests.back());
   }
   return requests;
 }
@@ -114,12 +105,17 @@ void RowDecoder::read_probabilities(const Batch& batch) {
   audit_.totals.rounded += rounded;
   chunk_.rounded_to_certain.clear();
   if (rounded > 0) find_rounded_to_certain(probabilities_.values());
-  record_wrong(batch, 0);
-  Tick& largest = audit_.totals.largest_tick;
-  for (std::size_t row = 0;
-       settings_.plan.percent && largest <= kTicksInOne / 100 && row < batch.rows; ++row) {
-    if (is_forecast(keys[row])) largest = std::max(largest, tick_of(keys[row]));
+  Reach& reach = element(audit_.reaches, file_);
+  const std::span<const double> values = probabilities_.values();
+  const auto passes_one = [](double value) { return value > 1 && value <= 100; };
+  if (reach != Reach::above_one && (settings_.plan.percent || !wrong_rows_.empty())) {
+    if (std::ranges::any_of(values, passes_one)) {
+      reach = Reach::above_one;
+    } else if (settings_.plan.percent && std::ranges::any_of(values, [](double value) { return value > 0; })) {
+      reach = Reach::up_to_one;
+    }
   }
+  record_wrong(batch, 0);
 }
 
 void RowDecoder::find_rounded_to_certain(std::span<const double> values) {
@@ -214,15 +210,21 @@ void RowDecoder::read_labels(const Batch& batch, std::size_t use, LabelColumn& l
 void RowDecoder::read_times(const Batch& batch, std::size_t use, std::vector<Time>& times) {
   times.resize(batch.rows);
   TimeReader read_time(*columns_[use], settings_);
+  std::uint64_t counted = 0;
   const auto read_run = [&](auto run) {
     for (std::size_t row = 0; row < run.size(); ++row) {
       const std::optional<Time> time = read_time(run[row]);
       times[row] = time.value_or(kNoTime);
       if (!time || (uses_[use].refuse_missing && *time == kNoTime)) wrong_rows_.push_back(row);
-      if (read_time.doubtful()) doubtful_rows_.push_back(row);
+      const TimeForm form = read_time.form();
+      counted += form == TimeForm::plain_number ? 1 : 0;
+      if (form == TimeForm::early_number) doubtful_rows_.push_back(row);
+      if (form == TimeForm::packed_number) packed_rows_.push_back(row);
     }
   };
   std::visit(read_run, batch.columns[use]);
+  audit_.columns[use].counted_times += counted;
+  record(batch, use, packed_rows_, audit_.columns[use].packed);
   record_wrong(batch, use);
   record_doubtful(batch, use);
 }
@@ -259,10 +261,28 @@ void RowDecoder::record(const Batch& batch, std::size_t use, std::vector<std::si
   rows.clear();
 }
 
+void RowDecoder::describe_wrong(const Batch& batch, std::size_t use) {
+  WrongValues& values = audit_.columns[use].values;
+  const auto describe = [&]<class Value>(std::span<const Value> run) {
+    for (const std::size_t row : wrong_rows_) {
+      if (is_gap(run[row])) continue;
+      if (uses_[use].role == Role::outcome) values.add_label(label_of(run[row], *columns_[use]));
+      if constexpr (std::is_same_v<Value, std::string_view>) {
+        const double number = probability_in(run[row], *columns_[use], settings_.plan.percent);
+        if (std::isfinite(number)) values.add_number(number);
+      } else {
+        values.add_number(static_cast<double>(run[row]));
+      }
+    }
+  };
+  std::visit(describe, batch.columns[use]);
+}
+
 void RowDecoder::record_wrong(const Batch& batch, std::size_t use) {
   const bool skipped = uses_[use].need != TimeNeed::required ||
                        (settings_.skip_invalid && uses_[use].role <= Role::cluster);
   if (!wrong_rows_.empty() && !skipped) refused_ = true;
+  if (!wrong_rows_.empty() && uses_[use].need != TimeNeed::unstated) describe_wrong(batch, use);
   record(batch, use, wrong_rows_, audit_.columns[use].wrong);
 }
 

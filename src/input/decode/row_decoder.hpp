@@ -48,6 +48,7 @@ class RowDecoder {
 
   /// Adds the rows to the fault, and clears them.
   void record(const Batch& batch, std::size_t use, std::vector<std::size_t>& rows, Fault& fault);
+  void describe_wrong(const Batch& batch, std::size_t use);
   void record_wrong(const Batch& batch, std::size_t use);
   void record_doubtful(const Batch& batch, std::size_t use);
 
@@ -65,6 +66,7 @@ class RowDecoder {
   std::vector<std::uint64_t> hashes_;
   std::vector<std::size_t> wrong_rows_;
   std::vector<std::size_t> doubtful_rows_;
+  std::vector<std::size_t> packed_rows_;
 };
 
 }  // namespace calsweep::input

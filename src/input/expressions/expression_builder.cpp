@@ -1,10 +1,12 @@
 #include "input/expressions/expression_builder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <span>
 
 #include "core/cell_text.hpp"
-#include "input/source/time_text.hpp"
+#include "input/source/column.hpp"
 
 namespace calsweep::input {
 namespace {
@@ -43,13 +45,20 @@ bool same_column(std::string_view first, std::string_view second,
   return same(first, second) || same(matrix(first), second) || same(first, matrix(second));
 }
 
+bool tells_outcome(std::string_view column, const InputPlan& input,
+                   std::span<const ListedColumn> columns) {
+  const ListedColumn* listed = listed_column(columns, column);
+  return same_column(column, input.outcome, columns) ||
+         (listed != nullptr && listed->tells_outcome && !input.outcome.empty());
+}
+
 void ExpressionBuilder::refuse(const Operand& operand, std::string_view reason) const {
   refuse_expression(source_, operand.at, reason);
 }
 
 Operand ExpressionBuilder::push(Step step, Type type, const Operand& first) {
   expression_.steps.push_back(std::move(step));
-  return {type, first.first_step, expression_.steps.size(), first.at};
+  return {type, first.first_step, expression_.steps.size(), first.at, type == Type::time ? 1 : 0};
 }
 
 Operand ExpressionBuilder::leaf(Step step, Type type, std::size_t at) {
@@ -78,12 +87,16 @@ Operand ExpressionBuilder::flag(bool value, std::size_t at) {
   return leaf({Operation::constant, {}, {value ? kTicksInOne : 0}}, Type::flag, at);
 }
 
+Operand ExpressionBuilder::missing(std::size_t at) {
+  return leaf({Operation::constant, {}, {kNoDecimal}}, Type::missing, at);
+}
+
 Operand ExpressionBuilder::column(const Token& name) {
   const std::string_view column = trimmed(name.spelling);
-  if (same_column(column, input_.outcome, columns_)) {
+  if (tells_outcome(column, input_, columns_)) {
     refuse_expression(source_, name.at,
-                      "A population may not use the outcome column: rows chosen by their outcome "
-                      "say nothing about calibration.");
+                      "A population may not use the outcome column, or one that tells the outcome: "
+                      "rows chosen by their outcome say nothing about calibration.");
   }
   if (same_word(column, trimmed(input_.probability))) {
     return leaf({Operation::probability, {}, {input_.percent ? 100 : 1}}, Type::number, name.at);
@@ -103,6 +116,7 @@ Operand ExpressionBuilder::read_as(Type type, Operand column) {
   }
   step.operation = reading_of(type);
   column.type = type;
+  column.instants = type == Type::time ? 1 : 0;
   return column;
 }
 
@@ -128,11 +142,31 @@ void ExpressionBuilder::settle(const Operand& operand, Type type) {
     if (!time) refuse(operand, "This is no date. Write one as 2025-04-01 or 2025-04-01T09:30Z.");
     constant.constants = {seconds_of(*time)};
   } else {
-    auto& texts = expression_.texts;
-    const auto place = std::ranges::find(texts, constant.column) - texts.begin();
-    if (place == std::ssize(texts)) texts.push_back(constant.column);
-    constant.constants = {place};
+    constant.constants = {place_of_text(constant.column)};
   }
+}
+
+Decimal ExpressionBuilder::place_of_text(const std::string& text) {
+  auto& texts = expression_.texts;
+  const auto place = std::ranges::find(texts, text) - texts.begin();
+  if (place == std::ssize(texts)) texts.push_back(text);
+  return place;
+}
+
+void ExpressionBuilder::settle_as_made(const Operand& operand, Type type) {
+  settle(operand, type);
+  if (operand.type != Type::quoted || type != Type::label) return;
+  expression_.made_texts.push_back(expression_.steps[operand.first_step].constants[0]);
+}
+
+/// The type that it has with nothing to be compared with.
+Type ExpressionBuilder::own_type(const Operand& operand) const {
+  if (operand.type == Type::quoted) return is_quoted_date(operand) ? Type::time : Type::label;
+  if (operand.type != Type::undecided) return operand.type;
+  const bool holds_text =
+      is_undecided_column(operand) &&
+      kind_of(columns_, expression_.steps[operand.first_step].column) == ColumnKind::text;
+  return holds_text ? Type::label : Type::number;
 }
 
 Operand ExpressionBuilder::arithmetic(Operation operation, const Operand& operand) {
@@ -142,7 +176,9 @@ Operand ExpressionBuilder::arithmetic(Operation operation, const Operand& operan
     last.constants[0] = -last.constants[0];
     return operand;
   }
-  return push({operation, {}, {}}, operand.type, operand);
+  Operand result = push({operation, {}, {}}, operand.type, operand);
+  result.instants = 0;
+  return result;
 }
 
 Operand ExpressionBuilder::arithmetic(Operation operation, const Operand& left,
@@ -157,7 +193,90 @@ Operand ExpressionBuilder::arithmetic(Operation operation, const Operand& left,
       type = operand.type;
     }
   }
-  return push({operation, {}, {}}, type, left);
+  Operand result = push({operation, {}, {}}, type, left);
+  result.instants = scales                             ? 0
+                    : operation == Operation::subtract ? left.instants - right.instants
+                    : operation == Operation::add      ? left.instants + right.instants
+                                                       : std::max(left.instants, right.instants);
+  return result;
+}
+
+Operand ExpressionBuilder::function(Operation operation, const Operand& operand) {
+  if (!is_quantity(operand.type)) refuse(operand, "Arithmetic needs a number here.");
+  settle(operand, operand.type);
+  return push({operation, {}, {}}, Type::number, operand);
+}
+
+Operand ExpressionBuilder::days(const Operand& seconds) {
+  const Step day = {Operation::constant, {}, {seconds_of(kTimeInDay)}};
+  return arithmetic(Operation::divide, seconds, leaf(day, Type::number, seconds.at));
+}
+
+Operand ExpressionBuilder::cut(const Operand& operand, const std::vector<Operand>& edges) {
+  if (!is_quantity(operand.type)) refuse(operand, "cut() takes a number or a time.");
+  const bool of_dates = edges[0].type == Type::time;
+  Step step{Operation::cut, {}, {}};
+  std::vector<std::string> spelt = {"-inf"};
+  for (const Operand& edge : edges) {
+    const Step& last = expression_.steps[edge.end_step - 1];
+    if (last.operation != Operation::constant ||
+        edge.type != (of_dates ? Type::time : Type::number)) {
+      refuse(edge, "The edges are all numbers or all dates, without quotes.");
+    }
+    const Decimal value = last.constants[0];
+    if (!step.constants.empty() && value <= step.constants.back()) {
+      refuse(edge, "Each edge must be above the one before it.");
+    }
+    step.constants.push_back(value);
+    spelt.push_back(of_dates ? time_label(static_cast<Time>(value / 1000))
+                             : number_label(static_cast<double>(value) / kTicksInOne));
+  }
+  for (std::size_t low = 0; low < spelt.size(); ++low) {
+    step.constants.push_back(place_of_text(fmt::format(
+        "({}, {}", spelt[low], low + 1 < spelt.size() ? spelt[low + 1] + ']' : "inf)")));
+    expression_.made_texts.push_back(step.constants.back());
+  }
+  settle(operand, of_dates ? Type::time : operand.type);
+  expression_.steps.resize(operand.end_step);
+  return push(std::move(step), Type::label, operand);
+}
+
+Operand ExpressionBuilder::value(const Operand& operand) {
+  if (operand.type != Type::condition) return operand;
+  return push({Operation::as_number, {}, {}}, Type::flag, operand);
+}
+
+Operand ExpressionBuilder::choice(const Operand& condition, const Operand& first,
+                                  const Operand& second) {
+  const auto is_pair = [&](Type one, Type other) {
+    return (first.type == one && second.type == other) ||
+           (first.type == other && second.type == one);
+  };
+  const Type type = first.type == Type::missing         ? own_type(second)
+                    : second.type == Type::missing      ? own_type(first)
+                    : is_pair(Type::flag, Type::number) ? Type::number
+                                                        : common_type(first, second);
+  settle_as_made(first, type);
+  settle_as_made(second, type);
+  for (std::size_t step = condition.first_step; step < condition.end_step; ++step) {
+    expression_.steps[step].in_condition = true;
+  }
+  Operand result = push({Operation::choose, {}, {}}, type, condition);
+  if (first.type != Type::quoted && second.type != Type::quoted) {
+    result.instants = std::max(first.instants, second.instants);
+  }
+  return result;
+}
+
+Expression ExpressionBuilder::finish_formula(const Operand& whole) {
+  const Operand result = value(whole);
+  const Type type = own_type(result);
+  settle_as_made(result, type);
+  if (type == Type::label) expression_.kind = ColumnKind::text;
+  if (type == Type::time && (result.instants == 1 || result.type == Type::quoted)) {
+    expression_.kind = ColumnKind::time;
+  }
+  return finish();
 }
 
 /// The type in which the two are compared.
@@ -178,14 +297,12 @@ Type ExpressionBuilder::common_type(const Operand& left, const Operand& right) c
              (!either(Type::label) && (is_quoted_date(left) || is_quoted_date(right)))) {
     type = Type::time;
   } else if (is_quantity(left.type) && is_quantity(right.type)) {
-    const auto holds_text = [&](const Operand& column) {
-      return kind_of(columns_, expression_.steps[column.first_step].column) == ColumnKind::text;
-    };
+    const auto holds_text = [&](const Operand& column) { return own_type(column) == Type::label; };
     const bool are_columns = is_undecided_column(left) && is_undecided_column(right);
     return are_columns && (holds_text(left) || holds_text(right)) ? Type::label : Type::number;
   }
   if (!fits(left, type) || !fits(right, type)) {
-    refuse(right, "This cannot be compared with what is on its left: they differ in kind.");
+    refuse(right, "This cannot be compared with what is on its left, or stand in for it: they differ in kind.");
   }
   return type;
 }

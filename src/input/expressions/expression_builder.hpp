@@ -13,11 +13,12 @@ namespace calsweep::input {
 
 /// A part of the expression whose steps are written.
 struct Operand {
-  enum class Type { undecided, number, time, quoted, label, flag, condition };
+  enum class Type { undecided, number, time, quoted, label, flag, condition, missing };
   Type type = Type::undecided;
   std::size_t first_step = 0;
   std::size_t end_step = 0;
   std::size_t at = 0;  ///< Where its text starts.
+  int instants = 0;    ///< Times added less times subtracted. With none left, it is a duration.
 };
 
 class ExpressionBuilder {
@@ -28,6 +29,7 @@ class ExpressionBuilder {
 
   Operand literal(const Token& token);
   Operand flag(bool value, std::size_t at);
+  Operand missing(std::size_t at);
   Operand column(const Token& name);
   /// Settles how a column is read.
   Operand read_as(Operand::Type type, Operand column);
@@ -36,6 +38,13 @@ class ExpressionBuilder {
 
   Operand arithmetic(Operation operation, const Operand& operand);
   Operand arithmetic(Operation operation, const Operand& left, const Operand& right);
+  /// Of `exponential` or `expit`.
+  Operand function(Operation operation, const Operand& operand);
+  Operand days(const Operand& seconds);
+  Operand cut(const Operand& operand, const std::vector<Operand>& edges);
+  /// The operand written last, as a value: a condition becomes a flag.
+  Operand value(const Operand& operand);
+  Operand choice(const Operand& condition, const Operand& first, const Operand& second);
   Operand comparison(Operation operation, Operand left, Operand right);
   Operand among(const Operand& operand, const std::vector<Operand>& items);
   Operand is_missing(const Operand& operand);
@@ -45,6 +54,7 @@ class ExpressionBuilder {
   Operand logic(Operation operation, const Operand& first);
 
   Expression finish() { return std::move(expression_); }
+  Expression finish_formula(const Operand& whole);
 
  private:
   [[noreturn]] void refuse(const Operand& operand, std::string_view reason) const;
@@ -53,6 +63,9 @@ class ExpressionBuilder {
   Operand push(Step step, Operand::Type type, const Operand& first);
   Operand leaf(Step step, Operand::Type type, std::size_t at);
   Operand::Type common_type(const Operand& left, const Operand& right) const;
+  [[nodiscard]] Operand::Type own_type(const Operand& operand) const;
+  Decimal place_of_text(const std::string& text);
+  void settle_as_made(const Operand& operand, Operand::Type type);
   void settle(const Operand& operand, Operand::Type type);
 
   std::string_view source_;

@@ -13,22 +13,47 @@ namespace {
 
 using enum Operation;
 
+bool is_symbol(const Token& token, std::string_view spelling) {
+  return token.kind == Token::Kind::symbol && token.spelling == spelling;
+}
+
+/// Only as a whole argument after a comma, so that a column may still have the name.
+bool is_missing_value(const std::vector<Token>& tokens, std::size_t at) {
+  return tokens[at].kind == Token::Kind::word && same_word(tokens[at].spelling, "missing") &&
+         at > 0 && is_symbol(tokens[at - 1], ",") &&
+         (is_symbol(tokens[at + 1], ",") || is_symbol(tokens[at + 1], ")"));
+}
+
+std::vector<Token> checked_tokens(std::string_view source) {
+  if (source.size() > kMaxExpressionBytes) {
+    refuse_expression(source, kMaxExpressionBytes,
+                      fmt::format("An expression may have at most {} bytes.", kMaxExpressionBytes));
+  }
+  return tokens_of(source);
+}
+
 class Parser {
  public:
   Parser(std::string_view source, const InputPlan& input, std::span<const ListedColumn> columns)
-      : source_(source), tokens_(tokens_of(source)), builder_(source, input, columns) {}
+      : source_(source), tokens_(checked_tokens(source)), builder_(source, input, columns) {}
 
-  Expression whole() {
+  Expression condition() {
+    builder_.condition(whole());
+    return builder_.finish();
+  }
+
+  Expression formula() { return builder_.finish_formula(whole()); }
+
+ private:
+  using Spellings = std::initializer_list<std::pair<std::string_view, Operation>>;
+
+  Operand whole() {
     const Operand operand = disjunction();
     if (peek().kind != Token::Kind::end) {
       refuse("Expected an operator, and, or, or the end. A name with spaces goes in `backticks`.");
     }
-    builder_.condition(operand);
-    return builder_.finish();
+    return operand;
   }
-
- private:
-  using Spellings = std::initializer_list<std::pair<std::string_view, Operation>>;
 
   [[nodiscard]] const Token& peek() const { return tokens_[next_]; }
   [[noreturn]] void refuse(std::string_view reason) const {
@@ -161,6 +186,13 @@ class Parser {
     return is_name ? builder_.column(token) : builder_.literal(token);
   }
 
+  /// A comma, and one of the two values of an `if`.
+  Operand branch() {
+    expect(",");
+    if (is_missing_value(tokens_, next_)) return builder_.missing(tokens_[next_++].at);
+    return builder_.value(nested(&Parser::disjunction));
+  }
+
   Operand call(const Token& function) {
     const auto is = [&](std::string_view name) { return same_word(function.spelling, name); };
     const auto argument = [&] { return nested(&Parser::sum); };
@@ -173,6 +205,20 @@ class Parser {
       } while (accept(","));
     } else if (is("abs")) {
       result = builder_.arithmetic(absolute, argument());
+    } else if (is("exp") || is("expit")) {
+      result = builder_.function(is("exp") ? exponential : expit, argument());
+    } else if (is("days")) {
+      result = builder_.days(argument());
+    } else if (is("if")) {
+      const Operand test = builder_.condition(nested(&Parser::disjunction));
+      const Operand first = branch();
+      result = builder_.choice(test, first, branch());
+    } else if (is("cut")) {
+      result = argument();
+      expect(",");
+      std::vector<Operand> edges = {nested(&Parser::signed_value)};
+      while (accept(",")) edges.push_back(nested(&Parser::signed_value));
+      result = builder_.cut(result, edges);
     } else if (is("missing")) {
       result = builder_.is_missing(argument());
     } else if (is("number") || is("date") || is("text")) {
@@ -182,7 +228,7 @@ class Parser {
       result = builder_.read_as(type, argument());
     } else {
       refuse_expression(source_, function.at,
-                        "The functions are abs, min, max, missing, number, date and text.");
+                        "The functions are if, cut, days, exp, expit, abs, min, max, missing, number, date and text.");
     }
     expect(")");
     result.at = function.at;
@@ -200,11 +246,31 @@ class Parser {
 
 Expression parse_expression(std::string_view source, const InputPlan& input,
                             std::span<const ListedColumn> columns) {
-  if (source.size() > kMaxExpressionBytes) {
-    refuse_expression(source, kMaxExpressionBytes,
-                      fmt::format("An expression may have at most {} bytes.", kMaxExpressionBytes));
+  return Parser(source, input, columns).condition();
+}
+
+Expression parse_formula(std::string_view source, const std::string& time,
+                         std::span<const ListedColumn> columns) {
+  InputPlan input;
+  input.probability = input.outcome = "";
+  input.time = time;
+  return Parser(source, input, columns).formula();
+}
+
+std::vector<std::string> columns_named_in(std::string_view source) {
+  const std::vector<Token> tokens = checked_tokens(source);
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+    const auto is = [&](std::string_view word) { return same_word(tokens[at].spelling, word); };
+    const bool is_language = is("and") || is("or") || is("not") || is("in") || is("true") ||
+                             is("false") || is_symbol(tokens[at + 1], "(") ||
+                             is_missing_value(tokens, at);
+    if (tokens[at].kind == Token::Kind::quoted_name ||
+        (tokens[at].kind == Token::Kind::word && !is_language)) {
+      names.push_back(tokens[at].spelling);
+    }
   }
-  return Parser(source, input, columns).whole();
+  return names;
 }
 
 }  // namespace calsweep::input

@@ -3,17 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "input/decode/row_chunk.hpp"
-#include "input/expressions/expression.hpp"
+#include "input/expressions/operations.hpp"
 
 namespace calsweep::input {
-
-/// In this order `and` is the minimum and `or` the maximum (Kleene's logic).
-enum class Truth : std::uint8_t { no, unknown, yes };
 
 /// The place of `name` among `names`, where it is added if it is new.
 std::size_t place_of_column(std::vector<std::string>& names, std::string_view name);
@@ -29,10 +28,17 @@ class Selection {
   };
   /// Throws InputError if a column used as a flag holds something else.
   [[nodiscard]] Verdicts apply(const RowChunk& chunk) const;
+  /// The same for a formula. A text's value is its place in the list that is returned, which
+  /// points into the chunk and the expression.
+  std::vector<std::string_view> evaluate(const RowChunk& chunk, std::vector<Decimal>& values) const;
 
   [[nodiscard]] const Expression& expression() const { return expression_; }
 
  private:
+  class LabelValues;
+  using BlockConsumer = std::function<void(std::size_t first_row, Decimals values)>;
+  void run(const RowChunk& chunk, LabelValues& labels, const BlockConsumer& consume) const;
+
   Expression expression_;
   std::vector<std::size_t> column_of_step_;
 };

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "calsweep/forecasts.hpp"
@@ -36,6 +37,7 @@ struct Origins {
   std::vector<Origin> forecasts;
   /// Tables of questions in memory. They are joined after the files that the plan names.
   std::vector<Origin> questions;
+  std::string question;  ///< `Plan::question`: the column by which they are joined.
 };
 
 }  // namespace calsweep::input

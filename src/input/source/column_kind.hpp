@@ -18,6 +18,7 @@ struct ListedColumn {
   /// Whether its name alone asks for it, and nothing stands in the way of reading it.
   bool readable = true;
   bool readable_as_time = true;
+  bool tells_outcome = false;  ///< It is made from the outcome, or the outcome from it.
 };
 
 /// Whether they differ only in letter case, outer spaces, and which of a space, a hyphen and an

@@ -23,6 +23,11 @@ IndexedName split_index(std::string_view wanted) {
   return {wanted.substr(0, open), *index};
 }
 
+char plain_letter(char letter) {
+  if (letter == ' ' || letter == '-') return '_';
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 bool same_name(std::string_view left, std::string_view right) {
   return same_word(trimmed(left), trimmed(right));
 }
@@ -68,15 +73,39 @@ ColumnRequest choose_namesake(const Source& source, const std::vector<std::size_
 }  // namespace
 
 bool alike_names(std::string_view left, std::string_view right) {
-  const auto plain = [](char letter) {
-    if (letter == ' ' || letter == '-') return '_';
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return std::ranges::equal(trimmed(left), trimmed(right), {}, plain_letter, plain_letter);
+}
+
+std::optional<std::string> match_stars(std::string_view pattern, std::string_view name) {
+  pattern = trimmed(pattern);
+  name = trimmed(name);
+  std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return std::nullopt;
+  const auto alike = [](std::string_view left, std::string_view right) {
+    return std::ranges::equal(left, right, {}, plain_letter, plain_letter);
   };
-  return std::ranges::equal(trimmed(left), trimmed(right), {}, plain, plain);
+  if (!alike(pattern.substr(0, star), name.substr(0, star))) return std::nullopt;
+  name.remove_prefix(star);
+  std::string matched;
+  while (star != std::string_view::npos) {
+    pattern.remove_prefix(star + 1);
+    star = pattern.find('*');
+    const std::string_view piece = pattern.substr(0, star);
+    if (piece.size() > name.size()) return std::nullopt;
+    // The last piece ends the name; any other is taken where it first fits.
+    const std::size_t last = name.size() - piece.size();
+    std::size_t at = star == std::string_view::npos ? last : 0;
+    while (at <= last && !alike(piece, name.substr(at, piece.size()))) ++at;
+    if (at > last) return std::nullopt;
+    matched += name.substr(0, at);
+    name.remove_prefix(at + piece.size());
+  }
+  return matched;
 }
 
 bool names_column(std::string_view wanted, std::string_view name) {
-  return alike_names(wanted, name) || alike_names(split_index(wanted).name, name);
+  return alike_names(wanted, name) || alike_names(split_index(wanted).name, name) ||
+         match_stars(wanted, name);
 }
 
 bool has_column(std::span<const ColumnInfo> columns, std::string_view wanted) {
@@ -114,13 +143,27 @@ ColumnRequest find_column(const Source& source, std::string_view wanted, std::st
   return request;
 }
 
-std::string cluster_name(const Source& source, const InputPlan& plan) {
-  if (plan.cluster == "none") return {};
-  if (!plan.cluster.empty()) return plan.cluster;
+std::string usual_question(std::span<const ColumnInfo> columns) {
   for (const char* usual : {"question", "question_id"}) {
-    if (has_column(source.columns, usual)) return usual;
+    if (has_column(columns, usual)) return usual;
   }
   return {};
+}
+
+std::string cluster_name(const Source& source, const InputPlan& plan) {
+  if (plan.cluster == "none") return {};
+  return plan.cluster.empty() ? usual_question(source.columns) : plan.cluster;
+}
+
+std::string element_name(const ColumnInfo& column, std::size_t element) {
+  return column.width > 1 ? fmt::format("{}[{}]", column.name, element) : column.name;
+}
+
+void require_times(const Source& source, const ColumnRequest& request) {
+  const ColumnInfo& column = source.columns[request.column];
+  if (column.time_obstacle.empty()) return;
+  throw InputError(
+      fmt::format("{}: column {} {}", source.name, in_quotes(column.name), column.time_obstacle));
 }
 
 std::string name_list(std::span<const ColumnInfo> columns) {

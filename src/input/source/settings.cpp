@@ -40,9 +40,13 @@ InputSettings::InputSettings(const InputPlan& given)
       mark(DecimalMark{choose("decimal-mark", given.decimal_mark, {"point", "comma"})}),
       outcomes(given.outcomes),
       time_scale(parse_time_scale(given.time_unit)),
-      packed_dates(given.time_unit == "yyyymmdd"),
+      packed_dates(given.time_unit.size() >= 8 && std::string_view("yyyymmddhhmmss").starts_with(given.time_unit)),
       delimiter(delimiter_of(given.delimiter)),
-      ragged(Ragged{std::max(1, choose("ragged", given.ragged, {"refuse", "pad", "skip"})) - 1}) {
+      ragged(Ragged{std::max(1, choose("ragged", given.ragged, {"refuse", "pad", "skip"})) - 1}),
+      classes(Classes{choose("classes", given.classes, {"top", "each"})}) {
+  if (classes != Classes::none && !plan.outcomes.empty()) {
+    throw InputError("Under --classes the outcome names a class. Leave out --outcomes.");
+  }
   if (plan.header_line < 0) {
     throw InputError(fmt::format("--header-line is {}, but lines count from 1.", plan.header_line));
   }

@@ -13,6 +13,7 @@
 namespace calsweep::input {
 
 enum class Ragged { refuse, pad, skip };
+enum class Classes { none, top, each };
 
 struct InputSettings {
   /// Throws InputError if an option is wrong.
@@ -25,9 +26,10 @@ struct InputSettings {
   DecimalMark mark;
   OutcomeLabels outcomes;
   std::optional<TimeScale> time_scale;
-  bool packed_dates;  ///< Times are numbers such as 20250421.
+  bool packed_dates;  ///< Times are numbers such as 20250421 or 202504210930.
   char delimiter;     ///< '\0' if it is not given.
   Ragged ragged;
+  Classes classes;
 };
 
 }  // namespace calsweep::input

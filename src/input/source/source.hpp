@@ -30,6 +30,7 @@ struct Batch {
   std::span<const std::uint64_t> lines;          ///< In a text file: where each row starts, from 1.
   std::span<const std::uint64_t> skipped_lines;  ///< Ragged rows that were left out.
   double share = 0;                              ///< Of the source's whole work.
+  std::size_t copy = 0;  ///< Numbers the batches that reshaping makes of the same stored rows.
 
   /// A line of a text file, or else a row from 0.
   [[nodiscard]] std::uint64_t place(std::size_t row) const {

@@ -77,8 +77,12 @@ class CsvFormatter::Lines {
   }
   void add(double value) {
     char* const out = begin_field(kLongestNumber);
-    // Adding zero turns -0 into 0.
-    end_field(std::isnan(value) ? out : fmt::format_to(out, FMT_COMPILE("{}"), value + 0.0));
+    if (std::isnan(value)) return end_field(out);
+    char* end =
+        fmt::format_to(out, FMT_COMPILE("{}"), value + 0.0);  // Adding zero turns -0 into 0.
+    // With a point, so that no reader takes the column for integers by its first rows.
+    if (std::abs(value) < 1e16 && value == std::trunc(value)) end = std::copy_n(".0", 2, end);
+    end_field(end);
   }
   void add(std::string_view text) {
     const unsigned needs = needs_of(text);

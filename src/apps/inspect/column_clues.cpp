@@ -1,0 +1,147 @@
+#include "apps/inspect/column_clues.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace calsweep::apps {
+namespace {
+
+/// Of the rows that `counts`, the share for which `holds`.
+double share_of(std::size_t rows, const auto& counts, const auto& holds) {
+  double counted = 0;
+  double held = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (!counts(row)) continue;
+    ++counted;
+    held += holds(row) ? 1 : 0;
+  }
+  return counted > 0 ? held / counted : 0;
+}
+
+double share_of_values(const ColumnSummary& column, const auto& holds) {
+  return share_of(
+      column.sample.size(), [&](std::size_t row) { return !column.sample[row].empty(); }, holds);
+}
+
+}  // namespace
+
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words;
+  int last = ' ';
+  for (const unsigned char letter : name) {
+    const auto is_part = [](int own) { return std::isalnum(own) != 0 || own >= 0x80; };
+    const bool starts = !is_part(last) || (std::isupper(letter) != 0 && std::islower(last) != 0) ||
+                        (std::isdigit(letter) != 0) != (std::isdigit(last) != 0);
+    if (is_part(letter) && starts) words.emplace_back();
+    if (is_part(letter)) words.back() += static_cast<char>(std::tolower(letter));
+    last = letter;
+  }
+  return words;
+}
+
+bool has_word(const ColumnSummary& column, Words words) {
+  const std::vector<std::string> own = words_of(column.name);
+  return std::ranges::find_first_of(own, words) != own.end();
+}
+
+bool is_named(const ColumnSummary& column, Words names) {
+  const auto last_part = std::string_view(column.name).substr(column.name.rfind('.') + 1);
+  return std::ranges::count(names, fmt::to_string(fmt::join(words_of(last_part), "_"))) > 0;
+}
+
+double share_within(const ColumnSummary& column, double low, double high) {
+  return share_of_values(column, [&](std::size_t row) {
+    return column.numbers[row] >= low && column.numbers[row] <= high;
+  });
+}
+
+double share_binary(const ColumnSummary& column) {
+  return share_within(column, 0, 0) + share_within(column, 1, 1);
+}
+
+double agreement(const ColumnSummary& first, const ColumnSummary& second) {
+  return share_of(
+      std::min(first.sample.size(), second.sample.size()),
+      [&](std::size_t row) { return !first.sample[row].empty() && !second.sample[row].empty(); },
+      [&](std::size_t row) {
+        return first.sample[row] == second.sample[row] || first.numbers[row] == second.numbers[row];
+      });
+}
+
+double overlap(const ColumnSummary& labels, const ColumnSummary& among) {
+  const std::set<std::string_view> known(among.sample.begin(), among.sample.end());
+  return share_of_values(labels,
+                         [&](std::size_t row) { return known.contains(labels.sample[row]); });
+}
+
+bool add_up(std::span<const ColumnSummary* const> columns, double one) {
+  std::vector<double> sums(columns[0]->numbers.size());
+  for (const ColumnSummary* column : columns) {
+    if (column->numbers.size() != sums.size()) return false;
+    for (std::size_t row = 0; row < sums.size(); ++row) {
+      if (!std::isnan(column->numbers[row])) sums[row] += column->numbers[row];
+    }
+  }
+  return share_of(
+             sums.size(), [&](std::size_t row) { return sums[row] > 0; },
+             [&](std::size_t row) { return std::abs(sums[row] / one - 1) <= 0.03; }) >= 0.9;
+}
+
+double direction(std::span<const double> forecasts, std::span<const double> outcomes) {
+  std::vector<std::pair<double, double>> pairs;
+  double mean = 0;
+  double rate = 0;
+  for (std::size_t row = 0; row < std::min(forecasts.size(), outcomes.size()); ++row) {
+    if (std::isnan(forecasts[row]) || (outcomes[row] != 0 && outcomes[row] != 1)) continue;
+    pairs.emplace_back(forecasts[row], outcomes[row]);
+    const auto count = static_cast<double>(pairs.size());
+    mean += (forecasts[row] - mean) / count;
+    rate += (outcomes[row] - rate) / count;
+  }
+  double products = 0;
+  double squares = 0;
+  for (const auto& [forecast, outcome] : pairs) {
+    products += (forecast - mean) * (outcome - rate);
+    squares += (forecast - mean) * (forecast - mean);
+  }
+  const double variance = squares * rate * (1 - rate);
+  return variance > 0 ? products / std::sqrt(variance) : 0;
+}
+
+Sharing sharing_of(const ColumnSummary& labels, const ColumnSummary& outcomes) {
+  Sharing found;
+  std::map<std::string_view, std::string_view> first_outcome;
+  std::map<std::string_view, double> frequency;
+  std::vector<std::string_view> repeated;
+  for (std::size_t row = 0; row < std::min(labels.sample.size(), outcomes.sample.size()); ++row) {
+    const std::string_view outcome = outcomes.sample[row];
+    if (labels.sample[row].empty() || outcome.empty()) continue;
+    ++frequency[outcome];
+    const auto [first, is_new] = first_outcome.try_emplace(labels.sample[row], outcome);
+    if (is_new) continue;
+    repeated.push_back(first->second);
+    found.agreeing += first->second == outcome ? 1 : 0;
+  }
+  found.repeats = repeated.size();
+  const auto rows = static_cast<double>(repeated.size() + first_outcome.size());
+  for (const std::string_view outcome : repeated) found.by_chance *= frequency[outcome] / rows;
+  return found;
+}
+
+std::string names_text(const Columns& columns) {
+  constexpr std::size_t kShown = 8;
+  std::string text;
+  for (std::size_t at = 0; at < std::min(columns.size(), kShown); ++at) {
+    if (at > 0) text += at + 1 == columns.size() ? " and " : ", ";
+    text += input::in_quotes(columns[at]->name);
+  }
+  if (columns.size() > kShown) text += fmt::format(" and {} more", columns.size() - kShown);
+  return text;
+}
+
+}  // namespace calsweep::apps

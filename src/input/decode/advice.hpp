@@ -1,0 +1,40 @@
+// What to tell the user of a wrong or doubtful value. An option is advised only where it would give
+// the right figures: leaving out the rows above 1, say, would bias them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "input/decode/audit.hpp"
+
+namespace calsweep::input {
+
+/// What is wrong, and how often.
+std::string fault_text(const ColumnUse& use, const Fault& fault, const InputPlan& plan);
+
+/// All that is known of a column's wrong values.
+struct Symptoms {
+  const ColumnUse& use;
+  const ColumnFaults& faults;
+  const Audit& audit;
+  std::span<const AuditedFile> files;
+  const InputSettings& settings;
+};
+
+/// These three are empty, or sentences that each start with a space.
+std::string remedy_text(const Symptoms& symptoms);
+std::string mark_advice(std::string_view value);
+std::string time_advice(std::string_view value);
+
+/// Of a label that looks like a gap, or a time that may have another unit.
+std::string doubt_text(const ColumnUse& use, const Fault& fault, const InputSettings& settings);
+
+/// Under --percent: names the files whose probabilities never pass 1. Empty if there are none.
+std::string scale_warning(const Audit& audit, const ColumnUse& use,
+                          std::span<const AuditedFile> files);
+
+/// A column's name as an expression spells it.
+std::string name_in_expression(std::string_view column);
+
+}  // namespace calsweep::input

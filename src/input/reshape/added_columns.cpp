@@ -1,0 +1,73 @@
+// Columns that say where a row came from.
+#include <array>
+
+#include "input/reshape/stage.hpp"
+#include "input/reshape/stages.hpp"
+#include "input/source/limits.hpp"
+
+namespace calsweep::input {
+namespace {
+
+class ConstantColumn final : public Stage {
+ public:
+  ConstantColumn(SourcePointer source, std::string column, std::string label)
+      : Stage(std::move(source)), label_(std::move(label)) {
+    add(described(std::move(column), ColumnKind::text));
+  }
+
+ private:
+  std::optional<Needs> prepare(std::span<const ColumnRequest> wanted) override {
+    if (wanted.empty()) return {};
+    return Needs{.row_bytes = sizeof(std::string_view)};
+  }
+
+  [[nodiscard]] Worker make_worker() const override {
+    return [this, run = std::vector<std::string_view>()](const Batch& batch,
+                                                         const Emit& emit) mutable {
+      run.resize(batch.rows, label_);
+      emit(std::array<Values, 1>{run}, {});
+    };
+  }
+
+  std::string label_;
+};
+
+class RowNumbers final : public Stage {
+ public:
+  RowNumbers(SourcePointer source, std::size_t file_number)
+      : Stage(std::move(source)), first_(file_number * kMaxRows) {
+    add(described("question", ColumnKind::number));
+  }
+
+ private:
+  std::optional<Needs> prepare(std::span<const ColumnRequest> wanted) override {
+    if (wanted.empty()) return {};
+    return Needs{.row_bytes = sizeof(std::int64_t)};
+  }
+
+  [[nodiscard]] Worker make_worker() const override {
+    return [this, run = std::vector<std::int64_t>()](const Batch& batch, const Emit& emit) mutable {
+      run.resize(batch.rows);
+      for (std::size_t row = 0; row < batch.rows; ++row) {
+        // From 0 in every format, if a text file has a row on each line.
+        const std::uint64_t number = batch.place(row) - (is_text ? header_line + 1 : 0);
+        run[row] = static_cast<std::int64_t>(first_ + number);
+      }
+      emit(std::array<Values, 1>{run}, {});
+    };
+  }
+
+  std::uint64_t first_;
+};
+
+}  // namespace
+
+SourcePointer with_constant(SourcePointer source, std::string column, std::string label) {
+  return std::make_unique<ConstantColumn>(std::move(source), std::move(column), std::move(label));
+}
+
+SourcePointer with_row_numbers(SourcePointer source, std::size_t file_number) {
+  return std::make_unique<RowNumbers>(std::move(source), file_number);
+}
+
+}  // namespace calsweep::input

@@ -1,0 +1,246 @@
+// A column that a formula makes of others.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "input/decode/advice.hpp"
+#include "input/decode/cells.hpp"
+#include "input/decode/labels.hpp"
+#include "input/expressions/selection.hpp"
+#include "input/reshape/stage.hpp"
+#include "input/reshape/stages.hpp"
+#include "input/source/column_names.hpp"
+
+namespace calsweep::input {
+namespace {
+
+/// As integers if all are whole, so that long identifiers stay exact.
+Values as_numbers(std::span<const Decimal> values, ValueBuffer& buffer) {
+  const auto is_whole = [](Decimal value) {
+    return value == kNoDecimal || (value % kTicksInOne == 0 && value / kTicksInOne <= INT64_MAX &&
+                                   value / kTicksInOne > INT64_MIN);
+  };
+  const auto is_long = [](Decimal value) {
+    return value != kNoDecimal && (value < 0 ? -value : value) > Decimal{1} << 53;
+  };
+  if (std::ranges::any_of(values, is_long) && std::ranges::all_of(values, is_whole)) {
+    buffer.integers.resize(values.size());
+    std::ranges::transform(values, buffer.integers.begin(), [](Decimal value) {
+      return value == kNoDecimal ? kNoInteger : static_cast<std::int64_t>(value / kTicksInOne);
+    });
+    return buffer.integers;
+  }
+  buffer.numbers.resize(values.size());
+  std::ranges::transform(values, buffer.numbers.begin(), [&](Decimal value) {
+    if (value == kNoDecimal) return kNoNumber;
+    if (!is_long(value)) return static_cast<double>(static_cast<std::int64_t>(value)) / kTicksInOne;
+    const Decimal whole = value / kTicksInOne;
+    return static_cast<double>(whole) + static_cast<double>(value % kTicksInOne) / kTicksInOne;
+  });
+  return buffer.numbers;
+}
+
+Values as_times(std::span<const Decimal> values, ValueBuffer& buffer) {
+  buffer.integers.resize(values.size());
+  std::ranges::transform(values, buffer.integers.begin(), [](Decimal value) {
+    // What is beyond the calendar stays so, and is refused where it is read.
+    return value == kNoDecimal ? kNoInteger
+                               : static_cast<Time>(std::clamp<Decimal>(value / 1000, -INT64_MAX, INT64_MAX));
+  });
+  return buffer.integers;
+}
+
+Values as_texts(std::span<const Decimal> values, std::span<const std::string_view> texts,
+                ValueBuffer& buffer) {
+  buffer.texts.resize(values.size());
+  std::ranges::transform(values, buffer.texts.begin(), [&](Decimal value) {
+    return value == kNoDecimal ? std::string_view() : texts[value];
+  });
+  return buffer.texts;
+}
+
+/// A formula, and its columns in the order labels, times, numbers.
+struct Formula {
+  std::string subject;  ///< For messages.
+  const Source& source;
+  StageContext context;
+  ExtraColumns names;
+  std::optional<Selection> selection;
+  std::vector<ColumnRequest> inputs;
+
+  [[nodiscard]] const ColumnInfo& column(std::size_t input) const {
+    return source.columns[inputs[input].column];
+  }
+};
+
+/// One thread's work.
+class Evaluation {
+ public:
+  explicit Evaluation(const Formula& formula) : formula_(formula) {
+    chunk_.labels.resize(formula.names.labels.size());
+    chunk_.times.resize(formula.names.times.size());
+    chunk_.decimals.resize(formula.names.decimals.size());
+  }
+
+  Values of(const Batch& batch) {
+    chunk_.keys.resize(batch.rows);
+    unreadable_.clear();
+    std::size_t input = 0;
+    for (LabelColumn& labels : chunk_.labels) read_labels(batch, input++, labels);
+    for (std::vector<Time>& times : chunk_.times) read_times(batch, input++, times);
+    for (std::vector<Decimal>& numbers : chunk_.decimals) read_numbers(batch, input++, numbers);
+    const Selection& selection = formula_.selection.value();
+    const std::vector<std::string_view> texts = selection.evaluate(chunk_, values_);
+    if (!unreadable_.empty()) refuse_if_they_matter(batch, selection);
+    const ColumnKind kind = selection.expression().kind;
+    if (kind == ColumnKind::text) return as_texts(values_, texts, buffer_);
+    return kind == ColumnKind::time ? as_times(values_, buffer_) : as_numbers(values_, buffer_);
+  }
+
+ private:
+  void read_labels(const Batch& batch, std::size_t input, LabelColumn& labels) {
+    hashes_.resize(batch.rows);
+    hash_labels(batch.columns[input], formula_.column(input), hashes_);
+    code_labels(batch.columns[input], formula_.column(input), hashes_, labels);
+    std::ranges::replace(labels.texts, formula_.context.settings.plan.missing_label, std::string());
+    const auto gap = std::ranges::find_if(labels.texts, looks_like_gap);
+    if (gap == labels.texts.end() || formula_.selection.value().expression().kind == ColumnKind::text) return;
+    const auto first = std::ranges::find(labels.codes, gap - labels.texts.begin());
+    formula_.context.note(&ReshapeDoubts::label, 1, batch.place(first - labels.codes.begin()), *gap);
+  }
+
+  void read_times(const Batch& batch, std::size_t input, std::vector<Time>& times) {
+    times.resize(batch.rows);
+    TimeReader read_time(formula_.column(input), formula_.context.settings);
+    std::optional<std::size_t> doubtful;
+    std::optional<std::size_t> packed;
+    bool any_plain = false;
+    const auto read_run = [&](auto run) {
+      for (std::size_t row = 0; row < run.size(); ++row) {
+        const std::optional<Time> time = read_time(run[row]);
+        times[row] = time.value_or(kNoTime);
+        if (!time) unreadable_.emplace_back(row, input);
+        any_plain = any_plain || read_time.form() == TimeForm::plain_number;
+        if (!doubtful && read_time.form() == TimeForm::early_number) doubtful = row;
+        if (!packed && read_time.form() == TimeForm::packed_number) packed = row;
+      }
+    };
+    std::visit(read_run, batch.columns[input]);
+    if (!doubtful && !any_plain) doubtful = packed;
+    if (!doubtful) return;
+    formula_.context.note(&ReshapeDoubts::time, 1, batch.place(*doubtful),
+                          label_at(batch.columns[input], *doubtful, formula_.column(input)));
+  }
+
+  void read_numbers(const Batch& batch, std::size_t input, std::vector<Decimal>& numbers) {
+    numbers.resize(batch.rows);
+    const ColumnInfo& column = formula_.column(input);
+    const Decimal fill = to_decimal(gap_fill(column), column.precision).value_or(kNoDecimal);
+    const auto read_run = [&](auto run) {
+      for (std::size_t row = 0; row < run.size(); ++row) {
+        const std::optional<Decimal> number = decimal_in(run[row], column);
+        numbers[row] = number == fill ? kNoDecimal : number.value_or(kNoDecimal);
+        if (!number) unreadable_.emplace_back(row, input);
+      }
+    };
+    std::visit(read_run, batch.columns[input]);
+  }
+
+  /// A cell that cannot be read is harmless where `if` passes it by: there, a value in its place
+  /// gives what a gap did.
+  void refuse_if_they_matter(const Batch& batch, const Selection& selection) {
+    const std::size_t first_time = chunk_.labels.size();
+    const std::size_t first_number = first_time + chunk_.times.size();
+    for (const auto& [row, input] : unreadable_) {
+      if (input < first_number) chunk_.times[input - first_time][row] = 0;
+      if (input >= first_number) chunk_.decimals[input - first_number][row] = kTicksInOne / 2;
+    }
+    std::vector<Decimal> filled;
+    selection.evaluate(chunk_, filled);
+    std::ranges::sort(unreadable_);
+    for (const auto& [row, input] : unreadable_) {
+      if (filled[row] == values_[row]) continue;
+      const ColumnInfo& column = formula_.column(input);
+      const std::string cell = label_at(batch.columns[input], row, column);
+      throw InputError(fmt::format(
+          "{}, column {}, {}: {} is no {}, which {} needs.{} To pass such rows by, write "
+          "if(CONDITION, VALUE, missing).",
+          formula_.source.name, in_quotes(column.name),
+          place_text(formula_.source.is_text, batch.place(row)), in_quotes(cell),
+          input < first_number ? "time" : "number of size at most 1e19", formula_.subject,
+          input < first_number ? time_advice(cell) : mark_advice(cell)));
+    }
+  }
+
+  const Formula& formula_;
+  RowChunk chunk_;
+  std::vector<std::uint64_t> hashes_;
+  std::vector<std::pair<std::size_t, std::size_t>> unreadable_;  ///< Rows and inputs.
+  std::vector<Decimal> values_;
+  ValueBuffer buffer_;
+};
+
+class DerivedColumn final : public Stage {
+ public:
+  DerivedColumn(SourcePointer source, const std::string& column, const std::string& text,
+                const StageContext& context)
+      : Stage(std::move(source)),
+        formula_{"--derive " + in_quotes(column), inner(), context, {}, {}, {}} {
+    try {
+      bind(text);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("In {}, {}", formula_.subject, error.what()));
+    }
+    ColumnInfo made = described(column, formula_.selection.value().expression().kind);
+    made.mark = context.settings.mark;
+    made.date_order = context.settings.date_order;
+    for (std::size_t input = 0; input < formula_.names.labels.size(); ++input) {
+      if (made.mark == DecimalMark::unknown) made.mark = formula_.column(input).mark;
+    }
+    add(std::move(made));
+  }
+
+ private:
+  void bind(const std::string& text) {
+    std::vector<ListedColumn> kinds;
+    for (const std::string& named : columns_named_in(text)) {
+      const std::size_t column = find_column(inner(), named, "").column;
+      inner().sample_column(column);
+      kinds.push_back({named, inner().columns[column].kind});
+    }
+    ExtraColumns& names = formula_.names;
+    formula_.selection.emplace(parse_formula(text, formula_.context.settings.plan.time, kinds), names);
+    for (const auto* list : {&names.labels, &names.times, &names.decimals}) {
+      for (const std::string& named : *list) {
+        formula_.inputs.push_back(find_column(inner(), named, ""));
+        if (list == &names.times) require_times(inner(), formula_.inputs.back());
+      }
+    }
+  }
+
+  std::optional<Needs> prepare(std::span<const ColumnRequest> wanted) override {
+    if (wanted.empty()) return {};
+    const bool is_outcome = std::ranges::any_of(wanted, &ColumnRequest::is_outcome);
+    for (ColumnRequest& input : formula_.inputs) input.is_outcome = is_outcome;
+    // A label of its own in every row takes a string, and an entry in two tables.
+    return Needs{formula_.inputs, 64 + 16 * formula_.inputs.size() + 160 * formula_.names.labels.size()};
+  }
+
+  [[nodiscard]] Worker make_worker() const override {
+    return [evaluation = Evaluation(formula_)](const Batch& batch, const Emit& emit) mutable {
+      emit(std::array{evaluation.of(batch)}, {});
+    };
+  }
+
+  Formula formula_;
+};
+
+}  // namespace
+
+SourcePointer with_derived(SourcePointer source, const std::string& column,
+                           const std::string& formula, const StageContext& context) {
+  return std::make_unique<DerivedColumn>(std::move(source), column, formula, context);
+}
+
+}  // namespace calsweep::input

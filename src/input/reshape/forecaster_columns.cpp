@@ -1,0 +1,116 @@
+#include "input/reshape/forecaster_columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/words.hpp"
+#include "input/source/column_names.hpp"
+
+namespace calsweep::input {
+namespace {
+
+struct Match {
+  std::string name;
+  std::string starred;  ///< What the stars stood for; with none, the name.
+  std::size_t column = 0;
+  std::optional<std::size_t> element;  ///< Nothing for the whole column.
+};
+
+/// A star does not match the columns that have another part to play.
+bool has_other_use(const Source& source, const ColumnInfo& column, const InputPlan& plan) {
+  const std::array uses = {plan.outcome, plan.time, plan.cluster, usual_question(source.columns)};
+  return std::ranges::any_of(
+      uses, [&](const std::string& use) { return !use.empty() && alike_names(use, column.name); });
+}
+
+std::vector<Match> matches_of(const Source& source, const std::string& wanted,
+                              const InputPlan& plan, std::string_view option) {
+  std::vector<Match> found;
+  for (std::size_t at = 0; at < source.columns.size(); ++at) {
+    const ColumnInfo& column = source.columns[at];
+    const auto starred = match_stars(wanted, column.name);
+    if (starred && !has_other_use(source, column, plan)) {
+      found.push_back({column.name, *starred, at, {}});
+    } else if (column.width > 1 &&
+               (alike_names(wanted, column.name) || alike_names(wanted, column.name + "[*]"))) {
+      found.push_back({column.name, column.name, at, {}});
+    }
+  }
+  // Each must be the one column of its name, and readable.
+  for (const Match& match : found) {
+    find_column(source, element_name(source.columns[match.column], 0), option);
+  }
+  if (!found.empty()) return found;
+  const ColumnRequest request = find_column(source, wanted, option);
+  const std::string name = element_name(source.columns[request.column], request.element);
+  return {{name, name, request.column, request.element}};
+}
+
+std::vector<ColumnRequest> requests_of(const Source& source, const Match& match) {
+  if (match.element) return {{match.column, *match.element}};
+  std::vector<ColumnRequest> requests;
+  for (std::size_t element = 0; element < source.columns[match.column].width; ++element) {
+    requests.push_back({match.column, element});
+  }
+  return requests;
+}
+
+/// Of a matrix or a column of lists.
+ForecasterColumns classes_in_one_column(Source& source, const Match& match) {
+  ForecasterColumns found = {match.name, requests_of(source, match)};
+  if (found.columns.size() > 1) return found;
+  source.sample_column(match.column);
+  if (source.columns[match.column].kind != ColumnKind::text) {
+    throw InputError(fmt::format(
+        "{}: --classes needs a probability for each class, and column {} has one in each row. Name "
+        "a matrix, a column of lists, or several columns as in --probability 'p_*'.",
+        source.name, in_quotes(match.name)));
+  }
+  found.holds_lists = true;
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::string> stacked_names(const InputSettings& settings) {
+  const InputPlan& plan = settings.plan;
+  if (!plan.forecasters.empty()) return plan.forecasters;
+  return settings.classes == Classes::none ? std::vector<std::string>() : comma_list(plan.probability);
+}
+
+std::vector<ForecasterColumns> find_forecasters(Source& source, const InputSettings& settings) {
+  const bool is_one = settings.plan.forecasters.empty();
+  const std::string_view option = is_one ? "probability" : "forecasters";
+  std::vector<Match> matches;
+  std::set<std::string> seen;
+  for (const std::string& wanted : stacked_names(settings)) {
+    for (Match& match : matches_of(source, wanted, settings.plan, option)) {
+      if (seen.insert(match.name).second) matches.push_back(std::move(match));
+    }
+  }
+  if (matches.empty()) throw InputError("--classes needs the classes' columns in --probability.");
+
+  std::vector<ForecasterColumns> found;
+  if (settings.classes != Classes::none && is_one && matches.size() > 1) {
+    ForecasterColumns& all = found.emplace_back();
+    for (const Match& match : matches) {
+      all.columns.push_back(find_column(source, match.name, option));
+      all.classes.push_back(match.starred);
+    }
+    return found;
+  }
+  for (const Match& match : matches) {
+    if (settings.classes != Classes::none) {
+      found.push_back(classes_in_one_column(source, match));
+      continue;
+    }
+    for (const ColumnRequest& request : requests_of(source, match)) {
+      found.push_back({element_name(source.columns[request.column], request.element), {request}});
+    }
+  }
+  return found;
+}
+
+}  // namespace calsweep::input

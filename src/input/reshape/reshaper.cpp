@@ -1,0 +1,279 @@
+#include "input/reshape/reshaper.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "core/figure_text.hpp"
+#include "core/printable.hpp"
+#include "core/words.hpp"
+#include "input/decode/advice.hpp"
+#include "input/reshape/forecaster_columns.hpp"
+#include "input/reshape/stage.hpp"
+#include "input/source/column_names.hpp"
+
+namespace calsweep::input {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool stacks(const InputPlan& plan) { return !plan.forecasters.empty() || !plan.classes.empty(); }
+
+/// The readers find a header or a table by the probability and the outcome, so they are told
+/// columns that those are made of.
+InputPlan as_stored(const InputSettings& settings, const Derivations& derivations) {
+  InputPlan plan = settings.plan;
+  if (const auto stacked = stacked_names(settings); !stacked.empty()) plan.probability = stacked[0];
+  for (std::string* column : {&plan.probability, &plan.outcome}) {
+    if (const auto roots = derivations.roots(*column); !roots.empty()) *column = roots[0];
+  }
+  return plan;
+}
+
+InputPlan as_reshaped(InputPlan plan, const Derivations& derivations) {
+  if (!stacks(plan)) return plan;
+  const auto is_stacked = [](const auto& name) { return alike_names(name, kStackedProbability); };
+  if (plan.forecasters.empty()) plan.probability = kStackedProbability;
+  if (std::ranges::none_of(derivations.lineage(plan.probability), is_stacked)) {
+    throw InputError(
+        "--forecasters gathers its columns in one named probability. Leave out --probability, or "
+        "name a column that is derived from that one.");
+  }
+  return plan;
+}
+
+/// FILE#TABLE names a table in a file that has several.
+Origin question_origin(const std::string& name) {
+  std::error_code ignored;
+  const std::size_t hash = name.rfind('#');
+  if (hash == std::string::npos || fs::exists(name, ignored)) return origin_of(name);
+  Origin origin = origin_of(name.substr(0, hash));
+  origin.open = [open = origin.open, table = name.substr(hash + 1)](const InputSettings& settings) {
+    InputPlan plan = settings.plan;
+    plan.table = table;
+    return open(InputSettings(plan));
+  };
+  return origin;
+}
+
+}  // namespace
+
+bool reshapes(const InputPlan& plan) {
+  return stacks(plan) || !plan.questions.empty() || !plan.derive.empty();
+}
+
+/// One table's stages, as they are put on.
+class Reshaper::Assembly {
+ public:
+  Assembly(Reshaper& owner, std::size_t table, Outcomes outcomes)
+      : owner_(owner),
+        plan_(owner.given_.plan),
+        context_{owner.given_, owner.doubts_, table},
+        outcomes_(outcomes),
+        source_(owner.origins_.forecasts[table].open(owner.stored_)) {}
+
+  /// JSON Lines may name a column only late in the file, and looking for it takes a pass.
+  void find_late_columns(std::span<const std::string> wanted) {
+    const auto is_in_sight = [&](const std::string& column) {
+      return has_column(source_->columns, column) || alike_names(column, kFileColumn) ||
+             alike_names(column, kFolderColumn);
+    };
+    const auto is_makeable = [&](const std::string& column) {
+      return std::ranges::all_of(owner_.derivations_.roots(column), is_in_sight);
+    };
+    if (stacks(plan_) || !std::ranges::all_of(wanted, is_makeable) ||
+        !std::ranges::all_of(owner_.derivations_.all(), is_makeable, &Derivation::name)) {
+      find_every_column();
+    }
+  }
+  void find_every_column() { source_->find_every_column(); }
+
+  SourcePointer finish(std::span<const std::string> wanted) {
+    if (!owner_.question_tables_.empty()) join();
+    if (stacks(plan_)) stack();
+    for (const Derivation& derived : owner_.derivations_.all()) provide(derived.name);
+    for (const std::string& column : wanted) provide(column);
+    return std::move(source_);
+  }
+
+  std::vector<std::string> spent;
+
+ private:
+  /// The column of questions, or the empty text.
+  [[nodiscard]] std::string question() const {
+    if (!owner_.origins_.question.empty()) return owner_.origins_.question;
+    for (const char* usual : {"question", "question_id"}) {
+      if (owner_.derivations_.find(usual) != nullptr || has_column(source_->columns, usual))
+        return usual;
+    }
+    const bool is_column =
+        plan_.cluster != "none" && !folded_name(plan_.cluster).starts_with("time:");
+    return is_column ? plan_.cluster : "";
+  }
+
+  void join() {
+    const std::string key = question();
+    if (key.empty()) {
+      throw InputError(fmt::format(
+          "{} has no column question or question_id, by which --questions is joined. Its columns "
+          "are: {}. Name one with --question.",
+          source_->name, name_list(source_->columns)));
+    }
+    provide(key);
+    if (!owner_.questions_) owner_.questions_.emplace(owner_.question_tables_, key, plan_);
+    source_ = with_questions(std::move(source_), key, *owner_.questions_, context_);
+  }
+
+  void stack() {
+    for (const std::string& column : stacked_names(owner_.given_)) provide(column);
+    if (!plan_.classes.empty()) provide(plan_.outcome);
+    if (question().empty() && (!plan_.forecasters.empty() || plan_.classes == "each")) {
+      source_ = with_row_numbers(std::move(source_), owner_.earlier_files_ + context_.file);
+      source_->warnings.emplace_back(
+          "There is no question or question_id column, so each row of the file is one question. If "
+          "several rows share an outcome, name their column with --question.");
+    }
+    Stacked result = stacked(std::move(source_), context_, outcomes_ == Outcomes::needed);
+    source_ = std::move(result.source);
+    spent = std::move(result.spent);
+  }
+
+  /// Adds the column if it is derived or names the file, after all that it is made of.
+  void provide(const std::string& column) {
+    const Derivation* derived = owner_.derivations_.find(column);
+    if (derived == nullptr) return provide_name(column);
+    if (!provided_.insert(derived).second) return;
+    if (has_column(source_->columns, derived->name)) {
+      throw InputError(fmt::format("{} has a column {} already. Give --derive another name.",
+                                   source_->name, in_quotes(derived->name)));
+    }
+    for (const std::string& ingredient : derived->ingredients) provide(ingredient);
+    const auto is_there = [&](const auto& name) { return has_column(source_->columns, name); };
+    if (outcomes_ == Outcomes::optional && !std::ranges::all_of(derived->ingredients, is_there))
+      return;
+    source_ = with_derived(std::move(source_), derived->name, derived->formula, context_);
+  }
+
+  void provide_name(const std::string& column) {
+    const fs::path& file = owner_.origins_.forecasts[context_.file].file;
+    const bool is_file = alike_names(column, kFileColumn);
+    if ((!is_file && !alike_names(column, kFolderColumn)) || file.empty() ||
+        has_column(source_->columns, column)) {
+      return;
+    }
+    const fs::path named = is_file ? file : fs::absolute(file).lexically_normal().parent_path();
+    source_ = with_constant(std::move(source_), column, named.filename());
+  }
+
+  Reshaper& owner_;
+  const InputPlan& plan_;
+  StageContext context_;
+  Outcomes outcomes_;
+  SourcePointer source_;
+  std::set<const Derivation*> provided_;
+};
+
+Reshaper::Reshaper(Origins origins, const InputPlan& plan, std::size_t earlier_files)
+    : origins_(std::move(origins)),
+      given_(plan),
+      derivations_(plan.derive),
+      stored_(as_stored(given_, derivations_)),
+      reshaped_(as_reshaped(plan, derivations_)),
+      earlier_files_(earlier_files) {
+  for (const std::string& name : plan.questions) question_tables_.push_back(question_origin(name));
+  question_tables_.insert(question_tables_.end(), origins_.questions.begin(),
+                          origins_.questions.end());
+}
+
+SourcePointer Reshaper::open(std::size_t table, std::span<const std::string> wanted) {
+  Assembly assembly(*this, table, Outcomes::needed);
+  assembly.find_late_columns(wanted);
+  return assembly.finish(wanted);
+}
+
+SourcePointer Reshaper::open_whole(std::size_t table, Outcomes outcomes) {
+  Assembly assembly(*this, table, outcomes);
+  assembly.find_every_column();
+  SourcePointer source = assembly.finish({});
+  if (assembly.spent.empty()) return source;
+  auto rest = std::make_unique<Stage>(std::move(source));
+  for (const std::string& column : assembly.spent) rest->hide(column);
+  return rest;
+}
+
+std::vector<ListedColumn> Reshaper::list(std::size_t table) {
+  const SourcePointer source = open(table, std::array<std::string, 2>{kFileColumn, kFolderColumn});
+  std::vector<ListedColumn> listed;
+  std::map<std::string, int> namesakes;
+  for (std::size_t at = 0; at < source->columns.size(); ++at) {
+    source->sample_column(at);
+    const ColumnInfo& column = source->columns[at];
+    const bool readable = column.obstacle.empty() && column.width == 1;
+    listed.push_back(
+        {column.name, column.kind, readable, readable && column.time_obstacle.empty()});
+    ++namesakes[folded_name(column.name)];
+  }
+  for (ListedColumn& column : listed) {
+    if (namesakes[folded_name(column.name)] > 1) column.readable = column.readable_as_time = false;
+  }
+  if (reshapes(given_.plan) || questions_) derivations_.mark_outcome(given_.plan, listed);
+  return listed;
+}
+
+std::uint64_t Reshaper::hold_questions(std::uint64_t most_bytes) {
+  return questions_ ? questions_->load(most_bytes) : 0;
+}
+
+std::vector<fs::path> Reshaper::question_files() const {
+  std::vector<fs::path> files;
+  for (const Origin& table : question_tables_) {
+    if (!table.file.empty()) files.push_back(table.file);
+  }
+  if (!questions_) return files;
+  for (fs::path& linked : questions_->linked_files()) files.push_back(std::move(linked));
+  return files;
+}
+
+ReshapeDoubts Reshaper::take_doubts() { return std::exchange(doubts_.found, {}); }
+
+std::vector<std::string> Reshaper::judge(const ReshapeDoubts& doubts,
+                                         std::span<const AuditedFile> files) const {
+  const auto where = [&](const Fault& fault) {
+    const AuditedFile& file = files[fault.file];
+    return fmt::format("{}, {}", file.name, place_text(file.is_text, fault.place));
+  };
+  std::vector<std::string> warnings;
+  if (const Fault& unmatched = doubts.unmatched; unmatched.count > 0 && questions_) {
+    if (doubts.matched == 0) {
+      throw InputError(fmt::format(
+          "No row of the archive has its question in --questions. {} has {}, and the first there "
+          "is {}. Labels must agree byte for byte. Name the column that they share with "
+          "--question.",
+          where(unmatched), in_quotes(unmatched.text()), in_quotes(questions_->first_key)));
+    }
+    warnings.push_back(fmt::format(
+        "{} of {} rows have no match in --questions, and so have gaps in its columns. The first is "
+        "{}, at {}.",
+        count_text(unmatched.count), count_text(unmatched.count + doubts.matched),
+        in_quotes(unmatched.text()), where(unmatched)));
+  }
+  if (const Fault& sum = doubts.class_sum; sum.count > 0) {
+    warnings.push_back(fmt::format(
+        "{}: the classes' probabilities add up to {}, not about {}. That is so in {} {}, which are "
+        "read as they stand. Check that every class is named, and no other column.",
+        where(sum), sum.text(), given_.plan.percent ? 100 : 1, count_text(sum.count),
+        sum.count == 1 ? "row" : "rows"));
+  }
+  for (const auto& [role, fault] :
+       {std::pair(Role::label, doubts.label), {Role::time, doubts.time}}) {
+    if (fault.count == 0) continue;
+    warnings.push_back(fmt::format("{}: in --derive, {}", where(fault),
+                                   doubt_text({role, "NAME"}, fault, given_)));
+  }
+  return warnings;
+}
+
+}  // namespace calsweep::input
