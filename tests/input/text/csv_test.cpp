@@ -120,6 +120,8 @@ TEST_F(Text, RaggedRowsAreRefusedPaddedOrSkipped) {
 TEST_F(Text, StrayQuoteSwallowsNoRows) {
   EXPECT_THAT(refused(clean_and("1,1,\"a,\n1,1,b,\n")), HasSubstr("line 5: a quote opens"));
   EXPECT_THAT(refused(clean_and("1,1,\"a,\n1,1,\"b\",\n")), HasSubstr("line 5: a quoted field"));
+  EXPECT_THAT(refused(clean_and("1,1,\"a,\n1,1,b,5\"\n")),
+              AllOf(HasSubstr("--quote none"), testing::Not(HasSubstr("--ragged"))));
 }
 
 TEST_F(Text, QuoteMayBeAnotherMarkOrNone) {

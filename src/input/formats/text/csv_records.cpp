@@ -1,28 +1,15 @@
 #include "input/formats/text/csv_records.hpp"
 
-#include <bit>
-#include <cstring>
+#include <algorithm>
 
 namespace calsweep::input {
 namespace {
 
-/// Of eight bytes, sets the top bit of each delimiter, and of the control codes up to CR.
-std::uint64_t possible_ends(const char* bytes, char delimiter) {
-  static_assert(std::endian::native == std::endian::little && kBlockPadding >= 8);
-  constexpr std::uint64_t kOnes = 0x0101'0101'0101'0101;
-  const auto at_least = [](std::uint64_t word, unsigned least) {
-    return ((word & kOnes * 0x7F) + kOnes * (0x80 - least)) | word;
-  };
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes, 8);
-  const std::uint64_t differences = word ^ (kOnes * static_cast<unsigned char>(delimiter));
-  return ~(at_least(differences, 1) & at_least(word, '\r' + 1)) & kOnes * 0x80;
-}
+static_assert(kBlockPadding >= sizeof(Word));
 
 std::string_view without_padding(const char* first, const char* last) {
-  const auto is_padding = [](char letter) {
-    return static_cast<unsigned char>(letter) <= ' ' && (is_blank(letter) || letter == '\r');
-  };
+  const auto is_padding = [](char letter) { return is_blank(letter) || letter == '\r'; };
+  if (first < last && std::min<unsigned char>(*first, last[-1]) > ' ') return {first, last};
   while (first < last && is_padding(*first)) ++first;
   while (first < last && is_padding(last[-1])) --last;
   return {first, last};
@@ -44,8 +31,10 @@ bool CsvRecords::next() {
   fields.clear();
   line = next_line_;
   for (std::size_t word = start;; word += 8) {
-    for (auto ends = possible_ends(text + word, dialect.delimiter); ends != 0; ends &= ends - 1) {
-      const std::size_t at = word + std::countr_zero(ends) / 8;
+    const Word letters(text + word);
+    for (auto ends = letters.equal_to(dialect.delimiter) | letters.at_most('\r'); ends != 0;
+         ends &= ends - 1) {
+      const std::size_t at = word + Word::first_of(ends);
       const bool ends_line = !dialect.delimits(text[at]);
       if (ends_line) {
         if (text[at] != '\n' && (text[at] != '\r' || text[at + 1] == '\n')) continue;
@@ -54,8 +43,9 @@ bool CsvRecords::next() {
       const bool is_quoted = at > quoted_.open;
       if (is_quoted && at < quoted_.close) continue;
       const auto field = is_quoted ? take_quoted() : without_padding(text + start, text + at);
-      const bool in_run = dialect.aligned && field.empty() && !is_quoted;
-      if (!in_run && fields.size() < kMostFields) fields.emplace_back(field.data(), field.size());
+      if (fields.size() < kMostFields && (!field.empty() || is_quoted || !dialect.aligned)) {
+        fields.emplace_back(field.data(), field.size());
+      }
       start = at + 1;
       if (!ends_line) continue;
       end = start;
@@ -64,7 +54,7 @@ bool CsvRecords::next() {
   }
 }
 
-std::string_view CsvRecords::take_quoted() {
+inline std::string_view CsvRecords::take_quoted() {
   const std::size_t first = quoted_.open + 1;
   std::size_t last = quoted_.close;
   if (quoted_.has_quotes) {

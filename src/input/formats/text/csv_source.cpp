@@ -33,13 +33,15 @@ class CsvSource final : public BlockSource {
 
  private:
   [[nodiscard]] BlockParser make_parser(const Slots& slots) const override {
-    return [this, &slots](TextBlock& block, ParsedRows& rows) {
+    std::vector<std::size_t> field_of_slot(std::ranges::max(slots) + 1);
+    for (std::size_t at = 0; at < slots.size(); ++at) {
+      if (slots[at] != kNoSlot) field_of_slot[slots[at]] = at;
+    }
+    return [this, field_of_slot](TextBlock& block, ParsedRows& rows) {
       for (CsvRecords record(block, header_.dialect); record.next();) {
         if (!is_row(record, rows)) continue;
-        rows.add_row(name, record.line);
-        for (std::size_t at = 0; at < slots.size(); ++at) {
-          if (slots[at] != kNoSlot) rows.cells[slots[at]].back() = record.fields[at];
-        }
+        rows.add_row(name, record.line,
+                     [&](std::size_t slot) { return record.fields[field_of_slot[slot]]; });
       }
     };
   }
@@ -76,12 +78,17 @@ class CsvSource final : public BlockSource {
 
   [[noreturn]] void refuse_ragged(const CsvRecords& record, bool fits) const {
     const std::size_t count = record.fields.size();
+    const bool spans_lines = std::ranges::any_of(
+        record.fields, [](std::string_view field) { return count_line_ends(field) > 0; });
+    const std::string remedy =
+        spans_lines ? "--quote none if the quote that joins its lines is only text"
+                    : fmt::format("{}--ragged skip to leave such rows out",
+                                  fits ? "--ragged pad if its last cells are empty, or " : "");
     refuse_line(name, record.line,
                 fmt::format("the row has {}{} field{}, but the header on line {} has {}. Mend it, "
-                            "or pass {}--ragged skip to leave such rows out.",
+                            "or pass {}.",
                             count == CsvRecords::kMostFields ? "at least " : "", count,
-                            count == 1 ? "" : "s", header_.line, header_.names.size(),
-                            fits ? "--ragged pad if its last cells are empty, or " : ""));
+                            count == 1 ? "" : "s", header_.line, header_.names.size(), remedy));
   }
 
   CsvHeader header_;

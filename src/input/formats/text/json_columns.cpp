@@ -45,7 +45,7 @@ std::size_t JsonColumnFinder::add(std::string_view name) {
 void JsonRowBuilder::add_row(std::string_view object, std::uint64_t line, ParsedRows& rows,
                              std::string_view prefix) {
   rows_ = &rows;
-  rows.add_row(source_.name, line);
+  rows.add_row(source_.name, line, [](std::size_t) { return std::string_view(); });
   cache_.start_row();
   prefix_ = {};
   fields_.split(object, line, *this);

@@ -141,7 +141,7 @@ void refuse_other_layouts(const Survey& survey, std::string_view file) {
   if (survey.probability == 0 && survey.only_containers) {
     refuse("no list of objects", "pandas.read_json(FILE)",
            " That is if each member is a column. If each is a row, add orient='index' to "
-           "read_json, or pass --table '*'.");
+           "read_json, or for forecasts pass --table '*'.");
   }
 }
 

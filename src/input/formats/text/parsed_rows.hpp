@@ -29,14 +29,15 @@ class ParsedRows {
     skipped_lines.clear();
     kept_.release();
   }
-  /// Adds a row of empty cells.
-  void add_row(std::string_view file, std::uint64_t line) {
+  template <class CellOfSlot>
+  void add_row(std::string_view file, std::uint64_t line, const CellOfSlot& cell_of) {
     lines.push_back(line);
     if (lines.size() * cells.size() > kMaxBlockCells) {
       refuse_line(file, line,
                   "the rows leave out too many of the columns. Give them the same names.");
     }
-    for (auto& column : cells) column.emplace_back();
+    std::size_t slot = 0;
+    for (auto& column : cells) column.push_back(cell_of(slot++));
   }
   /// A copy that holds until the next `reset`.
   std::string_view keep(std::string_view cell) {

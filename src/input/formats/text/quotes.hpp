@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "input/formats/text/word.hpp"
+
 namespace calsweep::input {
 
 inline constexpr std::size_t kNowhere = std::string_view::npos;
@@ -33,22 +35,28 @@ struct QuotedField {
 
 /// The first one at or after `from`, which lies outside quotes. A quote that does not start its
 /// field, as in 5" disk, is a letter like any other.
-inline QuotedField next_quoted_field(std::string_view text, std::size_t from,
-                                     const Dialect& dialect) {
+[[gnu::always_inline]] inline QuotedField next_quoted_field(std::string_view text, std::size_t from,
+                                                            const Dialect& dialect) {
   const auto meets_edge = [&](std::size_t at, std::ptrdiff_t step) {
+    if (at + step < text.size() && text[at + step] == dialect.delimiter) return true;
     for (at += step; at < text.size() && !dialect.ends_field(text[at]); at += step) {
       if (!is_blank(text[at])) return false;
     }
     return true;
   };
+  const auto find_quote = [&] {  // It is often too near to be worth a call.
+    const auto near =
+        from + 8 <= text.size() ? Word(text.data() + from).equal_to(dialect.quote) : 0;
+    return near != 0 ? from + Word::first_of(near) : text.find(dialect.quote, from);
+  };
   QuotedField field;
   if (dialect.quote == '\0') return field;
   do {
-    field.open = text.find(dialect.quote, from);
+    field.open = find_quote();
     if (field.open == kNowhere) return field;
     from = field.open + 1;
   } while (!meets_edge(field.open, -1));
-  while ((field.close = text.find(dialect.quote, from)) != kNowhere) {
+  while ((field.close = find_quote()) != kNowhere) {
     if (field.close + 1 == text.size() || text[field.close + 1] != dialect.quote) {
       field.sound = meets_edge(field.close, 1);
       break;

@@ -38,8 +38,9 @@ RecordScan scan_records(std::string_view text, const Dialect& dialect, std::size
   std::size_t from = 0;  // Past the last quoted line end.
   std::size_t next_feed = 0;
   std::size_t next_return = 0;
-  for (QuotedField field = next_quoted_field(text, 0, dialect);;
-       field = next_quoted_field(text, field.close + 1, dialect)) {
+  for (std::size_t outside = 0;;) {
+    const QuotedField field = next_quoted_field(text, outside, dialect);
+    outside = field.close + 1;
     if (next_feed <= field.open) next_feed = text.find('\n', field.open);
     if (next_return <= field.open) next_return = text.find('\r', field.open);
     if (field.sound && field.close < std::min(next_feed, next_return)) continue;
