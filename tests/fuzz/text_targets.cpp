@@ -43,6 +43,7 @@ InputPlan plan_from(unsigned bits) {
   if ((bits & 16) != 0) plan.date_order = "dmy";
   if ((bits & 32) != 0) plan.encoding = "latin1";
   if ((bits & 64) != 0) plan.header_line = 2;
+  if ((bits & 128) != 0) plan.quote = (bits & 16) != 0 ? "'" : "none";
   return plan;
 }
 
