@@ -21,6 +21,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 option(CMAKE_UNITY_BUILD "Compile several sources at once" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "How many")
 
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW) # Boost is found by its own package file.
+endif()
+# Conda's compiler must not be given the system's headers.
+if(DEFINED ENV{CONDA_PREFIX} AND CMAKE_CXX_COMPILER MATCHES "^$ENV{CONDA_PREFIX}/")
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
 include(cmake/Cuda.cmake)
 include(cmake/Arrow.cmake)
 find_package(fmt REQUIRED)
@@ -38,6 +46,10 @@ target_compile_options(calsweep_base INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>" # Unity builds raise it falsely.
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${CALSWEEP_WERROR}>>:-Werror>")
 target_link_libraries(calsweep_base INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
+# Debian's fmt has join in format.h, and format in core.h. From version 11, only ranges.h has both.
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  target_compile_options(calsweep_base INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-includefmt/ranges.h>")
+endif()
 
 # Each room may include only those before it. scripts/check-includes.py reads this list.
 set(rooms

@@ -1,4 +1,4 @@
-# Short commands over CMake. Each first installs the Debian or Ubuntu packages that it lacks.
+# Short commands over CMake. Each first installs the Debian packages that it lacks.
 BUILD ?= build
 VENV ?= .venv
 JOBS ?= $(shell nproc)

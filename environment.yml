@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   # Tools
+  - binutils
   - c-compiler
   - cxx-compiler
   - cmake >=3.22
@@ -18,7 +19,7 @@ dependencies:
   - fmt
   - hdf5
   - howardhinnant_date
-  - libboost-headers
+  - libboost-devel
   - libdeflate
   - libhwy
   - liblzf
@@ -41,3 +42,5 @@ dependencies:
   - pyarrow-core
   - python >=3.10
   - rapidcheck
+variables:
+  CALSWEEP_INSTALL: "no" # make then installs nothing.

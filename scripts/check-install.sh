@@ -11,6 +11,12 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 "$build/calsweep" analyze "$source/data/synthetic_study.h5" --out expected >/dev/null
+parquet=$source/tests/input/arrow/small.parquet
+if compgen -G "$build/lib/calsweep/*.so" >/dev/null; then
+  "$build/calsweep" analyze "$parquet" --out expected-parquet >/dev/null
+else
+  echo "Skipping Parquet: the build has no Apache Arrow."
+fi
 
 # check PREFIX
 check() {
@@ -19,6 +25,12 @@ check() {
   env -i "$1/bin/calsweep" analyze "$1/share/doc/calsweep/data/synthetic_study.h5" \
     --out found >/dev/null
   for table in expected/*.csv; do cmp "$table" "found/${table##*/}"; done
+  if [[ -d expected-parquet ]]; then
+    env -i LD_DEBUG=files "$1/bin/calsweep" analyze "$parquet" --out found --force >/dev/null 2>loaded
+    grep -q "calling init: $PWD/$1/.*libcalsweep-arrow" loaded
+    if grep "calling init: $source/" loaded; then return 1; fi
+    for table in expected-parquet/*.csv; do cmp "$table" "found/${table##*/}"; done
+  fi
   cmake -S "$released/user" -B user -DCMAKE_PREFIX_PATH="$PWD/$1" >/dev/null
   cmake --build user >/dev/null
   user/user "$released/archive.h5"

@@ -11,7 +11,8 @@ while read -r job packages; do
 done <"$(dirname "$0")/packages.txt"
 
 if ! command -v dpkg-query >/dev/null; then
-  echo "This is not Debian or Ubuntu, so nothing is installed. Needed: ${wanted[*]}" >&2
+  echo "There is no dpkg, so nothing is installed. Needed, by Debian's names: ${wanted[*]}" >&2
+  echo "environment.yml gets them from conda-forge: see docs/building.md." >&2
   exit 0
 fi
 
@@ -27,6 +28,7 @@ if ((EUID != 0)); then
   if ! command -v sudo >/dev/null; then
     echo "These packages are missing, and there is no sudo: ${missing[*]}" >&2
     echo "Have them installed, or set CALSWEEP_INSTALL=no if they are here in another form." >&2
+    echo "environment.yml gets them from conda-forge without root: see docs/building.md." >&2
     exit 1
   fi
   apt=(sudo "${apt[@]}")

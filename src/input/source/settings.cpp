@@ -18,7 +18,7 @@ int choose(std::string_view option, std::string_view value,
   const auto* found = std::ranges::find(choices, value);
   if (found != choices.end()) return static_cast<int>(found - choices.begin()) + 1;
   throw InputError(fmt::format("--{} is {}, but must be one of: {}.", option, in_quotes(value),
-                               fmt::join(choices, ", ")));
+                               fmt::join(choices.begin(), choices.end(), ", ")));
 }
 
 char delimiter_of(std::string_view given) {
@@ -40,7 +40,8 @@ InputSettings::InputSettings(const InputPlan& given)
       mark(DecimalMark{choose("decimal-mark", given.decimal_mark, {"point", "comma"})}),
       outcomes(given.outcomes),
       time_scale(parse_time_scale(given.time_unit)),
-      packed_dates(given.time_unit.size() >= 8 && std::string_view("yyyymmddhhmmss").starts_with(given.time_unit)),
+      packed_dates(given.time_unit.size() >= 8 &&
+                   std::string_view("yyyymmddhhmmss").starts_with(given.time_unit)),
       delimiter(delimiter_of(given.delimiter)),
       ragged(Ragged{std::max(1, choose("ragged", given.ragged, {"refuse", "pad", "skip"})) - 1}),
       classes(Classes{choose("classes", given.classes, {"top", "each"})}) {

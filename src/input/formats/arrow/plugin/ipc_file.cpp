@@ -150,6 +150,7 @@ class IpcStream final : public ArrowFile {
 }  // namespace
 
 std::unique_ptr<ArrowFile> open_ipc_file(const ArrowInput& input) {
+  IpcIndex::require_footer(input);
   return std::make_unique<IpcFile>(input);
 }
 

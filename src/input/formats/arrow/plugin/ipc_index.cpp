@@ -129,6 +129,12 @@ class BufferWalk {
 
 }  // namespace
 
+void IpcIndex::require_footer(const ArrowInput& input) {
+  if (bytes_at(input, checked(input->GetSize()) - 6, 6)->ToString() != "ARROW1") {
+    throw std::runtime_error("it ends before its footer");
+  }
+}
+
 // A file ends with its footer, the footer's length, and six letters.
 IpcIndex IpcIndex::of_file(const ArrowInput& input) {
   const std::int64_t footer_end = checked(input->GetSize()) - 10;

@@ -11,6 +11,8 @@ namespace calsweep::input {
 /// The headers of the messages, without their bodies.
 class IpcIndex {
  public:
+  /// Arrow's own error for a file that is cut short is about streams.
+  static void require_footer(const ArrowInput& input);
   /// Arrow must have opened the file, and so verified its footer.
   static IpcIndex of_file(const ArrowInput& input);
   static IpcIndex of_stream(const ArrowInput& input);
