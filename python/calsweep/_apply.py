@@ -14,7 +14,9 @@ from calsweep._frames import is_frame, is_path
 from calsweep._request import Request
 from calsweep._settings import SETTINGS
 
-INPUT_SETTINGS = {key: s for key, s in SETTINGS.items() if s.section in ("Input", "Shape")}
+INPUT_SETTINGS = {
+    key: s for key, s in SETTINGS.items() if s.section in ("Input", "Shape") or key == "question"
+}
 ADDED = "recalibrated"
 
 
@@ -27,8 +29,8 @@ def apply_maps(
         data, keywords = None, {**keywords, "probability": data}
     request = Request(data, keywords, INPUT_SETTINGS)
     with request.turn():
-        values, notices = held.apply(request.forecasts, request.questions, request.options, method)
-    return with_columns(data, {ADDED: np.frombuffer(values, np.float64)}), notices
+        added, notices = held.apply(request.forecasts, request.questions, request.options, method)
+    return with_columns(data, {name: np.frombuffer(added[name]) for name in added}), notices
 
 
 def is_bare_array(data: Any) -> bool:

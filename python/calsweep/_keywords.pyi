@@ -44,6 +44,7 @@ class InputKeywords(TypedDict, total=False):
     ragged: Literal["refuse", "pad", "skip"] | None
     quote: str | None
 
+    question: _Column | None
     questions: _Table | Sequence[_Table] | None
     forecasters: _Columns | None
     classes: Literal["top", "each"] | None
@@ -62,7 +63,6 @@ class Keywords(InputKeywords, total=False):
     sweep: _Texts | None
     min_support: int | None
 
-    question: _Column | None
     cluster: _Column | None
     replicates: int | None
     seed: int | None

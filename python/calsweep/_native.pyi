@@ -54,8 +54,8 @@ class Results:
         options: _Options,
         method: str,
         /,
-    ) -> tuple[bytearray, list[str]]:
-        """The float64 values, and the notices."""
+    ) -> tuple[dict[str, bytearray], list[str]]:
+        """The new columns of float64, and the notices."""
 
 def settings() -> list[tuple[str, object, str, str, str]]:
     """Each one's name, default, section, form and help."""

@@ -135,8 +135,10 @@ class Results:
 
         A pandas or polars frame, a pyarrow table or a dict comes back with the new column
         `recalibrated`. Anything else, such as an array of probabilities or a path, gives that
-        column as a NumPy array. The forecasts need no outcomes. A group whose map did not pass its
-        held-out test is left as it is, with a warning. Keywords replace the analysis's own.
+        column as a NumPy array. Several forecasters or classes give a column each.
+
+        The forecasts need no outcomes. A group whose map did not pass its held-out test is left as
+        it is, with a warning. Keywords replace the analysis's own.
         """
         applied, notices = apply_maps(self._held, data, method, keywords)
         warn_caller(notices)

@@ -1,7 +1,7 @@
 // Analysing, loading, saving and applying, and the tables on their way out.
 #include <fmt/format.h>
 
-#include "apps/apply/apply.hpp"
+#include "apps/apply/recalibrated_columns.hpp"
 #include "bindings.hpp"
 #include "core/figure_text.hpp"
 #include "core/printable.hpp"
@@ -117,20 +117,19 @@ nb::list notices_of(const apps::ApplyReport& report, const apps::StoredMaps& sto
 nb::tuple apply(HeldResults& held, const OriginList& forecasts, const OriginList& questions,
                 const Options& options, const std::string& method) {
   apps::StoredMaps stored = held.maps();
-  plan::Job given;
-  given.plan.input = stored.input;
-  assign_options(options, given);
-  stored.input = given.plan.input;
+  stored.override_input([&](plan::Job& given) { assign_options(options, given); });
   const input::Origins origins = origins_of(forecasts, questions);
   apps::ApplyReport report;
-  std::vector<double> values;
+  std::vector<apps::RecalibratedColumn> columns;
   Watch watch;
   watch.run([&] {
-    values = apps::recalibrated_values(stored, origins, method, report,
-                                       [&] { watch.throw_if_stopped(); });
+    columns = apps::recalibrated_columns(stored, origins, method, report,
+                                         [&] { watch.throw_if_stopped(); });
   });
-  return nb::make_tuple(nb::bytearray(values.data(), values.size() * sizeof(double)),
-                        notices_of(report, stored, method));
+  nb::dict added;
+  for (const auto& [name, values] : columns)
+    added[python_text(name)] = nb::bytearray(values.data(), values.size() * sizeof(double));
+  return nb::make_tuple(added, notices_of(report, stored, method));
 }
 
 }  // namespace

@@ -78,6 +78,33 @@ TEST_F(ApplyCommand, KeepsTheScaleOfTheFile) {
               1e-7);
 }
 
+TEST_F(ApplyCommand, DerivesWhatTheMapNeedsAndNothingOfTheOutcome) {
+  recalibrate(
+      "--by model --derive 'p: min(probability, 1)' --derive 'y: outcome' --probability p "
+      "--outcome y");
+  write("a.csv", "model,probability\nm2,0.9\n");
+  ASSERT_EQ(shell(apply_).status, 0);
+  EXPECT_NEAR(std::stod(added_cells()[0]), mapped(here_ / "results/recalibration_final.csv"), 1e-9);
+  write("a.csv", "model,chance\nm2,0.9\n");
+  expect_failure(apply_ + " --force", 2, "no column \"probability\"");
+}
+
+TEST_F(ApplyCommand, GivesARowForEachForecaster) {
+  recalibrate("--forecasters probability,market --by forecaster");
+  write("a.csv", "question,probability,market\nq,0.9,0.8\n");
+  ASSERT_EQ(shell(apply_).status, 0);
+  EXPECT_THAT(file_text(here_ / "new.csv"),
+              testing::MatchesRegex("question,probability,forecaster,recalibrated\n"
+                                    "q,0.9,probability,0.8[0-9]+\nq,0.8,market,0.8\n"));
+}
+
+TEST_F(ApplyCommand, TellsOfRaggedRowsOnce) {
+  recalibrate();
+  write("a.csv", "model,probability\nm2,0.9\nm2\nm2\nm2,0.9\n");
+  EXPECT_EQ(shell(apply_ + " --ragged skip").err,
+            "calsweep: note: Ragged rows that are left out: 2. The first is line 3 of a.csv.\n");
+}
+
 TEST_F(ApplyCommand, UsesTheJudgedMapsOfTheFirstReleaseAndSaysSo) {
   const auto released = source_folder() / "tests/released/0.1.0/results";
   std::filesystem::create_directory_symlink(released, here_ / "results");

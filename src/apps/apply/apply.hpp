@@ -2,12 +2,10 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "apps/apply/forecast_mapper.hpp"
-#include "input/formats/origin.hpp"
 
 namespace calsweep::apps {
 
@@ -20,10 +18,5 @@ struct ApplyJob {
 
 /// The file appears whole or not at all. Throws InputError.
 ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job);
-
-/// The new column alone, with NaN where there is no forecast. `between_batches` may throw.
-std::vector<double> recalibrated_values(const StoredMaps& stored, const input::Origins& origins,
-                                        const std::string& method, ApplyReport& report,
-                                        const std::function<void()>& between_batches);
 
 }  // namespace calsweep::apps

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/cell_text.hpp"
-#include "input/formats/open_source.hpp"
 #include "input/source/column_names.hpp"
 #include "results/files/csv.hpp"
 
@@ -25,12 +24,10 @@ std::string copied_field(std::string cell) {
   return results::csv_quoted(std::move(cell));
 }
 
-CopiedTable::CopiedTable(std::span<const std::filesystem::path> paths,
-                         const input::InputSettings& settings) {
-  for (const std::filesystem::path& path : paths) {
+CopiedTable::CopiedTable(NewForecasts& forecasts) {
+  for (std::size_t table = 0; table < forecasts.tables(); ++table) {
     File& file = files.emplace_back();
-    file.source = input::open_source(path, settings);
-    file.source->find_every_column();
+    file.source = forecasts.open(table);
     add_columns(file);
   }
   for (File& file : files) file.places.resize(names.size(), kAbsent);

@@ -1,13 +1,11 @@
 // The columns of several files as one CSV table, cell for cell.
 #pragma once
 
-#include <filesystem>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "input/source/source.hpp"
+#include "apps/apply/new_forecasts.hpp"
 
 namespace calsweep::apps {
 
@@ -24,7 +22,7 @@ class CopiedTable {
   };
 
   /// Opens the files and requests every column that can be read.
-  CopiedTable(std::span<const std::filesystem::path> paths, const input::InputSettings& settings);
+  explicit CopiedTable(NewForecasts& forecasts);
 
   /// Each field is followed by a comma.
   [[nodiscard]] std::string header() const;

@@ -35,16 +35,16 @@ std::string ApplyReport::Group::treatment(const std::string& method) const {
   return text;
 }
 
-ForecastMapper::ForecastMapper(const input::Source& source,
+ForecastMapper::ForecastMapper(const input::Source& source, const input::InputSettings& settings,
                                std::vector<input::ColumnRequest>& requests,
                                const StoredMaps& stored, std::string method, ApplyReport& report)
     : source_(source),
       stored_(stored),
       method_(std::move(method)),
       report_(report),
-      skips_invalid_(input::InputSettings(stored.input).skip_invalid),
+      skips_invalid_(settings.skip_invalid),
       reader_(stored.input),
-      probability_(request_column(source, requests, stored.input.probability, "probability")),
+      probability_(request_column(source, requests, settings.plan.probability, "probability")),
       buffers_(stored.by.size()),
       labels_(stored.by.size()) {
   for (const std::string& name : stored.by)

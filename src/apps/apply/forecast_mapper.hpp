@@ -14,6 +14,8 @@
 
 namespace calsweep::apps {
 
+inline constexpr const char* kAddedColumn = "recalibrated";
+
 struct ApplyReport {
   struct Group {
     /// What was done to its forecasts, and why.
@@ -32,8 +34,9 @@ struct ApplyReport {
 class ForecastMapper {
  public:
   /// Adds the columns that it needs to `requests`, if they are not there. Throws InputError.
-  ForecastMapper(const input::Source& source, std::vector<input::ColumnRequest>& requests,
-                 const StoredMaps& stored, std::string method, ApplyReport& report);
+  ForecastMapper(const input::Source& source, const input::InputSettings& settings,
+                 std::vector<input::ColumnRequest>& requests, const StoredMaps& stored,
+                 std::string method, ApplyReport& report);
 
   /// The rows below are those of the last batch. Throws InputError.
   void read(const input::Batch& batch);

@@ -21,6 +21,15 @@ InputPlan meaning_of_values(const InputPlan& given) {
   kept.invalid = given.invalid;
   kept.missing_label = given.missing_label;
   kept.decimal_mark = given.decimal_mark;
+  kept.time_unit = given.time_unit;
+  kept.date_order = given.date_order;
+  kept.forecasters = given.forecasters;
+  kept.classes = given.classes;
+  kept.derive = given.derive;
+  // A star in the names of forecasters or classes does not match these.
+  kept.outcome = given.outcome;
+  kept.time = given.time;
+  kept.cluster = given.cluster;
   return kept;
 }
 
@@ -66,6 +75,15 @@ bool is_whole(const GroupMaps& maps) {
 
 }  // namespace
 
+void StoredMaps::override_input(const std::function<void(plan::Job&)>& assign) {
+  plan::Job job;
+  job.plan.input = input;
+  job.plan.question = question;
+  assign(job);
+  input = job.plan.input;
+  question = job.plan.question;
+}
+
 bool is_table_of_maps(std::string_view table) {
   return table.starts_with(RecalibrationRow::kTable);
 }
@@ -73,11 +91,14 @@ bool is_table_of_maps(std::string_view table) {
 StoredMaps maps_of(const Plan& plan, const std::map<std::string, Table>& tables,
                    std::string_view name) {
   const auto refuse = [&](std::string_view why) {
-    throw InputError(fmt::format("{} {}. Analyze again, with --recalibrate.", printable(name), why));
+    throw InputError(
+        fmt::format("{} {}. Analyze again, with --recalibrate.", printable(name), why));
   };
   if (!plan.recalibrate) refuse("was made without --recalibrate");
   StoredMaps stored;
   stored.input = meaning_of_values(plan.input);
+  stored.question = plan.question;
+  stored.question_files = plan.input.questions;
   for (const std::string& column : plan.by) stored.by.emplace_back(trimmed(column));
   stored.refitted = tables.contains(FinalMapRow::kTable);
   const auto scores = tables.find(RecalibrationRow::kTable);
@@ -85,8 +106,9 @@ StoredMaps maps_of(const Plan& plan, const std::map<std::string, Table>& tables,
       tables.find(stored.refitted ? FinalMapRow::kTable : RecalibrationMapRow::kTable);
   if (scores == tables.end() || maps == tables.end()) refuse("has lost its maps");
   add_verdicts(scores->second, stored);
-  if (!add_maps(maps->second, stored) ||
-      !std::ranges::all_of(stored.groups, [](const auto& group) { return is_whole(group.second); })) {
+  if (!add_maps(maps->second, stored) || !std::ranges::all_of(stored.groups, [](const auto& group) {
+        return is_whole(group.second);
+      })) {
     refuse("has a damaged map in results.h5");
   }
   return stored;

@@ -8,6 +8,7 @@
 
 #include "analyses/recalibration/maps.hpp"
 #include "apps/apply/saved_results.hpp"
+#include "plan/settings.hpp"
 
 namespace calsweep::apps {
 
@@ -18,7 +19,13 @@ struct GroupMaps {
 };
 
 struct StoredMaps {
-  InputPlan input;  ///< What values mean. It says nothing of how the files were laid out.
+  /// `assign` puts the user's options over the run's.
+  void override_input(const std::function<void(plan::Job&)>& assign);
+
+  /// What values mean, and how the tables are reshaped, but not how their files were written.
+  InputPlan input;
+  std::string question;
+  std::vector<std::string> question_files;  ///< Of the run. `input` names only new ones.
   std::vector<std::string> by;
   std::map<std::string, GroupMaps> groups;  ///< Of the full population.
   bool refitted = true;                     ///< Release 0.1.0 kept only the maps that were judged.

@@ -54,13 +54,10 @@ void add_apply_command(CLI::App& program) {
   command.add_option("--method", job->method, "Default: logistic")
       ->check(CLI::IsMember({"logistic", "isotonic"}));
   command.add_flag("--force", job->force, "Replace the file");
-  add_setting_options(command, {"Input"});
+  add_setting_options(command, {"Input", "Shape", "question"});
   command.callback([job, folder, &command] {
     StoredMaps stored = read_stored_maps(*folder);
-    plan::Job given;
-    given.plan.input = stored.input;
-    apply_setting_options(command, given);
-    stored.input = given.plan.input;
+    stored.override_input([&](plan::Job& given) { apply_setting_options(command, given); });
     print_applied(apply_maps(stored, *job), stored, *job);
   });
 }

@@ -194,10 +194,11 @@ SourcePointer Reshaper::open(std::size_t table, std::span<const std::string> wan
   return assembly.finish(wanted);
 }
 
-SourcePointer Reshaper::open_whole(std::size_t table, Outcomes outcomes) {
+SourcePointer Reshaper::open_whole(std::size_t table, Outcomes outcomes,
+                                   std::span<const std::string> wanted) {
   Assembly assembly(*this, table, outcomes);
   assembly.find_every_column();
-  SourcePointer source = assembly.finish({});
+  SourcePointer source = assembly.finish(wanted);
   if (assembly.spent.empty()) return source;
   auto rest = std::make_unique<Stage>(std::move(source));
   for (const std::string& column : assembly.spent) rest->hide(column);

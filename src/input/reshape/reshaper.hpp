@@ -1,5 +1,6 @@
-// Opens an archive's tables in the long form that the plan describes: the file's and folder's names,
-// then --questions, then --forecasters and --classes, with each --derive where its columns are.
+// Opens an archive's tables in the long form that the plan describes: the file's and folder's
+// names, then --questions, then --forecasters and --classes, with each --derive where its columns
+// are.
 #pragma once
 
 #include <memory>
@@ -32,7 +33,8 @@ class Reshaper {
   enum class Outcomes { needed, optional };
   /// A table to be copied: every column, but for those that were stacked. Without the outcomes,
   /// whatever is made of them is left out.
-  SourcePointer open_whole(std::size_t table, Outcomes outcomes = Outcomes::needed);
+  SourcePointer open_whole(std::size_t table, Outcomes outcomes = Outcomes::needed,
+                           std::span<const std::string> wanted = {});
   std::vector<ListedColumn> list(std::size_t table);
 
   /// Reads the selected columns of --questions, as `QuestionStore::load` does.
