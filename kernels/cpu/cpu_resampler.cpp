@@ -188,7 +188,7 @@ class CpuResampler final : public Resampler {
     const std::uint64_t scratch_bytes =
         panel_bytes + (by_cluster && budget_.threads > 1 ? total_bytes : 0);
     const std::uint64_t thread_bytes = scratch_bytes + ranks * tile_bytes;
-    budget_.require(thread_bytes, budget_.wave, "A sweep of so many bins");
+    budget_.require_wave(thread_bytes, "A sweep of so many bins");
     threads_ =
         static_cast<int>(std::min<std::uint64_t>(budget_.wave / thread_bytes, budget_.threads));
     scratch_.resize(threads_);

@@ -180,7 +180,7 @@ class GridResampler final : public Resampler {
     // No kernel has more threads than the wave has doubles, so the cap keeps them in 31 bits.
     std::size_t tiles = std::min(shares_.wave - folded_bytes, sizeof(double) << 31) / tile_bytes;
     if (ranks_ > 1) {
-      budget_.require(ranks_ * exchanged, budget_.wave, "A sweep of so many bins");
+      budget_.require_wave(ranks_ * exchanged, "A sweep of so many bins");
       tiles = std::min(tiles, budget_.wave / exchanged);
     }
     return static_cast<std::uint32_t>(tiles);

@@ -2,7 +2,8 @@
 # Usage: sbatch nodes.sbatch ARCHIVE... --out DIR [OPTIONS OF calsweep analyze]
 # One rank for each GPU. Two minutes before its time limit, or when it is preempted, the job saves
 # its progress and goes back into the queue.
-# calsweep-mpi must be on PATH. CALSWEEP_DEVICE=cpu runs it without the GPUs.
+# calsweep-mpi must be on PATH. Run by itself, it submits itself: with CALSWEEP_DEVICE=cpu, asking for
+# no GPU.
 #SBATCH --job-name=calsweep
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=4
@@ -13,6 +14,11 @@
 #SBATCH --signal=USR1@120
 #SBATCH --requeue
 #SBATCH --open-mode=append
+
+if [[ -z ${SLURM_JOB_ID:-} ]]; then
+  [[ ${CALSWEEP_DEVICE:-cuda} == cpu ]] && exec sbatch --gres=none "$0" "$@"
+  exec sbatch "$0" "$@"
+fi
 
 # A requeued job keeps its number. CALSWEEP_CHECKPOINT=DIR goes on from another job's folder.
 checkpoint=${CALSWEEP_CHECKPOINT:-calsweep-$SLURM_JOB_ID.checkpoint}

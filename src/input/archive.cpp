@@ -38,6 +38,11 @@ class SourceArchive final : public Archive {
       : reshaper_(origins, plan), settings_(reshaper_.settings()), extra_(std::move(extra)) {
     std::vector<std::filesystem::path> named;
     std::vector<std::filesystem::path> linked;
+    for (const Origin& table : origins.forecasts) {
+      if (!table.file.empty()) named.push_back(table.file);
+    }
+    watch_.add(named);
+    watch_.add(reshaper_.question_files());
     for (std::size_t at = 0; at < origins.forecasts.size(); ++at) {
       const SourceSize size = open_at(at);
       files_.push_back({source_->name, source_->is_text});
@@ -46,10 +51,11 @@ class SourceArchive final : public Archive {
       size_.row_bytes = std::max(size_.row_bytes, size.row_bytes);
       size_.fixed_bytes = std::max(size_.fixed_bytes, size.fixed_bytes);
       size_.most_workers = std::max(at == 0 ? 1 : size_.most_workers, size.most_workers);
-      if (!origins.forecasts[at].file.empty()) named.push_back(origins.forecasts[at].file);
       linked.insert(linked.end(), source_->linked_files.begin(), source_->linked_files.end());
       warnings_.insert(warnings_.end(), source_->warnings.begin(), source_->warnings.end());
     }
+    watch_.add(linked);
+    watch_.add(reshaper_.question_files());  // Now with those that they link to.
     has_files_ = !named.empty();
     inputs_ = input_records(named, linked, reshaper_.question_files());
   }
@@ -70,8 +76,14 @@ class SourceArchive final : public Archive {
 
   ReadReport read(const ReadOptions& options, const ChunkConsumer& consume) override {
     Audit audit = empty_audit();
-    read_rows(options, consume, audit);
-    audit.digests = digest_pieces(inputs_, options);
+    try {
+      read_rows(options, consume, audit);
+      audit.digests = digest_pieces(inputs_, options);
+    } catch (const InputError&) {
+      watch_.require_unchanged();  // That would be the cause.
+      throw;
+    }
+    watch_.require_unchanged();
     if (options.parts == 1) return conclude(audit);
     ReadReport report;
     report.partial = audit.pack();
@@ -135,8 +147,10 @@ class SourceArchive final : public Archive {
   }
 
   [[nodiscard]] Audit empty_audit() const {
-    return {
-        {}, std::vector<Reach>(files_.size()), std::vector<ColumnFaults>(uses_.size()), std::vector<std::uint64_t>(inputs_.size())};
+    return {{},
+            std::vector<Reach>(files_.size()),
+            std::vector<ColumnFaults>(uses_.size()),
+            std::vector<std::uint64_t>(inputs_.size())};
   }
 
   [[nodiscard]] ReadReport conclude(const Audit& audit) const {
@@ -167,6 +181,7 @@ class SourceArchive final : public Archive {
   std::vector<AuditedFile> files_;
   std::vector<std::uint64_t> rows_;
   SourceSize size_;
+  FileWatch watch_;
   bool has_files_ = false;
   std::vector<InputRecord> inputs_;
   std::vector<std::string> warnings_;

@@ -7,7 +7,9 @@
 #include <xxh_x86dispatch.h>  // Picks the widest instructions at run time.
 #endif
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -28,12 +30,14 @@ struct Piece {
   std::uint64_t digest = 0;
 };
 
+[[noreturn]] void refuse_changed(const std::string& name) {
+  throw InputError(
+      fmt::format("{} changed while it was read. Run again when it is complete.", name));
+}
+
 std::uint64_t digest_piece(const InputRecord& record, std::uint64_t number) {
   const InputFile file(record.name);
-  if (file.size() != record.bytes) {
-    throw InputError(
-        fmt::format("{} changed while it was read. Run again when it is complete.", record.name));
-  }
+  if (file.size() != record.bytes) refuse_changed(record.name);
   XXH3_state_t state;
   XXH3_INITSTATE(&state);
   XXH3_64bits_reset_withSeed(&state, number);
@@ -50,14 +54,16 @@ std::uint64_t digest_piece(const InputRecord& record, std::uint64_t number) {
 }  // namespace
 
 std::vector<InputRecord> input_records(std::span<const std::filesystem::path> named,
-                                       std::span<const std::filesystem::path> linked, std::span<const std::filesystem::path> joined) {
+                                       std::span<const std::filesystem::path> linked,
+                                       std::span<const std::filesystem::path> joined) {
   std::vector<InputRecord> records;
   std::map<std::pair<dev_t, ino_t>, std::string> seen;
   const auto earlier_name = [&](const std::filesystem::path& file, const char* role) {
     struct stat status {};
     ::stat(file.c_str(), &status);
     const auto [entry, is_new] = seen.try_emplace({status.st_dev, status.st_ino}, file.string());
-    if (is_new) records.push_back({file.string(), static_cast<std::uint64_t>(status.st_size), {}, role});
+    if (is_new)
+      records.push_back({file.string(), static_cast<std::uint64_t>(status.st_size), {}, role});
     return is_new ? nullptr : &entry->second;
   };
   for (const std::filesystem::path& file : named) {
@@ -70,6 +76,32 @@ std::vector<InputRecord> input_records(std::span<const std::filesystem::path> na
   for (const std::filesystem::path& file : linked) earlier_name(file, "linked");
   for (const std::filesystem::path& file : joined) earlier_name(file, "questions");
   return records;
+}
+
+FileWatch::Stamp FileWatch::stamp_of(const std::filesystem::path& file) {
+  struct stat status {};
+  // Opening it makes NFS ask the server. A writer can put back the time of the contents, but not
+  // that of the inode.
+  const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  ::fstat(descriptor, &status);
+  ::close(descriptor);
+  return {static_cast<std::int64_t>(status.st_dev),
+          static_cast<std::int64_t>(status.st_ino),
+          status.st_size,
+          status.st_mtim.tv_sec,
+          status.st_mtim.tv_nsec,
+          status.st_ctim.tv_sec,
+          status.st_ctim.tv_nsec};
+}
+
+void FileWatch::add(std::span<const std::filesystem::path> files) {
+  for (const std::filesystem::path& file : files) stamps_.emplace_back(file, stamp_of(file));
+}
+
+void FileWatch::require_unchanged() const {
+  for (const auto& [file, stamp] : stamps_) {
+    if (stamp_of(file) != stamp) refuse_changed(file);
+  }
 }
 
 std::vector<std::uint64_t> digest_pieces(std::span<const InputRecord> files,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyses/compare/pair_batch.hpp"
 #include "core/ratios.hpp"
 #include "engine/bootstrap/layout.hpp"
 
@@ -16,6 +17,12 @@ constexpr std::uint64_t kBytesInBin = 1024;
 constexpr std::uint64_t kBytesInTotal = 4096;
 /// In the estimate of progress, a slice costs as much as so many rows.
 constexpr std::uint64_t kRowsInSlice = 50'000;
+
+std::uint64_t most_totals(const engine::RuleSet& rules, std::uint64_t segments) {
+  const std::uint64_t cells =
+      std::min<std::uint64_t>(segments, rules.most_bins(segments) + engine::kMostDiscreteTicks);
+  return 2 * cells + 3 * rules.reported.size();
+}
 
 /// Slices are sorted in large batches, which are then resampled in smaller ones.
 class Batches {
@@ -81,17 +88,15 @@ class Batches {
     if (first == 0) fix_common_edges(profiles[0]);
     const auto cost = [&](std::size_t slice) {
       const Profile& profile = profiles[slice - first];
-      const std::uint64_t cells = std::min<std::uint64_t>(
-          profile.size(), rules_.most_bins(profile) + engine::kMostDiscreteTicks);
-      return std::max(ratio(2 * cells + 3 * rules_.reported.size(), most_totals_),
+      return std::max(ratio(most_totals(rules_, profile.size()), most_totals_),
                       ratio(slice_bytes(profile), work_.budget.slices / 2));
     };
     for (std::size_t slice = first, count = 0; slice < first + size; slice += count) {
       count = fitting(slice, first + size, cost);
       work_.monitor.phase("sort and bin");
       if (slice > 0) work_.monitor.slices_done(ratio(effort_done_, whole_effort_));
-      work_.budget.require(slice_bytes(profiles[slice - first]), work_.budget.slices,
-                           "A sweep of so many bins and replicates");
+      work_.budget.require_slices(slice_bytes(profiles[slice - first]),
+                                  "A sweep of so many bins and replicates");
       task_(slice, std::span(profiles).subspan(slice - first, count));
       for (std::size_t at = slice; at < slice + count; ++at)
         effort_done_ += slice_rows_[at] + kRowsInSlice;
@@ -108,7 +113,7 @@ class Batches {
   }
 
   [[nodiscard]] std::uint64_t slice_bytes(const Profile& profile) const {
-    return rules_.most_bins(profile) * kBytesInBin +
+    return rules_.most_bins(profile.size()) * kBytesInBin +
            engine::replicate_bytes(plan_, rules_.reported.size(), rules_.common.requested);
   }
 
@@ -125,6 +130,33 @@ class Batches {
 };
 
 }  // namespace
+
+runtime::Demands demands_of(const engine::StoredRows& rows, engine::RuleSet rules, const Plan& plan,
+                            runtime::Team& team) {
+  // The whole archive is the largest slice.
+  rules.common = rules.reported[0];
+  const std::uint64_t segments =
+      std::min({rows.ledger_of(rows.catalog.slices[0]).forecasts,
+                engine::CutList(rules.all()).most_segments(), rows.most_ticks});
+  const std::uint64_t bins = rules.most_bins(segments);
+  const std::uint64_t primary = rules.common.requested > 0 ? rules.common.requested : segments;
+  runtime::Demands demands;
+  demands.stored = std::ranges::max(team.gather_values(rows.bytes()));
+  demands.catalog = std::ranges::max(team.gather_values(rows.catalog.bytes));
+  demands.slices =
+      bins * kBytesInBin + engine::replicate_bytes(plan, rules.reported.size(), primary);
+  if (plan.replicates > 0) {
+    demands.wave = most_totals(rules, segments) * kBytesInTotal * team.size() + bins * kBytesInBin;
+  }
+  if (rows.catalog.sides.size() > 1) {
+    kernels::PairSlice layout = {};
+    layout.sides = rows.catalog.sides.size();
+    layout.cells = std::min(segments, bins);
+    layout.bins = std::min(segments, primary);
+    demands.wave = std::max(demands.wave, analyses::comparison_bytes(layout));
+  }
+  return demands;
+}
 
 void for_each_batch(const engine::StoredRows& rows, engine::RuleSet& rules, const Plan& plan,
                     engine::Workspace& work, const BatchTask& task) {

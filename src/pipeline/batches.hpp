@@ -16,4 +16,8 @@ using BatchTask = std::function<void(std::size_t first, std::span<const engine::
 void for_each_batch(const engine::StoredRows& rows, engine::RuleSet& rules, const Plan& plan,
                     engine::Workspace& work, const BatchTask& task);
 
+/// What the rows take, and about the most that one slice will. Every rank calls it.
+runtime::Demands demands_of(const engine::StoredRows& rows, engine::RuleSet rules, const Plan& plan,
+                            runtime::Team& team);
+
 }  // namespace calsweep::pipeline

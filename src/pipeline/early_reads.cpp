@@ -30,8 +30,7 @@ void find_earliest_times(input::Archive& archive, slicing::FirstRows& first, eng
   runtime::Budget& budget = host.budget;
   // Nothing else is held yet. A table takes half as much again while it grows, and is then copied.
   const auto require = [&](const slicing::EarliestTimes& times, std::uint64_t copies) {
-    budget.require(3 * times.bytes() * copies, budget.memory - budget.fixed,
-                   "--first with so many questions");
+    budget.require_early(3 * times.bytes() * copies, "--first with so many questions");
   };
   std::vector<slicing::EarliestTimes> of_threads(budget.threads);
   read_whole(archive, host, [&](const input::RowChunk& chunk, int worker) {

@@ -48,9 +48,11 @@ void check_settings(const Plan& plan, const Resources& resources) {
 /// Ranks on one node divide what it grants. All take the least, so that they batch alike.
 runtime::Grant agreed_grant(const Resources& resources, runtime::Team& team) {
   const runtime::Grant node = runtime::granted();
+  const runtime::Grant own = runtime::within_address_space(node.cpus);
   runtime::Grant grant = {resources.threads, resources.memory};
-  if (grant.cpus == 0) grant.cpus = std::max(1, node.cpus / team.ranks_on_these_cpus());
-  if (grant.memory == 0) grant.memory = node.memory / 4 * 3 / team.local_size();
+  if (grant.cpus == 0) grant.cpus = std::clamp(node.cpus / team.ranks_on_these_cpus(), 1, own.cpus);
+  if (grant.memory == 0)
+    grant.memory = std::min(node.memory / team.local_size(), own.memory) / 4 * 3;
   for (const runtime::Grant other : team.gather_values(grant)) {
     grant = {std::min(grant.cpus, other.cpus), std::min(grant.memory, other.memory)};
   }
@@ -89,9 +91,8 @@ runtime::Budget budget_for(const input::Archive& archive, const Workload& worklo
 
 /// An early read holds them a second time, while nothing else is held.
 void hold_questions(input::Archive& archive, runtime::Budget& budget) {
-  const std::uint64_t share = (budget.memory - budget.fixed) / 2;
-  const std::uint64_t bytes = archive.hold_questions(share);
-  budget.require(bytes, share, "--questions with so many rows");
+  const std::uint64_t bytes = archive.hold_questions(budget.early_room() / 2);
+  budget.require_early(2 * bytes, "--questions with so many rows");
   budget.set_aside(bytes);
 }
 
@@ -192,10 +193,11 @@ void Job::note_scale(const slicing::Slice& slice, const engine::Profile& profile
   if (slice.group == "all") {
     whole_passes_one_ = !is_low;
   } else if (is_low && whole_passes_one_ && low_groups_++ < kMostNamed) {
-    host.monitor.notice(fmt::format(
-        "No resolved forecast of {} is above 1%. If its rows run from 0 to 1, give no --percent, and "
-        "divide the others by 100 with --derive.",
-        slice.group));
+    host.monitor.notice(
+        fmt::format("No resolved forecast of {} is above 1%. If its rows run from 0 to 1, give no "
+                    "--percent, and "
+                    "divide the others by 100 with --derive.",
+                    slice.group));
   }
 }
 

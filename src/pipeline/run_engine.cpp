@@ -47,7 +47,8 @@ RunRecord run_engine(const input::Origins& source, const Plan& plan, const Resou
   for (const std::string& notice : rows.catalog.notices) monitor.notice(notice);
 
   const kernels::Backend& chosen = device.backend();
-  job.host.budget.lend_to_wave(std::ranges::max(team.gather_values(rows.bytes())));
+  job.host.budget.foresee(demands_of(rows, job.rules, plan, team));
+  job.host.budget.require_catalog();
   engine::Workspace work(job.host, chosen, plan.seed);
   record.device = devices_in_use(work.backend, team, monitor);
   SliceTables tables(rows, job, plan, sink, work);

@@ -14,6 +14,7 @@
 #include "plan/meaning.hpp"
 #include "plan/plan_file.hpp"
 #include "plan/settings.hpp"
+#include "runtime/durable.hpp"
 
 namespace calsweep::plan {
 namespace {
@@ -80,8 +81,9 @@ void write_new_file(const std::filesystem::path& file, const std::string& text) 
   std::FILE* stream = std::fopen(file.c_str(), "wx");
   if (stream == nullptr) throw MachineError(cause(errno));
   const bool written = std::fputs(text.c_str(), stream) >= 0;
-  if (std::fclose(stream) == 0 && written) return;
-  const int error = errno;
+  int error = std::fclose(stream) == 0 && written ? runtime::sync_contents(file).value() : errno;
+  if (error == 0) error = runtime::sync_name(file).value();
+  if (error == 0) return;
   std::remove(file.c_str());
   throw MachineError(cause(error));
 }

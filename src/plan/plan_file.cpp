@@ -1,12 +1,15 @@
 #include "plan/plan_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
-#include <fstream>
+#include <memory>
 #include <numeric>
 #include <sstream>
 
@@ -69,26 +72,60 @@ void apply_key(const std::vector<Setting>& settings, std::string_view key,
   assign(setting, typed);
 }
 
+/// The parser recurses at each dot of a key, and has no limit of its own there.
+void refuse_deep_keys(std::string_view text, const std::filesystem::path& file) {
+  constexpr std::size_t kMostDots = 1000;
+  std::size_t dots = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '#') at = std::min(text.find('\n', at), text.size());
+    if (letter == '.' && ++dots > kMostDots) {
+      throw InputError(
+          fmt::format("{} has more than {} dots outside quotes, the limit. Write each "
+                      "setting as key = value.",
+                      file.string(), kMostDots));
+    }
+    if (letter != '"' && letter != '\'') continue;
+    const std::string quote(text.substr(at).starts_with(std::string(3, letter)) ? 3 : 1, letter);
+    for (at += quote.size(); at < text.size() && !text.substr(at).starts_with(quote); ++at) {
+      if (letter == '"' && text[at] == '\\') ++at;
+    }
+    while (quote.size() > 1 && at + 1 < text.size() && text[at + 1] == letter) ++at;
+  }
+}
+
 }  // namespace
 
 std::string read_plan_text(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
+  const auto refuse = [&] {
+    throw InputError(fmt::format("Cannot read {}: {}.", file.string(), std::strerror(errno)));
+  };
+  // A pipe is read if it has a writer, as <(command) has, but none is awaited for long.
+  constexpr int kPatienceMilliseconds = 1000;
+  pollfd opened = {::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), POLLIN, 0};
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(
+      opened.fd < 0 ? nullptr : ::fdopen(opened.fd, "rb"), std::fclose);
+  if (!stream) refuse();
+  ::poll(&opened, 1, kPatienceMilliseconds);
+  ::fcntl(opened.fd, F_SETFL, 0);
   std::string text(kMaxPlanBytes + 1, '\0');
-  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (stream.good()) {
+  text.resize(std::fread(text.data(), 1, text.size(), stream.get()));
+  if (std::ferror(stream.get()) != 0) refuse();
+  if (text.size() > kMaxPlanBytes) {
     throw InputError(fmt::format("{} is larger than 1 MiB, the limit for a plan.", file.string()));
   }
-  if (!stream.eof()) {
-    throw InputError(fmt::format("Cannot read {}: {}.", file.string(), std::strerror(errno)));
+  if (text.empty() && std::filesystem::is_fifo(file)) {
+    throw InputError(fmt::format("{} is a pipe that gave nothing. Name a file.", file.string()));
   }
-  text.resize(static_cast<std::size_t>(stream.gcount()));
   return text;
 }
 
 Job read_plan_file(const std::filesystem::path& file) {
   toml::table table;
   try {
-    table = toml::parse(read_plan_text(file));
+    const std::string text = read_plan_text(file);
+    refuse_deep_keys(text, file);
+    table = toml::parse(text);
   } catch (const toml::parse_error& error) {
     throw InputError(fmt::format(
         "{}, line {}, character {}: {}.\n  A plan is TOML in UTF-8, with text in plain quotes: "

@@ -15,17 +15,74 @@ constexpr std::uint64_t kProgramBytes = 40 * kMebibyte;
 /// A block for each bucket of both row stores, and a block of terms in the making.
 constexpr std::uint64_t kThreadBytes = 24 * kMebibyte;
 constexpr std::uint64_t kLeastShared = 48 * kMebibyte;
+constexpr std::uint64_t kAmpleWave = 64 * kMebibyte;
+constexpr std::uint64_t kLeastWork = 8 * kMebibyte;
 constexpr std::uint64_t kBytesInPieceKey = 128;
 constexpr std::uint64_t kBytesInCountedKey = 64;
-
-[[noreturn]] void refuse(std::uint64_t memory, std::uint64_t needed, std::string_view what) {
-  throw InputError(fmt::format("{} cannot work in {} MiB of memory. Give it --memory {}M or more.",
-                               what, memory / kMebibyte, needed / kMebibyte + 1));
-}
 
 std::size_t scaled(std::uint64_t memory, int threads, std::uint64_t bytes_for_one,
                    std::size_t most) {
   return std::clamp<std::size_t>(std::bit_floor(memory / threads / bytes_for_one), 1 << 14, most);
+}
+
+/// With no threads yet.
+Budget sized_for(std::uint64_t memory, int cpus, std::uint64_t reader_bytes) {
+  Budget budget;
+  budget.memory = memory;
+  budget.cpus = cpus;
+  budget.reader_bytes = reader_bytes;
+  budget.chunk_rows = chunk_rows(memory, cpus);
+  budget.piece_keys = scaled(memory, cpus, 12 * kBytesInPieceKey, 1 << 21);
+  budget.counted_keys = scaled(memory, cpus, 48 * kBytesInCountedKey, 1 << 18);
+  return budget;
+}
+
+std::uint64_t thread_bytes(const Budget& budget) {
+  return kThreadBytes + budget.reader_bytes + budget.piece_keys * kBytesInPieceKey +
+         budget.counted_keys * kBytesInCountedKey;
+}
+
+/// Threads leave a third of the memory.
+std::uint64_t room_for_threads(std::uint64_t memory) {
+  return memory - kProgramBytes - std::max(kLeastShared, memory / 3);
+}
+
+bool holds_catalog(const Budget& budget) {
+  return budget.demands.catalog == 0 ||
+         (budget.demands.catalog <= budget.catalog_room() && budget.terms >= kLeastWork);
+}
+
+/// Whether the run would fit in that much, however many threads it then started.
+bool would_fit(const Budget& now, const Demands& demands, std::uint64_t memory) {
+  Budget then = sized_for(memory, now.cpus, now.reader_bytes);
+  // Longer chunks take more to read, and a GPU's buffers grow with the memory.
+  constexpr std::uint64_t kMostBytesInReadRow = 512;
+  then.reader_bytes += std::min(now.reader_bytes / now.chunk_rows, kMostBytesInReadRow) *
+                       (then.chunk_rows - now.chunk_rows);
+  const std::uint64_t each = thread_bytes(then);
+  const std::uint64_t aside = now.aside + memory / 64;
+  if (memory < kProgramBytes + each + kLeastShared + aside) return false;
+  then.fixed =
+      kProgramBytes + std::max(each, std::min(each * now.cpus, room_for_threads(memory))) + aside;
+  if (then.fixed >= memory) return false;
+  then.foresee(demands);
+  return demands.early <= then.early_room() && holds_catalog(then) &&
+         demands.slices <= then.slices && demands.wave <= then.wave;
+}
+
+[[noreturn]] void refuse(const Budget& budget, const Demands& demands, std::string_view what) {
+  std::uint64_t mebibytes = budget.memory / kMebibyte + 1;
+  while (!would_fit(budget, demands, mebibytes * kMebibyte)) mebibytes += 1 + mebibytes / 50;
+  throw InputError(fmt::format("{} cannot work in {} MiB of memory. Give it --memory {}M.", what,
+                               budget.memory / kMebibyte, mebibytes));
+}
+
+void require(const Budget& budget, std::uint64_t Demands::*kind, std::uint64_t needed,
+             std::uint64_t share, std::string_view what) {
+  if (needed <= share) return;
+  Demands demands = budget.demands;
+  demands.*kind = std::max(demands.*kind, needed);
+  refuse(budget, demands, what);
 }
 
 }  // namespace
@@ -35,43 +92,53 @@ std::size_t chunk_rows(std::uint64_t memory, int threads) {
 }
 
 Budget make_budget(std::uint64_t memory, int threads, std::uint64_t reader_bytes) {
-  Budget budget;
-  budget.memory = memory;
-  budget.chunk_rows = chunk_rows(memory, threads);
-  budget.piece_keys = scaled(memory, threads, 12 * kBytesInPieceKey, 1 << 21);
-  budget.counted_keys = scaled(memory, threads, 48 * kBytesInCountedKey, 1 << 18);
-  const std::uint64_t each = kThreadBytes + reader_bytes + budget.piece_keys * kBytesInPieceKey +
-                             budget.counted_keys * kBytesInCountedKey;
-  if (memory < kProgramBytes + each + kLeastShared) {
-    // A larger budget brings larger pieces, which take an eighth of it at most.
-    refuse(memory, (kProgramBytes + each + kLeastShared) * 8 / 7, "This run");
-  }
-  const std::uint64_t for_threads = memory - kProgramBytes - std::max(kLeastShared, memory / 3);
-  budget.threads = static_cast<int>(std::clamp<std::uint64_t>(for_threads / each, 1, threads));
-  budget.set_aside(kProgramBytes + budget.threads * each);
+  Budget budget = sized_for(memory, threads, reader_bytes);
+  const std::uint64_t each = thread_bytes(budget);
+  if (memory < kProgramBytes + each + kLeastShared) refuse(budget, {}, "This run");
+  budget.threads =
+      static_cast<int>(std::clamp<std::uint64_t>(room_for_threads(memory) / each, 1, threads));
+  budget.fixed = kProgramBytes + budget.threads * each;
+  budget.foresee({});
   return budget;
 }
 
 void Budget::set_aside(std::uint64_t bytes) {
   fixed += bytes;
-  const std::uint64_t shared = memory - fixed;
+  aside += bytes;
+  foresee(demands);
+}
+
+void Budget::foresee(const Demands& known) {
+  demands = known;
+  const std::uint64_t shared = early_room();
   rows = shared * 2 / 5;
-  terms = slices = wave = shared / 5;
-}
-
-void Budget::lend_to_wave(std::uint64_t stored_bytes) {
-  constexpr std::uint64_t kAmpleWave = 64 * kMebibyte;
   // Rows that went to another rank have left their room behind.
-  const std::uint64_t unused = rows - std::min(rows, 2 * stored_bytes);
-  wave = std::max(wave, std::min(wave + unused, kAmpleWave));
+  std::uint64_t spare = shared - std::min(shared, std::min(rows, 2 * known.stored) + known.catalog);
+  terms = slices = wave = std::min(shared / 5, spare / 3);
+  spare -= 3 * terms;
+  const auto lend = [&](std::uint64_t& share, std::uint64_t wanted) {
+    const std::uint64_t lent = std::min(spare, wanted - std::min(wanted, share));
+    share += lent;
+    spare -= lent;
+  };
+  lend(slices, known.slices);
+  lend(wave, std::max(known.wave, kAmpleWave));
 }
 
-void Budget::require(std::uint64_t needed, std::uint64_t share, std::string_view what) const {
-  if (needed <= share) return;
-  const double times = static_cast<double>(needed) / static_cast<double>(share);
-  const auto shared = static_cast<std::uint64_t>(static_cast<double>(memory - fixed) * times);
-  // With more memory more threads start, and they leave at least a third of it.
-  refuse(memory, std::max(memory, 3 * shared) + fixed, what);
+void Budget::require_early(std::uint64_t needed, std::string_view what) const {
+  require(*this, &Demands::early, needed, early_room(), what);
+}
+
+void Budget::require_catalog() const {
+  if (!holds_catalog(*this)) refuse(*this, demands, "A study with so many labels and slices");
+}
+
+void Budget::require_slices(std::uint64_t needed, std::string_view what) const {
+  require(*this, &Demands::slices, needed, slices, what);
+}
+
+void Budget::require_wave(std::uint64_t needed, std::string_view what) const {
+  require(*this, &Demands::wave, needed, wave, what);
 }
 
 }  // namespace calsweep::runtime

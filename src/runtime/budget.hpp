@@ -7,6 +7,15 @@
 
 namespace calsweep::runtime {
 
+/// What a run is known or expected to need, in bytes. A refusal names a size that meets them all.
+struct Demands {
+  std::uint64_t stored = UINT64_MAX / 2;  ///< The rows. Until they are read, their whole share.
+  std::uint64_t catalog = 0;              ///< Labels, atoms and slices.
+  std::uint64_t slices = 0;               ///< For the largest slice alone,
+  std::uint64_t wave = 0;                 ///< and for its smallest wave or other pass.
+  std::uint64_t early = 0;                ///< Held before any of the above.
+};
+
 struct Budget {
   std::uint64_t memory = 0;
   int threads = 1;
@@ -19,12 +28,25 @@ struct Budget {
   std::uint64_t slices = 0;
   std::uint64_t wave = 0;
 
+  int cpus = 1;  ///< These four are what it was made from.
+  std::uint64_t reader_bytes = 0;
+  std::uint64_t aside = 0;
+  Demands demands;
+
   /// Moves `bytes` from the shares to the fixed part.
   void set_aside(std::uint64_t bytes);
-  /// Gives a small wave what `stored_bytes` of rows leave of their share.
-  void lend_to_wave(std::uint64_t stored_bytes);
-  /// Throws InputError, naming a budget that would do, if `what` needs more than its `share`.
-  void require(std::uint64_t needed, std::uint64_t share, std::string_view what) const;
+  /// Shares out again, lending what the rows leave of their share to what needs it.
+  void foresee(const Demands& known);
+
+  /// What there is before any row is stored, and what there is for the catalog while rows are.
+  [[nodiscard]] std::uint64_t early_room() const { return memory - fixed; }
+  [[nodiscard]] std::uint64_t catalog_room() const { return early_room() - rows; }
+
+  /// Each throws InputError, naming a size that would do, if `what` does not fit.
+  void require_early(std::uint64_t needed, std::string_view what) const;
+  void require_catalog() const;
+  void require_slices(std::uint64_t needed, std::string_view what) const;
+  void require_wave(std::uint64_t needed, std::string_view what) const;
 };
 
 /// Uses fewer threads if the memory cannot hold them all. Throws InputError if it cannot hold one.

@@ -6,9 +6,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 #include <sstream>
+
+#include "runtime/durable.hpp"
 
 namespace calsweep::runtime {
 namespace {
@@ -116,7 +117,7 @@ std::optional<Bytes> Checkpoint::read(const std::string& name, std::uint64_t see
   std::optional<Bytes> contents;
   if (team_.rank() == 0 && access(file.c_str(), F_OK) == 0) {
     std::ostringstream whole;
-    whole << std::ifstream(file, std::ios::binary).rdbuf();
+    if (fs::is_regular_file(file)) whole << std::ifstream(file, std::ios::binary).rdbuf();
     const std::string_view bytes = whole.view();
     const std::size_t frame = file_bytes(name, {}, seed).size();
     if (bytes.size() > frame) contents = bytes.substr(frame - sizeof seed, bytes.size() - frame);
@@ -137,11 +138,13 @@ void Checkpoint::write(const std::string& name, const Bytes& contents, std::uint
   std::ofstream out(unfinished, std::ios::binary);
   out << file_bytes(name, contents, seed);
   out.close();
-  if (!out || std::rename(unfinished.c_str(), file.c_str()) != 0) {
+  const std::error_code error =
+      out ? rename_durably(unfinished, file) : std::error_code(errno, std::generic_category());
+  if (error) {
     throw MachineError(
         fmt::format("Cannot write the checkpoint {}: {}. Make room there, and run the same command "
                     "again.",
-                    file.string(), std::strerror(errno)));
+                    file.string(), error.message()));
   }
 }
 

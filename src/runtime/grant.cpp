@@ -1,9 +1,11 @@
 #include "runtime/grant.hpp"
 
 #include <omp.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <string>
 
@@ -35,6 +37,22 @@ void apply_limits(const fs::path& group, Grant& grant) {
   apply_quota(limit_in(group / "cpu.cfs_quota_us"), limit_in(group / "cpu.cfs_period_us"));
 }
 
+/// 0 if it is not set.
+std::uint64_t number_in(const char* variable) {
+  const char* const text = std::getenv(variable);
+  return text != nullptr ? std::strtoull(text, nullptr, 10) : 0;
+}
+
+/// Slurm may enforce its grant by watching the job, with no cgroup to show it.
+void apply_slurm(Grant& grant) {
+  for (const std::uint64_t mebibytes :
+       {number_in("SLURM_MEM_PER_NODE"),
+        number_in("SLURM_MEM_PER_CPU") * number_in("SLURM_CPUS_ON_NODE"),
+        number_in("SLURM_MEM_PER_GPU") * number_in("SLURM_GPUS_ON_NODE")}) {
+    if (mebibytes > 0) grant.memory = std::min(grant.memory, mebibytes << 20);
+  }
+}
+
 }  // namespace
 
 Grant granted(const fs::path& root) {
@@ -49,7 +67,22 @@ Grant granted(const fs::path& root) {
     apply_limits(group, grant);
     for (const fs::path& name : fs::path(path).relative_path()) apply_limits(group /= name, grant);
   }
+  apply_slurm(grant);
   return grant;
+}
+
+Grant within_address_space(int cpus) {
+  // A thread reserves a stack, and an arena of the allocator that takes twice its size to align.
+  constexpr std::uint64_t kThreadReserve = (8 + 128) << 20;
+  const auto room_under = [](auto resource, int place_in_statm) -> std::uint64_t {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return UINT64_MAX / 2;
+    const std::uint64_t used = limit_in("/proc/self/statm", place_in_statm) * sysconf(_SC_PAGESIZE);
+    return limit.rlim_cur - std::min<std::uint64_t>(limit.rlim_cur, used);
+  };
+  const std::uint64_t room = std::min(room_under(RLIMIT_AS, 0), room_under(RLIMIT_DATA, 5));
+  const std::uint64_t others = std::min<std::uint64_t>(cpus - 1, room / 3 / kThreadReserve);
+  return {static_cast<int>(1 + others), room - others * kThreadReserve};
 }
 
 }  // namespace calsweep::runtime

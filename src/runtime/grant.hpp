@@ -15,4 +15,7 @@ struct Grant {
 /// `root` is where /proc and /sys are.
 Grant granted(const std::filesystem::path& root = "/");
 
+/// What `ulimit -v` and `ulimit -d` leave to this process, with up to so many threads.
+Grant within_address_space(int cpus);
+
 }  // namespace calsweep::runtime

@@ -65,6 +65,7 @@ class Unpacker {
     if constexpr (requires { value.resize(0); }) {
       std::uint64_t size = 0;
       get(size);
+      if (size > bytes_.size()) throw std::logic_error("packed values end too soon");
       value.resize(size);
       if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
         copy_to(value.data(), std::span(value).size_bytes());

@@ -77,7 +77,8 @@ Ordering ordering_of(const std::map<Labels, std::uint32_t>& numbers, bool missin
     };
     if (std::ranges::all_of(entries, may_be_number, label)) {
       std::ranges::stable_sort(entries, integer_less, label);
-    } else if (std::ranges::all_of(entries, [](auto text) { return lower_edge(text).has_value(); }, label)) {
+    } else if (std::ranges::all_of(
+                   entries, [](auto text) { return lower_edge(text).has_value(); }, label)) {
       std::ranges::stable_sort(entries, range_less, label);
     } else {
       std::ranges::stable_sort(entries, {}, label);
@@ -123,9 +124,49 @@ std::optional<AtomId> AtomRegistry::find(const std::string& key) const {
   return known == ids_.end() ? std::nullopt : std::optional(known->second);
 }
 
+void AtomRegistry::limit_memory(std::uint64_t bytes, int threads) {
+  most_bytes_ = bytes;
+  threads_ = threads;
+}
+
+AtomRegistry AtomRegistry::emptied() const {
+  AtomRegistry empty(axes_);
+  empty.limit_memory(most_bytes_, threads_);
+  empty.earlier_bytes_ = bytes_;
+  return empty;
+}
+
+bool AtomRegistry::has_room_for(const std::string& key, std::span<const std::string_view> texts) {
+  constexpr std::uint64_t kBytesInAtom = 256, kBytesInLedger = 64, kBytesInSlice = 768;
+  const std::hash<std::string_view> hash;
+  const bool was_full = bytes_ > most_bytes_;
+  if (was_full && (atoms_.size() + measured_atoms_.size() > kMaxAtoms ||
+                   !measured_atoms_.insert(hash(key)).second)) {
+    return false;
+  }
+  const std::uint64_t populations = 1 + axes_.populations.size();
+  const std::uint64_t memberships =
+      populations * (axes_.by.empty() ? 1 : 2) * (axes_.has_periods ? 2 : 1);
+  bytes_ +=
+      kBytesInAtom + kBytesInLedger * threads_ + key.size() + 2 * sizeof(AtomId) * memberships;
+
+  std::size_t group = 0;
+  std::uint64_t name_bytes = 0;
+  for (const std::string_view label : texts.first(axes_.by.size() + (axes_.has_periods ? 1 : 0))) {
+    group = group * 0x9E37'79B9'7F4A'7C15 + hash(label);
+    name_bytes += label.size();
+  }
+  if (measured_groups_.size() < kMaxSlices && measured_groups_.insert(group).second) {
+    // A group's name is held while it is ordered, and then in each of its slices.
+    bytes_ += 3 * name_bytes + (2 * populations - 1) * (kBytesInSlice + name_bytes);
+  }
+  return !was_full;
+}
+
 AtomId AtomRegistry::add(const std::string& key) {
   if (const auto known = find(key)) return *known;
   const std::vector<std::string_view> texts = unpack_texts(key);
+  if (!has_room_for(key, texts)) return 0;
   std::size_t next = 0;
   const auto number_in = [&](LabelNumbers& numbers, std::size_t columns) -> std::uint32_t {
     Labels labels;
@@ -184,6 +225,7 @@ SliceCatalog AtomRegistry::catalog() const {
   }
 
   SliceCatalog catalog;
+  catalog.bytes = std::max(bytes_, earlier_bytes_);
   catalog.atoms = std::max<std::size_t>(atoms_.size(), 1);
   catalog.sides.assign(sides.name_of_rank.begin() + 1, sides.name_of_rank.end());
   std::map<SliceKey, std::vector<AtomId>> members;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -38,6 +39,11 @@ class AtomRegistry {
   /// Finds or adds the atom. Throws InputError past a limit.
   AtomId add(const std::string& key);
 
+  /// As `Slicer::limit_memory`.
+  void limit_memory(std::uint64_t bytes, int threads);
+  /// With no atoms, but the same limit, and no less memory on record.
+  [[nodiscard]] AtomRegistry emptied() const;
+
   [[nodiscard]] const SliceAxes& axes() const { return axes_; }
   /// By number.
   [[nodiscard]] std::vector<std::string_view> keys() const;
@@ -58,6 +64,9 @@ class AtomRegistry {
   template <class Visit>
   void for_each_slice(const Atom& atom, const Visit& visit) const;
 
+  /// Adds the atom's memory. False if that is past the limit.
+  bool has_room_for(const std::string& key, std::span<const std::string_view> texts);
+
   SliceAxes axes_;
   std::unordered_map<std::string, AtomId> ids_;
   std::vector<Atom> atoms_;
@@ -65,6 +74,12 @@ class AtomRegistry {
   LabelNumbers periods_;
   LabelNumbers sides_;
   std::unordered_set<std::uint64_t> slices_;
+  std::uint64_t most_bytes_ = UINT64_MAX;
+  int threads_ = 1;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t earlier_bytes_ = 0;
+  std::unordered_set<std::size_t> measured_atoms_;   ///< Hashes of the keys past the limit,
+  std::unordered_set<std::size_t> measured_groups_;  ///< and of every group and period.
 };
 
 }  // namespace calsweep::slicing

@@ -192,6 +192,10 @@ bool Slicer::drop_unstated_time() {
 
 void Slicer::set_as_of(Time as_of) { state_->as_of = as_of; }
 
+void Slicer::limit_memory(std::uint64_t bytes, int threads) {
+  state_->registry.limit_memory(bytes, threads);
+}
+
 FirstRows* Slicer::first_rows() { return state_->first_rows ? &*state_->first_rows : nullptr; }
 SearchMarks& Slicer::search_marks() { return state_->marks; }
 
@@ -351,7 +355,7 @@ std::string Slicer::serialized() const {
 }
 
 std::vector<AtomId> Slicer::merge(std::span<const std::string> parts) {
-  AtomRegistry merged(state_->registry.axes());
+  AtomRegistry merged = state_->registry.emptied();
   for (auto& counts : state_->counts) std::ranges::fill(counts, 0);
   for (const std::string& part : parts) {
     const std::vector<std::string_view> texts = unpack_texts(part);

@@ -27,6 +27,10 @@ class Slicer {
   [[nodiscard]] FirstRows* first_rows();
   [[nodiscard]] SearchMarks& search_marks();
 
+  /// Past so many bytes, new atoms are only measured, and their rows go to atom 0. The catalog then
+  /// says what all would have taken, and is good for nothing else.
+  void limit_memory(std::uint64_t bytes, int threads);
+
   /// What to open the archive with.
   [[nodiscard]] const InputPlan& input_plan() const;
   [[nodiscard]] const input::ExtraColumns& extra_columns() const;

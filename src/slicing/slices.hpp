@@ -43,6 +43,8 @@ struct SliceCatalog {
   std::vector<std::uint32_t> side_of_atom;
   std::vector<std::string> notices;
   SearchedValues searched;
+  /// What the atoms and slices take in a run. If that passed the slicer's limit, some are missing.
+  std::uint64_t bytes = 0;
 };
 
 }  // namespace calsweep::slicing

@@ -59,6 +59,15 @@ class JobScripts(RunTest):
         self.assert_ends("JobState=COMPLETED")
         self.assert_result(PLAN)
 
+    def test_a_job_for_the_cpu_asks_for_no_gpu(self):
+        path = f"{Path(PROGRAM).parent}:{os.environ['PATH']}"
+        for script in "one-gpu.sbatch", "nodes.sbatch":
+            with mock.patch.dict(os.environ, PATH=path, CALSWEEP_DEVICE="cpu"):
+                said = self.execute([SCRIPTS / script, *PLAN.split(), "--out", script]).stdout
+            self.job = said.split()[-1]
+            self.assert_ends("JobState=COMPLETED")
+            self.assertNotRegex(self.shown(), "gres.gpu")
+
     def test_two_nodes_of_four_ranks(self):
         self.submit("nodes.sbatch", f"{PLAN} --out out")
         self.assert_ends("JobState=COMPLETED", "NodeList=n[1-2]")

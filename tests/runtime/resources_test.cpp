@@ -43,6 +43,16 @@ TEST(Grant, ReadsVersionOne) {
   EXPECT_EQ(grant.cpus, granted_with({}).cpus);
 }
 
+TEST(Grant, KeepsToSlurmsVariables) {
+  setenv("SLURM_MEM_PER_CPU", "100", 1);
+  setenv("SLURM_CPUS_ON_NODE", "3", 1);
+  EXPECT_EQ(granted_with({}).memory, 300 << 20);
+  setenv("SLURM_MEM_PER_NODE", "200", 1);
+  EXPECT_EQ(granted_with({}).memory, 200 << 20);
+  for (const char* name : {"SLURM_MEM_PER_CPU", "SLURM_CPUS_ON_NODE", "SLURM_MEM_PER_NODE"})
+    unsetenv(name);
+}
+
 TEST(Budget, SharesNeverExceedTheWhole) {
   for (const std::uint64_t mebibytes : {140, 512, 4096, 1 << 20}) {
     for (const int threads : {1, 2, 128}) {
@@ -67,8 +77,21 @@ TEST(Budget, ARefusalNamesOneThatWorks) {
   for (const int threads : {1, 64}) {
     const Budget least =
         make_budget(named_in([&] { make_budget(1, threads, 4 << 20); }), threads, 4 << 20);
-    const std::uint64_t more = named_in([&] { least.require(1 << 30, least.wave, "It"); });
-    EXPECT_GE(make_budget(more, threads, 4 << 20).wave, 1 << 30);
+    const Demands demands = {
+        .stored = 1 << 20, .catalog = 1 << 26, .slices = 1 << 27, .wave = 1 << 30};
+    Budget known = least;
+    known.foresee(demands);
+    // The first thing that does not fit names a size for the others too.
+    const std::uint64_t more = named_in([&] { known.require_slices(demands.slices, "It"); });
+    Budget then = make_budget(more, threads, 4 << 20);
+    then.foresee(demands);
+    EXPECT_GE(then.slices, demands.slices);
+    EXPECT_GE(then.wave, demands.wave);
+    EXPECT_NO_THROW(then.require_catalog());
+    EXPECT_LE(
+        then.fixed + 2 * demands.stored + demands.catalog + then.terms + then.slices + then.wave,
+        more);
+    EXPECT_LT(more, 2 * (then.fixed + demands.catalog + demands.slices + demands.wave));
   }
 }
 

@@ -8,6 +8,7 @@
 #include "analyses/compare/pair_intervals.hpp"
 #include "analyses/compare/pair_rows.hpp"
 #include "analyses/slice_name.hpp"
+#include "core/contract.hpp"
 #include "runtime/parallel.hpp"
 
 namespace calsweep::analyses {
@@ -102,7 +103,9 @@ Comparisons compare_sides(const engine::StoredRows& rows,
     if (!resampled.bins.profile->has_weight()) {
       add_rows(slice, SliceOfPairs(slice.layout.pairs()));
     } else if (const auto saved = checkpoint.load(pairs_name(slice.index))) {
-      add_rows(slice, runtime::unpack<SliceOfPairs>(*saved));
+      const auto pairs = runtime::unpack<SliceOfPairs>(*saved);
+      expect(pairs.size() == slice.layout.pairs(), "a checkpoint has the pairs of its slices");
+      add_rows(slice, pairs);
     } else {
       // Half is left for the rows of the clusters.
       if ((batch_bytes + slice.bytes()) * work.budget.threads > memory / 2) finish_batch();

@@ -64,7 +64,7 @@ ComparedSlice::ComparedSlice(const engine::ResampledSlice& slice, const engine::
   layout.weight_of_mass = profile.scale().unit;
 }
 
-std::uint64_t ComparedSlice::bytes() const {
+std::uint64_t comparison_bytes(const kernels::PairSlice& layout) {
   // Beside the worker's counters are the sums of both passes.
   return 3 * counter_bytes(layout) + layout.signs() + layout.pairs() * kBytesInPair;
 }
@@ -114,9 +114,10 @@ int PairBatch::workers_in(std::uint64_t memory, std::span<const ComparedSlice> s
     other_worker += counter_bytes(slice.layout);
   }
   const std::uint64_t lists = batch_.keys_in_largest_bucket() * kernels::PairPass::kBytesInKey;
-  work_.budget.require(first_worker + lists, memory,
-                       lists > first_worker ? "A comparison with such large clusters"
-                                            : "A comparison of so many pairs");
+  // `memory` is the least of any rank.
+  work_.budget.require_wave(first_worker + lists + (work_.budget.wave - memory),
+                            lists > first_worker ? "A comparison with such large clusters"
+                                                 : "A comparison of so many pairs");
   const std::uint64_t others = (memory - first_worker - lists) / (other_worker + lists);
   return static_cast<int>(std::min<std::uint64_t>(work_.sizes.workers, 1 + others));
 }

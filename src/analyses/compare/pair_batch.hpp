@@ -10,11 +10,14 @@
 
 namespace calsweep::analyses {
 
+/// The memory that one worker needs for a slice of so many sides, cells and bins.
+std::uint64_t comparison_bytes(const kernels::PairSlice& layout);
+
 struct ComparedSlice {
   ComparedSlice(const engine::ResampledSlice& slice, const engine::StoredRows& rows);
 
   /// The counters of one worker, and what is made from them.
-  [[nodiscard]] std::uint64_t bytes() const;
+  [[nodiscard]] std::uint64_t bytes() const { return comparison_bytes(layout); }
 
   std::size_t index;                 ///< In the catalog.
   std::vector<std::uint32_t> sides;  ///< Those with forecasts here.

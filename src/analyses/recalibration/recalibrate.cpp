@@ -5,6 +5,7 @@
 #include "analyses/recalibration/coarse_cells.hpp"
 #include "analyses/recalibration/split.hpp"
 #include "analyses/slice_name.hpp"
+#include "core/contract.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -89,7 +90,11 @@ void Recalibration::test(std::size_t first, std::span<const TrialCells> cells) {
   for (; done < slices.size(); ++done) {
     const std::optional<runtime::Bytes> saved = checkpoint_.load(trial_name(first + done));
     if (!saved) break;
-    add_rows(slices[done], runtime::unpack<Trial>(*saved));
+    const auto trial = runtime::unpack<Trial>(*saved);
+    for (const Maps* own : {&trial.judged, &trial.final_maps}) {
+      expect(own->isotonic.uppers.size() == own->isotonic.values.size(), "a saved map is whole");
+    }
+    add_rows(slices[done], trial);
   }
   if (done == slices.size()) return;
   for (const Trial& trial : run_trials(engine::Batch(rows_, slices.subspan(done), work_),

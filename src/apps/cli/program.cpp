@@ -75,7 +75,8 @@ ExitStatus run_program(int argc, const char* const* argv,
   } catch (...) {
     return report_failure(std::current_exception());
   }
-  if (std::fflush(stdout) != 0) return fail(kMachineFailed, "Cannot write to standard output.");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    return fail(kMachineFailed, "Cannot write to standard output.");
   return kDone;
 }
 

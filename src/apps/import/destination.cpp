@@ -7,8 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstring>
 
 #include "input/checksum.hpp"
 #include "input/formats/hdf5/hdf5_source.hpp"
@@ -16,6 +14,7 @@
 #include "input/formats/open_source.hpp"
 #include "input/source/input_file.hpp"
 #include "results/files/write_error.hpp"
+#include "runtime/durable.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -118,16 +117,15 @@ void Destination::keep_attributes(const std::string& name, hid_t object) const {
 
 void Destination::commit() const {
   // The rows must be on the disk before they replace the only other copy.
-  if (::fsync(input::InputFile(staged()).descriptor()) != 0)
-    results::throw_write_error(path_, std::strerror(errno));
-  std::error_code error;
+  std::error_code error = runtime::sync_contents(staged());
+  if (error) results::throw_write_error(path_, error.message());
   if (written_at_) fs::permissions(staged(), fs::status(path_, error).permissions(), error);
   fs::create_directories(path_.parent_path(), error);
   // Two imports that end together take turns, where the file system has locks.
   const int folder = ::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   ::flock(folder, LOCK_EX);
   const bool untouched = time_written(path_) == written_at_;
-  if (untouched && !error) fs::rename(staged(), path_, error);
+  if (untouched && !error) error = runtime::rename_durably(staged(), path_);
   ::close(folder);
   if (!untouched) {
     throw InputError(fmt::format(

@@ -10,6 +10,7 @@
 #include "apps/import/archive_chunks.hpp"
 #include "apps/import/destination.hpp"
 #include "apps/import/merged_table.hpp"
+#include "input/checksum.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -110,6 +111,8 @@ void write_archive(const MergedTable& table, const TableSurvey& survey,
 
 ImportReport import_archive(const ImportJob& job) {
   results::prepare_hdf5();
+  input::FileWatch watch;
+  watch.add(job.files);
   const Destination destination(job);
   MergedTable table(job, destination.earlier_files());
   const TableSurvey survey = survey_table(table);
@@ -127,6 +130,7 @@ ImportReport import_archive(const ImportJob& job) {
     judge_column(table, table.columns[at], survey.columns[at], report);
   }
   write_archive(table, survey, destination);
+  watch.require_unchanged();
   destination.commit();
   return report;
 }

@@ -11,9 +11,9 @@ std::vector<const Rule*> RuleSet::all() const {
   return rules;
 }
 
-std::size_t RuleSet::most_bins(const Profile& profile) const {
+std::size_t RuleSet::most_bins(std::size_t segments) const {
   std::size_t bins = 0;
-  for (const Rule* rule : all()) bins += rule->requested > 0 ? rule->requested : profile.size();
+  for (const Rule* rule : all()) bins += rule->requested > 0 ? rule->requested : segments;
   return bins;
 }
 

@@ -19,7 +19,7 @@ struct RuleSet {
 
   [[nodiscard]] std::vector<const Rule*> all() const;
   /// No slice has more bins than this.
-  [[nodiscard]] std::size_t most_bins(const Profile& profile) const;
+  [[nodiscard]] std::size_t most_bins(std::size_t segments) const;
 };
 
 struct SegmentRange {

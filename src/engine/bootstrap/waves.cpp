@@ -83,9 +83,15 @@ class Waves {
       expect(from.size() == to.size(), "a checkpoint has the sizes of its slices");
       std::ranges::copy(from, to.begin());
     };
+    const auto has_room = [&](const kernels::SeriesSums& sums) {
+      return std::max(sums.tails[0].size, sums.tails[1].size) <=
+             kernels::Tail::room(plan_.tail_size);
+    };
     for (std::size_t at = 0; at < saved.size(); ++at) {
       if (saved[at].tiles == 0) continue;
       const Folded own = part_of(folded, at);
+      expect(saved[at].tiles <= tiles_ && std::ranges::all_of(saved[at].series, has_room),
+             "a checkpoint has no more replicates than its plan");
       copy(saved[at].spans, own.spans);
       copy(saved[at].noise, own.noise);
       copy(saved[at].series, own.series);

@@ -32,7 +32,7 @@ std::span<std::uint64_t> count_entries(const Batch& batch, const Cells& cells,
   const bool timed = std::visit([](const auto& own) { return own.needs_times(); }, pass);
   // No wave is being made, so the counters can have its share of the memory.
   const std::uint64_t bytes = counters * sizeof(std::uint64_t);
-  work.budget.require(bytes, work.budget.wave, "A sweep of so many bins");
+  work.budget.require_wave(bytes, "A sweep of so many bins");
   const auto workers =
       static_cast<int>(std::min<std::uint64_t>(work.sizes.workers, work.budget.wave / bytes));
   const auto inputs = work.backend.inputs();

@@ -11,8 +11,7 @@ std::vector<std::uint64_t> count_rows(const Batch& batch, const kernels::RowPass
   const std::uint64_t keys = clustered ? batch.keys_in_largest_bucket() : 0;
   const std::uint64_t bytes =
       counters * sizeof(std::uint64_t) + keys * kernels::ClusterRows::kBytesInKey;
-  work.budget.require(bytes, work.budget.wave,
-                      "A baseline, a search or a monitor over so many rows");
+  work.budget.require_wave(bytes, "A baseline, a search or a monitor over so many rows");
   const auto workers =
       std::span(work.workers)
           .first(std::min<std::uint64_t>(work.sizes.workers, work.budget.wave / bytes));

@@ -261,6 +261,7 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
                           page_memory, host.spill_folder);
   rows.by_cluster = RowStore(format, budget.threads, budget.rows - page_memory, host.spill_folder);
 
+  slicer.limit_memory(budget.catalog_room(), budget.threads);
   std::vector<std::unique_ptr<Intake>> intakes(budget.threads);
   input::ReadOptions options = host.read_options();
   options.progress = [&](double done) {

@@ -15,7 +15,8 @@
 namespace calsweep::results {
 namespace {
 
-constexpr std::size_t kRowsInPart = 512;
+constexpr std::size_t kMostRowsInPart = 512;
+constexpr std::size_t kMostLabelBytesInPart = 128 << 10;
 constexpr std::size_t kPartsPerThread = 8;
 constexpr std::size_t kLongestNumber = std::string_view("-1.2345678901234567e-100").size();
 
@@ -131,9 +132,13 @@ CsvFormatter::~CsvFormatter() = default;
 void CsvFormatter::format(const TablePiece& piece,
                           const std::function<void(std::string_view)>& write) {
   std::vector<std::function<void(Lines&)>> tasks;
+  const TextWidths widths = piece.widths.value_or(TextWidths{});
   piece.for_each_slice([&](const SliceName& name, const auto& rows) {
-    for (std::size_t first = 0; first < rows.size(); first += kRowsInPart) {
-      const auto part = std::span(rows).subspan(first, std::min(kRowsInPart, rows.size() - first));
+    const std::size_t label_bytes = name.group.size() + 2 * widths.side;
+    const auto rows_in_part =
+        std::clamp<std::size_t>(kMostLabelBytesInPart / label_bytes, 1, kMostRowsInPart);
+    for (std::size_t first = 0; first < rows.size(); first += rows_in_part) {
+      const auto part = std::span(rows).subspan(first, std::min(rows_in_part, rows.size() - first));
       tasks.emplace_back([&name, part](Lines& lines) { lines.format(name, part); });
     }
   });

@@ -13,7 +13,8 @@ namespace calsweep::results {
 namespace {
 
 constexpr std::int64_t kFormatVersion = 1;
-constexpr std::size_t kBlockRows = 8192;
+constexpr std::size_t kMostBlockRows = 8192;
+constexpr std::size_t kMostBlockBytes = 4 << 20;
 constexpr const char* kFilesAttribute = "calsweep_files";
 
 runtime::Hdf5Handle stored_type(const Column& column) {
@@ -72,10 +73,13 @@ void Hdf5Tables::append(const TablePiece& piece) {
   if (stream.block.empty()) {
     stream.heading = piece.heading();
     stream.block.resize(stream.heading.columns.size());
+    std::size_t row_bytes = 0;
+    for (const Column& column : stream.heading.columns) row_bytes += stored_bytes(column);
+    stream.block_rows = std::clamp<std::size_t>(kMostBlockBytes / row_bytes, 1, kMostBlockRows);
   }
   piece.for_each_slice([&](const SliceName& name, const auto& rows) {
     for (std::span left(rows); !left.empty();) {
-      const std::size_t count = std::min(left.size(), kBlockRows - stream.held);
+      const std::size_t count = std::min(left.size(), stream.block_rows - stream.held);
       std::vector<CellStore> stores = extend(stream.block, stream.heading, count);
       for (const auto& row : left.first(count)) {
         CellStore* column = stores.data();
@@ -84,7 +88,7 @@ void Hdf5Tables::append(const TablePiece& piece) {
         row.columns(store);
       }
       left = left.subspan(count);
-      if ((stream.held += count) == kBlockRows) write_block(stream);
+      if ((stream.held += count) == stream.block_rows) write_block(stream);
     }
   });
 }
@@ -94,7 +98,7 @@ void Hdf5Tables::write_block(Stream& stream) {
   if (!stream.group) {
     stream.group = file_.add_group(stream.heading.name);
     // A table that fills no block is stored contiguously, which is quicker to write.
-    const DatasetLayout layout{.rows = rows, .chunk_rows = rows == kBlockRows ? rows : 0};
+    const DatasetLayout layout{.rows = rows, .chunk_rows = rows == stream.block_rows ? rows : 0};
     for (const Column& column : stream.heading.columns) {
       stream.datasets.push_back(
           file_.add_dataset(stream.group.get(), column.name, stored_type(column).get(), layout));

@@ -26,6 +26,7 @@ class Hdf5Tables {
   struct Stream {
     Table heading;
     std::vector<std::string> block;  ///< Each column's values, as they are stored.
+    std::size_t block_rows = 0;
     std::size_t held = 0;
     std::uint64_t written = 0;
     runtime::Hdf5Handle group;

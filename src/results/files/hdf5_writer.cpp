@@ -15,6 +15,7 @@ void prepare_hdf5() {
 
 std::optional<std::string> read_root_attribute(const std::filesystem::path& path,
                                                const char* name) {
+  if (!std::filesystem::is_regular_file(path)) return std::nullopt;  // A pipe would never open.
   prepare_hdf5();
   const runtime::Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access.get(), false, true);

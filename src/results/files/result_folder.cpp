@@ -19,6 +19,7 @@
 #include "results/files/staging_folder.hpp"
 #include "results/files/text_file.hpp"
 #include "results/files/write_error.hpp"
+#include "runtime/durable.hpp"
 
 namespace calsweep::results {
 namespace {
@@ -147,10 +148,13 @@ void ResultFolder::publish() {
   const fs::path& folder = checked_destination(state_->destination, state_->replace);
   std::error_code error;
   fs::create_directories(folder.parent_path(), error);
+  if (!error) error = runtime::sync_contents(state_->staging.path());
   if (error) throw_write_error(folder, error.message());
   if (!move_into_place(state_->staging.path(), folder)) {
     throw_write_error(folder, std::strerror(errno));
   }
+  error = runtime::sync_name(folder);
+  if (error) throw_write_error(folder, error.message());
   state_->staging.remove_abandoned();
   state_.reset();
 }

@@ -9,8 +9,10 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <random>
 #include <string>
 
@@ -23,7 +25,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A folder's name ends in so many digits for the running kernel, and as many random ones.
 constexpr std::size_t kSuffixDigits = 8;
+constexpr auto kSurelyAbandoned = std::chrono::days(30);
 constexpr std::size_t kMostNameBytes = 200;  // Leaves room for the suffix in a file name.
 
 std::array<std::atomic<const char*>, 16> live_folders;
@@ -50,6 +54,23 @@ void remove_folder(const char* path, int parent = AT_FDCWD) {
     }
     close(folder);
   }
+}
+
+/// Where a file system keeps its locks on each host, only this kernel's can be seen.
+std::string kernel_digits() {
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  return boot.size() >= kSuffixDigits ? boot.substr(0, kSuffixDigits)
+                                      : fmt::format("{:08x}", getpid());
+}
+
+bool is_long_untouched(const fs::path& folder) {
+  std::error_code error;
+  fs::file_time_type last = fs::last_write_time(folder, error);
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
+    last = std::max(last, entry.last_write_time(error));
+  }
+  return !error && fs::file_time_type::clock::now() - last > kSurelyAbandoned;
 }
 
 void remove_folders_and_die(int number) {
@@ -92,9 +113,9 @@ fs::path resolve_destination(const fs::path& path) {
 StagingFolder::StagingFolder(const fs::path& destination) {
   fs::path parent = destination.parent_path();
   for (std::error_code ignored; !fs::exists(parent, ignored);) parent = parent.parent_path();
-  path_ = parent / fmt::format(".{}.partial-{:0{}x}",
+  path_ = parent / fmt::format(".{}.partial-{}{:0{}x}",
                                destination.filename().string().substr(0, kMostNameBytes),
-                               std::random_device{}(), kSuffixDigits);
+                               kernel_digits(), std::random_device{}(), kSuffixDigits);
   handle_fatal_signals();
   for (auto& slot : live_folders) {
     const char* free = nullptr;
@@ -119,11 +140,13 @@ StagingFolder::~StagingFolder() {
 
 void StagingFolder::remove_abandoned() const {
   const std::string_view own = path_.native();
-  const std::string_view prefix = own.substr(0, own.size() - kSuffixDigits);
+  const std::string_view of_this_kernel = own.substr(0, own.size() - kSuffixDigits);
+  const std::string_view prefix = own.substr(0, own.size() - 2 * kSuffixDigits);
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(path_.parent_path(), ignored)) {
     const std::string& other = entry.path().native();
     if (other.size() != own.size() || !other.starts_with(prefix)) continue;
+    if (!other.starts_with(of_this_kernel) && !is_long_untouched(other)) continue;
     const int lock = open_folder(other.c_str());
     if (lock < 0) continue;
     if (flock(lock, LOCK_EX | LOCK_NB) == 0) remove_folder(other.c_str());

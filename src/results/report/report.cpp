@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "results/report/diagram.hpp"
 #include "results/report/markup.hpp"
 #include "results/report/opening.hpp"
@@ -16,8 +18,8 @@ constexpr std::size_t kMostRecordBytes = 300'000;
 std::string title_of(const RunRecord& record) {
   if (record.inputs.empty()) return "forecasts";
   std::string first = std::filesystem::path(record.inputs[0].name).filename().string();
-  if (record.inputs.size() == 1) return first;
-  return first + " and " + count_of(record.inputs.size() - 1, "more file");
+  const std::size_t named = std::ranges::count(record.inputs, "", &InputRecord::role);
+  return named <= 1 ? first : first + " and " + count_of(named - 1, "more file");
 }
 
 /// The seed is text, since a script's numbers hold only 53 bits.
