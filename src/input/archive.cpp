@@ -52,7 +52,7 @@ class SourceArchive final : public Archive {
       size_.fixed_bytes = std::max(size_.fixed_bytes, size.fixed_bytes);
       size_.most_workers = std::max(at == 0 ? 1 : size_.most_workers, size.most_workers);
       linked.insert(linked.end(), source_->linked_files.begin(), source_->linked_files.end());
-      warnings_.insert(warnings_.end(), source_->warnings.begin(), source_->warnings.end());
+      take_warnings(*source_, warnings_);
     }
     watch_.add(linked);
     watch_.add(reshaper_.question_files());  // Now with those that they link to.
@@ -140,6 +140,7 @@ class SourceArchive final : public Archive {
         rows_done += batch.share * static_cast<double>(rows_[at]);
         options.progress(std::min(1.0, rows_done / std::max<double>(1, size_.rows)));
       });
+      take_warnings(*source_, warnings_);
     }
     source_.reset();
     for (const RowDecoder& decoder : decoders) audit.merge(decoder.audit());

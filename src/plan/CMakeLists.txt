@@ -6,4 +6,4 @@ add_library(calsweep_plan STATIC
   lock.cpp meaning.cpp plan_file.cpp settings.cpp)
 target_link_libraries(calsweep_plan
   PUBLIC calsweep_core nlohmann_json::nlohmann_json
-  PRIVATE OpenSSL::Crypto tomlplusplus::tomlplusplus)
+  PRIVATE calsweep_runtime OpenSSL::Crypto tomlplusplus::tomlplusplus)

@@ -1,7 +1,7 @@
-# docs/input.md says how to build and run the fuzzer.
+# docs/testing.md says how to build and run the fuzzer.
 option(CALSWEEP_FUZZER "Build the libFuzzer program, with Clang" OFF)
 
-add_library(calsweep_fuzz_targets STATIC hdf5_target.cpp text_targets.cpp)
+add_library(calsweep_fuzz_targets STATIC hdf5_target.cpp job_targets.cpp text_targets.cpp)
 target_link_libraries(calsweep_fuzz_targets PUBLIC calsweep_apps)
 calsweep_test(fuzz_replay_test SOURCES replay_test.cpp LIBRARIES calsweep_fuzz_targets)
 

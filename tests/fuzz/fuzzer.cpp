@@ -14,6 +14,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     calsweep::fuzz_spelling(bytes);
   } else if (kTarget == "hdf5") {
     calsweep::fuzz_hdf5(bytes, folder);
+  } else if (kTarget == "expression") {
+    calsweep::fuzz_expression(bytes, folder);
+  } else if (kTarget == "job") {
+    calsweep::fuzz_job(bytes, folder);
   } else {
     calsweep::fuzz_text(bytes, folder);
   }

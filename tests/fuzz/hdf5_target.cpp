@@ -164,7 +164,7 @@ void fuzz_hdf5(std::string_view bytes, const std::filesystem::path& folder) {
   InputPlan plan;
   plan.invalid = "skip";
   try {
-    inspect_file(path, plan, 1);
+    inspect_files({&path, 1}, Plan{.input = plan}, 1);
     open_archive({&path, 1}, plan, {{"time"}, {"question"}, {"outcome"}})
         ->read({}, [](RowChunk&, int) {});
   } catch (const InputError&) {

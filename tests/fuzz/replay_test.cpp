@@ -10,17 +10,35 @@ namespace {
 
 using Fuzz = InFolder;
 
-TEST_F(Fuzz, MutatedTextIsReadOneWayOrRefused) {
-  std::mt19937 random(1);
-  for (const char* seed : {"commas", "semicolons", "json_lines"}) {
+/// Each seed of the target, and copies in which one byte stands in another's place.
+std::vector<std::string> mutations(const char* target) {
+  std::vector<std::string> all;
+  for (const auto& seed :
+       std::filesystem::directory_iterator(source_folder() / "tests/fuzz/seeds" / target)) {
+    std::mt19937 random(1);
+    all.push_back(bytes_of(seed.path()));
     for (int turn = 0; turn < 25; ++turn) {
-      std::string bytes = bytes_of(source_folder() / "tests/fuzz/seeds" / seed);
+      std::string& bytes = all.emplace_back(bytes_of(seed.path()));
       const char letter = bytes.at(random() % bytes.size());
       bytes[random() % bytes.size()] = letter;
-      EXPECT_NO_THROW(fuzz_text(bytes, folder)) << bytes;
-      EXPECT_NO_THROW(fuzz_spelling(bytes.substr(random() % bytes.size(), 10))) << bytes;
     }
   }
+  return all;
+}
+
+TEST_F(Fuzz, MutatedTextIsReadOneWayOrRefused) {
+  std::mt19937 random(1);
+  for (const std::string& bytes : mutations("text")) {
+    EXPECT_NO_THROW(fuzz_text(bytes, folder)) << bytes;
+    EXPECT_NO_THROW(fuzz_spelling(bytes.substr(random() % bytes.size(), 10))) << bytes;
+  }
+}
+
+TEST_F(Fuzz, MutatedExpressionsAndJobsRunOrAreRefused) {
+  for (const std::string& bytes : mutations("expression"))
+    EXPECT_NO_THROW(fuzz_expression(bytes, folder)) << bytes;
+  for (const std::string& bytes : mutations("job"))
+    EXPECT_NO_THROW(fuzz_job(bytes, folder)) << bytes;
 }
 
 TEST_F(Fuzz, RandomDatasetsAreReadOrRefused) {

@@ -16,4 +16,11 @@ void fuzz_text(std::string_view bytes, const std::filesystem::path& folder);
 /// The types, attributes, filters and raw chunks of an HDF5 file whose own structure is sound.
 void fuzz_hdf5(std::string_view bytes, const std::filesystem::path& folder);
 
+/// An expression, as a population and as a derived column of a small fixed table.
+void fuzz_expression(std::string_view bytes, const std::filesystem::path& folder);
+
+/// A plan, forecasts and questions, with a line of three hyphens between them: reshaping, the
+/// whole analysis, and import.
+void fuzz_job(std::string_view bytes, const std::filesystem::path& folder);
+
 }  // namespace calsweep

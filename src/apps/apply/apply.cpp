@@ -9,6 +9,7 @@
 #include "core/printable.hpp"
 #include "results/files/staging_folder.hpp"
 #include "results/files/text_file.hpp"
+#include "runtime/durable.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -78,7 +79,7 @@ ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job) {
   csv.close();
   std::error_code error;
   create_directories(out.parent_path(), error);
-  if (!error) rename(staging.path() / out.filename(), out, error);
+  if (!error) error = runtime::rename_durably(staging.path() / out.filename(), out);
   if (error) results::throw_write_error(out, error.message());
   return report;
 }

@@ -119,7 +119,8 @@ SavedResults read_saved_results(const std::filesystem::path& folder,
   for (const std::string& name : *names) {
     if (!wanted(name)) continue;
     std::optional<Table> table = stored_table(file.get(), name);
-    if (!table) refuse_folder(folder, fmt::format("has a damaged {} in results.h5", printable(name)));
+    if (!table)
+      refuse_folder(folder, fmt::format("has a damaged {} in results.h5", printable(name)));
     saved.tables[name] = std::move(*table);
   }
   return saved;

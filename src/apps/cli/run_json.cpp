@@ -27,6 +27,7 @@ std::string run_json(const AnalysisRequest& request, const RunAccount& account, 
   Json inputs = Json::array();
   for (const InputRecord& input : record.inputs) {
     inputs.push_back({{"name", input.name}, {"size", input.bytes}, {"checksum", input.checksum}});
+    if (!input.role.empty()) inputs.back()["role"] = input.role;
   }
   Json lock;
   if (request.lock) {

@@ -130,14 +130,17 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
       const AuditedFile& file = files[fault.file];
       const bool is_stacked = role == Role::probability && uses[at].name == "probability" &&
                               (!plan.forecasters.empty() || !plan.classes.empty());
-      return fmt::format("{}, {}, {}: ", file.name,
-                         is_stacked ? "a column of probabilities" : "column " + in_quotes(uses[at].name),
-                         place_text(file.is_text, fault.place));
+      return fmt::format(
+          "{}, {}, {}: ", file.name,
+          is_stacked ? "a column of probabilities" : "column " + in_quotes(uses[at].name),
+          place_text(file.is_text, fault.place));
     };
     const ColumnFaults& faults = audit.columns[at];
     const auto refuse = [&](const std::string& message) {
       if (uses[at].need == TimeNeed::required) return verdict.refusals.push_back(message);
-      verdict.warnings.push_back(message + (faults.wrong.count > 0 ? " Such rows are matched as if they had no time." : ""));
+      verdict.warnings.push_back(message + (faults.wrong.count > 0
+                                                ? " Such rows are matched as if they had no time."
+                                                : ""));
     };
     if (faults.packed.count > 0 && faults.counted_times == 0) {
       refuse(where(faults.packed) + doubt_text(uses[at], faults.packed, settings));
@@ -146,11 +149,14 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
       if (role > Role::cluster || !settings.skip_invalid) {
         refuse(message + remedy_text({uses[at], faults, audit, files, settings}));
       } else {
-        verdict.warnings.push_back(message + (role == Role::baseline ? " Such rows have no baseline." : " Such rows are counted as invalid and left out."));
+        verdict.warnings.push_back(
+            message + (role == Role::baseline ? " Such rows have no baseline."
+                                              : " Such rows are counted as invalid and left out."));
       }
     }
     if (faults.doubtful.count > 0) {
-      verdict.warnings.push_back(where(faults.doubtful) + doubt_text(uses[at], faults.doubtful, settings));
+      verdict.warnings.push_back(where(faults.doubtful) +
+                                 doubt_text(uses[at], faults.doubtful, settings));
     }
   }
   if (const Fault& ragged = audit.totals.ragged; ragged.count > 0) {
@@ -164,7 +170,8 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
                     "--outcomes 1,-1. If it means unresolved, pass --outcomes 1,0.",
                     archive, in_quotes(plan.outcome)));
   }
-  if (const std::string scale = scale_warning(audit, uses[0], files); plan.percent && !scale.empty()) {
+  if (const std::string scale = scale_warning(audit, uses[0], files);
+      plan.percent && !scale.empty()) {
     verdict.warnings.push_back(scale);
   }
   return verdict;

@@ -35,7 +35,8 @@ bool looks_like_gap(std::string_view label) {
 
 std::optional<Time> packed_time(std::int64_t digits) {
   std::string text = fmt::to_string(digits);
-  if (digits < 0 || text.size() < 8 || text.size() > 14 || text.size() % 2 != 0) return std::nullopt;
+  if (digits < 0 || text.size() < 8 || text.size() > 14 || text.size() % 2 != 0)
+    return std::nullopt;
   return parse_time(text.insert(8, 1, 'T'));
 }
 
@@ -52,7 +53,10 @@ std::optional<Time> TimeReader::counted(std::optional<Time> time, std::int64_t c
     return count >= 1900 * year_unit && count < 2100 * year_unit;
   };
   if (!is_guessed_) return time;
-  if (!scale_ && std::ranges::any_of(std::array<std::int64_t, 4>{10'000, 1'000'000, 100'000'000, 10'000'000'000}, starts_as_year) &&
+  if (!scale_ &&
+      std::ranges::any_of(
+          std::array<std::int64_t, 4>{10'000, 1'000'000, 100'000'000, 10'000'000'000},
+          starts_as_year) &&
       packed_time(count)) {
     form_ = TimeForm::packed_number;
   } else if (time) {

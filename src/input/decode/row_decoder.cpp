@@ -111,7 +111,8 @@ void RowDecoder::read_probabilities(const Batch& batch) {
   if (reach != Reach::above_one && (settings_.plan.percent || !wrong_rows_.empty())) {
     if (std::ranges::any_of(values, passes_one)) {
       reach = Reach::above_one;
-    } else if (settings_.plan.percent && std::ranges::any_of(values, [](double value) { return value > 0; })) {
+    } else if (settings_.plan.percent &&
+               std::ranges::any_of(values, [](double value) { return value > 0; })) {
       reach = Reach::up_to_one;
     }
   }

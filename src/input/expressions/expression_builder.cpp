@@ -302,7 +302,9 @@ Type ExpressionBuilder::common_type(const Operand& left, const Operand& right) c
     return are_columns && (holds_text(left) || holds_text(right)) ? Type::label : Type::number;
   }
   if (!fits(left, type) || !fits(right, type)) {
-    refuse(right, "This cannot be compared with what is on its left, or stand in for it: they differ in kind.");
+    refuse(right,
+           "This cannot be compared with what is on its left, or stand in for it: they differ in "
+           "kind.");
   }
   return type;
 }

@@ -228,7 +228,8 @@ class Parser {
       result = builder_.read_as(type, argument());
     } else {
       refuse_expression(source_, function.at,
-                        "The functions are if, cut, days, exp, expit, abs, min, max, missing, number, date and text.");
+                        "The functions are if, cut, days, exp, expit, abs, min, max, missing, "
+                        "number, date and text.");
     }
     expect(")");
     result.at = function.at;

@@ -24,9 +24,10 @@ Decimal flag_value(std::string_view text, std::string_view column) {
   const auto number = outcome_number(trimmed(text), DecimalMark::point);
   if (number == 1 || number == 0) return number == 1 ? kTicksInOne : 0;
   if (is_missing_text(trimmed(text))) return kNoDecimal;
-  throw InputError(fmt::format(
-      "An expression uses the column {} as true or false, but it holds {}. Compare it with a value.",
-      in_quotes(column), in_quotes(text)));
+  throw InputError(
+      fmt::format("An expression uses the column {} as true or false, but it holds {}. Compare it "
+                  "with a value.",
+                  in_quotes(column), in_quotes(text)));
 }
 
 void load(const Step& step, const RowChunk& chunk, std::size_t column,

@@ -77,8 +77,8 @@ Derivations::Derivations(std::span<const std::string> items) {
   }
   while (!pending.empty()) {
     const auto ready = std::ranges::find_if(pending, [&](const Derivation& item) {
-      return std::ranges::none_of(item.ingredients,
-                                  [&](const auto& name) { return named(pending, name) != nullptr; });
+      return std::ranges::none_of(
+          item.ingredients, [&](const auto& name) { return named(pending, name) != nullptr; });
     });
     if (ready == pending.end()) refuse_ring(pending);
     ordered_.push_back(std::move(*ready));
@@ -86,7 +86,9 @@ Derivations::Derivations(std::span<const std::string> items) {
   }
 }
 
-const Derivation* Derivations::find(std::string_view column) const { return named(ordered_, column); }
+const Derivation* Derivations::find(std::string_view column) const {
+  return named(ordered_, column);
+}
 
 std::vector<std::string> Derivations::lineage(const std::string& column) const {
   std::vector<std::string> names = {column};
@@ -111,7 +113,8 @@ void Derivations::mark_outcome(const InputPlan& plan, std::span<ListedColumn> co
   std::vector<std::string> telling;
   if (const Derivation* outcome = find(plan.outcome)) {
     for (const Step& step : parse_formula(outcome->formula, plan.time, columns).steps) {
-      if (step.operation == Operation::constant || step.column.empty() || step.in_condition) continue;
+      if (step.operation == Operation::constant || step.column.empty() || step.in_condition)
+        continue;
       for (std::string& root : roots(step.column)) telling.push_back(std::move(root));
     }
   }

@@ -45,8 +45,9 @@ Values as_times(std::span<const Decimal> values, ValueBuffer& buffer) {
   buffer.integers.resize(values.size());
   std::ranges::transform(values, buffer.integers.begin(), [](Decimal value) {
     // What is beyond the calendar stays so, and is refused where it is read.
-    return value == kNoDecimal ? kNoInteger
-                               : static_cast<Time>(std::clamp<Decimal>(value / 1000, -INT64_MAX, INT64_MAX));
+    return value == kNoDecimal
+               ? kNoInteger
+               : static_cast<Time>(std::clamp<Decimal>(value / 1000, -INT64_MAX, INT64_MAX));
   });
   return buffer.integers;
 }
@@ -105,9 +106,12 @@ class Evaluation {
     code_labels(batch.columns[input], formula_.column(input), hashes_, labels);
     std::ranges::replace(labels.texts, formula_.context.settings.plan.missing_label, std::string());
     const auto gap = std::ranges::find_if(labels.texts, looks_like_gap);
-    if (gap == labels.texts.end() || formula_.selection.value().expression().kind == ColumnKind::text) return;
+    if (gap == labels.texts.end() ||
+        formula_.selection.value().expression().kind == ColumnKind::text)
+      return;
     const auto first = std::ranges::find(labels.codes, gap - labels.texts.begin());
-    formula_.context.note(&ReshapeDoubts::label, 1, batch.place(first - labels.codes.begin()), *gap);
+    formula_.context.note(&ReshapeDoubts::label, 1, batch.place(first - labels.codes.begin()),
+                          *gap);
   }
 
   void read_times(const Batch& batch, std::size_t input, std::vector<Time>& times) {
@@ -210,7 +214,8 @@ class DerivedColumn final : public Stage {
       kinds.push_back({named, inner().columns[column].kind});
     }
     ExtraColumns& names = formula_.names;
-    formula_.selection.emplace(parse_formula(text, formula_.context.settings.plan.time, kinds), names);
+    formula_.selection.emplace(parse_formula(text, formula_.context.settings.plan.time, kinds),
+                               names);
     for (const auto* list : {&names.labels, &names.times, &names.decimals}) {
       for (const std::string& named : *list) {
         formula_.inputs.push_back(find_column(inner(), named, ""));
@@ -224,7 +229,8 @@ class DerivedColumn final : public Stage {
     const bool is_outcome = std::ranges::any_of(wanted, &ColumnRequest::is_outcome);
     for (ColumnRequest& input : formula_.inputs) input.is_outcome = is_outcome;
     // A label of its own in every row takes a string, and an entry in two tables.
-    return Needs{formula_.inputs, 64 + 16 * formula_.inputs.size() + 160 * formula_.names.labels.size()};
+    return Needs{formula_.inputs,
+                 64 + 16 * formula_.inputs.size() + 160 * formula_.names.labels.size()};
   }
 
   [[nodiscard]] Worker make_worker() const override {

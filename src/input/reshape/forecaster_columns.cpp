@@ -77,7 +77,8 @@ ForecasterColumns classes_in_one_column(Source& source, const Match& match) {
 std::vector<std::string> stacked_names(const InputSettings& settings) {
   const InputPlan& plan = settings.plan;
   if (!plan.forecasters.empty()) return plan.forecasters;
-  return settings.classes == Classes::none ? std::vector<std::string>() : comma_list(plan.probability);
+  return settings.classes == Classes::none ? std::vector<std::string>()
+                                           : comma_list(plan.probability);
 }
 
 std::vector<ForecasterColumns> find_forecasters(Source& source, const InputSettings& settings) {

@@ -39,7 +39,8 @@ class QuestionJoin final : public Stage {
 
   std::optional<Needs> prepare(std::span<const ColumnRequest> wanted) override {
     uses_.clear();
-    for (const ColumnRequest& request : wanted) uses_.push_back({request.column, store_.use(request)});
+    for (const ColumnRequest& request : wanted)
+      uses_.push_back({request.column, store_.use(request)});
     if (uses_.empty()) return {};
     return Needs{{key_}, sizeof(std::uint64_t) + uses_.size() * sizeof(std::string_view)};
   }

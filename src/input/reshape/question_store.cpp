@@ -39,7 +39,8 @@ template <class Setting>
 void agree(Setting& merged, Setting own, std::string_view what, ColumnInfo& column) {
   if (merged == Setting::unknown) merged = own;
   if (own == Setting::unknown || own == merged) return;
-  column.obstacle = fmt::format("has another {} in each file of --questions. Make them agree.", what);
+  column.obstacle =
+      fmt::format("has another {} in each file of --questions. Make them agree.", what);
 }
 
 }  // namespace
@@ -150,7 +151,8 @@ std::uint64_t QuestionStore::load(std::uint64_t most_bytes) {
     is_loaded_ = !overflowed_;
   }
   // While the slots double, the old ones are there too.
-  if (overflowed_) return std::max(most_bytes + 1, 3 * slots_for(questions_) * slot_bytes + long_bytes_);
+  if (overflowed_)
+    return std::max(most_bytes + 1, 3 * slots_for(questions_) * slot_bytes + long_bytes_);
   return slots_ * slot_bytes + long_bytes_;
 }
 

@@ -35,7 +35,9 @@ class QuestionStore {
   /// need. If that is more than `most_bytes`, nothing is held. Throws InputError on a conflict.
   std::uint64_t load(std::uint64_t most_bytes = UINT64_MAX);
 
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&cells_[first_slot(hash) * stride()]); }
+  void prefetch(std::uint64_t hash) const {
+    __builtin_prefetch(&cells_[first_slot(hash) * stride()]);
+  }
   /// Null if no table has a question whose label has this hash.
   [[nodiscard]] const Cell* find(std::uint64_t hash) const;
   [[nodiscard]] std::string_view text(const Cell& cell) const;

@@ -27,7 +27,9 @@ std::size_t class_named(std::string_view text, std::span<const std::string> clas
     const auto found = std::ranges::find_if(classes, is_meant);
     return found == classes.end() ? kNoSuchClass : found - classes.begin();
   };
-  const auto value_of = [](std::string_view own) { return outcome_number(own, DecimalMark::point); };
+  const auto value_of = [](std::string_view own) {
+    return outcome_number(own, DecimalMark::point);
+  };
   std::size_t place = place_of([&](const std::string& own) { return own == text; });
   if (place == kNoSuchClass) place = place_of([&](auto& own) { return alike_names(own, text); });
   if (place != kNoSuchClass) return place;
@@ -86,7 +88,8 @@ class Stacker {
       values_.read_columns(std::span(batch.columns).subspan(input, columns.size()), columns);
     }
     if (classes_ != Classes::none) check_sums(batch);
-    if (plan_.outcome) read_outcomes(batch, plan_.source.columns[plan_.outcome->column], forecaster);
+    if (plan_.outcome)
+      read_outcomes(batch, plan_.source.columns[plan_.outcome->column], forecaster);
   }
 
   void check_sums(const Batch& batch) const {
@@ -135,7 +138,8 @@ class Stacker {
   /// A class with no value gives no row. A row with no value at all gives one that is missing.
   void emit_each(const Batch& batch, const ForecasterColumns& forecaster, const Stage::Emit& emit) {
     std::size_t most = 1;
-    for (std::size_t row = 0; row < batch.rows; ++row) most = std::max(most, values_.of_row(row).size());
+    for (std::size_t row = 0; row < batch.rows; ++row)
+      most = std::max(most, values_.of_row(row).size());
     for (std::size_t item = 0; item < most; ++item) {
       kept_.clear();
       for (std::size_t row = 0; row < batch.rows; ++row) {
@@ -146,7 +150,8 @@ class Stacker {
       }
       picks_.assign(kept_.size(), item);
       emit(picked(forecaster, [&](std::size_t at) { return kept_[at]; }),
-           kept_.size() < batch.rows ? std::optional(std::span<const std::size_t>(kept_)) : std::nullopt);
+           kept_.size() < batch.rows ? std::optional(std::span<const std::size_t>(kept_))
+                                     : std::nullopt);
     }
   }
 
@@ -222,7 +227,8 @@ class Stack final : public Stage {
       }
       add(described(plan.outcome, ColumnKind::text));
     }
-    std::erase_if(spent, [](const auto& column) { return alike_names(column, kStackedProbability); });
+    std::erase_if(spent,
+                  [](const auto& column) { return alike_names(column, kStackedProbability); });
   }
 
   std::vector<std::string> spent;
@@ -231,9 +237,9 @@ class Stack final : public Stage {
   void replace(const std::string& column, ColumnKind kind) {
     const auto is_spent = [&](const std::string& other) { return alike_names(other, column); };
     if (hide(column) && std::ranges::none_of(spent, is_spent)) {
-      warnings.push_back(fmt::format("{}: its own column {} is hidden by the one that --{} makes.",
-                                     name, in_quotes(column),
-                                     plan_.context.settings.plan.forecasters.empty() ? "classes" : "forecasters"));
+      warnings.push_back(fmt::format(
+          "{}: its own column {} is hidden by the one that --{} makes.", name, in_quotes(column),
+          plan_.context.settings.plan.forecasters.empty() ? "classes" : "forecasters"));
     }
     add(described(column, kind));
   }
@@ -244,7 +250,8 @@ class Stack final : public Stage {
     std::size_t most_items = 1;
     for (const ForecasterColumns& forecaster : plan_.forecasters) {
       needs.inputs.insert(needs.inputs.end(), forecaster.columns.begin(), forecaster.columns.end());
-      const std::size_t items = forecaster.holds_lists ? kUsualListItems : forecaster.columns.size();
+      const std::size_t items =
+          forecaster.holds_lists ? kUsualListItems : forecaster.columns.size();
       needs.copies += plan_.context.settings.classes == Classes::each ? items : 1;
       most_items = std::max(most_items, items);
     }

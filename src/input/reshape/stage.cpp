@@ -139,9 +139,7 @@ SourceSize Stage::select(std::span<const ColumnRequest> requests) {
   size.rows *= needs.copies;
   size.row_bytes += needs.row_bytes;
   linked_files = inner_->linked_files;
-  for (const std::string& warning : inner_->warnings) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
-  }
+  take_warnings(*inner_, warnings);
   return size;
 }
 
@@ -153,6 +151,7 @@ void Stage::read(const ReadOptions& options, const BatchConsumer& consume) {
     if (!copier) copier.emplace(*this);
     copier->pass_on(stored, [&](const Batch& copy) { consume(copy, worker); });
   });
+  take_warnings(*inner_, warnings);
 }
 
 }  // namespace calsweep::input

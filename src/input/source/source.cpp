@@ -49,6 +49,12 @@ std::uint64_t common_length(const Source& source, std::span<const ColumnRequest>
   return length_of(first);
 }
 
+void take_warnings(const Source& source, std::vector<std::string>& warnings) {
+  for (const std::string& warning : source.warnings) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  }
+}
+
 std::string place_text(bool is_text, std::uint64_t place) {
   if (is_text) return fmt::format("line {}", place);
   return fmt::format("row {} (index {})", place + 1, place);

@@ -83,6 +83,9 @@ void read_row_ranges(std::uint64_t rows, std::size_t batch_rows, std::uint64_t a
 std::uint64_t common_length(const Source& source, std::span<const ColumnRequest> requests,
                             const std::function<std::uint64_t(std::size_t column)>& length_of);
 
+/// Adds those of the source's warnings that are new. Opening, selecting and reading may each warn.
+void take_warnings(const Source& source, std::vector<std::string>& warnings);
+
 /// "line 14" or "row 13 (index 12)".
 std::string place_text(bool is_text, std::uint64_t place);
 

@@ -150,7 +150,8 @@ TEST(ArrowMemory, ADictionaryHasItsOwnOffsetAndNulls) {
 
 TEST(ArrowMemory, ListsHaveOffsetsAndShortRows) {
   const Node items = {"", "g", 7, 1, {nullptr, kCounting.data()}};
-  EXPECT_THAT(labels_in(table_of({"l", "+w:2", 2, 1, {nullptr}, {items}}, 2), 1), ElementsAre("4", "6"));
+  EXPECT_THAT(labels_in(table_of({"l", "+w:2", 2, 1, {nullptr}, {items}}, 2), 1),
+              ElementsAre("4", "6"));
   const std::array<std::int32_t, 5> offsets = {0, 1, 3, 4, 7};
   const Node list = {"l", "+l", 3, 1, {nullptr, offsets.data()}, {items}};
   EXPECT_THAT(labels_in(table_of(list, 3), 1), ElementsAre("3", "", "6"));
@@ -185,7 +186,8 @@ TEST(ArrowMemory, MisuseIsRefusedAndReleased) {
   const Node column = {"p", "g", 8, 0, {nullptr, kCounting.data()}};
   Producer failing(table_of(column, 8));
   failing.last_status = EIO;
-  EXPECT_THAT(refusal_of([&] { failing.origin(); }), AllOf(HasSubstr("The frame"), HasSubstr("the query failed")));
+  EXPECT_THAT(refusal_of([&] { failing.origin(); }),
+              AllOf(HasSubstr("The frame"), HasSubstr("the query failed")));
   EXPECT_EQ(failing.lent, 0);
   EXPECT_THAT(refusal_of([&] { labels_in(column); }), HasSubstr("is one column"));
   EXPECT_THAT(refusal_of([&] { labels_in(table_of(column, 9)); }), HasSubstr("\"p\" is damaged"));
