@@ -3,11 +3,11 @@
 Each flip is one run of `calsweep analyze`. The fault that is looked for is a file that the format's
 own library (h5py, gzip or pyarrow) refuses, and from which calsweep gives other tables with status
 0. A flip that the library reads without complaint has made another sound file.
+With --checkpoints, a run is also resumed from damaged checkpoints, and must give the same tables.
 """
 
 import argparse
 import gzip
-import importlib
 import multiprocessing
 import random
 import shutil
@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+from pyarrow import parquet
 
 TIMEOUT_SECONDS = 10
 BAD_INPUT = 2
@@ -69,7 +70,6 @@ def read_gzip(path: Path) -> None:
 
 
 def read_parquet(path: Path) -> None:
-    parquet = importlib.import_module("pyarrow.parquet")  # Needed only for Parquet files.
     parquet.read_table(path, page_checksum_verification=True).validate(full=True)
 
 
@@ -138,7 +138,7 @@ def analyze(program: Path, file: Path, options: str) -> Run:
     return Run(status, {table.name: table.read_bytes() for table in tables})
 
 
-def judge(run: Run, sound: Run, read: Callable[[Path], None], file: Path) -> str:
+def judge(run: Run, sound: Run, is_unsound: Callable[[], bool]) -> str:
     if run.status is None:
         return HUNG
     if run.status == BAD_INPUT:
@@ -147,7 +147,30 @@ def judge(run: Run, sound: Run, read: Callable[[Path], None], file: Path) -> str
         return CRASHED
     if run.tables == sound.tables:
         return "same tables"
-    return MISREAD if library_refuses(read, file) else "another sound file"
+    return MISREAD if is_unsound() else "another sound file"
+
+
+def flipped(data: bytes, place: int, bit: int) -> bytes:
+    return data[:place] + bytes([data[place] ^ 1 << bit]) + data[place + 1 :]
+
+
+def flip_checkpoints(program: Path, flips: int, seed: int) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    chooser = random.Random(seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        archive, saved = Path(scratch, "synthetic.h5"), Path(scratch, "saved")
+        simulate = [str(program), "simulate", "--out", str(archive), "--rows", "900"]
+        subprocess.run(simulate, check=True, capture_output=True)
+        options = f"--by model --compare model --recalibrate --checkpoint {saved}"
+        sound = analyze(program, archive, options)
+        files = {file: file.read_bytes() for file in sorted(saved.iterdir())}
+        for _ in range(flips):
+            for file, data in files.items():
+                file.write_bytes(data)
+            file, data = chooser.choice(list(files.items()))
+            file.write_bytes(flipped(data, chooser.randrange(len(data)), chooser.randrange(8)))
+            counts[judge(analyze(program, archive, options), sound, lambda: True)] += 1
+    return counts
 
 
 def flip_bits(program: Path, original: Path, flips: int, seed: int) -> Counter[str]:
@@ -171,8 +194,9 @@ def flip_bits(program: Path, original: Path, flips: int, seed: int) -> Counter[s
         chooser = random.Random(f"{seed} {original.name}")
         for _ in range(flips):
             place, bit = chooser.choice(places), chooser.randrange(8)
-            file.write_bytes(data[:place] + bytes([data[place] ^ 1 << bit]) + data[place + 1 :])
-            verdict = judge(analyze(program, file, options), sound, read, file)
+            file.write_bytes(flipped(data, place, bit))
+            run = analyze(program, file, options)
+            verdict = judge(run, sound, lambda: library_refuses(read, file))
             counts[verdict] += 1
             if verdict in (MISREAD, CRASHED, HUNG):
                 print(f"{original.name}: byte {place}, bit {bit}: {verdict}", flush=True)
@@ -182,11 +206,12 @@ def flip_bits(program: Path, original: Path, flips: int, seed: int) -> Counter[s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the calsweep to run")
-    parser.add_argument("inputs", type=Path, nargs="+", help="files, or folders of them")
+    parser.add_argument("inputs", type=Path, nargs="*", help="files, or folders of them")
     parser.add_argument("--flips", type=int, default=100, help="for each file")
+    parser.add_argument("--checkpoints", type=int, default=0, help="flips in checkpoint files")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    counts: Counter[str] = Counter()
+    counts = flip_checkpoints(arguments.program.resolve(), arguments.checkpoints, arguments.seed)
     for given in arguments.inputs:
         for file in sorted(given.iterdir()) if given.is_dir() else [given]:
             counts += flip_bits(arguments.program.resolve(), file, arguments.flips, arguments.seed)

@@ -1,4 +1,4 @@
-"""Compares calsweep's statistics with those of three peers, on synthetic archives."""
+"""Compares calsweep's statistics with those of four peers, on synthetic archives."""
 
 import argparse
 import csv
@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import calibration
 import h5py
 import numpy as np
 import relplot
@@ -84,11 +85,33 @@ def add_weights(archive: Path) -> None:
         file["weight"] = 10 ** np.random.default_rng(0).uniform(-6, 6, len(file["outcome"]))
 
 
+def class_differences(program: Path, scratch: Path) -> dict[str, float]:
+    """Of an overconfident classifier with five classes."""
+    random = np.random.default_rng(0)
+    truth = random.dirichlet(np.ones(5), 20_000)
+    labels = random.multinomial(1, truth).argmax(axis=1)
+    said = truth**1.5 / (truth**1.5).sum(axis=1, keepdims=True)
+    with h5py.File(scratch / "classes.h5", "w") as file:
+        file["probability"], file["outcome"] = said, labels
+    gaps = {}
+    for name, mode, options in (
+        ("top-label ECE", "top-label", "--classes top"),
+        ("class-wise ECE", "marginal", "--classes each --by class"),
+    ):
+        job = f"analyze classes.h5 --out {mode} --bins width:15 --sweep none {options}"
+        subprocess.run([program, *job.split()], cwd=scratch, check=True, capture_output=True)
+        whole, *classes = (float(row["ece"]) for row in rows_of(scratch / mode / "rules.csv"))
+        expected = calibration.get_ece(said, labels, num_bins=15, mode=mode)
+        gaps[name] = abs(np.mean(classes or [whole]) - expected)
+    return gaps
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=Path("build/calsweep"))
-    program = parser.parse_args().program
-    largest: dict[str, float] = {}
+    program = parser.parse_args().program.resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        largest = class_differences(program, Path(scratch))
     for settings in ARCHIVES:
         with tempfile.TemporaryDirectory() as scratch:
             archive, results = Path(scratch, "archive.h5"), Path(scratch, "results")

@@ -177,6 +177,22 @@ def decisions(harness: Harness) -> list[Line]:
     return [*lines, against_run("decisions", work, search, plain, "the unsliced time", 3)]
 
 
+def inputs(harness: Harness) -> list[Line]:
+    folder = archive_a(harness).with_suffix(".published")
+    if not (folder / "text_ids.parquet").exists():
+        measure([sys.executable, "-m", "speed.publish", archive_a(harness), folder])
+    base, lines = run_a(harness), []
+    for work, file, options in (
+        ("A from Parquet with 36-character ids", "text_ids.parquet", ""),
+        ("A joined to 1M questions", "forecasts.h5", f"--questions {folder}/questions.h5"),
+    ):
+        run = harness.analyze(folder / file, f"{A_JOB} --device cpu {options}")
+        for column in ("count", "clusters", "gap"):
+            require_close(f"{work}: {column}", run.primary(column), base.primary(column), 0)
+        lines.append(against_run("inputs", work, run, base, "A's time", 1.5))
+    return lines
+
+
 def models(harness: Harness) -> list[Line]:
     whole = harness.archive(5 * M, 100_000, "--models 50")
     lines = []
@@ -256,6 +272,7 @@ CASES: dict[str, Callable[[Harness], list[Line]]] = {
     "study": study,
     "models": models,
     "decisions": decisions,
+    "inputs": inputs,
     "ranks": ranks,
     "counts": counts,
     "build": build_time,
