@@ -31,7 +31,7 @@ struct Budget {
   int cpus = 1;  ///< These four are what it was made from.
   std::uint64_t reader_bytes = 0;
   std::uint64_t aside = 0;
-  Demands demands;
+  Demands demands = {};
 
   /// Moves `bytes` from the shares to the fixed part.
   void set_aside(std::uint64_t bytes);

@@ -66,6 +66,36 @@ TEST_F(Advice, OfTwoClassesTheEventsIsOffered) {
   expect_no_command("d.csv", R"("prob_a" and "prob_b")");
 }
 
+TEST_F(Advice, ModelsAndWeightsAreMentionedButNotChosen) {
+  write_rows("a.csv", "probability,outcome,model,stake", [](auto r) {
+    return fmt::format("{},{},m{},{}", r.p, r.y, r.number % 3, 5 * (r.number % 2));
+  });
+  EXPECT_THAT(inspected("a.csv"), AllOf(HasSubstr("--by model"), HasSubstr("--weight")));
+  EXPECT_EQ(follow_inspect("a.csv"), "calsweep analyze a.csv --out results\n");
+  ASSERT_EQ(analyze("a.csv --force --by model --compare model --weight stake").status, 0);
+  EXPECT_NEAR(figure("brier"), brier([](auto r) { return r.number % 2 == 1; }), kClose);
+}
+
+TEST_F(Advice, AJoinIsNamedWhereTheRestIsInDoubt) {
+  write_rows("f.csv", "question,prob_a,prob_b",
+             [](auto r) { return fmt::format("q{},{:.2f},{}", r.question, 1 - r.p, r.p); });
+  write_rows("q.csv", "question,won",
+             [](auto r) { return r.number % 3 > 0 ? "" : fmt::format("q{},{}", r.question, r.y); });
+  expect_no_command("q.csv f.csv", "--questions q.csv");
+  follow_inspect("f.csv --question question --questions q.csv --probability prob_b");
+  EXPECT_NEAR(figure("brier"), brier(), kClose);
+}
+
+TEST_F(Advice, AQuoteThatSwallowsLateRowsIsNamed) {
+  std::string text = "probability\toutcome\ttitle\n";
+  for (int row = 0; row < 200'000; ++row) text += "0.5\t1\ta plain title\n";
+  write("a.tsv", text + "0.5\t0\t\"Will it\n0.5\t0\tx\n0.5\t0\tsnow 5\"\n");
+  EXPECT_THAT(analyze("a.tsv --derive 'p: probability' --probability p").err,
+              HasSubstr("--quote none"));
+  ASSERT_EQ(analyze("a.tsv --force --quote none").status, 0);
+  EXPECT_EQ(figure("rows"), 200'003);
+}
+
 TEST_F(Advice, AnInvertedColumnGetsNoCommand) {
   write_rows("a.csv", "prob,result", [](auto r) { return fmt::format("{:.2f},{}", 1 - r.p, r.y); });
   expect_no_command("a.csv", "'p_yes: 1 - prob'");

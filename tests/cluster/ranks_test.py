@@ -77,6 +77,18 @@ class SameTables(RunTest):
         (self.folder / "alone").rename(self.folder / "earlier")
         self.check("--weight market --recalibrate --cluster none", files="b.h5", counts=(2,))
 
+    def test_a_join_forecasters_and_derived_columns(self):
+        draw = random.Random(2)
+        rows = (f"q{row % 5000},{draw.random():.3f},{draw.random():.3f}\n" for row in range(150000))
+        (self.folder / "a.csv").write_text("question,p_a,p_b\n" + "".join(rows))
+        rows = (f"q{row},{draw.randint(0, 1)},{row % 30}\n" for row in range(4900))
+        (self.folder / "q.csv").write_text("question,outcome,days\n" + "".join(rows))
+        self.check(
+            "--questions q.csv --forecasters 'p_*' --derive 'h: cut(days, 7)' --by h,forecaster",
+            files="a.csv",
+            counts=(3,),
+        )
+
     def test_more_ranks_than_rows(self):
         self.simulate("--rows 3 --questions 2")
         self.check(f"{STUDY} --compare model", counts=(5,))

@@ -164,7 +164,9 @@ void fuzz_hdf5(std::string_view bytes, const std::filesystem::path& folder) {
   InputPlan plan;
   plan.invalid = "skip";
   try {
-    inspect_files({&path, 1}, Plan{.input = plan}, 1);
+    Plan given;
+    given.input = plan;
+    inspect_files({&path, 1}, given, 1);
     open_archive({&path, 1}, plan, {{"time"}, {"question"}, {"outcome"}})
         ->read({}, [](RowChunk&, int) {});
   } catch (const InputError&) {

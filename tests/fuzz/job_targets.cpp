@@ -20,13 +20,15 @@ std::filesystem::path write_part(const std::filesystem::path& file, std::string_
   return file;
 }
 
-/// The rows of each slice, or nothing if the job is refused.
+/// The resolved rows of each slice, or nothing if the job is refused.
 std::optional<std::vector<std::int64_t>> slice_counts(const std::filesystem::path& file,
                                                       const Plan& plan) {
   try {
-    const Results results =
-        analyze({file}, plan, {.device = "cpu", .threads = 1, .memory = std::uint64_t{1} << 30});
-    return results.tables.at("slices").integers("count");
+    Resources resources;
+    resources.device = "cpu";
+    resources.threads = 1;
+    resources.memory = std::uint64_t{1} << 30;
+    return analyze({file}, plan, resources).tables.at("slices").integers("resolved");
   } catch (const InputError&) {
     return std::nullopt;
   } catch (const MachineError&) {
@@ -42,7 +44,9 @@ void fuzz_expression(std::string_view bytes, const std::filesystem::path& folder
       "0.2,0,0.25,a,2025-01-31,true\n0.9,1,,b,2025-02-01 12:00,false\n"
       "1,1,-1e300,,1970-01-01,\n0.5,,0,c,,true\n";
   const std::filesystem::path file = write_part(folder / "fixed.csv", rows);
-  Plan selecting{.sweep = "none", .replicates = 0};
+  Plan selecting;
+  selecting.sweep = "none";
+  selecting.replicates = 0;
   Plan deriving = selecting;
   selecting.population = {"p@1: " + std::string(bytes)};
   deriving.input.derive = {"d: " + std::string(bytes)};
@@ -63,11 +67,13 @@ void fuzz_job(std::string_view bytes, const std::filesystem::path& folder) {
     plan.replicates = std::min<std::int64_t>(plan.replicates, 32);
     std::ranges::fill(plan.input.questions, questions.string());
     slice_counts(forecasts, plan);
-    apps::import_archive({.files = {forecasts},
-                          .out = folder / "imported.h5",
-                          .plan = plan.input,
-                          .question = plan.question,
-                          .force = true});
+    apps::ImportJob job;
+    job.files = {forecasts};
+    job.out = folder / "imported.h5";
+    job.plan = plan.input;
+    job.question = plan.question;
+    job.force = true;
+    apps::import_archive(job);
   } catch (const InputError&) {
     return;
   }

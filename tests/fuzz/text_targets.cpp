@@ -74,7 +74,9 @@ void fuzz_text(std::string_view bytes, const fs::path& folder) {
   std::ofstream(job.files[0], std::ios::binary) << bytes.substr(1);
   std::optional<Rows> direct = rows_of(job.files[0], job.plan);
   try {
-    inspect_files(job.files, Plan{.input = job.plan}, 1);
+    Plan given;
+    given.input = job.plan;
+    inspect_files(job.files, given, 1);
     import_archive(job);
   } catch (const InputError&) {
     return;

@@ -14,6 +14,7 @@ from chromium import EXECUTABLE, Chromium
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 STUDY = DATA / "synthetic_study.h5"
+VIRTUAL = DATA.parents[1] / "shared/forms/vds.h5"
 WHOLE = ("all", "all", "all")
 SKIPPED = 77
 
@@ -224,15 +225,34 @@ class ReportTest(unittest.TestCase):
         self.assertLess((self.out / "report.html").stat().st_size, 5_000_000)
         self.assertRegex(self.each("#omissions")[0], r"for [\d,]+ of 6,001 slices")
 
+    def repeat_the_run(self):
+        """By the page's own plan and command. Returns the new folder."""
+        place = self.scratch / f"{self.id()}-again"
+        place.mkdir()
+        (place / "plan.toml").write_text(self.each("#plan")[0])
+        command = [Path(PROGRAM).resolve(), *shlex.split(self.each("#command")[0])[1:]]
+        subprocess.run([*command, "--no-report"], cwd=place, capture_output=True, check=True)
+        for table in ("bins.csv", "slices.csv"):
+            self.assertEqual((place / "again" / table).read_text(), (self.out / table).read_text())
+        return place / "again"
+
     def test_the_record_repeats_the_run(self):
         self.open(STUDY, "--population 'a@1: model != \"m1\"' --seed 18446744073709551615")
-        first = self.out
-        plan = self.scratch / "plan.toml"
-        plan.write_text(self.each("#plan")[0])
-        self.analyze(STUDY, f"--plan {plan} --no-report", name="again")
-        self.assertEqual((self.out / "bins.csv").read_bytes(), (first / "bins.csv").read_bytes())
-        left_out = {file.name for file in first.iterdir() if not (self.out / file.name).exists()}
+        again = self.repeat_the_run()
+        left_out = {file.name for file in self.out.iterdir() if not (again / file.name).exists()}
         self.assertEqual(left_out, {"report.html", "diagram.svg"})
+
+    def test_the_record_repeats_a_join(self):
+        forecasts, questions = self.scratch / "it's a.csv", self.scratch / "q.csv"
+        forecasts.write_text("question,logit\na,-1\nb,2\n")
+        questions.write_text("question,outcome\na,0\nb,1\n")
+        self.open(forecasts, f"--questions {questions} --derive 'probability: expit(logit)'")
+        self.repeat_the_run()
+
+    @unittest.skipUnless(VIRTUAL.exists(), f"{VIRTUAL} is absent")
+    def test_the_record_repeats_a_virtual_dataset_once(self):
+        self.open(VIRTUAL)
+        self.repeat_the_run()
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "core/printable.hpp"
 #include "input/archive.hpp"
 #include "input/formats/hdf5/hdf5_source.hpp"
 #include "input/formats/open_source.hpp"
@@ -87,6 +88,13 @@ bool offer_join(std::span<const FileKind> kinds, const Plan& given, int threads,
     best = merit;
     found.archive = archive.files;
     found.suggestion = std::move(suggestion);
+    if (found.suggestion.is_complete) continue;
+    std::string options = "--question " + shell_word(plan.question);
+    for (const std::string& file : plan.input.questions)
+      options += " --questions " + shell_word(file);
+    found.suggestion.notes.insert(found.suggestion.notes.begin(),
+                                  fmt::format("The files can be joined. Name only {}, and add {}.",
+                                              shell_word(archive.files[0].string()), options));
   }
   return best.has_value();
 }

@@ -105,6 +105,27 @@ void choose_times(const Columns& others, Suggestion& suggestion) {
       suggestion.has_times ? "" : " and --as-of"));
 }
 
+/// Which of them to use is the user's choice, so these are only notes.
+void mention_models_and_weights(const Columns& others, Suggestion& suggestion) {
+  const Plan& plan = suggestion.plan;
+  for (const ColumnSummary* column : others) {
+    if (column->distinct < 2) continue;
+    if (plan.by.empty() && column->distinct <= 256 && may_be_label(*column) &&
+        is_named(*column, {"model", "model_name", "forecaster", "forecaster_id", "agent"})) {
+      suggestion.notes.push_back(
+          fmt::format("For a verdict on each {0}, add --by {0}. To rank them, add --compare {0}.",
+                      shell_word(column->name)));
+    }
+    if (plan.weight.empty() && column->range && column->range->first >= 0 &&
+        is_named(*column, {"weight", "sample_weight", "stake"})) {
+      suggestion.notes.push_back(fmt::format(
+          "Rows count equally. If {0} was known when each forecast was made, --weight {0} weighs "
+          "them by it.",
+          shell_word(column->name)));
+    }
+  }
+}
+
 Suggestion suggest_for(const TableSummary& table, const Plan& given) {
   Suggestion suggestion = {given};
   Columns others = readable_columns(table);
@@ -116,6 +137,7 @@ Suggestion suggest_for(const TableSummary& table, const Plan& given) {
   if (choice.outcome != nullptr) choose_question(table, others, *choice.outcome, suggestion);
   choose_baseline(others, suggestion);
   choose_times(others, suggestion);
+  mention_models_and_weights(others, suggestion);
   Plan& plan = suggestion.plan;
   if (plan.input.cluster == "none" && given.compare.empty()) plan.compare.clear();
   if (input::alike_names(plan.input.outcome, "outcome")) plan.input.outcome = "outcome";

@@ -136,7 +136,7 @@ function recordSection() {
     html("h3", {}, "To repeat the run"),
     note("Save this as plan.toml. With the same inputs, the command below gives the same tables on any machine."),
     html("pre", { id: "plan" }, toml.join("\n")),
-    html("pre", {}, `calsweep analyze ${inputs.filter(({ role }) => !role).map(({ name }) => quoted(name.replace(/^-/, "./-"))).join(" ")} --plan plan.toml --out again`),
+    html("pre", { id: "command" }, `calsweep analyze ${inputs.filter(({ role }) => !role).map(({ name }) => quoted(name.replace(/^-/, "./-"))).join(" ")} --plan plan.toml --out again`),
   ];
 }
 
