@@ -23,7 +23,7 @@ STOPPED_EARLY = 75
 JOB = "--device cpu --checkpoint-seconds 0 --keep-replicates --by model --sweep width:2..20"
 JOBS = [
     f"{JOB} --compare model --recalibrate --memory 400M --replicates 6000",
-    f"{JOB} --cluster none --compare model --recalibrate --memory 500M --replicates 3000",
+    f"{JOB} --cluster none --recalibrate --memory 500M --replicates 3000",
 ]
 # A kill waits for a time, or for a file that shows what the run is doing.
 MOMENTS = {

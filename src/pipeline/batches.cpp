@@ -14,13 +14,14 @@ using engine::Profile;
 /// A bin's row, its text and its counters, all in memory at once.
 constexpr std::uint64_t kBytesInBin = 1024;
 /// A total in the smallest wave of one thread: its tile, its prefix, and the thread's scratch.
-constexpr std::uint64_t kBytesInTotal = 4096;
+constexpr std::uint64_t kBytesInTotal = 4608;
 /// In the estimate of progress, a slice costs as much as so many rows.
 constexpr std::uint64_t kRowsInSlice = 50'000;
 
-std::uint64_t most_totals(const engine::RuleSet& rules, std::uint64_t segments) {
-  const std::uint64_t cells =
-      std::min<std::uint64_t>(segments, rules.most_bins(segments) + engine::kMostDiscreteTicks);
+std::uint64_t most_totals(const engine::RuleSet& rules, const engine::CutList& cuts,
+                          std::uint64_t segments) {
+  const std::uint64_t edges = std::min<std::uint64_t>(rules.most_bins(segments), cuts.most_edges());
+  const std::uint64_t cells = std::min(segments, edges + engine::kMostDiscreteTicks);
   return 2 * cells + 3 * rules.reported.size();
 }
 
@@ -88,7 +89,7 @@ class Batches {
     if (first == 0) fix_common_edges(profiles[0]);
     const auto cost = [&](std::size_t slice) {
       const Profile& profile = profiles[slice - first];
-      return std::max(ratio(most_totals(rules_, profile.size()), most_totals_),
+      return std::max(ratio(most_totals(rules_, cuts, profile.size()), most_totals_),
                       ratio(slice_bytes(profile), work_.budget.slices / 2));
     };
     for (std::size_t slice = first, count = 0; slice < first + size; slice += count) {
@@ -135,18 +136,20 @@ runtime::Demands demands_of(const engine::StoredRows& rows, engine::RuleSet rule
                             runtime::Team& team) {
   // The whole archive is the largest slice.
   rules.common = rules.reported[0];
-  const std::uint64_t segments =
-      std::min({rows.ledger_of(rows.catalog.slices[0]).forecasts,
-                engine::CutList(rules.all()).most_segments(), rows.most_ticks});
+  const engine::CutList cuts(rules.all());
+  const std::uint64_t segments = std::min(
+      {rows.ledger_of(rows.catalog.slices[0]).forecasts, cuts.most_segments(), rows.most_ticks});
   const std::uint64_t bins = rules.most_bins(segments);
   const std::uint64_t primary = rules.common.requested > 0 ? rules.common.requested : segments;
   runtime::Demands demands;
   demands.stored = std::ranges::max(team.gather_values(rows.bytes()));
   demands.catalog = std::ranges::max(team.gather_values(rows.catalog.bytes));
+  demands.thread_catalog = std::ranges::max(team.gather_values(rows.catalog.thread_bytes));
   demands.slices =
       bins * kBytesInBin + engine::replicate_bytes(plan, rules.reported.size(), primary);
   if (plan.replicates > 0) {
-    demands.wave = most_totals(rules, segments) * kBytesInTotal * team.size() + bins * kBytesInBin;
+    demands.wave =
+        most_totals(rules, cuts, segments) * kBytesInTotal * team.size() + bins * kBytesInBin;
   }
   if (rows.catalog.sides.size() > 1) {
     kernels::PairSlice layout = {};

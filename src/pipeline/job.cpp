@@ -195,8 +195,7 @@ void Job::note_scale(const slicing::Slice& slice, const engine::Profile& profile
   } else if (is_low && whole_passes_one_ && low_groups_++ < kMostNamed) {
     host.monitor.notice(
         fmt::format("No resolved forecast of {} is above 1%. If its rows run from 0 to 1, give no "
-                    "--percent, and "
-                    "divide the others by 100 with --derive.",
+                    "--percent, and divide the others by 100 with --derive.",
                     slice.group));
   }
 }

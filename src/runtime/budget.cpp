@@ -53,7 +53,7 @@ bool holds_catalog(const Budget& budget) {
 }
 
 /// Whether the run would fit in that much, however many threads it then started.
-bool would_fit(const Budget& now, const Demands& demands, std::uint64_t memory) {
+bool would_fit(const Budget& now, Demands demands, std::uint64_t memory) {
   Budget then = sized_for(memory, now.cpus, now.reader_bytes);
   // Longer chunks take more to read, and a GPU's buffers grow with the memory.
   constexpr std::uint64_t kMostBytesInReadRow = 512;
@@ -65,6 +65,9 @@ bool would_fit(const Budget& now, const Demands& demands, std::uint64_t memory) 
   then.fixed =
       kProgramBytes + std::max(each, std::min(each * now.cpus, room_for_threads(memory))) + aside;
   if (then.fixed >= memory) return false;
+  const std::uint64_t threads = (then.fixed - kProgramBytes - aside + each - 1) / each;
+  demands.catalog +=
+      demands.thread_catalog * (threads - std::min<std::uint64_t>(threads, now.threads));
   then.foresee(demands);
   return demands.early <= then.early_room() && holds_catalog(then) &&
          demands.slices <= then.slices && demands.wave <= then.wave;

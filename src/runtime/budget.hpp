@@ -10,7 +10,8 @@ namespace calsweep::runtime {
 /// What a run is known or expected to need, in bytes. A refusal names a size that meets them all.
 struct Demands {
   std::uint64_t stored = UINT64_MAX / 2;  ///< The rows. Until they are read, their whole share.
-  std::uint64_t catalog = 0;              ///< Labels, atoms and slices.
+  std::uint64_t catalog = 0;              ///< Labels, atoms and slices,
+  std::uint64_t thread_catalog = 0;       ///< and what each further thread would add to them.
   std::uint64_t slices = 0;               ///< For the largest slice alone,
   std::uint64_t wave = 0;                 ///< and for its smallest wave or other pass.
   std::uint64_t early = 0;                ///< Held before any of the above.

@@ -17,6 +17,8 @@ namespace {
 
 using Labels = std::vector<std::string>;
 
+constexpr std::uint64_t kBytesInAtom = 144, kBytesInLedger = 64, kBytesInSlice = 768;
+
 /// Population 0 is all; 2i + 1 is the i-th of the plan, and 2i + 2 its complement.
 struct SliceKey {
   std::uint32_t period = 0;
@@ -137,7 +139,6 @@ AtomRegistry AtomRegistry::emptied() const {
 }
 
 bool AtomRegistry::has_room_for(const std::string& key, std::span<const std::string_view> texts) {
-  constexpr std::uint64_t kBytesInAtom = 256, kBytesInLedger = 64, kBytesInSlice = 768;
   const std::hash<std::string_view> hash;
   const bool was_full = bytes_ > most_bytes_;
   if (was_full && (atoms_.size() + measured_atoms_.size() > kMaxAtoms ||
@@ -226,6 +227,7 @@ SliceCatalog AtomRegistry::catalog() const {
 
   SliceCatalog catalog;
   catalog.bytes = std::max(bytes_, earlier_bytes_);
+  catalog.thread_bytes = kBytesInLedger * (atoms_.size() + measured_atoms_.size());
   catalog.atoms = std::max<std::size_t>(atoms_.size(), 1);
   catalog.sides.assign(sides.name_of_rank.begin() + 1, sides.name_of_rank.end());
   std::map<SliceKey, std::vector<AtomId>> members;

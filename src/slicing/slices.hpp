@@ -45,6 +45,7 @@ struct SliceCatalog {
   SearchedValues searched;
   /// What the atoms and slices take in a run. If that passed the slicer's limit, some are missing.
   std::uint64_t bytes = 0;
+  std::uint64_t thread_bytes = 0;  ///< What one more thread would add.
 };
 
 }  // namespace calsweep::slicing

@@ -67,8 +67,8 @@ TEST_F(Advice, OfTwoClassesTheEventsIsOffered) {
 }
 
 TEST_F(Advice, ModelsAndWeightsAreMentionedButNotChosen) {
-  write_rows("a.csv", "probability,outcome,model,stake", [](auto r) {
-    return fmt::format("{},{},m{},{}", r.p, r.y, r.number % 3, 5 * (r.number % 2));
+  write_rows("a.csv", "question,probability,outcome,model,stake", [](auto r) {
+    return fmt::format("{},{},{},m{},{}", r.question, r.p, r.y, r.number % 3, 5 * (r.number % 2));
   });
   EXPECT_THAT(inspected("a.csv"), AllOf(HasSubstr("--by model"), HasSubstr("--weight")));
   EXPECT_EQ(follow_inspect("a.csv"), "calsweep analyze a.csv --out results\n");

@@ -26,7 +26,9 @@ TEST_F(InspectCommand, ListsAnArchivesColumns) {
   const std::string out = inspect("data/synthetic_study.h5");
   EXPECT_THAT(out, ContainsRegex(R"(model +text +18,000 +0 +3 +"m1" to "m3")"));
   EXPECT_THAT(out, ContainsRegex("question +int32 +18,000 +0 +6,000 +0 to 5999"));
-  EXPECT_THAT(out, EndsWith("  calsweep analyze data/synthetic_study.h5 --out results\n"));
+  EXPECT_THAT(
+      out,
+      EndsWith("  calsweep analyze data/synthetic_study.h5 --baseline market --out results\n"));
   EXPECT_THAT(names_in(here_), testing::ElementsAre("build", "data"));
 }
 

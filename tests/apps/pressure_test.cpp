@@ -24,10 +24,8 @@ class Pressure : public RunsProgram {
         "cd '{}' && exec build/calsweep analyze --out results --force --device cpu {} >/dev/null "
         "2>&1",
         here_.string(), arguments);
-    const pid_t child = vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork)
-    if (child == 0)
-      _exit(execl("/bin/sh", "sh", "-c", command.c_str(),
-                  nullptr));  // NOLINT(clang-analyzer-unix.Vfork)
+    const pid_t child = fork();
+    if (child == 0) _exit(execl("/bin/sh", "sh", "-c", command.c_str(), nullptr));
     int status = 0;
     rusage usage{};
     wait4(child, &status, 0, &usage);
@@ -35,7 +33,8 @@ class Pressure : public RunsProgram {
     return usage.ru_maxrss / 1024;
   }
 
-  void expect_one_refusal_to_name_a_size(const std::string& arguments) {
+  void expect_one_refusal_to_name_a_size(std::string arguments) {
+    arguments += " --threads 2";
     const ProgramRun refused = analyze(arguments + " --force --device cpu --memory 140M");
     ASSERT_EQ(refused.status, 2) << arguments;
     const long named = std::stol(refused.err.substr(refused.err.rfind("--memory ") + 9));
@@ -74,6 +73,7 @@ TEST_F(Pressure, LongLabelsStayInTheBudget) {
 TEST_F(Pressure, OneRefusalNamesASizeThatWorks) {
   ASSERT_EQ(shell("build/calsweep simulate --out a.h5 --rows 200000 --continuous").status, 0);
   expect_one_refusal_to_name_a_size("a.h5 --sweep width:2..200,quantile:2..200 --replicates 128");
+  expect_one_refusal_to_name_a_size("a.h5 --sweep quantile:9998..10000 --replicates 128");
 
   std::string text = "probability,outcome,question,model\n";
   for (int row = 0; row < 26 * 200; ++row)
@@ -85,10 +85,10 @@ TEST_F(Pressure, OneRefusalNamesASizeThatWorks) {
 
 TEST_F(Pressure, ManyAtomsAreCounted) {
   std::string text = "probability,outcome,bits\n";
-  for (int row = 0; row < 400'000; ++row) text += fmt::format("0.5,{},{}\n", row % 2, row);
+  for (int row = 0; row < 999'000; ++row) text += fmt::format("0.5,{},{}\n", row % 2, row);
   write("a.csv", text);
   std::string populations;
-  for (int bit = 0; bit < 19; ++bit) {
+  for (int bit = 0; bit < 20; ++bit) {
     populations +=
         fmt::format(" --population 'b{0}@1: bits / {1} / 1e9 * 1e9 > bits / {1}'", bit, 2 << bit);
   }

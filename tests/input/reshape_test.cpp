@@ -190,10 +190,11 @@ TEST_F(Reshape, EachClassOfAListGivesARow) {
                                      "\n"
                                      R"({"p": [0.2, 0.3, 0.1], "outcome": 2})");
   const ReadBack found = read_file(file, classes("each", "p"), {{"class"}, {}, {}});
-  EXPECT_THAT(found.keys(), ElementsAre(no(kTenth), no(2 * kTenth), yes(9 * kTenth), no(3 * kTenth),
+  EXPECT_THAT(found.keys(), ElementsAre(no(kTenth), yes(9 * kTenth), no(2 * kTenth), no(3 * kTenth),
                                         yes(kTenth)));
-  EXPECT_THAT(found.labels(), ElementsAre("0", "0", "1", "1", "2"));
-  EXPECT_EQ(found.rows[1].cluster, found.rows[4].cluster);
+  EXPECT_THAT(found.labels(), ElementsAre("0", "1", "0", "1", "2"));
+  EXPECT_EQ(found.rows[2].cluster, found.rows[4].cluster);
+  EXPECT_NE(found.rows[1].cluster, found.rows[2].cluster);
   EXPECT_THAT(found.report.warnings,
               testing::Contains(HasSubstr("line 2: the classes' probabilities add up to 0.6")));
   EXPECT_THAT(refusal(write("b.csv", "p,outcome\n[0.5 0.5],2\n"), classes("each", "p")),

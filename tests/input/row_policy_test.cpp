@@ -176,8 +176,8 @@ TEST(Time, NumbersAreUnixSecondsUnlessAUnitIsNamed) {
   EXPECT_THAT(read_third(Integers{45768}, kWithTime, in("excel")).times(), april21);
   EXPECT_THAT(refusal_of([] { read_third(Integers{1'745'193'600'000}, kWithTime); }),
               HasSubstr("--time-unit ms"));
-  EXPECT_THAT(read_third(Integers{20250421}, kWithTime).report.warnings,
-              ElementsAre(HasSubstr("--time-unit")));
+  EXPECT_THAT(refusal_of([] { read_third(Integers{20250421}, kWithTime); }),
+              HasSubstr("--time-unit yyyymmdd"));
 }
 
 TEST(Parts, TogetherGiveWhatOneGives) {

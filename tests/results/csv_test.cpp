@@ -27,7 +27,7 @@ TEST(Csv, WritesShortNumbersAndLeavesNanEmpty) {
   EXPECT_EQ(csv_header(piece.heading()),
             "population,group,period,lower,upper,count,events,unresolved\n");
   EXPECT_EQ(rows_as_csv(piece, 1),
-            "all,all,all,0.1,,-3,3000000000,0\nall,all,all,0,100000,1,1,1\n"
+            "all,all,all,0.1,,-3,3000000000,0\nall,all,all,0.0,100000.0,1,1,1\n"
             "all,\"a,b\",all,0.1,-1.2345678901234567e-100,0,0,0\n");
 }
 
@@ -70,7 +70,7 @@ TEST(Csv, RowsHoldLabelsAsFields) {
        {"", "plain", "=1+1", " -1", "@", "a;b", "a \"b\"", "\t", "\x7f", "\xff", "è"}) {
     const TablePiece piece = {Rows<RecalibrationMapRow>{{{.group = label}, {{label}}}}};
     EXPECT_EQ(rows_as_csv(piece, 1),
-              "all," + csv_field(label) + ",all," + csv_field(label) + ",0,0,,,\n");
+              "all," + csv_field(label) + ",all," + csv_field(label) + ",0.0,0.0,,,\n");
   }
 }
 

@@ -53,9 +53,10 @@ TEST_F(ResultFolderTest, AppearsOnlyWhenPublished) {
 
   EXPECT_THAT(names_in(folder), ElementsAre("new"));
   EXPECT_THAT(names_in(out), ElementsAre("bins.csv", "findings.csv", "results.h5"));
-  EXPECT_THAT(file_text(out / "bins.csv"),
-              testing::MatchesRegex("population,[^\n]*,support,weight\nall,'=0,all,,0,0,0,[^\n]*\n"
-                                    "all,'=1,all,,0,1,0.25,[^\n]*\nall,'=2,all,,0,2,0.5,[^\n]*\n"));
+  EXPECT_THAT(
+      file_text(out / "bins.csv"),
+      testing::MatchesRegex("population,[^\n]*,support,weight\nall,'=0,all,,0,0,0.0,[^\n]*\n"
+                            "all,'=1,all,,0,1,0.25,[^\n]*\nall,'=2,all,,0,2,0.5,[^\n]*\n"));
   EXPECT_EQ(file_text(out / "findings.csv"),
             "population,group,period,kind,lower,upper,evidence,next_step,gap\n");
   EXPECT_THAT(read_numbers(out / "results.h5", "bins/lower"), ElementsAre(0, 0.25, 0.5));

@@ -278,7 +278,7 @@ void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
 void Findings::add(std::size_t slice, const Verdict& verdict, const SliceRow& row) {
   if (const auto no_skill = no_skill_finding(row)) add(slice, *no_skill);
   const double alarm =
-      multiplicity(slice, state_->catalog.slices.size()) / (1 - state_->plan.confidence);
+      alarm_threshold(slice, state_->catalog.slices.size(), state_->plan.confidence);
   if (row.e_value >= alarm) add(slice, Alarm{{}, row.e_value, alarm});
   if (verdict.inverted) add(slice, *verdict.inverted);
   if (verdict.certain_and_wrong) add(slice, *verdict.certain_and_wrong);

@@ -4,11 +4,16 @@
 #include <span>
 #include <vector>
 
+#include "analyses/multiplicity.hpp"
 #include "analyses/range_gap.hpp"
 #include "core/result_rows.hpp"
 #include "engine/bootstrap/resample.hpp"
 
 namespace calsweep::analyses {
+
+inline double alarm_threshold(std::size_t slice, std::size_t slices, double confidence) {
+  return multiplicity(slice, slices) / (1 - confidence);
+}
 
 struct Alarm {
   static constexpr FindingKind kKind = {"alarm", "The monitor raises the alarm",

@@ -64,15 +64,6 @@ double share_binary(const ColumnSummary& column) {
   return share_within(column, 0, 0) + share_within(column, 1, 1);
 }
 
-double agreement(const ColumnSummary& first, const ColumnSummary& second) {
-  return share_of(
-      std::min(first.sample.size(), second.sample.size()),
-      [&](std::size_t row) { return !first.sample[row].empty() && !second.sample[row].empty(); },
-      [&](std::size_t row) {
-        return first.sample[row] == second.sample[row] || first.numbers[row] == second.numbers[row];
-      });
-}
-
 double overlap(const ColumnSummary& labels, const ColumnSummary& among) {
   const std::set<std::string_view> known(among.sample.begin(), among.sample.end());
   return share_of_values(labels,

@@ -24,8 +24,6 @@ bool is_named(const ColumnSummary& column, Words names);
 double share_within(const ColumnSummary& column, double low, double high);
 /// The share of them that are 0 or 1, or truth values.
 double share_binary(const ColumnSummary& column);
-/// The share of the rows that have both where they agree. 0 if there are none.
-double agreement(const ColumnSummary& first, const ColumnSummary& second);
 /// The share of the values of `labels` that occur in `among`.
 double overlap(const ColumnSummary& labels, const ColumnSummary& among);
 /// Whether the columns add up to about `one` in nearly every row.

@@ -113,7 +113,8 @@ void mention_models_and_weights(const Columns& others, Suggestion& suggestion) {
     if (plan.by.empty() && column->distinct <= 256 && may_be_label(*column) &&
         is_named(*column, {"model", "model_name", "forecaster", "forecaster_id", "agent"})) {
       suggestion.notes.push_back(
-          fmt::format("For a verdict on each {0}, add --by {0}. To rank them, add --compare {0}.",
+          fmt::format("For a verdict on each {0}, add --by {0}. To rank them on shared questions, "
+                      "add --compare {0}.",
                       shell_word(column->name)));
     }
     if (plan.weight.empty() && column->range && column->range->first >= 0 &&

@@ -14,14 +14,20 @@ CutList::CutList(std::span<const Rule* const> rules) : most_single_ticks_(kMostD
   for (Tick tick = 0; tick < kTicksInOne; tick += Tick{1} << kSmoothGridBits) {
     ticks_.push_back(tick);
   }
+  std::vector<Tick> first_ticks;
   for (const Rule* rule : rules) {
-    for (const Tick edge : rule->edges) ticks_.insert(ticks_.end(), {edge, edge + 1});
+    for (const Tick edge : rule->edges) {
+      ticks_.insert(ticks_.end(), {edge, edge + 1});
+      first_ticks.push_back(rule->left_closed ? edge : edge + 1);
+    }
     if (rule->kind == RuleKind::isotonic) isotonic_edges_ = true;
     if (rule->kind == RuleKind::distinct) most_single_ticks_ = kMaxBins;
     for (std::uint32_t j = 1; rule->kind == RuleKind::quantile && j < rule->requested; ++j) {
       fractions_[rule->left_closed ? 1 : 0].push_back({j, rule->requested});
     }
   }
+  std::ranges::sort(first_ticks);
+  fixed_edges_ = std::unique(first_ticks.begin(), first_ticks.end()) - first_ticks.begin();
   std::ranges::sort(ticks_);
   ticks_.erase(std::unique(ticks_.begin(), ticks_.end()), ticks_.end());
   for (auto& fractions : fractions_) {
@@ -39,6 +45,11 @@ std::uint64_t CutList::most_segments() const {
   constexpr std::uint64_t kIsotonicBlocksInPage = 16;
   return ticks_.size() + 2 * (fractions_[0].size() + fractions_[1].size()) + most_single_ticks_ +
          kernels::kPages * kIsotonicBlocksInPage * (isotonic_edges_ ? 3 : 1);
+}
+
+std::uint64_t CutList::most_edges() const {
+  const bool follows_rows = isotonic_edges_ || most_single_ticks_ > kMostDiscreteTicks;
+  return fixed_edges_ + fractions_[0].size() + fractions_[1].size() + (follows_rows ? kMaxBins : 0);
 }
 
 kernels::CutPlan CutList::on(kernels::Inputs& inputs) const {

@@ -17,6 +17,8 @@ class CutList {
 
   /// Roughly the most segments that a slice gets.
   [[nodiscard]] std::uint64_t most_segments() const;
+  /// Roughly the most places at which the rules cut a slice. An edge that they share counts once.
+  [[nodiscard]] std::uint64_t most_edges() const;
   /// All of the plan that does not depend on the rows.
   [[nodiscard]] kernels::CutPlan on(kernels::Inputs& inputs) const;
 
@@ -24,6 +26,7 @@ class CutList {
   std::vector<Tick> ticks_;
   std::vector<kernels::QuantileEdge> fractions_[2];  ///< Right-closed, then left-closed.
   std::uint32_t most_single_ticks_;
+  std::uint64_t fixed_edges_ = 0;
   bool isotonic_edges_ = false;
 };
 

@@ -82,8 +82,7 @@ std::string percent_remedy(const Symptoms& seen) {
     return " If the column runs from 0 to 100, pass --percent.";
   return fmt::format(
       " {} of {} rows are not above 1. Only if those are percents too, pass --percent. If the "
-      "scale "
-      "differs by group, use {} instead.",
+      "scale differs by group, use {} instead.",
       count_text(rest), count_text(seen.audit.totals.rows),
       derived_instead(seen.use, "if(CONDITION, {0} / 100, {0})"));
 }

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "analyses/monitor/e_values.hpp"
-#include "analyses/multiplicity.hpp"
 #include "results/summary/layout.hpp"
 #include "results/summary/summary.hpp"
 
@@ -45,7 +44,7 @@ std::string search_line(const Excerpt<SubgroupRow>& subgroups, const Plan& plan)
 
 std::string monitor_line(const Summary& summary, const Plan& plan) {
   const double e_value = summary.whole.slice.e_value;
-  const double threshold = analyses::multiplicity(0, summary.slices) / (1 - plan.confidence);
+  const double threshold = analyses::alarm_threshold(0, summary.slices, plan.confidence);
   std::string standing = "No alarm";
   for (const auto& [place, alike] : summary.findings) {
     if (alike.kind != analyses::Alarm::kKind) continue;

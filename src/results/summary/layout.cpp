@@ -45,6 +45,10 @@ std::string paragraph_text(std::string_view lead, std::string_view text) {
   std::size_t column = lead.size();
   std::istringstream words(printable(text));
   for (std::string word; words >> word;) {
+    // An argument in quotes stays on one line, so that it can be pasted.
+    std::string more;
+    while (word.starts_with('\'') && std::ranges::count(word, '\'') % 2 == 1 && words >> more)
+      word += ' ' + more;
     if (column > lead.size() && column + 1 + width_of(word) > kPageWidth) {
       lines += '\n' + std::string(lead.size(), ' ');
       column = lead.size();
