@@ -34,7 +34,7 @@ install(TARGETS calsweep_library EXPORT calsweep INCLUDES DESTINATION ${CMAKE_IN
 install(EXPORT calsweep NAMESPACE calsweep:: FILE calsweep-config.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/calsweep-config-version.cmake DESTINATION ${package_folder})
 install(DIRECTORY include/calsweep TYPE INCLUDE)
-install(DIRECTORY docs data scripts/slurm TYPE DOC)
+install(DIRECTORY docs data scripts/slurm TYPE DOC USE_SOURCE_PERMISSIONS)
 install(FILES README.md TYPE DOC OPTIONAL)
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -17,7 +17,7 @@ def clean_demo(commit: str, folder: Path) -> float:
         raise RuntimeError(f"git has no commit {commit} here: give --release PROGRAM")
     with tarfile.open(fileobj=io.BytesIO(done.stdout)) as sources:
         sources.extractall(folder)
-    return measure(["make", "-C", folder, "demo"], CALSWEEP_INSTALL="no", MAKEFLAGS="")[0]
+    return measure(["make", "-C", folder, "demo"], MAKEFLAGS="")[0]
 
 
 def released_program(harness: Harness) -> Path:

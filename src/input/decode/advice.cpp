@@ -229,7 +229,7 @@ std::string fault_text(const ColumnUse& use, const Fault& fault, const InputPlan
 
 std::string remedy_text(const Symptoms& symptoms) {
   const std::string_view first = symptoms.faults.wrong.text();
-  const std::string mark = mark_advice(first);
+  std::string mark = mark_advice(first);
   switch (symptoms.use.role) {
     case Role::probability:
     case Role::baseline:

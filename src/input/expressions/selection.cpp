@@ -22,7 +22,8 @@ constexpr std::size_t kBlockRows = 256;
 
 Decimal flag_value(std::string_view text, std::string_view column) {
   const auto number = outcome_number(trimmed(text), DecimalMark::point);
-  if (number == 1 || number == 0) return number == 1 ? kTicksInOne : 0;
+  if (number == 1) return kTicksInOne;
+  if (number == 0) return 0;
   if (is_missing_text(trimmed(text))) return kNoDecimal;
   throw InputError(
       fmt::format("An expression uses the column {} as true or false, but it holds {}. Compare it "

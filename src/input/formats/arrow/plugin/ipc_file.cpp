@@ -112,7 +112,7 @@ class IpcStream final : public ArrowFile {
   explicit IpcStream(const ArrowInput& input)
       : input_(input), index_(IpcIndex::of_stream(input)), schema_(open_reader({})->schema()) {
     const std::vector<std::int64_t> rows = index_.batch_rows();
-    piece_rows.push_back(std::accumulate(rows.begin(), rows.end(), std::uint64_t{0}));
+    piece_rows.push_back(std::accumulate(rows.begin(), rows.end(), std::int64_t{0}));
     lacks_end_marker = !index_.has_end_marker;
   }
 
