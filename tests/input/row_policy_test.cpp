@@ -167,6 +167,18 @@ TEST(Label, GapIsTextUnlessNamed) {
   EXPECT_THAT(as_gap.keys(), ElementsAre(kInvalidKey, no(0)));
 }
 
+TEST(Labels, IntegersOfAnyLengthHashAsTheirText) {
+  Integers ids;
+  for (std::int64_t power = 1; power < 100'000'000'000; power *= 10) {
+    for (std::int64_t step = -300; step < 300; ++step) ids.push_back(power + step * step * step);
+    ids.push_back(power - 1);
+  }
+  std::vector<std::uint64_t> hashes(ids.size());
+  hash_labels(std::span<const std::int64_t>(ids), {}, hashes);
+  for (std::size_t at = 0; at < ids.size(); ++at)
+    ASSERT_EQ(hashes[at], hash_label(std::to_string(ids[at]))) << ids[at];
+}
+
 TEST(Time, NumbersAreUnixSecondsUnlessAUnitIsNamed) {
   const auto april21 = ElementsAre(1'745'193'600'000'000);
   const auto in = [](const char* unit) { return with(&InputPlan::time_unit, unit); };

@@ -6,32 +6,36 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <type_traits>
 #include <utility>
+
+#include "input/decode/integer_hashes.hpp"
 
 namespace calsweep::input {
 namespace {
 
-/// The eight digits of a number below 1e8, the first in the lowest byte. Each step halves every
-/// group of digits, dividing by a multiplication.
-std::uint64_t eight_digits(std::uint64_t number) {
-  const std::uint64_t fours = number / 10'000 | (number % 10'000) << 32;
-  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
-  const std::uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
-  return tens | (twos - tens * 10) << 8;
-}
-
-[[gnu::flatten]] inline std::uint64_t hash_integer(std::int64_t value) {
-  if (std::endian::native == std::endian::little && value > 0 && value < 100'000'000) {
-    const std::uint64_t digits = eight_digits(value);
-    const int zeros = std::min(std::countr_zero(digits) / 8, 7);
-    const std::uint64_t text = (digits | 0x3030'3030'3030'3030) >> (8 * zeros);
-    return XXH3_64bits(&text, 8 - zeros);
-  }
+std::uint64_t hash_integer(std::int64_t value) {
   const fmt::format_int text(value);
   return hash_label({text.data(), is_gap(value) ? 0 : text.size()});
+}
+
+template <class Integer>
+void hash_integers(std::span<const Integer> run, std::span<std::uint64_t> hashes) {
+  static const auto kOfSmall = [] {
+    std::array<std::uint64_t, 1000> known{};
+    for (std::size_t value = 0; value < known.size(); ++value)
+      known[value] = hash_integer(static_cast<std::int64_t>(value));
+    return known;
+  }();
+  if (std::ranges::any_of(run, is_usual_id)) {
+    std::ranges::copy(run, hashes.begin());
+    hash_usual_ids(hashes.first(run.size()));
+  }
+  for (std::size_t row = 0; row < run.size(); ++row) {
+    if (is_usual_id(run[row])) continue;
+    const auto place = static_cast<std::uint64_t>(std::int64_t{run[row]});
+    hashes[row] = place < kOfSmall.size() ? kOfSmall[place] : hash_integer(run[row]);
+  }
 }
 
 }  // namespace
@@ -41,15 +45,11 @@ std::uint64_t eight_digits(std::uint64_t number) {
 }
 
 void hash_labels(const Values& values, const ColumnInfo& column, std::span<std::uint64_t> hashes) {
-  // Classes are often numbered from 0.
-  static const auto kOfSmall = [] {
-    std::array<std::uint64_t, 128> known{};
-    for (std::size_t value = 0; value < known.size(); ++value)
-      known[value] = hash_integer(static_cast<std::int64_t>(value));
-    return known;
-  }();
   const bool as_integers = column.kind != ColumnKind::time && column.label_places == 0;
   const auto hash_run = [&]<class Value>(std::span<const Value> run) {
+    if constexpr (std::is_integral_v<Value>) {
+      if (as_integers) return hash_integers(run, hashes);
+    }
     std::ranges::transform(run, hashes.begin(), [&](Value value) {
       if constexpr (std::is_same_v<Value, std::string_view>) {
         return XXH3_64bits(value.data(), value.size());
@@ -59,9 +59,7 @@ void hash_labels(const Values& values, const ColumnInfo& column, std::span<std::
         return whole ? hash_integer(static_cast<std::int64_t>(value))
                      : hash_label(label_of(value, column));
       } else {
-        if (!as_integers) return hash_label(label_of(value, column));
-        const auto place = static_cast<std::uint64_t>(std::int64_t{value});
-        return place < kOfSmall.size() ? kOfSmall[place] : hash_integer(value);
+        return hash_label(label_of(value, column));
       }
     });
   };

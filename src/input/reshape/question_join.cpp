@@ -34,6 +34,7 @@ class QuestionJoin final : public Stage {
   };
   struct Scratch {
     std::vector<std::uint64_t> hashes;
+    std::vector<QuestionStore::Cell> cells;  ///< Copies, which stay in the cache.
     std::vector<std::vector<std::string_view>> runs;
   };
 
@@ -42,7 +43,9 @@ class QuestionJoin final : public Stage {
     for (const ColumnRequest& request : wanted)
       uses_.push_back({request.column, store_.use(request)});
     if (uses_.empty()) return {};
-    return Needs{{key_}, sizeof(std::uint64_t) + uses_.size() * sizeof(std::string_view)};
+    return Needs{{key_},
+                 sizeof(std::uint64_t) +
+                     uses_.size() * (sizeof(std::string_view) + sizeof(QuestionStore::Cell))};
   }
 
   void start_reading() override { store_.load(); }
@@ -57,11 +60,12 @@ class QuestionJoin final : public Stage {
   }
 
   void look_up(const Batch& batch, Scratch& scratch) const {
-    constexpr std::size_t kAhead = 16;
-    auto& [hashes, runs] = scratch;
+    constexpr std::size_t kAhead = 32;
+    auto& [hashes, copies, runs] = scratch;
     const ColumnInfo& key = inner().columns[key_.column];
     hashes.resize(batch.rows);
     hash_labels(batch.columns[0], key, hashes);
+    copies.resize(batch.rows * uses_.size());
     runs.resize(uses_.size());
     for (auto& run : runs) run.resize(batch.rows);
     std::size_t unmatched = 0;
@@ -71,8 +75,10 @@ class QuestionJoin final : public Stage {
       const QuestionStore::Cell* const cells = store_.find(hashes[row]);
       bool is_matched = cells != nullptr;
       for (std::size_t at = 0; at < uses_.size(); ++at) {
-        runs[at][row] = cells != nullptr ? store_.text(cells[uses_[at].cell]) : std::string_view();
-        is_matched = is_matched && cells[uses_[at].cell].mark != QuestionStore::Cell::kUnset;
+        QuestionStore::Cell& copy = copies[at * batch.rows + row];
+        copy = cells != nullptr ? cells[uses_[at].cell] : QuestionStore::Cell();
+        runs[at][row] = store_.text(copy);
+        is_matched = is_matched && copy.mark != QuestionStore::Cell::kUnset;
       }
       if (!is_matched && unmatched++ == 0) first_unmatched = row;
     }

@@ -22,7 +22,7 @@ constexpr std::uint64_t kLongTextOverhead = sizeof(std::string) + 24;
 
 /// A free slot has the hash 0.
 std::uint64_t as_stored(std::uint64_t hash) { return std::max<std::uint64_t>(hash, 1); }
-std::size_t slots_for(std::uint64_t questions) { return 16 + questions * 3 / 2; }
+std::size_t slots_for(std::uint64_t questions) { return 16 + questions * 2; }
 
 std::unique_ptr<Source> open_table(const Origin& origin, const InputSettings& settings) {
   try {
@@ -140,6 +140,7 @@ std::uint64_t QuestionStore::load(std::uint64_t most_bytes) {
   const std::uint64_t slot_bytes = stride() * sizeof(Cell);
   if (!is_loaded_ && !used_.empty()) {
     cells_ = {};
+    memory_ = {};
     long_texts_.clear();
     slots_ = questions_ = long_bytes_ = 0;
     overflowed_ = false;
@@ -202,7 +203,9 @@ void QuestionStore::hold(const Table& table, const Batch& batch, std::uint64_t m
 }
 
 void QuestionStore::make_room(std::size_t slots) {
-  const std::vector<Cell> old = std::exchange(cells_, std::vector<Cell>(slots * stride()));
+  const runtime::HostArray<Cell> old_memory = std::move(memory_);
+  memory_ = {};
+  const std::span<const Cell> old = std::exchange(cells_, memory_.zeros(slots * stride()));
   slots_ = slots;
   for (std::size_t at = 0; at < old.size(); at += stride()) {
     const auto hash = std::bit_cast<std::uint64_t>(old[at]);
@@ -217,11 +220,6 @@ std::size_t QuestionStore::slot_of(std::uint64_t hash) const {
   }
 }
 
-const Cell* QuestionStore::find(std::uint64_t hash) const {
-  const Cell* const slot = &cells_[slot_of(hash) * stride()];
-  return std::bit_cast<std::uint64_t>(*slot) == 0 ? nullptr : slot + 1;
-}
-
 void QuestionStore::set(Cell& cell, std::string_view label) {
   if (label.size() <= cell.bytes.size()) {
     cell.mark = static_cast<std::uint8_t>(label.copy(cell.bytes.data(), label.size()) + 1);
@@ -231,11 +229,6 @@ void QuestionStore::set(Cell& cell, std::string_view label) {
   cell = std::bit_cast<Cell>(long_texts_.size() << 8 | Cell::kLong);
   long_texts_.emplace_back(label);
   long_bytes_ += label.size() + kLongTextOverhead;
-}
-
-std::string_view QuestionStore::text(const Cell& cell) const {
-  if (cell.mark == Cell::kLong) return long_texts_[std::bit_cast<std::uint64_t>(cell) >> 8];
-  return {cell.bytes.data(), cell.mark == Cell::kUnset ? 0U : cell.mark - 1U};
 }
 
 }  // namespace calsweep::input

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -12,6 +13,7 @@
 #include "core/forecast_key.hpp"
 #include "input/formats/origin.hpp"
 #include "input/source/source.hpp"
+#include "runtime/host_array.hpp"
 
 namespace calsweep::input {
 
@@ -39,8 +41,15 @@ class QuestionStore {
     __builtin_prefetch(&cells_[first_slot(hash) * stride()]);
   }
   /// Null if no table has a question whose label has this hash.
-  [[nodiscard]] const Cell* find(std::uint64_t hash) const;
-  [[nodiscard]] std::string_view text(const Cell& cell) const;
+  [[nodiscard]] const Cell* find(std::uint64_t hash) const {
+    const Cell* const slot = &cells_[slot_of(hash) * stride()];
+    return std::bit_cast<std::uint64_t>(*slot) == 0 ? nullptr : slot + 1;
+  }
+  /// A short text points into `cell`.
+  [[nodiscard]] std::string_view text(const Cell& cell) const {
+    if (cell.mark == Cell::kLong) return long_texts_[std::bit_cast<std::uint64_t>(cell) >> 8];
+    return {cell.bytes.data(), cell.mark == Cell::kUnset ? 0U : cell.mark - 1U};
+  }
 
   /// The other files that the tables' columns lie in.
   [[nodiscard]] std::vector<std::filesystem::path> linked_files() const;
@@ -80,7 +89,8 @@ class QuestionStore {
   std::size_t slots_ = 0;
   std::size_t questions_ = 0;
   std::uint64_t long_bytes_ = 0;
-  std::vector<Cell> cells_;
+  runtime::HostArray<Cell> memory_;
+  std::span<Cell> cells_;
   std::deque<std::string> long_texts_;
 };
 
