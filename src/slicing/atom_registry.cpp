@@ -141,9 +141,12 @@ AtomRegistry AtomRegistry::emptied() const {
 bool AtomRegistry::has_room_for(const std::string& key, std::span<const std::string_view> texts) {
   const std::hash<std::string_view> hash;
   const bool was_full = bytes_ > most_bytes_;
-  if (was_full && (atoms_.size() + measured_atoms_.size() > kMaxAtoms ||
-                   !measured_atoms_.insert(hash(key)).second)) {
-    return false;
+  if (was_full && !measured_atoms_.insert(hash(key)).second) return false;
+  if (atoms_.size() + std::max<std::size_t>(measured_atoms_.size(), 1) > kMaxAtoms) {
+    throw InputError(fmt::format(
+        "The rows fall into more than {} combinations of populations, group, period and compared "
+        "value, the limit. Divide the study into several runs.",
+        kMaxAtoms));
   }
   const std::uint64_t populations = 1 + axes_.populations.size();
   const std::uint64_t memberships =
@@ -194,12 +197,6 @@ AtomId AtomRegistry::add(const std::string& key) {
         "The study has more than {} slices (populations x groups x periods), the limit. Group by "
         "columns with fewer values, or choose a longer --period.",
         kMaxSlices));
-  }
-  if (atoms_.size() == kMaxAtoms) {
-    throw InputError(fmt::format(
-        "The rows fall into more than {} combinations of populations, group, period and compared "
-        "value, the limit. Divide the study into several runs.",
-        kMaxAtoms));
   }
   atoms_.push_back(atom);
   return ids_[key] = static_cast<AtomId>(atoms_.size() - 1);

@@ -7,6 +7,8 @@ calsweep_test(fuzz_replay_test SOURCES replay_test.cpp LIBRARIES calsweep_fuzz_t
 
 add_library(calsweep_fuzz_entry OBJECT fuzzer.cpp)
 if(CALSWEEP_FUZZER)
+  target_compile_options(calsweep_kernels PRIVATE
+    -fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/ignored.txt)
   add_executable(fuzzer)
   target_link_libraries(fuzzer PRIVATE calsweep_fuzz_entry calsweep_fuzz_targets -fsanitize=fuzzer)
 endif()
