@@ -10,7 +10,8 @@ build=$PWD/build-wheel
 tools=$build/tools
 python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet auditwheel patchelf "nanobind>=3.1,<4" "scikit-build-core>=1.2"
-export PATH=$tools/bin:$PATH
+# pip would take the compiler that built Python, under whose name ccache finds nothing.
+export PATH=$tools/bin:$PATH CXX=${CXX:-c++}
 
 flags="-DCALSWEEP_FETCH_ARROW=${CALSWEEP_INSTALL:-yes} ${CMAKE_FLAGS:-}"
 rm -rf "$build/plain" dist/calsweep-*.whl

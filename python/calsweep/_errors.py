@@ -23,6 +23,7 @@ class KeywordError(InputError, TypeError):
     """A keyword does not exist, or cannot take a value of that type."""
 
 
+DERIVED_INSTEAD = re.compile(r"--derive '([^']*)' --([a-z]+) (\w+)")
 QUOTED_OR_OPTION = re.compile(r'"[^"]*"|(?<![\w/-])--([a-z]+(?:-[a-z]+)*)( [a-z]+\b(?!:))?')
 
 
@@ -41,6 +42,7 @@ def in_keywords(message: str) -> str:
             return f'{keyword}="{next_word.strip()}"'
         return f"`{keyword}`{next_word}"
 
+    message = DERIVED_INSTEAD.sub(r"derive='\1', \2='\3'", message)
     return QUOTED_OR_OPTION.sub(reworded, message)
 
 

@@ -165,6 +165,7 @@ def test_torch_tensors_may_need_gradients_or_be_bfloat16(device, tmp_path):
         ({"probability": np.ones((3, 2))}, "is a matrix"),
         ({"probability": [[0.5], [0.5, 0.5], [0.5]]}, "different lengths"),
         ({"probability": [0.5, 1.5, 0.5]}, r"(?s)index 1.*invalid=\"skip\""),
+        ({"probability": [-1.5, 2.5, -3]}, r"derive='p: expit\(probability\)', probability='p'"),
         ({"probability": [], "outcome": []}, "no rows"),
         ({"data": np.ones(3)}, "Give arrays by keyword"),
         ({"data": "forecasts.csv"}, "cannot be matched with the rows of files"),

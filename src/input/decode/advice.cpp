@@ -110,7 +110,7 @@ std::string probability_remedy(const Symptoms& seen) {
   }
   if (!plan.percent && values.least > 1 && values.greatest <= 100 &&
       (!are_strays(seen) || seen.audit.totals.rows < 20)) {
-    return percent_remedy(seen);
+    return percent_remedy(seen) + (are_strays(seen) ? std::string(kSkip) : "");
   }
   if (are_strays(seen)) return std::string(kSkip);
   if (!seen.faults.wrong.varied) return " If that stands for no forecast, pass --invalid skip.";
