@@ -29,7 +29,7 @@ TEST_P(Guide, PrintsWhatItShows) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Docs, Guide,
-                         testing::Values("start.md", "shapes.md", "study.md", "decisions.md", "recalibration.md",
+                         testing::Values("../README.md", "start.md", "shapes.md", "study.md", "decisions.md", "recalibration.md",
                                          "verdict.md"));
 
 }  // namespace
