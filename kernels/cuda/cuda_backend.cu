@@ -2,6 +2,8 @@
 #include <thrust/system/cuda/execution_policy.h>
 #include <thrust/system_error.h>
 
+#include <algorithm>
+
 #include "kernels/cuda/card_shares.hpp"
 #include "kernels/cuda/cuda_device.cuh"
 #include "kernels/stages/device_worker.hpp"

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "pipeline/self_check.hpp"
 #include "simulated_studies.hpp"
 

@@ -1,6 +1,7 @@
 // Files that other programs wrote, from the folder beside the project.
 #include <hdf5.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "apps/import/import.hpp"

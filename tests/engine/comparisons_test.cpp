@@ -1,6 +1,8 @@
 // The table of comparisons against the plain serial reference.
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "expect_rows.hpp"
 #include "pipeline/run_engine.hpp"
 #include "reference_statistics.hpp"

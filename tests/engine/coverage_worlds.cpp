@@ -1,5 +1,7 @@
 #include "coverage_worlds.hpp"
 
+#include <algorithm>
+
 #include "dice.hpp"
 
 namespace calsweep::test {

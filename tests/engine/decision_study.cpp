@@ -1,5 +1,6 @@
 #include "decision_study.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace calsweep::test {

@@ -1,6 +1,7 @@
 // Answers that can be worked out on paper, many of which other tools get wrong.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/ratios.hpp"

@@ -2,6 +2,7 @@
 // with the kernels.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>

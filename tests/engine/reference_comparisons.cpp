@@ -1,4 +1,5 @@
 // The table of comparisons, from the matches of each pair of sides.
+#include <algorithm>
 #include <functional>
 #include <numeric>
 #include <set>

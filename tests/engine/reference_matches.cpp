@@ -1,5 +1,7 @@
 #include "reference_matches.hpp"
 
+#include <algorithm>
+
 namespace calsweep::test::reference {
 
 std::vector<std::vector<Match>> matches_of(const Sample& first, const Sample& second) {

@@ -1,5 +1,7 @@
 #include "rival_worlds.hpp"
 
+#include <algorithm>
+
 #include "dice.hpp"
 #include "sample.hpp"
 

@@ -1,5 +1,6 @@
 #include "verdict_study.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace calsweep::test {

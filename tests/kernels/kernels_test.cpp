@@ -1,6 +1,7 @@
 // The kernels' parts, each against its definition.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <map>
 #include <random>
 

@@ -1,6 +1,7 @@
 // The tables depend on the rows' values, the plan and the seed, and on nothing else.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "calsweep/error.hpp"
 #include "runtime/parallel.hpp"
 #include "slicing/atom_registry.hpp"

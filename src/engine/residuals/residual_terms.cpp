@@ -1,5 +1,6 @@
 #include "engine/residuals/residual_terms.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace calsweep::engine {

@@ -10,6 +10,7 @@ extern "C" {
 #include <lzf.h>
 }
 
+#include <algorithm>
 #include <random>
 
 #include "hdf5_fixture.hpp"

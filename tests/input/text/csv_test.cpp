@@ -1,4 +1,5 @@
 // CSV and TSV as people and spreadsheets save them.
+#include <algorithm>
 #include <random>
 
 #include "input/formats/text/csv_records.hpp"

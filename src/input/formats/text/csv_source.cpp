@@ -1,6 +1,8 @@
 // CSV and TSV.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "input/formats/text/block_source.hpp"
 #include "input/formats/text/csv_header.hpp"
 #include "input/formats/text/csv_records.hpp"

@@ -7,6 +7,7 @@
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <numeric>
