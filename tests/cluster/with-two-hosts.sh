@@ -30,4 +30,7 @@ printf '10.0.0.%s slots=3\n' 1 2 >"$private/hosts"
 export OMPI_MCA_plm_rsh_agent=$private/reach OMPI_MCA_orte_default_hostfile=$private/hosts
 export OMPI_MCA_rmaps_base_mapping_policy=node:oversubscribe
 export OMPI_MCA_btl=self,vader,tcp OMPI_MCA_btl_tcp_if_include=cable OMPI_MCA_oob_tcp_if_include=cable
+# Open MPI 5's launcher has its own names.
+export PRTE_MCA_plm_ssh_agent=$private/reach PRTE_MCA_prte_default_hostfile=$private/hosts
+export PRTE_MCA_rmaps_default_mapping_policy=node:oversubscribe PRTE_MCA_prte_if_include=cable
 "$@"

@@ -43,8 +43,10 @@ Hdf5Writer::Hdf5Writer(std::filesystem::path path) : path_(std::move(path)) {
   check(H5Pset_libver_bounds(access.get(), H5F_LIBVER_V18, H5F_LIBVER_V18) >= 0);
   // No one else knows of the file yet, and many cluster file systems have no locks.
   check(H5Pset_file_locking(access.get(), false, true) >= 0);
-  // Without a cache of chunks, values go to the file with no copy.
+  // Values go straight to the file, so a full disk fails their write and not the dataset's closing.
+  // After a dataset fails to close, libhdf5 2 crashes on closing the file.
   check(H5Pset_cache(access.get(), 0, 0, 0, 0) >= 0);
+  check(H5Pset_sieve_buf_size(access.get(), 0) >= 0);
   const runtime::Hdf5Handle creation = creation_list(H5P_FILE_CREATE);
   file_ = own(H5Fcreate(path_.c_str(), H5F_ACC_EXCL, creation.get(), access.get()));
 }
