@@ -15,7 +15,9 @@ set(command_environment
   OMPI_MCA_mpi_yield_when_idle=0
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
   # Open MPI 5's launcher has its own names.
-  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none)
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
+  # Its shared memory must fit under the limit on files that one test sets.
+  OMPI_MCA_btl_sm_segment_size=4194304)
 
 # command_test(NAME [PROGRAM target] NEEDS Python|MPI... COMMAND ...): skips, with the reason, if a
 # need is not met. The variable CALSWEEP names the program.
