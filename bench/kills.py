@@ -151,8 +151,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     # Three ranks may outnumber the CPUs. Open MPI 4 and 5 have different names for allowing that.
-    os.environ["OMPI_MCA_rmaps_base_oversubscribe"] = "1"
-    os.environ["PRTE_MCA_rmaps_default_mapping_policy"] = ":oversubscribe"
+    os.environ.update(
+        OMPI_MCA_rmaps_base_oversubscribe="1",
+        PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+    )
     with tempfile.TemporaryDirectory() as scratch:
         archive = "--rows 12000 --continuous --unresolved 0.1"
         simulate = [options.program, "simulate", "--out", f"{scratch}/a.h5", *archive.split()]
