@@ -12,8 +12,8 @@ pkg_check_modules(EMULATOR_ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # Objects, so that the linker takes them and leaves the real runtime's library unused.
 add_library(cuda_emulator OBJECT
-  arithmetic.cpp cooperation.cpp device_calls.cpp fat_binary.cpp grid.cpp launch_calls.cpp
-  machine.cpp memory_access.cpp memory_calls.cpp ptx_decoder.cpp)
+  arithmetic.cpp cooperation.cpp counts_file.cpp device_calls.cpp fat_binary.cpp grid.cpp
+  launch_calls.cpp machine.cpp memory_access.cpp memory_calls.cpp ptx_decoder.cpp thread_order.cpp)
 target_link_libraries(cuda_emulator PUBLIC calsweep_base PkgConfig::EMULATOR_ZSTD)
 target_include_directories(cuda_emulator SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(cuda_emulator PRIVATE -O2)
@@ -30,22 +30,31 @@ if(TARGET calsweep-mpi)
   emulated(calsweep-emulated-mpi calsweep-mpi)
 endif()
 
+set(race_check CALSWEEP_EMULATOR_RACES=1)
+
 # Not named *_tests, which the GPU bundle would take.
 add_executable(emulated_engine_check)
 target_link_libraries(emulated_engine_check PRIVATE
   cuda_emulator kernels_tests_objects engine_tests_objects pipeline_tests_objects)
 gtest_discover_tests(emulated_engine_check TEST_FILTER */cuda TEST_PREFIX Emulated.
-  DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT ${race_check})
 
-add_executable(planted_faults planted_faults.cu)
-target_link_libraries(planted_faults PRIVATE cuda_emulator)
+foreach(program planted_faults planted_races known_costs)
+  add_executable(${program} ${program}.cu)
+  target_link_libraries(${program} PRIVATE cuda_emulator)
+endforeach()
 
-set(on_emulator PROGRAM calsweep-emulated NEEDS Python)
-command_test(Emulated.PlantedFaults ${on_emulator} COMMAND ${unittest} faults_test)
-command_test(Emulated.OneProcess ${on_emulator} COMMAND ${unittest} cards_test.OneProcess)
-command_test(Emulated.Counts ${on_emulator} COMMAND ${unittest} cards_test.Counts)
-command_test(Emulated.Bundle ${on_emulator} COMMAND ${unittest} bundle_test)
-command_test(Emulated.Ranks ${on_emulator} MPI COMMAND ${unittest} cards_test.Ranks)
-set_tests_properties(Emulated.PlantedFaults Emulated.OneProcess Emulated.Bundle Emulated.Ranks
-  Emulated.Counts
-  PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'this build holds no PTX")
+# emulated_test(NAME TESTS [MPI]): Python's unit tests of the emulated program.
+function(emulated_test name tests)
+  command_test(Emulated.${name} PROGRAM calsweep-emulated NEEDS Python ${ARGN}
+    COMMAND ${unittest} ${tests})
+  set_property(TEST Emulated.${name} APPEND PROPERTY ENVIRONMENT ${race_check})
+  set_property(TEST Emulated.${name} PROPERTY
+    SKIP_REGULAR_EXPRESSION "skipped 'this build holds no PTX")
+endfunction()
+
+emulated_test(PlantedFaults faults_test)
+emulated_test(OneProcess cards_test.OneProcess)
+emulated_test(Counts cards_test.Counts)
+emulated_test(Bundle bundle_test)
+emulated_test(Ranks cards_test.Ranks MPI)

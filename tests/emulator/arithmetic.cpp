@@ -68,6 +68,7 @@ void add_integer(Operations& table, const std::string& type) {
   table["mad.lo" + type] = table["mad.wide" + type] =
       lanewise([](T a, T b, U64 c) { return bits_of(a) * bits_of(b) + c; });
   table["mul.hi" + type] = lanewise([](T a, T b) { return T(Wide(a) * b >> kBits); });
+  table["mad.hi" + type] = lanewise([](T a, T b, U64 c) { return U64(Wide(a) * b >> kBits) + c; });
   // A GPU does not trap at a division by zero, and a compiler may divide before it tests.
   table["div" + type] = lanewise([](T a, T b) { return b == 0 ? T(-1) : T(Wide(a) / b); });
   table["rem" + type] = lanewise([](T a, T b) { return b == 0 ? T(-1) : T(Wide(a) % b); });
@@ -99,6 +100,8 @@ void add_bitwise(Operations& table, const std::string& width) {
   table["popc" + type] = lanewise([](T a) { return std::popcount(a); });
   table["clz" + type] = lanewise([](T a) { return std::countl_zero(a); });
   table["bfind.u" + width] = lanewise([](T a) { return static_cast<int>(std::bit_width(a)) - 1; });
+  table["bfind.shiftamt.u" + width] =
+      lanewise([](T a) { return a == 0 ? -1 : std::countl_zero(a); });
   table["brev" + type] = lanewise([](T a) {
     T reversed = 0;
     for (U32 bit = 0; bit < kBits; ++bit) reversed = reversed << 1 | (a >> bit & 1);
@@ -107,6 +110,12 @@ void add_bitwise(Operations& table, const std::string& width) {
   table["bfe.u" + width] = lanewise([](T a, std::uint8_t first, std::uint8_t count) {
     return first >= kBits ? 0 : a >> first & low_bits(count);
   });
+  table["bfe.s" + width] =
+      lanewise([](std::make_signed_t<T> a, std::uint8_t first, std::uint8_t count) {
+        const std::int64_t shifted = std::int64_t{a} >> std::min<U32>(first, 63);
+        const U32 above = 64 - std::min<U32>(count, 64);
+        return count == 0 ? 0 : static_cast<std::int64_t>(bits_of(shifted) << above) >> above;
+      });
   table["bfi" + type] = lanewise([](U64 field, U64 into, std::uint8_t first, std::uint8_t count) {
     if (first >= kBits) return into;
     return (into & ~(low_bits(count) << first)) | (field & low_bits(count)) << first;

@@ -1,42 +1,16 @@
 """The program on emulated cards of each kind, as users run it."""
 
-import json
-import os
 import re
-import subprocess
 import unittest
 from pathlib import Path
-from unittest import mock
 
-from runs import PROGRAM, RunTest, needs_mpi, record
+from on_cards import OnCards
+from runs import needs_mpi, record
 
 REAL_ARCHIVE = Path(__file__).resolve().parents[3] / "shared/data/llm_metaculus.h5"
 JOB = "analyze a.h5 --by model --compare model --sweep quantile:3,isotonic --replicates 200"
 # So many rules and replicates that `auto` would choose a GPU.
 LONG_JOB = "analyze a.h5 --cluster none --sweep width:2..100 --replicates 300000 --threads 1"
-
-
-class OnCards(RunTest):
-    def setUp(self):
-        super().setUp()
-        listed = subprocess.run([PROGRAM, "devices"], capture_output=True, text=True).stdout
-        if "no PTX" in listed:
-            self.skipTest("this build holds no PTX that the emulator can read")
-        self.calsweep("simulate --out a.h5 --rows 2000 --unresolved 0.1")
-
-    def on(self, cards, arguments, ranks=0, status=0):
-        variables = {"CALSWEEP_EMULATOR_CARDS": cards, "CALSWEEP_EMULATOR_COUNTS": "counts.json"}
-        with mock.patch.dict(os.environ, variables):
-            return self.calsweep(arguments, ranks, status)
-
-    def counts(self):
-        return json.loads((self.folder / "counts.json").read_text())
-
-    def assert_the_cpus_tables(self, cards, job, ranks=0):
-        self.calsweep(f"{job} --device cpu --out cpu")
-        self.on(cards, f"{job} --device cuda --out cuda", ranks)
-        self.assert_same_tables("cpu", "cuda")
-        return record(self.folder / "cuda")["device"]
 
 
 class OneProcess(OnCards):

@@ -48,14 +48,15 @@ void vote(const Instruction& instruction, Warp& warp, LaneMask lanes) {
   });
 }
 
-/// Gives each lane `Step` folded over its members' values.
-template <class Step>
+/// Gives each lane `Combine` folded over its members' values.
+template <class Combine, class T = std::uint32_t, std::uint32_t Start = 0>
 void reduce(const Instruction& instruction, Warp& warp, LaneMask lanes) {
   const Lanes values = warp.operand(instruction, 1);
   for_each_lane(lanes, [&](int lane) {
-    std::uint32_t result = 0;
-    for_each_lane(warp.operand(instruction, 2)[lane] & lanes,
-                  [&](int other) { result = Step()(result, values[lane], values[other], other); });
+    std::uint32_t result = Start;
+    for_each_lane(warp.operand(instruction, 2)[lane] & lanes, [&](int other) {
+      result = Combine()(result, value_of<T>(values[lane]), value_of<T>(values[other]), other);
+    });
     warp.operand(instruction, 0)[lane] = result;
   });
 }
@@ -76,7 +77,10 @@ void add_cooperation(Operations& table) {
   using Any = decltype([](U32 yes, U32) { return yes != 0; });
   using All = std::equal_to<U32>;
   using Sum = decltype([](U32 sum, U32, U32 other, int) { return sum + other; });
-  using Equal = decltype([](U32 equal, U32 own, U32 other, int lane) {
+  using Least = decltype([](U32 least, U32, U32 other, int) { return std::min(least, other); });
+  using Greatest = decltype([](U32 most, U32, U32 other, int) { return std::max(most, other); });
+  using Union = decltype([](U32 bits, U32, U32 other, int) { return bits | other; });
+  using Equal = decltype([](U32 equal, std::uint64_t own, std::uint64_t other, int lane) {
     return equal | (own == other ? 1U : 0U) << lane;
   });
 
@@ -87,13 +91,21 @@ void add_cooperation(Operations& table) {
   }};
   table["bar.warp.sync"] = {nullptr, Flow::warp_barrier};
   table["bar.sync"] = table["barrier.sync"] = {nullptr, Flow::block_barrier};
+  table["bar.red.popc.u32"] = {barrier_result<Those>, Flow::block_barrier};
   table["bar.red.or.pred"] = {barrier_result<Any>, Flow::block_barrier};
   table["bar.red.and.pred"] = {barrier_result<All>, Flow::block_barrier};
   table["vote.sync.ballot.b32"] = table["vote.ballot.sync.b32"] = {vote<Those>, Flow::collective};
   table["vote.sync.any.pred"] = {vote<Any>, Flow::collective};
   table["vote.sync.all.pred"] = {vote<All>, Flow::collective};
   table["redux.sync.add.s32"] = table["redux.sync.add.u32"] = {reduce<Sum>, Flow::collective};
+  table["redux.sync.min.u32"] = {reduce<Least, U32, ~0U>, Flow::collective};
+  table["redux.sync.max.u32"] = {reduce<Greatest>, Flow::collective};
+  table["redux.sync.or.b32"] = {reduce<Union>, Flow::collective};
   table["match.any.sync.b32"] = {reduce<Equal>, Flow::collective};
+  table["match.any.sync.b64"] = {reduce<Equal, std::uint64_t>, Flow::collective};
+  table["activemask.b32"] = {[](const Instruction& instruction, Warp& warp, LaneMask lanes) {
+    for_each_lane(lanes, [&](int lane) { warp.operand(instruction, 0)[lane] = lanes; });
+  }};
   add_shuffle<Shuffle::up>(table, "up");
   add_shuffle<Shuffle::down>(table, "down");
   add_shuffle<Shuffle::butterfly>(table, "bfly");

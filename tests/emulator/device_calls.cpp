@@ -112,26 +112,22 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int car
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* handle, unsigned /*flags*/) {
   return runtime_call([&](Machine& state) {
     state.current_card("cudaStreamCreate");
-    Stream* stream = *state.streams.insert(new Stream{this_thread.card, {}}).first;
+    Stream* stream =
+        *state.streams.insert(new Stream{this_thread.card, ++state.streams_made}).first;
     *handle = reinterpret_cast<cudaStream_t>(stream);
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
-  return runtime_call([&](Machine& state) {
-    Stream& stream = state.stream_of(handle, "cudaStreamSynchronize");
-    return state.wait(stream, stream.end());
-  });
+  return runtime_call(
+      [&](Machine& state) { return state.wait(state.stream_of(handle, "cudaStreamSynchronize")); });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
   return runtime_call([&](Machine& state) {
     Stream& stream = state.stream_of(handle, "cudaStreamDestroy");
-    state.wait(stream, stream.end());
-    for (Event* event : state.events) {
-      if (event->stream == &stream) event->stream = nullptr;
-    }
+    state.run_until(stream.end());  // The host does not wait for this work.
     delete state.streams.extract(&stream).value();
     return cudaSuccess;
   });
@@ -149,7 +145,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* handle, unsigned /*flags*/) {
 cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream_handle) {
   return runtime_call([&](Machine& state) {
     Stream& stream = state.stream_of(stream_handle, "cudaEventRecord");
-    event_of(state, handle, "cudaEventRecord") = {stream.card, &stream, stream.end()};
+    event_of(state, handle, "cudaEventRecord").recorded = stream.end();
     return state.cards[stream.card].failure;
   });
 }
@@ -157,7 +153,18 @@ cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream_handle) {
 cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
   return runtime_call([&](Machine& state) {
     const Event& event = event_of(state, handle, "cudaEventSynchronize");
-    return event.stream != nullptr ? state.wait(*event.stream, event.position) : cudaSuccess;
+    return state.wait(event.card, event.recorded);
+  });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle,
+                                unsigned /*flags*/) {
+  return runtime_call([&](Machine& state) {
+    Stream& stream = state.stream_of(stream_handle, "cudaStreamWaitEvent");
+    const Stream::Mark& mark = event_of(state, handle, "cudaStreamWaitEvent").recorded;
+    stream.clock.follow(mark.clock);
+    state.enqueue(stream, "a wait", [mark](const Step&) { machine().run_until(mark); });
+    return state.cards[stream.card].failure;
   });
 }
 

@@ -5,14 +5,18 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <utility>
 #include <vector>
+
+#include "stream_order.hpp"
+#include "thread_order.hpp"
 
 namespace calsweep::emulator {
 
 /// What memory holds before it is written.
 inline constexpr std::byte kRubbish{0x7E};
 
-enum class Access { read, write };
+enum class Access { read, write, update };
 
 class DeviceMemory {
  public:
@@ -20,16 +24,22 @@ class DeviceMemory {
     int card = 0;
     std::vector<std::byte> bytes;
     std::vector<std::uint8_t> written;  ///< 1 for each byte that has been.
+    Shadow shadow;
+    Footprint footprint = {};  ///< Of the step that is running.
+    StreamHistory history = {};
   };
   /// The bytes, or else what is wrong with the access.
   struct Found {
     std::byte* bytes;
     const char* problem;
+    Allocation* allocation = nullptr;
   };
 
   std::uint64_t allocate(int card, std::size_t bytes) {
-    allocations_.push_back(std::make_unique<Allocation>(
-        Allocation{card, std::vector(bytes, kRubbish), std::vector<std::uint8_t>(bytes)}));
+    allocations_.push_back(std::make_unique<Allocation>(Allocation{card,
+                                                                   std::vector(bytes, kRubbish),
+                                                                   std::vector<std::uint8_t>(bytes),
+                                                                   {Space::global, bytes}}));
     return kFirstAddress + ((allocations_.size() - 1) << kOffsetBits);
   }
   void release(std::uint64_t address) { allocations_[number_of(address)].reset(); }
@@ -46,17 +56,33 @@ class DeviceMemory {
     if (allocation->card != card) return {nullptr, "an access to another card's memory"};
     std::uint8_t* written = allocation->written.data() + offset;
     if (access == Access::write) std::memset(written, 1, bytes);
-    for (std::size_t at = 0; access == Access::read && at < bytes; ++at) {
+    for (std::size_t at = 0; access != Access::write && at < bytes; ++at) {
       if (written[at] == 0 && (used_bytes >> at % 32 & 1) != 0) {
         return {nullptr, "a read of uninitialised memory"};
       }
     }
-    return {allocation->bytes.data() + offset, nullptr};
+    if (checks_streams) note_use(*allocation, offset, bytes, access);
+    return {allocation->bytes.data() + offset, nullptr, allocation};
+  }
+
+  /// An allocation in a stream's order, and a free, race with any other use of the memory.
+  void claim(std::uint64_t address, const Step& step) {
+    Allocation& allocation = *allocations_[number_of(address)];
+    const ByteRange all = {0, allocation.bytes.size()};
+    if (checks_streams) allocation.history.add(step, {all, all});
+  }
+  /// Checks all that was found since the last call against the other streams' steps.
+  void finish_step(const Step& step) {
+    for (Allocation* allocation : std::exchange(in_use_, {})) {
+      allocation->history.add(step, std::exchange(allocation->footprint, {}));
+    }
   }
 
   [[nodiscard]] static bool is_device_address(std::uint64_t address) {
     return address >= kFirstAddress;
   }
+
+  bool checks_streams = false;
 
  private:
   /// Each allocation has a range of its own that is never used again, so a stray access finds none.
@@ -67,7 +93,14 @@ class DeviceMemory {
     return (address - kFirstAddress) >> kOffsetBits;
   }
 
+  void note_use(Allocation& allocation, std::size_t offset, std::size_t bytes, Access access) {
+    if (allocation.footprint.used.end == 0) in_use_.push_back(&allocation);
+    allocation.footprint.used.cover(offset, bytes);
+    if (access != Access::read) allocation.footprint.written.cover(offset, bytes);
+  }
+
   std::vector<std::unique_ptr<Allocation>> allocations_;
+  std::vector<Allocation*> in_use_;
 };
 
 }  // namespace calsweep::emulator

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "fault.hpp"
@@ -26,6 +27,8 @@ class WarpRun {
   void start(std::uint32_t block_index, LaneMask lanes) {
     warp_.registers[kBlockIndex].fill(block_index);
     live_ = lanes;
+    instructions_ = 0;
+    if (RaceCheck* races = warp_.block->races) warp_.first_lane = races->random() % kWarpSize;
     make_ready({0, lanes});
   }
 
@@ -73,6 +76,7 @@ class WarpRun {
   void follow(Path path) {
     const std::uint32_t other =
         ready_.empty() ? std::numeric_limits<std::uint32_t>::max() : ready_.back().at;
+    const std::uint32_t first = path.at;
     for (; path.at != other; ++path.at) {
       const Instruction& instruction = code_[path.at];
       LaneMask lanes = path.lanes;
@@ -85,10 +89,19 @@ class WarpRun {
         instruction.execute(instruction, warp_, lanes);
         continue;
       }
+      count(path.at + 1 - first, path.lanes);
       make_ready({path.at + 1, path.lanes & ~lanes});
       return steer(instruction, {path.at, lanes});
     }
+    count(path.at - first, path.lanes);
     make_ready(path);
+  }
+
+  void count(std::uint64_t instructions, LaneMask lanes) {
+    instructions_ += instructions;
+    warp_.block->cost.add({.warp_instructions = instructions,
+                           .lane_instructions = instructions * std::popcount(lanes),
+                           .longest_warp = instructions_});
   }
 
   void steer(const Instruction& instruction, Path path) {
@@ -124,13 +137,25 @@ class WarpRun {
     }
     if ((members & live_ & ~present) != 0) return;
     if (instruction.execute != nullptr) instruction.execute(instruction, warp_, present);
+    if (instruction.flow == Flow::warp_barrier && warp_.block->races != nullptr) {
+      for (const Path other : here) order_lanes(other);
+    }
     for (const Path other : here) make_ready({other.at + 1, other.lanes});
     waiting_.resize(waiting_.size() - here.size());
+  }
+
+  void order_lanes(Path at_warp_barrier) const {
+    const Lanes& members = warp_.operand(code_[at_warp_barrier.at], 0);
+    for_each_lane(at_warp_barrier.lanes, [&](int lane) {
+      warp_.block->races->order.pass_warp_barrier(warp_.registers[kThreadIndex][lane],
+                                                  members[lane]);
+    });
   }
 
   Warp warp_;
   std::span<const Instruction> code_;
   LaneMask live_ = 0;
+  std::uint64_t instructions_ = 0;  ///< Since the block started.
   std::vector<Path> ready_, waiting_, at_barrier_;
 };
 
@@ -152,9 +177,17 @@ void set_constants(const Kernel& kernel, Lanes* registers, std::uint32_t first_t
   }
 }
 
+/// Without a race check it rises, since a block of CUB's scans waits for those before it.
+std::vector<std::uint32_t> order_of(std::uint32_t count, RaceCheck* races) {
+  std::vector<std::uint32_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  if (races != nullptr) std::ranges::shuffle(order, races->random);
+  return order;
+}
+
 }  // namespace
 
-void run_grid(Block block, std::uint32_t blocks, std::uint32_t threads) {
+Cost run_grid(Block block, std::uint32_t blocks, std::uint32_t threads) {
   // Kept between launches, so a register starts with whatever it last held, as on a GPU.
   static auto& registers = *new std::vector<Lanes>;
   const std::size_t warp_count = (threads + kWarpSize - 1) / kWarpSize;
@@ -165,8 +198,10 @@ void run_grid(Block block, std::uint32_t blocks, std::uint32_t threads) {
     set_constants(block.kernel, own, first, blocks, threads);
     warps.emplace_back(block, own);
   }
-  // In rising order, since a block of CUB's scans waits for those before it.
-  for (std::uint32_t index = 0; index < blocks; ++index) {
+  RaceCheck* const races = block.races;
+  if (races != nullptr) races->order.start_launch();
+  for (const std::uint32_t index : order_of(blocks, races)) {
+    if (races != nullptr) races->order.start_block();
     std::ranges::fill(block.shared, kRubbish);
     for (std::uint32_t warp = 0; warp < warp_count; ++warp) {
       const std::uint32_t lanes = std::min<std::uint32_t>(threads - warp * kWarpSize, kWarpSize);
@@ -174,10 +209,12 @@ void run_grid(Block block, std::uint32_t blocks, std::uint32_t threads) {
     }
     do {
       block.arrived = block.arrived_true = 0;
-      for (WarpRun& warp : warps) warp.run();
+      for (const std::uint32_t warp : order_of(warp_count, races)) warps[warp].run();
+      if (races != nullptr) races->order.pass_block_barrier();
       for (WarpRun& warp : warps) warp.pass_barrier();
     } while (block.arrived > 0);
   }
+  return block.cost;
 }
 
 }  // namespace calsweep::emulator

@@ -7,6 +7,7 @@
 
 namespace calsweep::emulator {
 
-void run_grid(Block block, std::uint32_t blocks, std::uint32_t threads);
+/// With a race check, blocks, warps and the lanes of atomic operations come in a random order.
+Cost run_grid(Block block, std::uint32_t blocks, std::uint32_t threads);
 
 }  // namespace calsweep::emulator

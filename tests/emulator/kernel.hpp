@@ -12,6 +12,7 @@
 namespace calsweep::emulator {
 
 inline constexpr int kWarpSize = 32;
+inline constexpr std::uint32_t kMostThreads = 1024;  ///< In a block.
 /// A bit for each lane of a warp.
 using LaneMask = std::uint32_t;
 /// Constants and the like have registers too, so every operand is one.
@@ -60,6 +61,7 @@ struct Operation {
 
 struct Instruction : Operation {
   bool guard_value = false;  ///< It runs in the lanes whose guard has this value.
+  bool is_atomic = false;    ///< A load or a store that is volatile, or has a memory order.
   std::uint8_t operand_count = 0;
   Register guard = kZero;
   std::array<Register, 6> operands = {};  ///< In the order written, with lists flattened.
@@ -81,7 +83,7 @@ struct Kernel {
   std::size_t parameter_bytes = 0;
   std::size_t shared_bytes = 0;  ///< A launch's own shared memory comes after these.
   std::size_t local_bytes = 0;
-  std::uint32_t most_threads = 1024;
+  std::uint32_t most_threads = kMostThreads;
 };
 
 /// Faults at anything that it does not know. `ptx` must outlive the kernel.

@@ -72,12 +72,15 @@ cudaError_t enqueue_launch(Machine& state, const void* function, const Launch& l
   ++state.counts.launches;
   ++registered.launches;
   Card& card = state.cards[stream.card];
-  stream.queue.emplace_back([&, launch, parameters]() mutable {
+  state.enqueue(stream, registered.readable_name, [&, launch, parameters](const Step&) mutable {
     if (card.launches_left-- == 0) card.failure = cudaErrorECCUncorrectable;
     if (card.failure != cudaSuccess) return;
-    run_grid({kernel, registered.readable_name, state.memory, stream.card, parameters,
-              std::vector<std::byte>(kernel.shared_bytes + launch.shared_bytes)},
-             blocks_run(card, registered, launch.grid.x), launch.block.x);
+    RaceCheck* const races = state.races && registered.is_own() ? &*state.races : nullptr;
+    const Cost cost =
+        run_grid({kernel, registered.readable_name, state.memory, stream.card, parameters,
+                  std::vector<std::byte>(kernel.shared_bytes + launch.shared_bytes), races},
+                 blocks_run(card, registered, launch.grid.x), launch.block.x);
+    state.add_cost(registered, stream, cost);
   });
   return card.failure;
 }

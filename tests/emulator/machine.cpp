@@ -2,11 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <sstream>
 #include <utility>
 
+#include "counts_file.hpp"
 #include "fault.hpp"
 
 namespace calsweep::emulator {
@@ -38,6 +39,12 @@ Machine::Machine() {
   const char* const wanted = std::getenv("CALSWEEP_EMULATOR_CARDS");
   std::istringstream list(wanted != nullptr ? wanted : "large");
   for (std::string text; std::getline(list, text, ',');) cards.push_back(card_of(text));
+  const char* const seed = std::getenv("CALSWEEP_EMULATOR_RACES");
+  if (seed == nullptr || *seed == '\0') return;
+  char* end = nullptr;
+  races = RaceCheck{std::mt19937_64(std::strtoull(seed, &end, 10))};
+  if (*end != '\0') fault("CALSWEEP_EMULATOR_RACES is \"{}\", which is no whole number", seed);
+  memory.checks_streams = true;
 }
 
 Card& Machine::current_card(const char* call) {
@@ -56,20 +63,48 @@ Stream& Machine::stream_of(cudaStream_t handle, const char* call) {
   return *stream;
 }
 
-cudaError_t Machine::wait(Stream& stream, std::uint64_t position) {
-  if (stream.done < position) ++counts.waits;
-  for (; stream.done < position; ++stream.done) {
-    stream.queue.front()();
+Step Machine::next_step(Stream& stream, std::string_view name) const {
+  stream.clock.follow(host_clock);
+  stream.clock.advance(stream.number);
+  return {name, stream.number, stream.clock};
+}
+
+void Machine::enqueue(Stream& stream, std::string_view name,
+                      std::function<void(const Step&)> run) const {
+  stream.queue.push_back({next_step(stream, name), std::move(run)});
+}
+
+bool Machine::run_until(const Stream::Mark& mark) {
+  const auto found = std::ranges::find(streams, mark.stream, &Stream::number);
+  if (found == streams.end() || (*found)->done >= mark.position) return false;
+  for (Stream& stream = **found; stream.done < mark.position; ++stream.done) {
+    const Stream::Work& work = stream.queue.front();
+    work.run(work.step);
+    memory.finish_step(work.step);
     stream.queue.pop_front();
   }
-  return cards[stream.card].failure;
+  return true;
+}
+
+cudaError_t Machine::wait(int card, const Stream::Mark& mark) {
+  if (run_until(mark)) ++counts.waits;
+  host_clock.follow(mark.clock);
+  return cards[card].failure;
 }
 
 cudaError_t Machine::wait_for_card(int card) {
-  for (Stream* stream : streams) {
-    if (stream->card == card) wait(*stream, stream->end());
+  for (const Stream* stream : streams) {
+    if (stream->card == card) wait(*stream);
   }
   return cards[card].failure;
+}
+
+void Machine::add_cost(RegisteredKernel& kernel, const Stream& stream, const Cost& cost) {
+  if (std::exchange(last_stream_to_launch, stream.number) != stream.number) {
+    for (auto& [function, any] : kernels) any.job_cost = {};
+  }
+  kernel.cost.add(cost);
+  kernel.job_cost.add(cost);
 }
 
 void Machine::add_time(std::chrono::duration<double> spent) {
@@ -78,31 +113,7 @@ void Machine::add_time(std::chrono::duration<double> spent) {
 }
 
 void Machine::finish() const {
-  if (const char* const file = std::getenv("CALSWEEP_EMULATOR_COUNTS")) {
-    std::string by_kernel;
-    for (const auto& [function, kernel] : kernels) {
-      by_kernel += fmt::format("{}\n    \"{}\": {}", by_kernel.empty() ? "" : ",",
-                               kernel.readable_name, kernel.launches);
-    }
-    std::ofstream out(file);
-    out << fmt::format(
-        R"({{
-  "format_version": 1,
-  "launches": {},
-  "waits": {},
-  "uploaded_bytes": {},
-  "downloaded_bytes": {},
-  "peak_device_bytes": {},
-  "peak_pinned_bytes": {},
-  "emulating_seconds": {},
-  "kernels": {{{}
-  }}
-}}
-)",
-        counts.launches, counts.waits, counts.uploaded_bytes, counts.downloaded_bytes,
-        counts.peak_device_bytes, counts.peak_pinned_bytes, counts.emulating_seconds, by_kernel);
-    if (!out.flush()) fault("cannot write CALSWEEP_EMULATOR_COUNTS, {}", file);
-  }
+  if (const char* const file = std::getenv("CALSWEEP_EMULATOR_COUNTS")) write_counts(*this, file);
   if (allocations.size() + pinned.size() + streams.size() + events.size() > 0) {
     fault("a leak of {} device allocations, {} pinned buffers, {} streams and {} events",
           allocations.size(), pinned.size(), streams.size(), events.size());

@@ -17,6 +17,8 @@
 #include "device_memory.hpp"
 #include "fat_binary.hpp"
 #include "kernel.hpp"
+#include "stream_order.hpp"
+#include "warp.hpp"
 
 namespace calsweep::emulator {
 
@@ -31,17 +33,29 @@ struct Card {
 
 /// Work runs only when something waits for it, so a missing wait gives a wrong result every time.
 struct Stream {
-  int card = 0;
-  std::deque<std::function<void()>> queue;
-  std::uint64_t done = 0;
+  /// All that was queued on a stream up to some moment.
+  struct Mark {
+    std::size_t stream = 0;
+    std::uint64_t position = 0;
+    Clock clock = {};
+  };
+  struct Work {
+    Step step;
+    std::function<void(const Step&)> run;
+  };
 
-  [[nodiscard]] std::uint64_t end() const { return done + queue.size(); }
+  int card = 0;
+  std::size_t number = 0;  ///< From 1 on, and never used again.
+  std::deque<Work> queue = {};
+  std::uint64_t done = 0;
+  Clock clock = {};
+
+  [[nodiscard]] Mark end() const { return {number, done + queue.size(), clock}; }
 };
 
 struct Event {
   int card = 0;
-  Stream* stream = nullptr;
-  std::uint64_t position = 0;
+  Stream::Mark recorded = {};
 };
 
 struct RegisteredKernel {
@@ -50,6 +64,13 @@ struct RegisteredKernel {
   std::string readable_name;
   std::optional<Kernel> decoded = {};
   std::uint64_t launches = 0;
+  Cost cost = {};
+  Cost job_cost = {};  ///< On the stream that launched last.
+
+  /// Thrust's and CUB's kernels order their blocks in ways that the race check does not know.
+  [[nodiscard]] bool is_own() const {
+    return !name.starts_with("_ZN3cub") && !name.starts_with("_ZN6thrust");
+  }
 };
 
 struct Counts {
@@ -66,9 +87,16 @@ struct Machine {
   Card& current_card(const char* call);
   /// Faults unless the stream is live and on the calling thread's card.
   Stream& stream_of(cudaStream_t handle, const char* call);
-  /// Runs the stream up to `position`, and counts a wait if that takes any work.
-  cudaError_t wait(Stream& stream, std::uint64_t position);
+  /// It comes after the stream's earlier steps, and after all that the host has waited for.
+  Step next_step(Stream& stream, std::string_view name) const;
+  void enqueue(Stream& stream, std::string_view name, std::function<void(const Step&)> run) const;
+  /// Says whether that took any work.
+  bool run_until(const Stream::Mark& mark);
+  /// The host waits. It is counted if work was unfinished.
+  cudaError_t wait(int card, const Stream::Mark& mark);
+  cudaError_t wait(const Stream& stream) { return wait(stream.card, stream.end()); }
   cudaError_t wait_for_card(int card);
+  void add_cost(RegisteredKernel& kernel, const Stream& stream, const Cost& cost);
   void add_time(std::chrono::duration<double> spent);
   /// Writes the counts, and faults at a leak.
   void finish() const;
@@ -82,6 +110,9 @@ struct Machine {
   std::set<Event*> events;
   std::map<std::uint64_t, std::pair<int, std::size_t>> allocations;  ///< The card and the bytes.
   std::map<const char*, std::size_t> pinned;
+  std::size_t streams_made = 0, last_stream_to_launch = 0;
+  Clock host_clock;  ///< One for all host threads, whose own order is not seen.
+  std::optional<RaceCheck> races;
   Counts counts;
   double seconds = 0;
   bool downloaded = false;  ///< In the current call.

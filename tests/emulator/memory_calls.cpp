@@ -51,9 +51,9 @@ std::byte* device_bytes(const void* pointer, std::size_t bytes, int card, Access
 
 /// Queues work that a card does only until it fails.
 template <class Work>
-cudaError_t enqueue(Machine& state, Stream& stream, Work work) {
+cudaError_t enqueue(Machine& state, Stream& stream, std::string_view name, Work work) {
   Card& card = state.cards[stream.card];
-  stream.queue.emplace_back([&card, work = std::move(work)] {
+  state.enqueue(stream, name, [&card, work = std::move(work)](const Step&) {
     if (card.failure == cudaSuccess) work();
   });
   return card.failure;
@@ -64,7 +64,7 @@ cudaError_t upload(Machine& state, Stream& stream, void* to, const void* from, s
   state.counts.uploaded_bytes += bytes;
   const bool pinned = is_pinned(state, from, bytes);
   std::string staged(static_cast<const char*>(from), pinned ? 0 : bytes);
-  return enqueue(state, stream, [=, card = stream.card, staged = std::move(staged)] {
+  return enqueue(state, stream, "an upload", [=, card = stream.card, staged = std::move(staged)] {
     std::memcpy(device_bytes(to, bytes, card, Access::write), pinned ? from : staged.data(), bytes);
   });
 }
@@ -73,11 +73,11 @@ cudaError_t upload(Machine& state, Stream& stream, void* to, const void* from, s
 cudaError_t download(Machine& state, Stream& stream, void* to, const void* from,
                      std::size_t bytes) {
   state.counts.downloaded_bytes += bytes;
-  const cudaError_t status = enqueue(state, stream, [=, card = stream.card] {
+  const cudaError_t status = enqueue(state, stream, "a download", [=, card = stream.card] {
     std::memcpy(to, device_bytes(from, bytes, card, Access::read), bytes);
     machine().downloaded = true;
   });
-  return is_pinned(state, to, bytes) ? status : state.wait(stream, stream.end());
+  return is_pinned(state, to, bytes) ? status : state.wait(stream);
 }
 
 }  // namespace
@@ -107,10 +107,14 @@ cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
   return runtime_call([&](Machine& state) { return allocate(state, pointer, bytes); });
 }
 
-cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stream) {
+cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t handle) {
   return runtime_call([&](Machine& state) {
-    const Card& card = state.cards[state.stream_of(stream, "cudaMallocAsync").card];
-    return card.kind == "no-pools" ? cudaErrorNotSupported : allocate(state, pointer, bytes);
+    Stream& stream = state.stream_of(handle, "cudaMallocAsync");
+    if (state.cards[stream.card].kind == "no-pools") return cudaErrorNotSupported;
+    const cudaError_t status = allocate(state, pointer, bytes);
+    if (status != cudaSuccess) return status;
+    state.memory.claim(address_of(*pointer), state.next_step(stream, "an allocation"));
+    return cudaSuccess;
   });
 }
 
@@ -129,7 +133,10 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
   return runtime_call([&](Machine& state) {
     Stream& stream = state.stream_of(handle, "cudaFreeAsync");
     give_back(state, pointer);
-    stream.queue.emplace_back([pointer] { machine().memory.release(address_of(pointer)); });
+    state.enqueue(stream, "a free", [address = address_of(pointer)](const Step& step) {
+      machine().memory.claim(address, step);
+      machine().memory.release(address);
+    });
     return state.cards[stream.card].failure;
   });
 }
@@ -172,7 +179,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     if (kind != actual && kind != cudaMemcpyDefault) fault("a copy in the wrong direction");
     if (!from_device) return upload(state, stream, to, from, bytes);
     if (!to_device) return download(state, stream, to, from, bytes);
-    return enqueue(state, stream, [=, card = stream.card] {
+    return enqueue(state, stream, "a copy", [=, card = stream.card] {
       const std::byte* source = device_bytes(from, bytes, card, Access::read);
       std::memmove(device_bytes(to, bytes, card, Access::write), source, bytes);
     });
@@ -182,7 +189,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 cudaError_t cudaMemsetAsync(void* pointer, int value, std::size_t bytes, cudaStream_t handle) {
   return runtime_call([&](Machine& state) {
     Stream& stream = state.stream_of(handle, "cudaMemsetAsync");
-    return enqueue(state, stream, [=, card = stream.card] {
+    return enqueue(state, stream, "a fill", [=, card = stream.card] {
       if (bytes > 0) std::memset(device_bytes(pointer, bytes, card, Access::write), value, bytes);
     });
   });

@@ -34,10 +34,16 @@ std::size_t aligned(std::size_t bytes, std::size_t alignment) {
   return (bytes + alignment - 1) / alignment * alignment;
 }
 
-/// Caching and ordering mean nothing where one thread runs at a time.
+bool is_atomic(std::string_view opcode) {
+  static const Words orders = {"volatile", "relaxed", "acquire", "release"};
+  const Words parts = split(opcode, ".");
+  return std::ranges::find_first_of(parts, orders) != parts.end();
+}
+
+/// Caching and ordering change no value where one thread runs at a time.
 std::string without_hints(std::string_view opcode) {
-  static const Words hints = {"nc",  "ca",  "cg",   "cs",      "volatile", "relaxed",
-                              "cta", "gpu", "weak", "acquire", "release"};
+  static const Words hints = {"nc",  "ca",  "cg",  "cs",   "volatile", "relaxed",
+                              "cta", "gpu", "sys", "weak", "acquire",  "release"};
   const Words parts = split(opcode, ".");
   std::string name(parts[0]);
   const bool memory = name == "ld" || name == "st" || name == "atom" || name == "red";
@@ -55,6 +61,7 @@ class Decoder {
     for (std::size_t at = 0; (at = ptx.find(".extern .shared", at)) < entry; ++at) {
       launch_shared_names_.push_back(split(ptx.substr(at, ptx.find('[', at) - at), kBlanks).back());
     }
+    before_entry_ = ptx.substr(0, entry);
     rest_ = ptx.substr(entry);
   }
 
@@ -71,6 +78,7 @@ class Decoder {
     }
     decode_body();
     for (const auto& [at, label] : branches_) kernel_.code[at].target = labels_.at(label);
+    declare_module_shared();
     kernel_.shared_bytes = aligned(kernel_.shared_bytes, 16);
     for (const std::string_view name : launch_shared_names_) symbols_[name] = kernel_.shared_bytes;
     for (const auto& [name, number] : symbol_registers_) {
@@ -119,6 +127,19 @@ class Decoder {
     return offset;
   }
 
+  /// Shared variables that several kernels use are declared before them all, at a line's start.
+  void declare_module_shared() {
+    for (const char* start : {"\n.shared ", "\n.weak .shared ", "\n.visible .shared "}) {
+      for (std::size_t at = 0; (at = before_entry_.find(start, at)) != std::string_view::npos;) {
+        at = before_entry_.find(".shared", at);
+        const std::string_view text = before_entry_.substr(at, before_entry_.find(';', at) - at);
+        const std::string_view name = split(text.substr(0, text.find('[')), kBlanks).back();
+        const auto is_it = [&](const auto& symbol) { return symbol.first == name; };
+        if (std::ranges::any_of(symbol_registers_, is_it)) declare(text, kernel_.shared_bytes);
+      }
+    }
+  }
+
   void decode_directive(std::string_view text) {
     const Words words = split(text, " \t\n,\"");
     if (words[0] == ".shared") {
@@ -145,6 +166,7 @@ class Decoder {
       instruction.guard = register_of(words[0].substr(instruction.guard_value ? 1 : 2));
       words.erase(words.begin());
     }
+    instruction.is_atomic = is_atomic(words[0]);
     std::string opcode = without_hints(words[0]);
     if (opcode.starts_with("mov") && words.size() > 3) {
       opcode += fmt::format(".{}{}", text.ends_with('}') ? "join" : "split", words.size() - 2);
@@ -183,7 +205,7 @@ class Decoder {
   using Names = std::unordered_map<std::string_view, Register>;
 
   const std::string& name_;
-  std::string_view rest_;
+  std::string_view before_entry_, rest_;
   char last_end_ = 0;
   Kernel kernel_;
   std::vector<Names> scopes_ = {{{"_", kDiscarded},

@@ -4,18 +4,27 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <random>
 #include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include "cost.hpp"
 #include "device_memory.hpp"
 #include "kernel.hpp"
+#include "thread_order.hpp"
 
 namespace calsweep::emulator {
 
 /// One register in every lane. A narrow value is in the low bits.
 using Lanes = std::array<std::uint64_t, kWarpSize>;
+
+/// What CALSWEEP_EMULATOR_RACES turns on in the project's own kernels.
+struct RaceCheck {
+  std::mt19937_64 random;
+  ThreadOrder order = {};
+};
 
 struct Block {
   const Kernel& kernel;
@@ -24,6 +33,9 @@ struct Block {
   int card;
   std::span<std::byte> parameters;
   std::vector<std::byte> shared;
+  RaceCheck* races;  ///< Or null.
+  Shadow shared_shadow = {Space::shared, shared.size()};
+  Cost cost = {};  ///< Of the whole launch.
   /// The threads at the current barrier, and how many of them brought a true predicate.
   std::uint32_t arrived = 0;
   std::uint32_t arrived_true = 0;
@@ -33,6 +45,7 @@ struct Warp {
   Block* block;
   Lanes* registers;
   std::vector<std::byte> local;  ///< Lane after lane.
+  int first_lane = 0;            ///< The lanes of an atomic operation take turns from this one on.
 
   [[nodiscard]] Lanes& operand(const Instruction& instruction, std::size_t at) const {
     return registers[instruction.operands[at]];

@@ -1,0 +1,10 @@
+// The JSON of CALSWEEP_EMULATOR_COUNTS. docs/gpu.md lists its fields.
+#pragma once
+
+namespace calsweep::emulator {
+
+struct Machine;
+
+void write_counts(const Machine& state, const char* file);
+
+}  // namespace calsweep::emulator
