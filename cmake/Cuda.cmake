@@ -1,3 +1,22 @@
+# calsweep_kernel_options(TARGET): what every target with .cu files is compiled and linked with.
+# Without CUDA it does nothing.
+function(calsweep_kernel_options target)
+  if(NOT CMAKE_CUDA_COMPILER)
+    return()
+  endif()
+  # ptxas chooses each kernel's registers, so that its blocks can start on every architecture.
+  # A spill is a warning, and so an error in CI.
+  set(options --fmad=false -Xcompiler=-Wall,-Wextra,-ffp-contract=off -Xptxas=--warn-on-spills)
+  if(CALSWEEP_WERROR)
+    list(APPEND options -Werror=all-warnings)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
+  # No sort or scan is of 2^31 items, so Thrust need not compile each kernel twice.
+  target_compile_definitions(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CUDA>:THRUST_FORCE_32_BIT_OFFSET_TYPE>)
+  target_link_libraries(${target} PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+endfunction()
+
 # Turns CUDA on if it is wanted and there is a toolkit. CMAKE_CUDA_COMPILER then names nvcc.
 if(NOT CALSWEEP_CUDA)
   set(CMAKE_CUDA_COMPILER "")

@@ -1,7 +1,7 @@
 find_package(hwy REQUIRED)
 
 add_library(calsweep_kernels STATIC
-  shared/entries.cpp
+  shared/entries.cpp shared/parts.cpp
   cpu/block_builder.cpp cpu/block_store.cpp cpu/cpu_backend.cpp cpu/cpu_resampler.cpp
   cpu/simd_clusters.cpp cpu/simd_lanes.cpp
   cuda/serial_grid.cpp)
@@ -11,19 +11,12 @@ target_compile_options(calsweep_kernels PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fno-tr
 
 if(CMAKE_CUDA_COMPILER)
   target_sources(calsweep_kernels PRIVATE
-    cuda/cuda_backend.cu cuda/cuda_device.cu cuda/cuda_resampler.cu)
-  # ptxas chooses each kernel's registers, so that its blocks can start on every architecture.
-  # A spill in one of the bootstrap's kernels is a warning, and so an error in CI.
-  set_source_files_properties(cuda/cuda_resampler.cu PROPERTIES
-    COMPILE_OPTIONS -Xptxas=--warn-on-spills)
+    cuda/cuda_backend.cu cuda/cuda_cards.cu cuda/cuda_device.cu cuda/cuda_resampler.cu)
+  calsweep_kernel_options(calsweep_kernels)
   set_source_files_properties(cuda/cuda_device.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  # No sort is of 2^31 items, so Thrust need not compile each kernel twice.
+  # Four of its cluster passes spill registers.
   set_source_files_properties(cuda/cuda_backend.cu PROPERTIES
-    COMPILE_DEFINITIONS THRUST_FORCE_32_BIT_OFFSET_TYPE)
-  target_compile_options(calsweep_kernels PRIVATE
-    "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>"
-    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${CALSWEEP_WERROR}>>:-Werror=all-warnings>")
-  target_link_libraries(calsweep_kernels PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+    COMPILE_OPTIONS -Xptxas=--disable-warnings)
   find_path(CALSWEEP_THRUST_DIR thrust/sort.h
     HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
 else()

@@ -137,8 +137,10 @@ std::unique_ptr<Backend> serial_grid_backend(std::size_t memory);
 struct GpuSurvey {
   bool built = false;  ///< Whether this program has the CUDA backend.
   std::vector<std::string> names;
+  std::vector<std::size_t> total_memory;  ///< 0 for a card that cannot be described.
   std::string why_none;
 };
+/// It starts the driver, which may take seconds, but no card.
 GpuSurvey survey_gpus();
 
 /// A GPU that has been started, and the memory that may be used on it.
@@ -149,8 +151,12 @@ struct Gpu {
 };
 /// Throws GpuError if that GPU cannot be used.
 Gpu open_gpu(int index);
-/// Copies go through `pinned_bytes` of host memory.
-std::unique_ptr<Backend> cuda_backend(const Gpu& gpu, std::size_t pinned_bytes = 2 << 20);
+/// Its index, model and memory. Throws GpuError.
+std::string describe_gpu(int index);
+
+inline constexpr std::size_t kLeastPinnedBytes = 2 << 20;
+/// Copies go through at most `pinned_bytes` of host memory.
+std::unique_ptr<Backend> cuda_backend(const Gpu& gpu, std::size_t pinned_bytes = kLeastPinnedBytes);
 
 class GpuError : public MachineError {
  public:

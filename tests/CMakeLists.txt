@@ -8,7 +8,8 @@ function(calsweep_test name)
   add_library(${name}_objects OBJECT ${TEST_SOURCES}) # The emulator's tests link them again.
   target_link_libraries(${name}_objects PUBLIC
     calsweep_base ${TEST_LIBRARIES} GTest::gmock GTest::gtest_main)
-  target_compile_options(${name}_objects PRIVATE -O1) # Halves the time to compile a test.
+  # Halves the time to compile a test.
+  target_compile_options(${name}_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   target_compile_definitions(${name}_objects PRIVATE CALSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   add_executable(${name})
   target_link_libraries(${name} PRIVATE ${name}_objects)

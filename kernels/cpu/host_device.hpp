@@ -6,8 +6,11 @@
 #include <thrust/sort.h>
 
 #include <algorithm>
+#include <cstring>
+#include <type_traits>
 
 #include "kernels/cpu/simd.hpp"
+#include "kernels/shared/parts.hpp"
 #include "runtime/host_array.hpp"
 
 namespace calsweep::kernels {
@@ -39,6 +42,16 @@ class HostDevice {
   template <class T>
   static void copy_in(T* to, std::span<const T> values) {
     std::ranges::copy(values, to);
+  }
+  template <class T>
+  static T* upload_parts(Array<T>& array, std::span<const std::size_t> part_sizes, int threads,
+                         const std::type_identity_t<ProducePart<T>>& produce) {
+    const Parts parts(part_sizes, produce);
+    auto* const to = reinterpret_cast<std::byte*>(array.room(parts.values()));
+    parts.write_all(threads, [to](int, std::size_t offset, std::span<const std::byte> bytes) {
+      std::memcpy(to + offset, bytes.data(), bytes.size());
+    });
+    return array.data();
   }
   template <class T>
   static void copy_out(const T* from, std::span<T> values) {

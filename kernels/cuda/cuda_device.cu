@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cstring>
 #include <cub/device/device_radix_sort.cuh>
+#include <vector>
 
 #include "kernels/cuda/cuda_device.cuh"
 
@@ -32,42 +32,61 @@ void with_scratch(CudaDevice& device, const Sort& sort) {
   check_cuda(sort(device.room(scratch, bytes), bytes), "sort");
 }
 
+/// The default pool lasts as long as the process, and other libraries share it. This one keeps up
+/// to `kept_bytes` between waits, and gives all back to the driver when it is destroyed.
+CudaOwner<cudaMemPool_t> make_pool(int index, std::uint64_t kept_bytes) {
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = index;
+  cudaMemPool_t handle = nullptr;
+  check_cuda(cudaMemPoolCreate(&handle, &properties), "make a memory pool");
+  CudaOwner<cudaMemPool_t> pool(handle);
+  check_cuda(cudaMemPoolSetAttribute(handle, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+             "set up its memory pool");
+  return pool;
+}
+
 }  // namespace
 
-// It delegates, so that the destructor frees whatever was made before a failure.
-CudaDevice::CudaDevice(int index, std::size_t pinned_bytes) : CudaDevice(index) {
-  buffer_bytes_ = pinned_bytes / pinned_.size();
+CudaDevice::CudaDevice(const Gpu& gpu, std::size_t pinned_bytes) : index_(gpu.index) {
   check_cuda(cudaSetDevice(index_), "start");
-  check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "make a stream");
-  for (Pinned& pinned : pinned_) {
-    check_cuda(cudaMallocHost(&pinned.bytes, buffer_bytes_), "pin host memory");
-    check_cuda(cudaEventCreateWithFlags(&pinned.copied, cudaEventDisableTiming), "make an event");
-  }
+  pool_ = make_pool(index_, gpu.memory);
+  stream_ = make_stream();
+  upload_stream_ = make_stream();
+  work_before_upload_ = make_event();
+  uploaded_ = make_event();
+  pin(pinned_bytes);
+  copier_.emplace(index_, stream_.get(), std::span(pinned_.get(), pinned_bytes_ / 2));
 }
 
 CudaDevice::~CudaDevice() {
-  if (stream_ == nullptr || cudaSetDevice(index_) != cudaSuccess) return;
-  cudaStreamSynchronize(stream_);
-  for (Pinned& pinned : pinned_) {
-    if (pinned.copied != nullptr) cudaEventDestroy(pinned.copied);
-    if (pinned.bytes != nullptr) cudaFreeHost(pinned.bytes);
+  cudaSetDevice(index_);
+  cudaStreamSynchronize(upload_stream_.get());
+  cudaStreamSynchronize(stream_.get());
+}
+
+void CudaDevice::pin(std::size_t wanted_bytes) {
+  std::byte* bytes = nullptr;
+  for (pinned_bytes_ = wanted_bytes;; pinned_bytes_ /= 2) {
+    const cudaError_t status = cudaMallocHost(&bytes, pinned_bytes_);
+    if (status == cudaSuccess) return pinned_.reset(bytes);
+    if (pinned_bytes_ <= kLeastPinnedBytes) check_cuda(status, "pin host memory");
+    cudaGetLastError();  // Otherwise the next launch would report it.
   }
-  cudaStreamDestroy(stream_);
 }
 
 cudaStream_t CudaDevice::stream() {
-  check_cuda(cudaSetDevice(index_), "start");
-  if (const std::size_t first = std::exchange(queued_, filled_); first < filled_) {
-    check_cuda(cudaMemcpyAsync(pending_to_, pinned_[0].bytes + first, filled_ - first,
-                               cudaMemcpyHostToDevice, stream_),
-               "copy");
-  }
-  return stream_;
+  copier_->flush();
+  return stream_.get();
 }
 
-void* CudaDevice::allocate(std::size_t bytes) {
+void* CudaDevice::allocate(std::size_t bytes) { return allocate_on(stream(), bytes); }
+
+void* CudaDevice::allocate_on(cudaStream_t stream, std::size_t bytes) {
   void* memory = nullptr;
-  check_cuda(cudaMallocAsync(&memory, std::max<std::size_t>(bytes, 1), stream()), "find memory");
+  check_cuda(cudaMallocFromPoolAsync(&memory, std::max<std::size_t>(bytes, 1), pool_.get(), stream),
+             "find memory");
   return memory;
 }
 
@@ -77,39 +96,47 @@ void CudaDevice::release(void* memory) noexcept {
   } catch (const GpuError&) {
     // The next call reports it.
   }
-  cudaFreeAsync(memory, stream_);
+  cudaFreeAsync(memory, stream_.get());
 }
 
-void CudaDevice::upload(std::byte* to, std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    if (filled_ == buffer_bytes_) {
-      check_cuda(cudaEventRecord(pinned_[0].copied, stream()), "copy");
-      std::swap(pinned_[0], pinned_[1]);
-      queued_ = filled_ = 0;
-      check_cuda(cudaEventSynchronize(pinned_[0].copied), "copy");
-    }
-    if (queued_ == filled_ || to != pending_to_ + (filled_ - queued_)) {
-      stream();
-      pending_to_ = to;
-    }
-    const std::size_t size = std::min(bytes.size(), buffer_bytes_ - filled_);
-    std::memcpy(pinned_[0].bytes + filled_, bytes.data(), size);
-    filled_ += size;
-    to += size;
-    bytes = bytes.subspan(size);
+void* CudaDevice::upload_to_new_memory(const Parts& parts, int threads) {
+  const cudaStream_t work = stream();
+  const cudaStream_t copies = upload_stream_.get();
+  // The last upload may still be reading the pinned memory.
+  check_cuda(cudaEventSynchronize(uploaded_.get()), "copy");
+  // This upload overlaps the work that was queued since the last one, and no earlier work. So the
+  // card holds the rows of two uploads at most, however far ahead the host is.
+  check_cuda(cudaStreamWaitEvent(copies, work_before_upload_.get()), "copy");
+  check_cuda(cudaEventRecord(work_before_upload_.get(), work), "copy");
+  void* const memory = allocate_on(copies, parts.bytes());
+  try {
+    pack_and_copy(parts, threads, static_cast<std::byte*>(memory));
+    check_cuda(cudaEventRecord(uploaded_.get(), copies), "copy");
+    check_cuda(cudaStreamWaitEvent(work, uploaded_.get()), "copy");
+  } catch (...) {
+    cudaFreeAsync(memory, copies);
+    cudaStreamSynchronize(copies);
+    throw;
   }
+  return memory;
 }
 
-void CudaDevice::download(const std::byte* from, std::span<std::byte> bytes) {
-  for (std::size_t done = 0; done < bytes.size(); done += buffer_bytes_) {
-    const std::size_t size = std::min(buffer_bytes_, bytes.size() - done);
-    check_cuda(
-        cudaMemcpyAsync(pinned_[0].bytes, from + done, size, cudaMemcpyDeviceToHost, stream()),
-        "copy");
-    check_cuda(cudaStreamSynchronize(stream_), "run a kernel");
-    queued_ = filled_ = 0;
-    std::memcpy(bytes.data() + done, pinned_[0].bytes, size);
+void CudaDevice::pack_and_copy(const Parts& parts, int threads, std::byte* to) {
+  constexpr std::size_t kLeastBytesForThread = 128 << 10;  // Smaller copies waste the bus.
+  std::span<std::byte> room(pinned_.get() + pinned_bytes_ / 2, pinned_bytes_ / 2);
+  const std::size_t workers = std::max<std::size_t>(
+      1, std::min<std::size_t>({static_cast<std::size_t>(threads), parts.count(),
+                                room.size() / kLeastBytesForThread}));
+  const std::size_t share = room.size() / workers;
+  std::vector<PinnedCopier> copiers;
+  for (std::size_t worker = 0; worker < workers; ++worker) {
+    copiers.emplace_back(index_, upload_stream_.get(), room.subspan(worker * share, share));
   }
+  parts.write_all(static_cast<int>(workers),
+                  [&](int worker, std::size_t offset, std::span<const std::byte> bytes) {
+                    copiers[worker].upload(to + offset, bytes);
+                  });
+  for (PinnedCopier& copier : copiers) copier.flush();
 }
 
 // CUB sorts by only the bits in use, which Thrust cannot be told.

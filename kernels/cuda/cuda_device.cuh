@@ -1,25 +1,20 @@
-// A GPU as a device: one stream, arrays from its memory pool, and pinned buffers for every copy.
+// A GPU as a device: a stream for its work, a second for large uploads, and a pool for its arrays.
 #pragma once
 
 #include <cuda_runtime.h>
 
-#include <array>
+#include <optional>
 #include <span>
-#include <string>
 #include <type_traits>
 #include <utility>
 
 #include "core/contract.hpp"
 #include "kernels/backend.hpp"
+#include "kernels/cuda/pinned_copier.cuh"
+#include "kernels/shared/parts.hpp"
 #include "runtime/host_array.hpp"
 
 namespace calsweep::kernels {
-
-inline void check_cuda(cudaError_t status, const char* action) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();
-  throw GpuError(std::string("failed to ") + action + ": " + cudaGetErrorString(status));
-}
 
 inline constexpr std::uint32_t kBlockThreads = 256;
 
@@ -56,7 +51,8 @@ class CudaDevice {
   /// Enough for the whole axis of a batch.
   using PageKey = std::uint64_t;
 
-  CudaDevice(int index, std::size_t pinned_bytes);
+  /// It makes do with less pinned memory if it must.
+  CudaDevice(const Gpu& gpu, std::size_t pinned_bytes);
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
   ~CudaDevice();
@@ -89,11 +85,24 @@ class CudaDevice {
   }
   template <class T>
   void copy_in(T* to, std::span<const T> values) {
-    upload(reinterpret_cast<std::byte*>(to), std::as_bytes(values));
+    copier_->upload(reinterpret_cast<std::byte*>(to), std::as_bytes(values));
+  }
+  /// Fills the array with the parts, which up to `threads` threads produce. The array gets new
+  /// memory, so the copies need not wait for kernels that still read the old. Later calls see them.
+  template <class T>
+  T* upload_parts(Array<T>& array, std::span<const std::size_t> part_sizes, int threads,
+                  const std::type_identity_t<ProducePart<T>>& produce) {
+    const Parts parts(part_sizes, produce);
+    if (array.data_ != nullptr) release(std::exchange(array.data_, nullptr));
+    array.owner_ = this;
+    array.capacity_ = 0;
+    array.data_ = static_cast<T*>(upload_to_new_memory(parts, threads));
+    array.capacity_ = parts.values();
+    return array.data_;
   }
   template <class T>
   void copy_out(const T* from, std::span<T> values) {
-    download(reinterpret_cast<const std::byte*>(from), std::as_writable_bytes(values));
+    copier_->download(reinterpret_cast<const std::byte*>(from), std::as_writable_bytes(values));
   }
   template <class T>
   T read(const T* from) {
@@ -124,23 +133,20 @@ class CudaDevice {
   void sort_pairs(std::uint64_t* keys, std::uint64_t* values, std::size_t size, int bits);
 
  private:
-  /// The host fills one while the GPU copies the other.
-  struct Pinned {
-    std::byte* bytes = nullptr;
-    cudaEvent_t copied = nullptr;
-  };
-
-  explicit CudaDevice(int index) : index_(index) {}
-  void upload(std::byte* to, std::span<const std::byte> bytes);
-  void download(const std::byte* from, std::span<std::byte> bytes);
+  void* allocate_on(cudaStream_t stream, std::size_t bytes);
+  void pin(std::size_t wanted_bytes);
+  void* upload_to_new_memory(const Parts& parts, int threads);
+  void pack_and_copy(const Parts& parts, int threads, std::byte* to);
 
   int index_;
-  cudaStream_t stream_ = nullptr;
-  std::array<Pinned, 2> pinned_;
-  std::size_t buffer_bytes_ = 0;
-  /// Of the first pinned buffer. Bytes from `queued_` on wait to go to `pending_to_` in one copy.
-  std::size_t queued_ = 0, filled_ = 0;
-  std::byte* pending_to_ = nullptr;
+  CudaOwner<cudaMemPool_t> pool_;
+  CudaOwner<cudaStream_t> stream_, upload_stream_;
+  /// Where the two streams were at the last upload of parts: before it, and after it.
+  CudaOwner<cudaEvent_t> work_before_upload_, uploaded_;
+  /// Its first half is `copier_`'s, and the threads that pack parts share the second.
+  CudaOwner<std::byte*> pinned_;
+  std::size_t pinned_bytes_ = 0;
+  std::optional<PinnedCopier> copier_;
 };
 
 std::unique_ptr<Resampler> cuda_resampler(std::shared_ptr<CudaDevice> device, std::size_t memory,

@@ -1,4 +1,4 @@
-// The bootstrap's kernels on a GPU. They are compiled apart from Thrust's, and may not spill.
+// The bootstrap's kernels on a GPU. They are compiled apart from Thrust's.
 #include "kernels/cuda/cuda_device.cuh"
 #include "kernels/cuda/grid_resampler.hpp"
 

@@ -7,22 +7,11 @@
 #include <optional>
 #include <set>
 
+#include "pipeline/card_choice.hpp"
 #include "pipeline/self_check.hpp"
 
 namespace calsweep::pipeline {
 namespace {
-
-/// The GPU that was named, or else the first that starts, from this rank's own on.
-kernels::Gpu first_usable_gpu(std::optional<int> index, int gpus, int local_rank) {
-  if (index) return kernels::open_gpu(*index);
-  for (int tried = 0;; ++tried) {
-    try {
-      return kernels::open_gpu((local_rank + tried) % gpus);
-    } catch (const kernels::GpuError&) {
-      if (tried + 1 == gpus) throw;
-    }
-  }
-}
 
 /// Ranks on one card divide what was free before any of them used it. Every rank calls this.
 void divide_memory(std::optional<kernels::Gpu>& own, runtime::Team& team) {
@@ -60,85 +49,104 @@ std::optional<int> gpu_index(std::string_view device) {
   return index;
 }
 
-/// From rough rates for one core.
-double core_seconds(const Workload& workload) {
-  constexpr double kEntryReplicatesInSecond = 2e10;
-  constexpr double kBinReplicatesInSecond = 1e9;
-  constexpr double kSortedRowsInSecond = 1e8;
-  double bins = 0;
-  for (const Rule& rule : workload.rules) bins += rule.requested > 0 ? rule.requested : 100;
-  const auto replicates = static_cast<double>(workload.replicates);
-  const double rows = static_cast<double>(workload.rows) * (workload.sliced ? 4 : 1);
-  return rows / kSortedRowsInSecond + bins * replicates / kBinReplicatesInSecond +
-         (workload.clustered ? rows * replicates / kEntryReplicatesInSecond : 0);
-}
-
 }  // namespace
 
-bool worth_a_gpu(const Workload& workload, int threads) {
+bool worth_a_gpu(double core_seconds, int threads) {
   constexpr double kSecondsToStartAndCheck = 1;
-  return core_seconds(workload) / threads > kSecondsToStartAndCheck;
+  return core_seconds / threads > kSecondsToStartAndCheck;
 }
 
 int useful_threads(const Workload& workload, int granted) {
   constexpr double kSecondsForThread = 0.005;
   if (workload.sliced) return granted;  // The number of slices is not known yet.
   return static_cast<int>(
-      std::min<double>(granted, 1 + core_seconds(workload) / kSecondsForThread));
+      std::min<double>(granted, 1 + guessed_core_seconds(workload) / kSecondsForThread));
 }
 
 DeviceChoice::DeviceChoice(const kernels::Backend* given, std::string_view device,
                            const Workload& workload, engine::Host& host, const Plan& plan)
-    : given_(given), automatic_(device == "auto"), host_(host) {
+    : given_(given),
+      device_(device),
+      workload_(workload),
+      host_(host),
+      with_decisions_(!plan.weight.empty() || !plan.baseline.empty() || !plan.search.empty() ||
+                      plan.monitor) {
   if (given != nullptr || device == "cpu") return;
-  const std::optional<int> index = automatic_ ? std::nullopt : gpu_index(device);
-  why_cpu_ = "the job is too small to gain from a GPU";
-  if (automatic_ && !worth_a_gpu(workload, host.budget.threads)) return;
+  if (device != "auto") index_ = gpu_index(device);
+  if (device != "auto" || worth_a_gpu(guessed_core_seconds(workload), host.budget.threads)) start();
+}
+
+void DeviceChoice::start() {
   // On every rank, with a GPU or not, so that all batch alike.
-  pinned_bytes_ = std::clamp<std::size_t>(host.budget.memory / 64, 2 << 20, 64 << 20);
-  host.budget.set_aside(pinned_bytes_);
+  pinned_bytes_ =
+      std::clamp<std::size_t>(host_.budget.memory / 64, kernels::kLeastPinnedBytes, 64 << 20);
+  host_.budget.set_aside(pinned_bytes_);
+  started_ = std::async(std::launch::async, &DeviceChoice::start_and_check, this,
+                        host_.team.local_rank(), host_.team.local_size());
+}
+
+DeviceChoice::Started DeviceChoice::start_and_check(int local_rank, int local_size) const {
   const kernels::GpuSurvey survey = kernels::survey_gpus();
-  const auto gpus = static_cast<int>(survey.names.size());
-  if (gpus == 0 && !automatic_) {
+  if (survey.names.empty() && device_ != "auto") {
     throw MachineError(
-        fmt::format("--device {} needs a GPU, but {}. --device cpu gives the same tables.", device,
+        fmt::format("--device {} needs a GPU, but {}. --device cpu gives the same tables.", device_,
                     survey.why_none));
   }
-  if (index >= gpus) {
-    throw MachineError(fmt::format("There is no {}. The GPUs here are: {}.", device,
+  if (index_ >= std::ssize(survey.names)) {
+    throw MachineError(fmt::format("There is no {}. The GPUs here are: {}.", device_,
                                    fmt::join(survey.names, ", ")));
   }
-  why_cpu_ = survey.why_none;
-  if (gpus == 0) return;
-  const bool decides =
-      !plan.weight.empty() || !plan.baseline.empty() || !plan.search.empty() || plan.monitor;
-  gpu_ = std::async(std::launch::async, [index, gpus, decides, own = host.team.local_rank()] {
-    const kernels::Gpu gpu = first_usable_gpu(index, gpus, own);
-    check_against_cpu(gpu, decides);
-    return gpu;
-  });
+  if (survey.names.empty() || unwanted_) return survey.why_none;
+  const kernels::Gpu gpu =
+      index_ ? kernels::open_gpu(*index_) : freest_gpu(survey, local_rank, local_size);
+  if (!unwanted_) check_against_cpu(gpu, with_decisions_);
+  return gpu;
 }
 
 void DeviceChoice::poll() {
-  if (!automatic_ && gpu_.valid() &&
-      gpu_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-    gpu_.get();
+  if (device_ != "auto" && started_.valid() &&
+      started_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    started_.get();
 }
 
-const kernels::Backend& DeviceChoice::backend() {
+const kernels::Backend& DeviceChoice::backend(const engine::StoredRows& rows) {
   if (given_ != nullptr) return *given_;
   host_.monitor.phase("open");
-  std::optional<kernels::Gpu> gpu;
-  try {
-    if (gpu_.valid()) gpu = gpu_.get();
-  } catch (const kernels::GpuError& error) {
-    if (!automatic_) throw;
-    why_cpu_ = fmt::format("the GPU {}", error.reason());
+  if (device_ == "auto" &&
+      !worth_a_gpu(core_seconds(workload_, rows, host_.team), host_.budget.threads)) {
+    unwanted_ = true;
+    give_way("the job is too small to gain from a GPU");
+  } else if (device_ != "cpu") {
+    chosen_ = gpu_backend();
   }
-  divide_memory(gpu, host_.team);
-  if (!gpu && automatic_) host_.monitor.notice(fmt::format("Using the CPU: {}.", why_cpu_));
-  chosen_ = gpu ? kernels::cuda_backend(*gpu, pinned_bytes_) : kernels::cpu_backend();
+  if (!chosen_) chosen_ = kernels::cpu_backend();
   return *chosen_;
+}
+
+std::unique_ptr<kernels::Backend> DeviceChoice::gpu_backend() {
+  const auto unless_it_fails = [&](const auto& step) {
+    try {
+      step();
+    } catch (const kernels::GpuError& error) {
+      if (device_ != "auto") throw;
+      give_way(fmt::format("the GPU {}", error.reason()));
+    }
+  };
+  if (!started_.valid()) start();
+  std::optional<kernels::Gpu> gpu;
+  unless_it_fails([&] {
+    const Started& started = started_.get();
+    if (const auto* why_none = std::get_if<std::string>(&started)) return give_way(*why_none);
+    gpu = std::get<kernels::Gpu>(started);
+  });
+  divide_memory(gpu, host_.team);
+  std::unique_ptr<kernels::Backend> backend;
+  if (gpu) unless_it_fails([&] { backend = kernels::cuda_backend(*gpu, pinned_bytes_); });
+  return backend;
+}
+
+void DeviceChoice::give_way(std::string_view why) const {
+  host_.monitor.notice(fmt::format("Using the CPU: {}.", why));
 }
 
 std::string devices_in_use(const kernels::Backend& backend, runtime::Team& team,

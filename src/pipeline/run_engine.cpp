@@ -46,7 +46,7 @@ RunRecord run_engine(const input::Origins& source, const Plan& plan, const Resou
   for (const std::string& warning : rows.report.warnings) monitor.notice(warning);
   for (const std::string& notice : rows.catalog.notices) monitor.notice(notice);
 
-  const kernels::Backend& chosen = device.backend();
+  const kernels::Backend& chosen = device.backend(rows);
   job.host.budget.foresee(demands_of(rows, job.rules, plan, team));
   job.host.budget.require_catalog();
   engine::Workspace work(job.host, chosen, plan.seed);

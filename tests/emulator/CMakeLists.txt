@@ -55,6 +55,7 @@ endfunction()
 
 emulated_test(PlantedFaults faults_test)
 emulated_test(OneProcess cards_test.OneProcess)
+emulated_test(Choice choice_test)
 emulated_test(Counts cards_test.Counts)
 emulated_test(Bundle bundle_test)
 emulated_test(Ranks cards_test.Ranks MPI)

@@ -49,6 +49,9 @@ class OneProcess(OnCards):
             "full:8": "has only 8 MiB free",
             "exclusive": "failed to start: the device is busy",
             "no-pools": "has no memory pools",
+            "nameless": "failed to describe itself",
+            "pins-little": "failed to pin host memory",
+            "pins-once": "failed to pin host memory",
             "failing": "uncorrectable ECC error",
             "wrong": "failed its self-check",
         }
@@ -105,6 +108,10 @@ class Ranks(OnCards):
     def test_two_ranks_take_a_card_each(self):
         device = self.assert_the_cpus_tables("large,small", JOB, ranks=2)
         self.assertRegex(device, "^cuda:0 .*; cuda:1 ")
+
+    def test_each_rank_takes_the_freest_of_its_own_cards(self):
+        device = self.assert_the_cpus_tables("full:100,large,full:200,large", JOB, ranks=2)
+        self.assertRegex(device, "^cuda:1 .*; cuda:2 ")
 
     def test_ranks_on_one_card_divide_its_memory(self):
         def room(ranks):

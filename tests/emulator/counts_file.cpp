@@ -1,5 +1,7 @@
 #include "counts_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <fstream>
 #include <string>
 
@@ -42,6 +44,8 @@ void write_counts(const Machine& state, const char* file) {
   out << fmt::format(
       R"({{
   "format_version": 1,
+  "driver_started": {},
+  "cards_started": [{}],
   "launches": {},
   "waits": {},
   "uploaded_bytes": {},
@@ -58,9 +62,10 @@ void write_counts(const Machine& state, const char* file) {
   }}
 }}
 )",
-      counts.launches, counts.waits, counts.uploaded_bytes, counts.downloaded_bytes,
-      counts.peak_device_bytes, counts.peak_pinned_bytes, counts.emulating_seconds,
-      fields_of(together), launches, own_costs, job_costs);
+      counts.driver_started, fmt::join(counts.cards_started, ", "), counts.launches, counts.waits,
+      counts.uploaded_bytes, counts.downloaded_bytes, counts.peak_device_bytes,
+      counts.peak_pinned_bytes, counts.emulating_seconds, fields_of(together), launches, own_costs,
+      job_costs);
   if (!out.flush()) fault("cannot write CALSWEEP_EMULATOR_COUNTS, {}", file);
 }
 

@@ -52,6 +52,7 @@ cudaError_t cudaDriverGetVersion(int* version) {
 
 cudaError_t cudaGetDeviceCount(int* count) {
   return runtime_call([&](Machine& state) {
+    state.counts.driver_started = true;
     if (std::ranges::any_of(state.code, [](auto& code) { return code.ptx.empty(); })) {
       return cudaErrorNoKernelImageForDevice;
     }
@@ -69,6 +70,7 @@ cudaError_t cudaSetDevice(int card) {
       return cudaErrorMemoryAllocation;
     }
     this_thread.card = card;
+    state.counts.cards_started.insert(card);
     return cudaSuccess;
   });
 }
@@ -84,6 +86,7 @@ cudaError_t cudaGetDevice(int* card) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card) {
   return runtime_call([&](Machine& state) {
     if (!has_card(state, card)) return cudaErrorInvalidDevice;
+    if (state.cards[card].kind == "nameless") return cudaErrorUnknown;
     *properties = {};
     fmt::format_to(properties->name, "emulated {} card", state.cards[card].kind);
     properties->uuid.bytes[0] = static_cast<char>(card);
@@ -155,6 +158,18 @@ cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
     const Event& event = event_of(state, handle, "cudaEventSynchronize");
     return state.wait(event.card, event.recorded);
   });
+}
+
+/// It runs nothing, and "not ready" is no error for cudaGetLastError.
+cudaError_t cudaEventQuery(cudaEvent_t handle) {
+  bool is_pending = false;
+  runtime_call([&](Machine& state) {
+    const Stream::Mark& mark = event_of(state, handle, "cudaEventQuery").recorded;
+    is_pending = state.stream_short_of(mark) != nullptr;
+    if (!is_pending) state.host_clock.follow(mark.clock);
+    return cudaSuccess;
+  });
+  return is_pending ? cudaErrorNotReady : cudaSuccess;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle,

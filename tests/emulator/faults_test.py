@@ -29,6 +29,8 @@ FAULTS = {
     "deadlock": 'a deadlock at "shfl',
     "unknown_instruction": 'unknown instruction "sin.approx',
     "leak": "a leak of 1 device allocations",
+    "leaked_pool": "0 events and 1 pools",
+    "default_pool": "a change to the default memory pool",
 }
 RACES = {
     "two_writers": "a race in global memory between a write and a write",

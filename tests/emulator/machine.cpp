@@ -26,8 +26,12 @@ Card card_of(const std::string& text) {
     card.used = card.memory - (number_or(0) << 20);
   } else if (card.kind == "failing") {
     card.launches_left = number_or(0);
-  } else if (card.kind != "large" && card.kind != "exclusive" && card.kind != "no-pools" &&
-             card.kind != "wrong") {
+  } else if (card.kind == "pins-little") {
+    card.most_pinned_bytes = number_or(0) << 20;
+  } else if (card.kind == "pins-once") {
+    card.pins_left = 1;
+  } else if (card.kind != "large" && card.kind != "nameless" && card.kind != "exclusive" &&
+             card.kind != "no-pools" && card.kind != "wrong") {
     fault("CALSWEEP_EMULATOR_CARDS names \"{}\", which is no kind of card", text);
   }
   return card;
@@ -74,10 +78,15 @@ void Machine::enqueue(Stream& stream, std::string_view name,
   stream.queue.push_back({next_step(stream, name), std::move(run)});
 }
 
-bool Machine::run_until(const Stream::Mark& mark) {
+Stream* Machine::stream_short_of(const Stream::Mark& mark) const {
   const auto found = std::ranges::find(streams, mark.stream, &Stream::number);
-  if (found == streams.end() || (*found)->done >= mark.position) return false;
-  for (Stream& stream = **found; stream.done < mark.position; ++stream.done) {
+  return found != streams.end() && (*found)->done < mark.position ? *found : nullptr;
+}
+
+bool Machine::run_until(const Stream::Mark& mark) {
+  Stream* const behind = stream_short_of(mark);
+  if (behind == nullptr) return false;
+  for (Stream& stream = *behind; stream.done < mark.position; ++stream.done) {
     const Stream::Work& work = stream.queue.front();
     work.run(work.step);
     memory.finish_step(work.step);
@@ -114,9 +123,9 @@ void Machine::add_time(std::chrono::duration<double> spent) {
 
 void Machine::finish() const {
   if (const char* const file = std::getenv("CALSWEEP_EMULATOR_COUNTS")) write_counts(*this, file);
-  if (allocations.size() + pinned.size() + streams.size() + events.size() > 0) {
-    fault("a leak of {} device allocations, {} pinned buffers, {} streams and {} events",
-          allocations.size(), pinned.size(), streams.size(), events.size());
+  if (allocations.size() + pinned.size() + streams.size() + events.size() + pools.size() > 0) {
+    fault("a leak of {} device allocations, {} pinned buffers, {} streams, {} events and {} pools",
+          allocations.size(), pinned.size(), streams.size(), events.size(), pools.size());
   }
 }
 

@@ -28,7 +28,9 @@ struct Card {
   std::size_t memory = std::size_t{80} << 30;
   std::size_t used = 0;
   std::uint64_t launches_left = ~std::uint64_t{0};  ///< Before it fails.
-  cudaError_t failure = cudaSuccess;                ///< Once it has, every call returns this.
+  std::size_t most_pinned_bytes = ~std::size_t{0};  ///< In one buffer.
+  std::uint64_t pins_left = ~std::uint64_t{0};
+  cudaError_t failure = cudaSuccess;  ///< Once it has, every call returns this.
 };
 
 /// Work runs only when something waits for it, so a missing wait gives a wrong result every time.
@@ -58,6 +60,10 @@ struct Event {
   Stream::Mark recorded = {};
 };
 
+struct Pool {
+  int card = 0;
+};
+
 struct RegisteredKernel {
   const DeviceCode* code = nullptr;
   std::string name;  ///< As in the PTX.
@@ -75,6 +81,8 @@ struct RegisteredKernel {
 
 struct Counts {
   std::uint64_t launches = 0, waits = 0, uploaded_bytes = 0, downloaded_bytes = 0;
+  bool driver_started = false;
+  std::set<int> cards_started;
   /// Spent in the runtime's functions by the process's first thread, until its last download.
   double emulating_seconds = 0;
   std::size_t peak_device_bytes = 0, peak_pinned_bytes = 0;
@@ -90,6 +98,8 @@ struct Machine {
   /// It comes after the stream's earlier steps, and after all that the host has waited for.
   Step next_step(Stream& stream, std::string_view name) const;
   void enqueue(Stream& stream, std::string_view name, std::function<void(const Step&)> run) const;
+  /// The mark's stream if it has not got there yet, or else null.
+  [[nodiscard]] Stream* stream_short_of(const Stream::Mark& mark) const;
   /// Says whether that took any work.
   bool run_until(const Stream::Mark& mark);
   /// The host waits. It is counted if work was unfinished.
@@ -108,6 +118,7 @@ struct Machine {
   std::map<const void*, RegisteredKernel> kernels;
   std::set<Stream*> streams;
   std::set<Event*> events;
+  std::set<Pool*> pools;
   std::map<std::uint64_t, std::pair<int, std::size_t>> allocations;  ///< The card and the bytes.
   std::map<const char*, std::size_t> pinned;
   std::size_t streams_made = 0, last_stream_to_launch = 0;

@@ -32,6 +32,12 @@ void give_back(Machine& state, void* pointer) {
   card.used -= held.mapped().second;
 }
 
+Pool& pool_of(const Machine& state, cudaMemPool_t handle) {
+  auto* pool = reinterpret_cast<Pool*>(handle);
+  if (!state.pools.contains(pool)) fault("a use of a memory pool that does not exist");
+  return *pool;
+}
+
 bool is_pinned(const Machine& state, const void* pointer, std::size_t bytes) {
   const auto* start = static_cast<const char*>(pointer);
   const auto after = state.pinned.upper_bound(start);
@@ -91,16 +97,34 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   });
 }
 
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int card) {
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* handle, const cudaMemPoolProps* properties) {
   return runtime_call([&](Machine& state) {
-    *pool = nullptr;
-    return state.cards.at(card).kind == "no-pools" ? cudaErrorNotSupported : cudaSuccess;
+    const int card = properties->location.id;
+    if (state.cards.at(card).kind == "no-pools") return cudaErrorNotSupported;
+    *handle = reinterpret_cast<cudaMemPool_t>(*state.pools.insert(new Pool{card}).first);
+    return cudaSuccess;
   });
 }
 
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/,
-                                    void* /*value*/) {
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t handle) {
+  return runtime_call([&](Machine& state) {
+    delete state.pools.extract(&pool_of(state, handle)).value();
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* handle, int /*card*/) {
+  *handle = nullptr;
   return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr /*attribute*/,
+                                    void* /*value*/) {
+  return runtime_call([&](Machine& state) {
+    if (handle == nullptr) fault("a change to the default memory pool, which outlasts a run");
+    pool_of(state, handle);
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
@@ -116,6 +140,15 @@ cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t hand
     state.memory.claim(address_of(*pointer), state.next_step(stream, "an allocation"));
     return cudaSuccess;
   });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  runtime_call([&](Machine& state) {
+    if (pool_of(state, pool).card != this_thread.card) fault("a use of another card's memory pool");
+    return cudaSuccess;
+  });
+  return cudaMallocAsync(pointer, bytes, stream);
 }
 
 cudaError_t cudaFree(void* pointer) {
@@ -143,7 +176,9 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
 
 cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned /*flags*/) {
   return runtime_call([&](Machine& state) {
-    state.current_card("cudaHostAlloc");
+    Card& card = state.current_card("cudaHostAlloc");
+    if (bytes > card.most_pinned_bytes || card.pins_left == 0) return cudaErrorMemoryAllocation;
+    --card.pins_left;
     char* buffer = new char[bytes];
     state.pinned[buffer] = bytes;
     std::size_t all = 0;

@@ -71,6 +71,14 @@ int main(int argc, char** argv) {
   if (is("many_registers")) hold_many<<<1, 1024, 0, stream>>>(from);
   if (is("deadlock")) split_warp<<<1, kSize, 0, stream>>>(from);
   if (is("unknown_instruction")) approximate<<<1, 1, 0, stream>>>(reinterpret_cast<float*>(from));
+  cudaMemPool_t pool = nullptr;
+  const cudaMemPoolProps properties = {};
+  if (is("leaked_pool")) cudaMemPoolCreate(&pool, &properties);
+  if (is("default_pool")) {
+    std::size_t kept_bytes = bytes;
+    cudaDeviceGetDefaultMemPool(&pool, 1);
+    cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);
+  }
   cudaMemcpyAsync(pinned, to, bytes, cudaMemcpyDeviceToHost, stream);
   if (!is("no_wait")) cudaStreamSynchronize(stream);
   std::printf("first %d, last %d\n", pinned[0], pinned[kSize - 1]);
