@@ -16,8 +16,8 @@ namespace {
 using Options = std::map<std::string, std::vector<nb::bytes>>;
 using OriginList = std::vector<input::Origin>;
 
-void assign_options(const Options& options, plan::Job& job) {
-  for (const plan::Setting& setting : plan::settings_of(job)) {
+void assign_options(const Options& options, plan::Instructions& instructions) {
+  for (const plan::Setting& setting : plan::settings_of(instructions)) {
     const auto given = options.find(std::string(setting.name));
     if (given == options.end()) continue;
     std::vector<std::string> typed;
@@ -37,9 +37,9 @@ HeldResults analyze(const OriginList& forecasts, const OriginList& questions,
                     const Options& options, const std::optional<std::filesystem::path>& plan_file,
                     const std::function<void(const std::string&)>& show, bool redraws) {
   apps::AnalysisRequest request;
-  if (plan_file) request.job = plan::read_plan_file(*plan_file);
-  assign_options(options, request.job);
-  if (plan_file) request.lock = plan::hold_to_lock(*plan_file, request.job.plan);
+  if (plan_file) request.instructions = plan::read_plan_file(*plan_file);
+  assign_options(options, request.instructions);
+  if (plan_file) request.lock = plan::hold_to_lock(*plan_file, request.instructions.plan);
   const input::Origins origins = origins_of(forecasts, questions);
   HeldResults held;
   Watch watch(show, redraws);
@@ -117,7 +117,7 @@ nb::list notices_of(const apps::ApplyReport& report, const apps::StoredMaps& sto
 nb::tuple apply(HeldResults& held, const OriginList& forecasts, const OriginList& questions,
                 const Options& options, const std::string& method) {
   apps::StoredMaps stored = held.maps();
-  stored.override_input([&](plan::Job& given) { assign_options(options, given); });
+  stored.override_input([&](plan::Instructions& given) { assign_options(options, given); });
   const input::Origins origins = origins_of(forecasts, questions);
   apps::ApplyReport report;
   std::vector<apps::RecalibratedColumn> columns;

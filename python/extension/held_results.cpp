@@ -69,14 +69,14 @@ std::vector<Row> rows_of_slice(const Table& table, const SliceName& name) {
 
 HeldResults HeldResults::analyze(const input::Origins& origins,
                                  const apps::AnalysisRequest& request, Watch& watch) {
-  Resources resources = apps::resources_of(request.job);
+  Resources resources = apps::resources_of(request.instructions);
   resources.stop = [&] { return watch.is_stopped(); };
   resources.progress = [&](std::string_view phase, double done) { watch.update(phase, done); };
   std::optional<apps::ResultWriter> writer;
-  if (!request.job.out.empty()) writer.emplace(request.job);
+  if (!request.instructions.out.empty()) writer.emplace(request.instructions);
 
   HeldResults held;
-  Run& run = held.run_.emplace(Run{request.job});
+  Run& run = held.run_.emplace(Run{request.instructions});
   results::Summary summary;
   const auto keep = [&](const TablePiece& piece) {
     if (writer) writer->add(piece);
@@ -84,10 +84,11 @@ HeldResults HeldResults::analyze(const input::Origins& origins,
     run.pieces.push_back(piece);
   };
   runtime::Team alone;
-  const RunRecord record = pipeline::run_engine(origins, request.job.plan, resources, keep, alone);
+  const RunRecord record =
+      pipeline::run_engine(origins, request.instructions.plan, resources, keep, alone);
   run.account = apps::account_of(request, summary, record, watch.seconds());
   if (writer) writer->publish(run.account);
-  held.saved_ = {request.job.plan, run.account.notes.json, {}};
+  held.saved_ = {request.instructions.plan, run.account.notes.json, {}};
   return held;
 }
 
@@ -99,10 +100,10 @@ HeldResults HeldResults::load(const std::filesystem::path& folder) {
 
 void HeldResults::save(const std::filesystem::path& out, bool force, const Watch& watch) const {
   if (!run_) throw std::logic_error("Loaded results are copied, not written.");
-  plan::Job job = run_->job;
-  job.out = out;
-  job.force = force;
-  apps::ResultWriter writer(job);
+  plan::Instructions instructions = run_->instructions;
+  instructions.out = out;
+  instructions.force = force;
+  apps::ResultWriter writer(instructions);
   for (const TablePiece& piece : run_->pieces) {
     watch.throw_if_stopped();
     writer.add(piece);

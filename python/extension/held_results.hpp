@@ -17,7 +17,7 @@ namespace calsweep::python {
 /// Only `analyze`, `load` and `save` may be called without the GIL.
 class HeldResults {
  public:
-  /// Also writes `request.job.out`, if there is one.
+  /// Also writes `request.instructions.out`, if there is one.
   static HeldResults analyze(const input::Origins& origins, const apps::AnalysisRequest& request,
                              Watch& watch);
   static HeldResults load(const std::filesystem::path& folder);
@@ -39,7 +39,7 @@ class HeldResults {
  private:
   /// What the files are written from.
   struct Run {
-    plan::Job job;
+    plan::Instructions instructions;
     std::vector<TablePiece> pieces{};
     apps::RunAccount account{};
   };

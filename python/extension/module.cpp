@@ -26,7 +26,7 @@ void translate_failure(const std::exception_ptr& failure, void*) {
 }
 
 nb::list described_settings() {
-  plan::Job defaults;
+  plan::Instructions defaults;
   nb::list settings;
   for (const plan::Setting& setting : plan::settings_of(defaults)) {
     const nb::object preset =

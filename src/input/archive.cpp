@@ -133,7 +133,7 @@ class SourceArchive final : public Archive {
     for (std::size_t at = 0; at < files_.size(); ++at) {
       if (at != open_index_ || !source_) open_at(at);
       for (RowDecoder& decoder : decoders) decoder.start_file(*source_, at, requests_);
-      source_->read(options, [&](const Batch& batch, int worker) {
+      source_->read(options, [&](const ColumnBatch& batch, int worker) {
         if (RowChunk* chunk = decoders[worker].decode(batch)) consume(*chunk, worker);
         if (!options.progress) return;
         const std::scoped_lock lock(progress_mutex);
@@ -156,16 +156,17 @@ class SourceArchive final : public Archive {
 
   [[nodiscard]] ReadReport conclude(const Audit& audit) const {
     const std::vector<std::string> doubts = reshaper_.judge(audit.totals.reshaping, files_);
-    const Verdict verdict = judge(audit, uses_, files_, settings_);
-    if (!verdict.refusals.empty()) {
-      throw InputError(fmt::to_string(fmt::join(verdict.refusals, "\n  ")));
+    const Complaints complaints = judge(audit, uses_, files_, settings_);
+    if (!complaints.refusals.empty()) {
+      throw InputError(fmt::to_string(fmt::join(complaints.refusals, "\n  ")));
     }
     if (audit.totals.rows == 0 && has_files_) {
       throw InputError(fmt::format("{} has no rows.", files_[0].name));
     }
     ReadReport report = {inputs_, audit.totals.rounded, warnings_, {}};
     report.warnings.insert(report.warnings.end(), doubts.begin(), doubts.end());
-    report.warnings.insert(report.warnings.end(), verdict.warnings.begin(), verdict.warnings.end());
+    report.warnings.insert(report.warnings.end(), complaints.warnings.begin(),
+                           complaints.warnings.end());
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
       report.inputs[at].checksum = checksum_text(inputs_[at].bytes, audit.digests[at]);
     }

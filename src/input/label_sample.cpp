@@ -45,7 +45,7 @@ void add_rows(Source& source, const InputSettings& settings, std::size_t rows,
   options.chunk_rows = 1 << 13;
   const std::uint64_t no_label = hash_label("");
   std::vector<std::uint64_t> hashes;
-  source.read(options, [&](const Batch& batch, int) {
+  source.read(options, [&](const ColumnBatch& batch, int) {
     const RowChunk* chunk = decoder.decode(batch);
     const std::size_t taken = chunk != nullptr ? std::min(rows, batch.rows) : 0;
     hashes.resize(batch.rows);

@@ -100,7 +100,7 @@ void FailCondition::add(const SliceName& name, const SliceRow& slice, const Rule
       }
     }
   });
-  const input::Selection::Verdicts met = selection_->apply(row);
+  const input::Selection::Truths met = selection_->apply(row);
   if (met.rows[0] == input::Truth::yes) failed_.push_back(name.text(", "));
   undecided_ += met.rows[0] == input::Truth::unknown ? 1 : 0;
   for (std::size_t text = 0; text < texts_seen_.size(); ++text) {

@@ -103,8 +103,8 @@ std::optional<Lock> hold_to_lock(const std::filesystem::path& plan_file, Plan& p
   const json wanted = settings_by_name(plan);
 
   std::string differences;
-  Job job;
-  for (const Setting& setting : settings_of(job)) {
+  Instructions instructions;
+  for (const Setting& setting : settings_of(instructions)) {
     const std::string name(setting.name);
     if (setting.binding == Binding::free || locked[name] == wanted[name]) continue;
     if (setting.binding == Binding::extra) lock.settings_changed.push_back(name);

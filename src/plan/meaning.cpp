@@ -11,10 +11,10 @@
 namespace calsweep::plan {
 
 nlohmann::json settings_by_name(const Plan& plan) {
-  Job job;
-  job.plan = plan;
+  Instructions instructions;
+  instructions.plan = plan;
   nlohmann::json meaning;
-  for (const Setting& setting : settings_of(job)) {
+  for (const Setting& setting : settings_of(instructions)) {
     if (setting.binding == Binding::free) continue;
     std::visit([&](const auto* member) { meaning[std::string(setting.name)] = *member; },
                setting.member);
@@ -25,8 +25,8 @@ nlohmann::json settings_by_name(const Plan& plan) {
 nlohmann::json meaning_of(const Plan& plan) {
   nlohmann::json meaning = settings_by_name(plan);
   const nlohmann::json defaults = settings_by_name(Plan());
-  Job job;
-  for (const Setting& setting : settings_of(job)) {
+  Instructions instructions;
+  for (const Setting& setting : settings_of(instructions)) {
     if (!setting.added_later || setting.binding == Binding::free) continue;
     const std::string name(setting.name);
     if (meaning.at(name) == defaults.at(name)) meaning.erase(name);

@@ -120,7 +120,7 @@ std::string read_plan_text(const std::filesystem::path& file) {
   return text;
 }
 
-Job read_plan_file(const std::filesystem::path& file) {
+Instructions read_plan_file(const std::filesystem::path& file) {
   toml::table table;
   try {
     const std::string text = read_plan_text(file);
@@ -133,8 +133,8 @@ Job read_plan_file(const std::filesystem::path& file) {
         file.string(), error.source().begin.line, error.source().begin.column,
         error.description()));
   }
-  Job job;
-  const std::vector<Setting> settings = settings_of(job);
+  Instructions instructions;
+  const std::vector<Setting> settings = settings_of(instructions);
   for (const auto& [key, value] : table) {
     try {
       apply_key(settings, key.str(), value);
@@ -143,7 +143,7 @@ Job read_plan_file(const std::filesystem::path& file) {
           fmt::format("{}, line {}: {}", file.string(), key.source().begin.line, error.what()));
     }
   }
-  return job;
+  return instructions;
 }
 
 }  // namespace calsweep::plan

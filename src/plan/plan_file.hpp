@@ -15,6 +15,6 @@ inline constexpr std::size_t kMaxPlanBytes = std::size_t{1} << 20;
 std::string read_plan_text(const std::filesystem::path& file);
 
 /// What the file leaves out keeps its default. Throws InputError, naming the line.
-Job read_plan_file(const std::filesystem::path& file);
+Instructions read_plan_file(const std::filesystem::path& file);
 
 }  // namespace calsweep::plan

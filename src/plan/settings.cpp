@@ -11,18 +11,18 @@
 
 namespace calsweep::plan {
 
-std::vector<Setting> settings_of(Job& job) {
+std::vector<Setting> settings_of(Instructions& instructions) {
   using enum Binding;
-  Plan& plan = job.plan;
+  Plan& plan = instructions.plan;
   InputPlan& input = plan.input;
   constexpr bool kAddedLater = true;
   // clang-format off
   return {
-    {"out", &job.out, free, "Results", "DIR", "The result folder. Required."},
-    {"force", &job.force, free, "Results", "", "Replace an earlier result folder."},
-    {"no-report", &job.no_report, free, "Results", "", "Leave out report.html and diagram.svg."},
+    {"out", &instructions.out, free, "Results", "DIR", "The result folder. Required."},
+    {"force", &instructions.force, free, "Results", "", "Replace an earlier result folder."},
+    {"no-report", &instructions.no_report, free, "Results", "", "Leave out report.html and diagram.svg."},
     {"diagrams", &plan.diagrams, free, "Results", "primary|all", "With all, also write diagrams/, which has an SVG for each slice."},
-    {"verbose", &job.verbose, free, "Results", "", "Print more slices, pairs and findings."},
+    {"verbose", &instructions.verbose, free, "Results", "", "Print more slices, pairs and findings."},
     {"keep-replicates", &plan.keep_replicates, extra, "Results", "", "Store the primary rule's replicates in results.h5."},
     {"fail-if", &plan.fail_if, extra, "Results", "EXPR", "Exit with status 3 if a slice meets this condition on slices.csv, such as 'verdict == \"miscalibrated\"'.", kAddedLater},
 
@@ -76,11 +76,11 @@ std::vector<Setting> settings_of(Job& job) {
     {"monitor", &plan.monitor, fixed, "Decisions", "", "Give an e-value that stays valid however often the growing archive is analysed. Needs --deadline.", kAddedLater},
     {"recalibrate", &plan.recalibrate, extra, "Decisions", "", "Fit recalibration maps, and judge them on clusters that they have not seen."},
 
-    {"device", &job.device, free, "Machine", "auto|cpu|cuda[:I]", "Where the work runs. cuda fails rather than fall back."},
-    {"threads", &job.threads, free, "Machine", "N", "0 is all the CPUs granted."},
-    {"memory", &job.memory, free, "Machine", "SIZE", "Host memory to stay within, such as 4G. Default: most of what is granted."},
-    {"checkpoint", &job.checkpoint, free, "Machine", "DIR", "Save progress there, also on SIGTERM or SIGUSR1, and go on from it if it is there."},
-    {"checkpoint-seconds", &job.checkpoint_seconds, free, "Machine", "S", "The time between saves."},
+    {"device", &instructions.device, free, "Machine", "auto|cpu|cuda[:I]", "Where the work runs. cuda fails rather than fall back."},
+    {"threads", &instructions.threads, free, "Machine", "N", "0 is all the CPUs granted."},
+    {"memory", &instructions.memory, free, "Machine", "SIZE", "Host memory to stay within, such as 4G. Default: most of what is granted."},
+    {"checkpoint", &instructions.checkpoint, free, "Machine", "DIR", "Save progress there, also on SIGTERM or SIGUSR1, and go on from it if it is there."},
+    {"checkpoint-seconds", &instructions.checkpoint_seconds, free, "Machine", "S", "The time between saves."},
   };
   // clang-format on
 }

@@ -13,7 +13,7 @@
 namespace calsweep::plan {
 
 /// All that `analyze` is told: the plan, and where and how to carry it out.
-struct Job {
+struct Instructions {
   Plan plan;
   std::string out;
   bool force = false;
@@ -52,8 +52,8 @@ struct Setting {
   }
 };
 
-/// The settings point into `job`.
-std::vector<Setting> settings_of(Job& job);
+/// The settings point into `instructions`.
+std::vector<Setting> settings_of(Instructions& instructions);
 
 /// Replaces the setting's value with what was typed. Throws InputError.
 void assign(const Setting& setting, std::span<const std::string> typed);

@@ -242,15 +242,15 @@ void Slicer::State::fill_clusters(input::RowChunk& chunk) {
 }
 
 input::LabelColumn Slicer::State::select(const input::RowChunk& chunk, std::size_t population) {
-  const input::Selection::Verdicts verdicts = selections[population].apply(chunk);
+  const input::Selection::Truths truths = selections[population].apply(chunk);
   input::LabelColumn selected{std::vector<std::uint32_t>(chunk.keys.size()), {"0", "1"}};
-  std::ranges::transform(verdicts.rows, selected.codes.begin(),
+  std::ranges::transform(truths.rows, selected.codes.begin(),
                          [](input::Truth truth) { return truth == input::Truth::yes ? 1 : 0; });
-  const auto left_out = std::ranges::count(verdicts.rows, input::Truth::unknown);
+  const auto left_out = std::ranges::count(truths.rows, input::Truth::unknown);
   const std::scoped_lock lock(mutex);
   counts[population][0] += static_cast<std::uint64_t>(left_out);
-  for (std::size_t text = 0; text < verdicts.texts_seen.size(); ++text) {
-    counts[population][1 + text] += verdicts.texts_seen[text] ? 1 : 0;
+  for (std::size_t text = 0; text < truths.texts_seen.size(); ++text) {
+    counts[population][1 + text] += truths.texts_seen[text] ? 1 : 0;
   }
   return selected;
 }

@@ -18,28 +18,28 @@ using testing::ThrowsMessage;
 class LockedPlan : public ScratchPlan {
  protected:
   LockedPlan() {
-    job_ = read_plan_file(written("sweep = 'width:5..6'\nby = 'model'"));
-    lock_ = write_lock(file_, job_.plan);
+    instructions_ = read_plan_file(written("sweep = 'width:5..6'\nby = 'model'"));
+    lock_ = write_lock(file_, instructions_.plan);
   }
   void expect_refusal(Plan plan, const std::string& message) {
     EXPECT_THAT([&] { hold_to_lock(file_, plan); }, ThrowsMessage<InputError>(HasSubstr(message)));
   }
 
-  Job job_;
+  Instructions instructions_;
   Lock lock_;
 };
 
 TEST_F(LockedPlan, HoldsTheDigestAndTheTime) {
-  const Lock lock = hold_to_lock(file_, job_.plan).value();
-  EXPECT_EQ(lock.plan_sha256, plan_sha256(job_.plan));
+  const Lock lock = hold_to_lock(file_, instructions_.plan).value();
+  EXPECT_EQ(lock.plan_sha256, plan_sha256(instructions_.plan));
   EXPECT_THAT(lock.locked_at, testing::MatchesRegex("2...-..-..T..:..:..Z"));
   EXPECT_TRUE(lock.rules_added.empty());
-  EXPECT_FALSE(hold_to_lock(file_.parent_path() / "other.toml", job_.plan));
+  EXPECT_FALSE(hold_to_lock(file_.parent_path() / "other.toml", instructions_.plan));
 }
 
 TEST_F(LockedPlan, RefusesEveryFixedSettingByName) {
-  for (std::size_t index = 0; index < settings_of(job_).size(); ++index) {
-    Job changed = job_;
+  for (std::size_t index = 0; index < settings_of(instructions_).size(); ++index) {
+    Instructions changed = instructions_;
     const Setting setting = settings_of(changed)[index];
     if (setting.binding == Binding::may_grow) continue;
     const bool is_flag = std::holds_alternative<bool*>(setting.member);
@@ -54,7 +54,7 @@ TEST_F(LockedPlan, RefusesEveryFixedSettingByName) {
 }
 
 TEST_F(LockedPlan, ASweepMayOnlyGrow) {
-  Plan plan = job_.plan;
+  Plan plan = instructions_.plan;
   plan.sweep = "width:6,width:5,width:10";
   EXPECT_TRUE(hold_to_lock(file_, plan)->rules_added.empty());
   plan.sweep = "width:6..7";
@@ -66,9 +66,9 @@ TEST_F(LockedPlan, ASweepMayOnlyGrow) {
 
 TEST_F(LockedPlan, IsNeverReplaced) {
   const std::string text = read_plan_text(lock_.file);
-  EXPECT_EQ(write_lock(file_, job_.plan).locked_at, lock_.locked_at);
-  job_.plan.seed = 1;
-  EXPECT_THROW(write_lock(file_, job_.plan), InputError);
+  EXPECT_EQ(write_lock(file_, instructions_.plan).locked_at, lock_.locked_at);
+  instructions_.plan.seed = 1;
+  EXPECT_THROW(write_lock(file_, instructions_.plan), InputError);
   EXPECT_EQ(read_plan_text(lock_.file), text);
 }
 
@@ -77,7 +77,7 @@ TEST_F(LockedPlan, AnEditedLockIsNotTrusted) {
   edited.replace(edited.find("width:10"), 8, "width:12");
   for (const std::string& text : {edited, edited.substr(0, 90), std::string(99'999, '[')}) {
     std::ofstream(lock_.file) << text;
-    expect_refusal(job_.plan, "damaged or was edited");
+    expect_refusal(instructions_.plan, "damaged or was edited");
   }
 }
 

@@ -31,7 +31,8 @@ void require_free(const std::filesystem::path& out, const ApplyJob& job,
 }
 
 /// With the table's decimal mark. A forecast that is left as it is keeps its spelling.
-std::string added_cell(const ForecastMapper& mapper, const input::Batch& batch, std::size_t row) {
+std::string added_cell(const ForecastMapper& mapper, const input::ColumnBatch& batch,
+                       std::size_t row) {
   if (!mapper.has_forecast(row)) return "";
   const auto& [column, index] = mapper.probability();
   const std::optional<double> mapped = mapper.mapped(row);
@@ -65,7 +66,7 @@ ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job) {
     ForecastMapper mapper(*file.source, forecasts.settings(), file.requests, stored, job.method,
                           report);
     file.source->select(file.requests);
-    forecasts.read(*file.source, [&](const input::Batch& batch) {
+    forecasts.read(*file.source, [&](const input::ColumnBatch& batch) {
       mapper.read(batch);
       lines.clear();
       for (std::size_t row = 0; row < batch.rows; ++row) {

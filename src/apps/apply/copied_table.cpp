@@ -63,7 +63,7 @@ std::string CopiedTable::header() const {
   return text;
 }
 
-void CopiedTable::append_row(const File& file, const input::Batch& batch, std::size_t row,
+void CopiedTable::append_row(const File& file, const input::ColumnBatch& batch, std::size_t row,
                              std::string& text) {
   for (const std::size_t place : file.places) {
     if (place != kAbsent)

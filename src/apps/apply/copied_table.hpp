@@ -26,7 +26,7 @@ class CopiedTable {
 
   /// Each field is followed by a comma.
   [[nodiscard]] std::string header() const;
-  static void append_row(const File& file, const input::Batch& batch, std::size_t row,
+  static void append_row(const File& file, const input::ColumnBatch& batch, std::size_t row,
                          std::string& text);
 
   std::vector<File> files;

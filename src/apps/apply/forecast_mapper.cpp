@@ -51,7 +51,7 @@ ForecastMapper::ForecastMapper(const input::Source& source, const input::InputSe
     by_.push_back(request_column(source, requests, name, ""));
 }
 
-void ForecastMapper::read(const input::Batch& batch) {
+void ForecastMapper::read(const input::ColumnBatch& batch) {
   std::vector<std::size_t> wrong_rows;
   reader_.read(batch.columns[probability_.index], *probability_.column, keys_, wrong_rows);
   if (!wrong_rows.empty() && !skips_invalid_) refuse(batch, wrong_rows[0]);
@@ -75,7 +75,7 @@ std::optional<double> ForecastMapper::mapped(std::size_t row) const {
   return ticks / (stored_.input.percent ? kTicksInOne / 100.0 : kTicksInOne);
 }
 
-void ForecastMapper::refuse(const input::Batch& batch, std::size_t row) const {
+void ForecastMapper::refuse(const input::ColumnBatch& batch, std::size_t row) const {
   const input::ColumnInfo& column = *probability_.column;
   throw InputError(fmt::format(
       "{}, column {}, {}: {} is not a probability from 0 to {}. Mend it, or add --invalid skip "

@@ -39,7 +39,7 @@ class ForecastMapper {
                  std::string method, ApplyReport& report);
 
   /// The rows below are those of the last batch. Throws InputError.
-  void read(const input::Batch& batch);
+  void read(const input::ColumnBatch& batch);
   [[nodiscard]] bool has_forecast(std::size_t row) const { return is_forecast(keys_[row]); }
   [[nodiscard]] double given(std::size_t row) const { return reader_.values()[row]; }
   /// On the table's own scale. Nothing if the row's group is left as it is.
@@ -53,7 +53,7 @@ class ForecastMapper {
   [[nodiscard]] const Place& probability() const { return probability_; }
 
  private:
-  [[noreturn]] void refuse(const input::Batch& batch, std::size_t row) const;
+  [[noreturn]] void refuse(const input::ColumnBatch& batch, std::size_t row) const;
   ApplyReport::Group& group_of(std::size_t row);
   ApplyReport::Group& add_group(std::size_t row);
 

@@ -76,8 +76,8 @@ input::SourcePointer NewForecasts::open(std::size_t table) {
 }
 
 void NewForecasts::read(input::Source& source,
-                        const std::function<void(const input::Batch&)>& consume) {
-  source.read({}, [&](const input::Batch& batch, int) {
+                        const std::function<void(const input::ColumnBatch&)>& consume) {
+  source.read({}, [&](const input::ColumnBatch& batch, int) {
     if (ragged_rows_ == 0 && !batch.skipped_lines.empty())
       first_ragged_ = fmt::format("line {} of {}", batch.skipped_lines[0], source.name);
     ragged_rows_ += batch.skipped_lines.size();

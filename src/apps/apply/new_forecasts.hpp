@@ -24,7 +24,7 @@ class NewForecasts {
   /// Each once, in order. It must outlive the source. Throws InputError.
   input::SourcePointer open(std::size_t table);
   /// Reads on one thread, so that the batches come in order.
-  void read(input::Source& source, const std::function<void(const input::Batch&)>& consume);
+  void read(input::Source& source, const std::function<void(const input::ColumnBatch&)>& consume);
   /// Of all that was read. Throws InputError if a join matched nothing.
   std::vector<std::string> warnings();
 

@@ -33,7 +33,7 @@ class ColumnFiller {
   }
 
   /// The table's rows start at `first_row` of the columns.
-  void fill(const input::Batch& batch, std::size_t first_row,
+  void fill(const input::ColumnBatch& batch, std::size_t first_row,
             std::vector<RecalibratedColumn>& columns) {
     mapper_.read(batch);
     columns.resize(std::max(columns.size(), batch.copy + 1));
@@ -55,7 +55,7 @@ class ColumnFiller {
  private:
   void request(const char* column) { requests_.push_back(input::find_column(source_, column, "")); }
 
-  [[nodiscard]] std::string name_at(const input::Batch& batch, std::size_t row) const {
+  [[nodiscard]] std::string name_at(const input::ColumnBatch& batch, std::size_t row) const {
     std::string name = kAddedColumn;
     for (std::size_t at = first_label_; at < requests_.size(); ++at)
       name += '_' + input::label_at(batch.columns[at], row, source_.columns[requests_[at].column]);
@@ -91,7 +91,7 @@ std::vector<RecalibratedColumn> recalibrated_columns(const StoredMaps& stored,
   for (std::size_t table = 0; table < forecasts.tables(); ++table) {
     const input::SourcePointer source = forecasts.open(table);
     ColumnFiller filler(*source, forecasts.settings(), stored, method, report);
-    forecasts.read(*source, [&](const input::Batch& batch) {
+    forecasts.read(*source, [&](const input::ColumnBatch& batch) {
       between_batches();
       filler.fill(batch, rows, columns);
     });

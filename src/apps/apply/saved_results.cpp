@@ -25,7 +25,7 @@ using runtime::Hdf5Handle;
 }
 
 Plan recorded_plan(const std::filesystem::path& folder, const std::string& run_json) {
-  plan::Job job;
+  plan::Instructions instructions;
   try {
     const nlohmann::json run = nlohmann::json::parse(run_json);
     if (run.at("format_version").get<int>() > results::kRunFormatVersion) {
@@ -33,7 +33,7 @@ Plan recorded_plan(const std::filesystem::path& folder, const std::string& run_j
                                    printable(folder.string())));
     }
     const nlohmann::json& plan = run.at("plan");
-    for (const plan::Setting& setting : plan::settings_of(job)) {
+    for (const plan::Setting& setting : plan::settings_of(instructions)) {
       const std::string name(setting.name);
       if (setting.binding == plan::Binding::free) continue;
       if (setting.added_later && !plan.contains(name)) continue;
@@ -42,7 +42,7 @@ Plan recorded_plan(const std::filesystem::path& folder, const std::string& run_j
   } catch (const nlohmann::json::exception&) {
     refuse_folder(folder, "has a damaged run.json");
   }
-  return job.plan;
+  return instructions.plan;
 }
 
 /// In the order in which they were written.

@@ -75,13 +75,13 @@ bool is_whole(const GroupMaps& maps) {
 
 }  // namespace
 
-void StoredMaps::override_input(const std::function<void(plan::Job&)>& assign) {
-  plan::Job job;
-  job.plan.input = input;
-  job.plan.question = question;
-  assign(job);
-  input = job.plan.input;
-  question = job.plan.question;
+void StoredMaps::override_input(const std::function<void(plan::Instructions&)>& assign) {
+  plan::Instructions instructions;
+  instructions.plan.input = input;
+  instructions.plan.question = question;
+  assign(instructions);
+  input = instructions.plan.input;
+  question = instructions.plan.question;
 }
 
 bool is_table_of_maps(std::string_view table) {

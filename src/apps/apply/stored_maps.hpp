@@ -20,7 +20,7 @@ struct GroupMaps {
 
 struct StoredMaps {
   /// `assign` puts the user's options over the run's.
-  void override_input(const std::function<void(plan::Job&)>& assign);
+  void override_input(const std::function<void(plan::Instructions&)>& assign);
 
   /// What values mean, and how the tables are reshaped, but not how their files were written.
   InputPlan input;

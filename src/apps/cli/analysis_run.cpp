@@ -33,34 +33,35 @@ std::filesystem::path spill_folder_for(const std::filesystem::path& out) {
 }
 
 /// Each folder must hold nothing but its own files.
-void require_apart(const plan::Job& job) {
+void require_apart(const plan::Instructions& instructions) {
   std::error_code ignored;  // The checkpoint says what is wrong with its folder.
-  const auto out = results::resolve_destination(job.out);
-  const auto saved = weakly_canonical(std::filesystem::absolute(job.checkpoint + "/."), ignored);
+  const auto out = results::resolve_destination(instructions.out);
+  const auto saved =
+      weakly_canonical(std::filesystem::absolute(instructions.checkpoint + "/."), ignored);
   const auto [in_out, in_saved] = std::ranges::mismatch(out, saved);
   if (saved.empty() || (in_out != out.end() && in_saved != saved.end() && !in_saved->empty())) {
     return;
   }
   throw InputError(fmt::format(
       "--checkpoint {} and --out {} lie one inside the other. Name two folders side by side.",
-      job.checkpoint, job.out));
+      instructions.checkpoint, instructions.out));
 }
 
 }  // namespace
 
-Resources resources_of(const plan::Job& job) {
-  if (job.threads < 0 || job.threads > kMaxThreads) {
+Resources resources_of(const plan::Instructions& instructions) {
+  if (instructions.threads < 0 || instructions.threads > kMaxThreads) {
     throw InputError(fmt::format("--threads is {}. Give 1 to {}, or 0 for all the CPUs granted.",
-                                 job.threads, kMaxThreads));
+                                 instructions.threads, kMaxThreads));
   }
   Resources resources;
-  resources.device = job.device;
-  resources.threads = static_cast<int>(job.threads);
-  resources.memory = plan::parse_memory_size(job.memory);
-  if (!job.out.empty()) resources.spill_folder = spill_folder_for(job.out);
-  if (!job.out.empty() && !job.checkpoint.empty()) require_apart(job);
-  resources.checkpoint = job.checkpoint;
-  resources.checkpoint_seconds = job.checkpoint_seconds;
+  resources.device = instructions.device;
+  resources.threads = static_cast<int>(instructions.threads);
+  resources.memory = plan::parse_memory_size(instructions.memory);
+  if (!instructions.out.empty()) resources.spill_folder = spill_folder_for(instructions.out);
+  if (!instructions.out.empty() && !instructions.checkpoint.empty()) require_apart(instructions);
+  resources.checkpoint = instructions.checkpoint;
+  resources.checkpoint_seconds = instructions.checkpoint_seconds;
   return resources;
 }
 
@@ -69,14 +70,14 @@ RunRecord run_analysis(const AnalysisRequest& request, const Engine& engine) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   Progress progress(stderr, isatty(STDERR_FILENO) != 0);
-  Resources resources = resources_of(request.job);
-  resources.stop = watch_stop_signals(request.job);
+  Resources resources = resources_of(request.instructions);
+  resources.stop = watch_stop_signals(request.instructions);
   resources.progress = [&](std::string_view phase, double done) {
     progress.update(phase, done, elapsed());
   };
   resources.notice = [&](std::string_view message) { progress.note(message); };
 
-  ResultWriter writer(request.job);
+  ResultWriter writer(request.instructions);
   results::Summary summary;
   RunRecord record = engine(resources, [&](const TablePiece& rows) {
     writer.add(rows);
@@ -85,8 +86,8 @@ RunRecord run_analysis(const AnalysisRequest& request, const Engine& engine) {
   const RunAccount account = account_of(request, summary, record, elapsed());
   writer.publish(account);
   progress.clear();
-  const std::string text =
-      fmt::format("{}\nThe results are in {}\n", account.summary, printable(request.job.out));
+  const std::string text = fmt::format("{}\nThe results are in {}\n", account.summary,
+                                       printable(request.instructions.out));
   std::fputs(text.c_str(), stdout);
   return record;
 }

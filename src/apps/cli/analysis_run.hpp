@@ -15,12 +15,12 @@ namespace calsweep::apps {
 
 struct AnalysisRequest {
   std::vector<std::filesystem::path> files;
-  plan::Job job;
+  plan::Instructions instructions;
   std::optional<plan::Lock> lock;
 };
 
 /// With no callbacks. Throws InputError.
-Resources resources_of(const plan::Job& job);
+Resources resources_of(const plan::Instructions& instructions);
 
 using Engine = std::function<RunRecord(const Resources&, const RowSink&)>;
 

@@ -19,10 +19,11 @@ AnalysisRequest request_of(const CLI::App& command, const Arguments& arguments) 
   AnalysisRequest request;
   request.files.assign(arguments.files.begin(), arguments.files.end());
   const bool has_plan = command.count("--plan") > 0;
-  if (has_plan) request.job = plan::read_plan_file(arguments.plan);
-  apply_setting_options(command, request.job);
-  if (has_plan) request.lock = plan::hold_to_lock(arguments.plan, request.job.plan);
-  if (request.job.out.empty()) throw InputError("Name a folder for the results: --out DIR.");
+  if (has_plan) request.instructions = plan::read_plan_file(arguments.plan);
+  apply_setting_options(command, request.instructions);
+  if (has_plan) request.lock = plan::hold_to_lock(arguments.plan, request.instructions.plan);
+  if (request.instructions.out.empty())
+    throw InputError("Name a folder for the results: --out DIR.");
   return request;
 }
 
@@ -50,7 +51,7 @@ void add_analyze_command(CLI::App& program) {
   add_analyze_command(program, [](const AnalysisRequest& request) {
     enforce_fail_if(run_analysis(request, [&](const Resources& resources, const RowSink& sink) {
       runtime::Team alone;
-      return pipeline::run_engine(request.files, request.job.plan, resources, sink, alone);
+      return pipeline::run_engine(request.files, request.instructions.plan, resources, sink, alone);
     }));
   });
 }

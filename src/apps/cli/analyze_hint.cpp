@@ -8,11 +8,11 @@
 namespace calsweep::apps {
 
 std::string analyze_hint(std::span<const std::filesystem::path> files, const Plan& plan) {
-  plan::Job usual;
-  plan::Job job;
-  job.plan = plan;
+  plan::Instructions usual;
+  plan::Instructions instructions;
+  instructions.plan = plan;
   const std::vector<plan::Setting> defaults = plan::settings_of(usual);
-  const std::vector<plan::Setting> settings = plan::settings_of(job);
+  const std::vector<plan::Setting> settings = plan::settings_of(instructions);
   std::string command = "calsweep analyze";
   for (const std::string name : files)
     command += ' ' + shell_word(name.starts_with('-') ? "./" + name : name);

@@ -57,7 +57,8 @@ void add_apply_command(CLI::App& program) {
   add_setting_options(command, {"Input", "Shape", "question"});
   command.callback([job, folder, &command] {
     StoredMaps stored = read_stored_maps(*folder);
-    stored.override_input([&](plan::Job& given) { apply_setting_options(command, given); });
+    stored.override_input(
+        [&](plan::Instructions& given) { apply_setting_options(command, given); });
     print_applied(apply_maps(stored, *job), stored, *job);
   });
 }

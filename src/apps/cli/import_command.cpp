@@ -62,7 +62,7 @@ void add_import_command(CLI::App& program) {
       ->check(CLI::Range(0, 4096));
   add_setting_options(command, {"Input", "Shape", "question"});
   command.callback([job, &command] {
-    plan::Job given;
+    plan::Instructions given;
     apply_setting_options(command, given);
     job->plan = given.plan.input;
     job->question = given.plan.question;

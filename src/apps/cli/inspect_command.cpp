@@ -80,7 +80,7 @@ void add_inspect_command(CLI::App& program) {
       ->required();
   add_setting_options(command, {"Input", "Shape", "question", "cluster", "baseline"});
   command.callback([files, &command] {
-    plan::Job given;
+    plan::Instructions given;
     apply_setting_options(command, given);
     print_inspection(inspect_files(*files, given.plan, omp_get_max_threads()));
   });

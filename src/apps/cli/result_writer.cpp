@@ -2,21 +2,21 @@
 
 namespace calsweep::apps {
 
-ResultWriter::ResultWriter(const plan::Job& job)
-    : job_(job),
-      folder_(job.out, job.force, static_cast<int>(job.threads)),
-      report_(job.plan),
-      diagrams_(job.plan, folder_) {}
+ResultWriter::ResultWriter(const plan::Instructions& instructions)
+    : instructions_(instructions),
+      folder_(instructions.out, instructions.force, static_cast<int>(instructions.threads)),
+      report_(instructions.plan),
+      diagrams_(instructions.plan, folder_) {}
 
 void ResultWriter::add(const TablePiece& rows) {
   folder_.append(rows);
-  if (!job_.no_report) report_.add(rows);
-  if (job_.plan.diagrams == "all") diagrams_.add(rows);
+  if (!instructions_.no_report) report_.add(rows);
+  if (instructions_.plan.diagrams == "all") diagrams_.add(rows);
 }
 
 void ResultWriter::publish(const RunAccount& account) {
   folder_.write_file("run.json", account.notes.json);
-  if (!job_.no_report) {
+  if (!instructions_.no_report) {
     const results::report::ReportFiles files = report_.finish(account.record, account.notes);
     folder_.write_file("report.html", files.html);
     folder_.write_file("diagram.svg", files.svg);

@@ -9,15 +9,15 @@ namespace calsweep::apps {
 
 class ResultWriter {
  public:
-  /// Refuses at once a `job.out` that may not or cannot be written. The job must outlive it.
-  explicit ResultWriter(const plan::Job& job);
+  /// Refuses at once a folder that may not or cannot be written. The instructions must outlive it.
+  explicit ResultWriter(const plan::Instructions& instructions);
 
   void add(const TablePiece& rows);
-  /// Until this is called, nothing is at `job.out`.
+  /// Until this is called, nothing is at `instructions.out`.
   void publish(const RunAccount& account);
 
  private:
-  const plan::Job& job_;
+  const plan::Instructions& instructions_;
   results::ResultFolder folder_;
   results::report::Report report_;
   results::report::SliceDiagrams diagrams_;

@@ -23,7 +23,7 @@ Json lines_of(const std::string& text) {
 std::string run_json(const AnalysisRequest& request, const RunAccount& account, double seconds) {
   const RunRecord& record = account.record;
   const results::VerdictText& verdict = account.notes.verdict;
-  const Plan& plan = request.job.plan;
+  const Plan& plan = request.instructions.plan;
   Json inputs = Json::array();
   for (const InputRecord& input : record.inputs) {
     inputs.push_back({{"name", input.name}, {"size", input.bytes}, {"checksum", input.checksum}});
@@ -83,10 +83,11 @@ std::string run_json(const AnalysisRequest& request, const RunAccount& account, 
 
 RunAccount account_of(const AnalysisRequest& request, const results::Summary& summary,
                       const RunRecord& record, double seconds) {
-  RunAccount account = {
-      record,
-      results::summary_text(summary, request.job, request.lock, record),
-      {request.lock.has_value(), results::verdict_text(summary, request.job.plan, record), {}}};
+  RunAccount account = {record,
+                        results::summary_text(summary, request.instructions, request.lock, record),
+                        {request.lock.has_value(),
+                         results::verdict_text(summary, request.instructions.plan, record),
+                         {}}};
   account.notes.json = run_json(request, account, seconds);
   return account;
 }

@@ -12,7 +12,7 @@ std::string option_name(const plan::Setting& setting) { return "--" + std::strin
 }  // namespace
 
 void add_setting_options(CLI::App& command, std::initializer_list<std::string_view> sections) {
-  plan::Job defaults;
+  plan::Instructions defaults;
   for (const plan::Setting& setting : plan::settings_of(defaults)) {
     if (sections.size() > 0 && std::ranges::count(sections, setting.section) +
                                        std::ranges::count(sections, setting.name) ==
@@ -31,8 +31,8 @@ void add_setting_options(CLI::App& command, std::initializer_list<std::string_vi
   }
 }
 
-void apply_setting_options(const CLI::App& command, plan::Job& job) {
-  for (const plan::Setting& setting : plan::settings_of(job)) {
+void apply_setting_options(const CLI::App& command, plan::Instructions& instructions) {
+  for (const plan::Setting& setting : plan::settings_of(instructions)) {
     const CLI::Option* option = command.get_option_no_throw(option_name(setting));
     if (option != nullptr && option->count() > 0) plan::assign(setting, option->results());
   }

@@ -12,7 +12,7 @@ namespace calsweep::apps {
 /// Adds an option for each setting that has one of these sections or names, or for every setting.
 void add_setting_options(CLI::App& command, std::initializer_list<std::string_view> sections = {});
 
-/// Puts the options that were given into `job`, over what it has. Throws InputError.
-void apply_setting_options(const CLI::App& command, plan::Job& job);
+/// Puts the options that were given into `instructions`, over what they have. Throws InputError.
+void apply_setting_options(const CLI::App& command, plan::Instructions& instructions);
 
 }  // namespace calsweep::apps

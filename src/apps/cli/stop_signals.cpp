@@ -21,9 +21,9 @@ void change_mask(int how) {
 
 void hold_stop_signals() { change_mask(SIG_BLOCK); }
 
-std::function<bool()> watch_stop_signals(const plan::Job& job) {
+std::function<bool()> watch_stop_signals(const plan::Instructions& instructions) {
   std::function<bool()> stop;
-  if (!job.checkpoint.empty()) {
+  if (!instructions.checkpoint.empty()) {
     for (const int number : kStopSignals) std::signal(number, [](int) { signalled = true; });
     stop = [] { return signalled.load(); };
   }

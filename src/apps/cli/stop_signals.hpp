@@ -12,6 +12,6 @@ void hold_stop_signals();
 
 /// Gives what `Resources::stop` should be. Without a checkpoint that is nothing, and the signals
 /// end the process as usual.
-std::function<bool()> watch_stop_signals(const plan::Job& job);
+std::function<bool()> watch_stop_signals(const plan::Instructions& instructions);
 
 }  // namespace calsweep::apps

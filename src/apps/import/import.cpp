@@ -37,7 +37,7 @@ TableSurvey survey_table(const MergedTable& table) {
   TableSurvey whole;
   whole.columns.resize(table.columns.size());
   std::mutex mutex;
-  table.read("surveying", [&](std::size_t file, const input::Batch& batch, auto columns) {
+  table.read("surveying", [&](std::size_t file, const input::ColumnBatch& batch, auto columns) {
     std::vector<Survey> surveys(columns.size());
     for (std::size_t at = 0; at < columns.size(); ++at) {
       surveys[at].add(columns[at].cells, columns[at].reading, batch, file);
@@ -95,7 +95,7 @@ void write_archive(const MergedTable& table, const TableSurvey& survey,
   }
   constexpr const char* kChanged =
       "A file changed while it was read. Run again when it is complete.";
-  table.read("writing", [&](std::size_t number, const input::Batch& batch, auto columns) {
+  table.read("writing", [&](std::size_t number, const input::ColumnBatch& batch, auto columns) {
     if (batch.rows == 0) return;
     const auto found = survey.batches.find({number, batch.place(0), batch.copy});
     if (found == survey.batches.end() || found->second.count != batch.rows ||

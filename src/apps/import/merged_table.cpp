@@ -166,7 +166,7 @@ void MergedTable::read(std::string_view phase, const CellConsumer& consume) cons
     const File& file = files_[number];
     std::vector<std::optional<std::size_t>> own(columns.size());
     for (std::size_t at = 0; at < file.merged.size(); ++at) own[file.merged[at]] = at;
-    file.source->read(options, [&](const input::Batch& batch, int worker) {
+    file.source->read(options, [&](const input::ColumnBatch& batch, int worker) {
       buffers[worker].resize(columns.size());
       std::vector<ColumnCells> cells;
       for (std::size_t at = 0; at < columns.size(); ++at) {

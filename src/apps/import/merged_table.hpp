@@ -23,7 +23,7 @@ struct ColumnCells {
   CellReading reading;
 };
 
-using CellConsumer = std::function<void(std::size_t file, const input::Batch& batch,
+using CellConsumer = std::function<void(std::size_t file, const input::ColumnBatch& batch,
                                         std::span<const ColumnCells> columns)>;
 
 class MergedTable {

@@ -79,7 +79,7 @@ bool Survey::fits_label(std::string_view cell, DecimalMark mark) {
   return places != 0;
 }
 
-void Survey::add(Cells cells, const CellReading& reading, const input::Batch& batch,
+void Survey::add(Cells cells, const CellReading& reading, const input::ColumnBatch& batch,
                  std::size_t file) {
   const input::ColumnInfo& column = reading.column;
   decimal_comma = column.mark == DecimalMark::comma;

@@ -43,7 +43,8 @@ struct Survey {
   input::Fault nul;          ///< Text with a NUL, which HDF5 strings cannot hold.
 
   /// Adds one batch to a new survey.
-  void add(Cells cells, const CellReading& reading, const input::Batch& batch, std::size_t file);
+  void add(Cells cells, const CellReading& reading, const input::ColumnBatch& batch,
+           std::size_t file);
   void merge(const Survey& other);
 
   [[nodiscard]] StoredAs choose(Meaning meaning) const;

@@ -28,7 +28,7 @@ void take_sample(input::Source& source, std::span<const input::ColumnRequest> re
   const std::size_t most = std::min(kSampleRows, kSampleCells / source.columns.size());
   input::ReadOptions few;
   few.chunk_rows = 1000;
-  const auto take = [&](const input::Batch& batch, int) {
+  const auto take = [&](const input::ColumnBatch& batch, int) {
     for (std::size_t at = 0; at < requests.size(); ++at) {
       const input::ColumnInfo& column = source.columns[requests[at].column];
       ColumnSummary& summary = *summaries[at];
@@ -61,7 +61,7 @@ std::string profile_columns(input::Source& source, std::span<const input::Column
   }
   try {
     source.select(requests);
-    source.read(options, [&](const input::Batch& batch, int) {
+    source.read(options, [&](const input::ColumnBatch& batch, int) {
       for (std::size_t at = 0; at < profiles.size(); ++at)
         profiles[at].add(batch.columns[at], batch.rows);
     });

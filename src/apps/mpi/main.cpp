@@ -16,11 +16,11 @@ namespace fs = std::filesystem;
 
 struct Order {
   std::vector<std::string> files;  ///< None if there is no job, as after --help.
-  plan::Job job;
+  plan::Instructions instructions;
 
   void members(auto& visit) {
     visit(files);
-    for (const plan::Setting& setting : plan::settings_of(job)) {
+    for (const plan::Setting& setting : plan::settings_of(instructions)) {
       std::visit([&](auto* member) { visit(*member); }, setting.member);
     }
   }
@@ -66,14 +66,14 @@ RunRecord run_share(const Order& order, Resources resources, const RowSink& sink
   };
   const std::vector<fs::path> files(order.files.begin(), order.files.end());
   require_same_files(files, team);
-  return pipeline::run_engine(files, order.job.plan, resources, sink, team);
+  return pipeline::run_engine(files, order.instructions.plan, resources, sink, team);
 }
 
 ExitStatus lead(int argc, char** argv, MpiTeam& team) {
   Order order;
   const auto analyze = [&](const AnalysisRequest& request) {
     require_one_team(team);
-    order = hand_out({{request.files.begin(), request.files.end()}, request.job}, team);
+    order = hand_out({{request.files.begin(), request.files.end()}, request.instructions}, team);
     RunRecord record;
     team.together([&] {
       record = run_analysis(request, [&](const Resources& resources, const RowSink& sink) {
@@ -93,8 +93,8 @@ ExitStatus follow(MpiTeam& team) {
   if (order.files.empty()) return kDone;
   try {
     team.together([&] {
-      Resources resources = resources_of(order.job);
-      resources.stop = watch_stop_signals(order.job);
+      Resources resources = resources_of(order.instructions);
+      resources.stop = watch_stop_signals(order.instructions);
       run_share(order, resources, {}, team);
     });
     return kDone;

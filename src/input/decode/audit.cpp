@@ -119,9 +119,9 @@ std::string ragged_warning(const Fault& ragged, std::string_view first_file) {
                      ragged.place, first_file);
 }
 
-Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
-              std::span<const AuditedFile> files, const InputSettings& settings) {
-  Verdict verdict;
+Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
+                 std::span<const AuditedFile> files, const InputSettings& settings) {
+  Complaints complaints;
   const InputPlan& plan = settings.plan;
   for (std::size_t at = 0; at < uses.size(); ++at) {
     if (uses[at].need == TimeNeed::unstated) continue;
@@ -137,10 +137,10 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
     };
     const ColumnFaults& faults = audit.columns[at];
     const auto refuse = [&](const std::string& message) {
-      if (uses[at].need == TimeNeed::required) return verdict.refusals.push_back(message);
-      verdict.warnings.push_back(message + (faults.wrong.count > 0
-                                                ? " Such rows are matched as if they had no time."
-                                                : ""));
+      if (uses[at].need == TimeNeed::required) return complaints.refusals.push_back(message);
+      complaints.warnings.push_back(
+          message +
+          (faults.wrong.count > 0 ? " Such rows are matched as if they had no time." : ""));
     };
     if (faults.packed.count > 0 && faults.counted_times == 0) {
       refuse(where(faults.packed) + doubt_text(uses[at], faults.packed, settings));
@@ -149,32 +149,32 @@ Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
       if (role > Role::cluster || !settings.skip_invalid) {
         refuse(message + remedy_text({uses[at], faults, audit, files, settings}));
       } else {
-        verdict.warnings.push_back(
+        complaints.warnings.push_back(
             message + (role == Role::baseline ? " Such rows have no baseline."
                                               : " Such rows are counted as invalid and left out."));
       }
     }
     if (faults.doubtful.count > 0) {
-      verdict.warnings.push_back(where(faults.doubtful) +
-                                 doubt_text(uses[at], faults.doubtful, settings));
+      complaints.warnings.push_back(where(faults.doubtful) +
+                                    doubt_text(uses[at], faults.doubtful, settings));
     }
   }
   if (const Fault& ragged = audit.totals.ragged; ragged.count > 0) {
-    verdict.warnings.push_back(ragged_warning(ragged, files[ragged.file].name));
+    complaints.warnings.push_back(ragged_warning(ragged, files[ragged.file].name));
   }
   const std::string archive = files.size() == 1 ? files[0].name : "The archive";
   const auto seen = audit.totals.outcome_flags & (kSawNo | kSawYes | kSawMinusOne);
   if (plan.outcomes.empty() && seen == (kSawYes | kSawMinusOne)) {
-    verdict.refusals.push_back(
+    complaints.refusals.push_back(
         fmt::format("{}, column {}: the outcomes are -1 and 1, with no 0. If -1 means no, pass "
                     "--outcomes 1,-1. If it means unresolved, pass --outcomes 1,0.",
                     archive, in_quotes(plan.outcome)));
   }
   if (const std::string scale = scale_warning(audit, uses[0], files);
       plan.percent && !scale.empty()) {
-    verdict.warnings.push_back(scale);
+    complaints.warnings.push_back(scale);
   }
-  return verdict;
+  return complaints;
 }
 
 }  // namespace calsweep::input

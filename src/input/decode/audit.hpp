@@ -97,7 +97,7 @@ struct AuditedFile {
   bool is_text = false;
 };
 
-struct Verdict {
+struct Complaints {
   std::vector<std::string> refusals;
   std::vector<std::string> warnings;
 };
@@ -105,7 +105,7 @@ struct Verdict {
 /// The warning that rows were left out under --ragged skip.
 std::string ragged_warning(const Fault& ragged, std::string_view first_file);
 
-Verdict judge(const Audit& audit, std::span<const ColumnUse> uses,
-              std::span<const AuditedFile> files, const InputSettings& settings);
+Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
+                 std::span<const AuditedFile> files, const InputSettings& settings);
 
 }  // namespace calsweep::input

@@ -73,7 +73,7 @@ void RowDecoder::start_file(const Source& source, std::size_t file,
   for (const ColumnRequest& request : requests) columns_.push_back(&source.columns[request.column]);
 }
 
-RowChunk* RowDecoder::decode(const Batch& batch) {
+RowChunk* RowDecoder::decode(const ColumnBatch& batch) {
   if (!batch.skipped_lines.empty()) {
     audit_.totals.ragged.merge({batch.skipped_lines.size(), file_, batch.skipped_lines[0]});
   }
@@ -98,7 +98,7 @@ RowChunk* RowDecoder::decode(const Batch& batch) {
   return refused_ ? nullptr : &chunk_;
 }
 
-void RowDecoder::read_probabilities(const Batch& batch) {
+void RowDecoder::read_probabilities(const ColumnBatch& batch) {
   std::vector<ForecastKey>& keys = chunk_.keys;
   const std::size_t rounded =
       probabilities_.read(batch.columns[0], *columns_[0], keys, wrong_rows_);
@@ -134,7 +134,7 @@ void RowDecoder::find_rounded_to_certain(std::span<const double> values) {
   }
 }
 
-void RowDecoder::read_outcomes(const Batch& batch) {
+void RowDecoder::read_outcomes(const ColumnBatch& batch) {
   codes_.resize(batch.rows);
   settings_.outcomes.classify(batch.columns[1], *columns_[1], codes_);
   const OutcomeCode seen = add_outcomes(codes_.data(), chunk_.keys);
@@ -145,12 +145,12 @@ void RowDecoder::read_outcomes(const Batch& batch) {
   record_wrong(batch, 1);
 }
 
-void RowDecoder::read_baselines(const Batch& batch, std::size_t use) {
+void RowDecoder::read_baselines(const ColumnBatch& batch, std::size_t use) {
   probabilities_.read(batch.columns[use], *columns_[use], chunk_.baselines, wrong_rows_);
   record_wrong(batch, use);
 }
 
-void RowDecoder::read_weights(const Batch& batch, std::size_t use) {
+void RowDecoder::read_weights(const ColumnBatch& batch, std::size_t use) {
   const ColumnInfo& column = *columns_[use];
   const auto as_number = [&]<class Value>(Value value) -> double {
     if constexpr (std::is_same_v<Value, std::string_view>) {
@@ -172,7 +172,7 @@ void RowDecoder::read_weights(const Batch& batch, std::size_t use) {
   record_wrong(batch, use);
 }
 
-void RowDecoder::read_hashes(const Batch& batch, std::size_t use,
+void RowDecoder::read_hashes(const ColumnBatch& batch, std::size_t use,
                              std::vector<std::uint64_t>& hashes) {
   const std::string& missing = settings_.plan.missing_label;
   hashes.resize(batch.rows);
@@ -191,7 +191,7 @@ void RowDecoder::read_hashes(const Batch& batch, std::size_t use,
   record_doubtful(batch, use);
 }
 
-void RowDecoder::read_clusters(const Batch& batch, std::size_t use) {
+void RowDecoder::read_clusters(const ColumnBatch& batch, std::size_t use) {
   read_hashes(batch, use, chunk_.clusters);
   const std::uint64_t no_label = hash_label("");
   for (std::size_t row = 0; row < batch.rows; ++row) {
@@ -202,13 +202,13 @@ void RowDecoder::read_clusters(const Batch& batch, std::size_t use) {
   record_wrong(batch, use);
 }
 
-void RowDecoder::read_labels(const Batch& batch, std::size_t use, LabelColumn& labels) {
+void RowDecoder::read_labels(const ColumnBatch& batch, std::size_t use, LabelColumn& labels) {
   read_hashes(batch, use, hashes_);
   code_labels(batch.columns[use], *columns_[use], hashes_, labels);
   std::ranges::replace(labels.texts, settings_.plan.missing_label, std::string());
 }
 
-void RowDecoder::read_times(const Batch& batch, std::size_t use, std::vector<Time>& times) {
+void RowDecoder::read_times(const ColumnBatch& batch, std::size_t use, std::vector<Time>& times) {
   times.resize(batch.rows);
   TimeReader read_time(*columns_[use], settings_);
   std::uint64_t counted = 0;
@@ -230,7 +230,7 @@ void RowDecoder::read_times(const Batch& batch, std::size_t use, std::vector<Tim
   record_doubtful(batch, use);
 }
 
-void RowDecoder::read_decimals(const Batch& batch, std::size_t use,
+void RowDecoder::read_decimals(const ColumnBatch& batch, std::size_t use,
                                std::vector<Decimal>& decimals) {
   decimals.resize(batch.rows);
   const auto read_run = [&](auto run) {
@@ -244,7 +244,7 @@ void RowDecoder::read_decimals(const Batch& batch, std::size_t use,
   record_wrong(batch, use);
 }
 
-void RowDecoder::record(const Batch& batch, std::size_t use, std::vector<std::size_t>& rows,
+void RowDecoder::record(const ColumnBatch& batch, std::size_t use, std::vector<std::size_t>& rows,
                         Fault& fault) {
   if (rows.empty()) return;
   Fault found = {.count = rows.size(), .file = file_, .place = batch.place(rows[0])};
@@ -262,7 +262,7 @@ void RowDecoder::record(const Batch& batch, std::size_t use, std::vector<std::si
   rows.clear();
 }
 
-void RowDecoder::describe_wrong(const Batch& batch, std::size_t use) {
+void RowDecoder::describe_wrong(const ColumnBatch& batch, std::size_t use) {
   WrongValues& values = audit_.columns[use].values;
   const auto describe = [&]<class Value>(std::span<const Value> run) {
     for (const std::size_t row : wrong_rows_) {
@@ -279,7 +279,7 @@ void RowDecoder::describe_wrong(const Batch& batch, std::size_t use) {
   std::visit(describe, batch.columns[use]);
 }
 
-void RowDecoder::record_wrong(const Batch& batch, std::size_t use) {
+void RowDecoder::record_wrong(const ColumnBatch& batch, std::size_t use) {
   const bool skipped = uses_[use].need != TimeNeed::required ||
                        (settings_.skip_invalid && uses_[use].role <= Role::cluster);
   if (!wrong_rows_.empty() && !skipped) refused_ = true;
@@ -287,7 +287,7 @@ void RowDecoder::record_wrong(const Batch& batch, std::size_t use) {
   record(batch, use, wrong_rows_, audit_.columns[use].wrong);
 }
 
-void RowDecoder::record_doubtful(const Batch& batch, std::size_t use) {
+void RowDecoder::record_doubtful(const ColumnBatch& batch, std::size_t use) {
   record(batch, use, doubtful_rows_, audit_.columns[use].doubtful);
 }
 

@@ -30,27 +30,28 @@ class RowDecoder {
   void start_file(const Source& source, std::size_t file, std::span<const ColumnRequest> requests);
 
   /// Null if the batch is empty, or holds a value for which the archive will be refused.
-  RowChunk* decode(const Batch& batch);
+  RowChunk* decode(const ColumnBatch& batch);
 
   [[nodiscard]] const Audit& audit() const { return audit_; }
 
  private:
-  void read_probabilities(const Batch& batch);
+  void read_probabilities(const ColumnBatch& batch);
   void find_rounded_to_certain(std::span<const double> values);
-  void read_outcomes(const Batch& batch);
-  void read_baselines(const Batch& batch, std::size_t use);
-  void read_weights(const Batch& batch, std::size_t use);
-  void read_hashes(const Batch& batch, std::size_t use, std::vector<std::uint64_t>& hashes);
-  void read_clusters(const Batch& batch, std::size_t use);
-  void read_labels(const Batch& batch, std::size_t use, LabelColumn& labels);
-  void read_times(const Batch& batch, std::size_t use, std::vector<Time>& times);
-  void read_decimals(const Batch& batch, std::size_t use, std::vector<Decimal>& decimals);
+  void read_outcomes(const ColumnBatch& batch);
+  void read_baselines(const ColumnBatch& batch, std::size_t use);
+  void read_weights(const ColumnBatch& batch, std::size_t use);
+  void read_hashes(const ColumnBatch& batch, std::size_t use, std::vector<std::uint64_t>& hashes);
+  void read_clusters(const ColumnBatch& batch, std::size_t use);
+  void read_labels(const ColumnBatch& batch, std::size_t use, LabelColumn& labels);
+  void read_times(const ColumnBatch& batch, std::size_t use, std::vector<Time>& times);
+  void read_decimals(const ColumnBatch& batch, std::size_t use, std::vector<Decimal>& decimals);
 
   /// Adds the rows to the fault, and clears them.
-  void record(const Batch& batch, std::size_t use, std::vector<std::size_t>& rows, Fault& fault);
-  void describe_wrong(const Batch& batch, std::size_t use);
-  void record_wrong(const Batch& batch, std::size_t use);
-  void record_doubtful(const Batch& batch, std::size_t use);
+  void record(const ColumnBatch& batch, std::size_t use, std::vector<std::size_t>& rows,
+              Fault& fault);
+  void describe_wrong(const ColumnBatch& batch, std::size_t use);
+  void record_wrong(const ColumnBatch& batch, std::size_t use);
+  void record_doubtful(const ColumnBatch& batch, std::size_t use);
 
   const InputSettings& settings_;
   std::span<const ColumnUse> uses_;

@@ -113,7 +113,7 @@ Selection::Selection(Expression expression, ExtraColumns& columns)
   }
 }
 
-Selection::Verdicts Selection::apply(const RowChunk& chunk) const {
+Selection::Truths Selection::apply(const RowChunk& chunk) const {
   LabelValues labels(expression_);
   std::vector<Truth> rows(chunk.keys.size());
   run(chunk, labels, [&](std::size_t first, Decimals values) {

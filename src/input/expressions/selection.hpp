@@ -22,12 +22,12 @@ class Selection {
   /// Adds the columns that the expression needs to `columns`.
   Selection(Expression expression, ExtraColumns& columns);
 
-  struct Verdicts {
+  struct Truths {
     std::vector<Truth> rows;
     std::vector<bool> texts_seen;  ///< For each text of the expression: whether a label has it.
   };
   /// Throws InputError if a column used as a flag holds something else.
-  [[nodiscard]] Verdicts apply(const RowChunk& chunk) const;
+  [[nodiscard]] Truths apply(const RowChunk& chunk) const;
   /// The same for a formula. A text's value is its place in the list that is returned, which
   /// points into the chunk and the expression.
   std::vector<std::string_view> evaluate(const RowChunk& chunk, std::vector<Decimal>& values) const;

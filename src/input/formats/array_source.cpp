@@ -52,7 +52,7 @@ class ArraySource final : public Source {
 
   void read(const ReadOptions& options, const BatchConsumer& consume) override {
     std::vector buffers(options.threads, std::vector<ValueBuffer>(requests_.size()));
-    read_row_ranges(rows_, kBatchRows, 1, options, consume, [&](Batch& batch, int worker) {
+    read_row_ranges(rows_, kBatchRows, 1, options, consume, [&](ColumnBatch& batch, int worker) {
       for (std::size_t at = 0; at < requests_.size(); ++at) {
         const auto take = [&](auto values) {
           return values_of(values.subspan(batch.first_row, batch.rows), buffers[worker][at]);

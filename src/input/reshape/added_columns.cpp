@@ -22,7 +22,7 @@ class ConstantColumn final : public Stage {
   }
 
   [[nodiscard]] Worker make_worker() const override {
-    return [this, run = std::vector<std::string_view>()](const Batch& batch,
+    return [this, run = std::vector<std::string_view>()](const ColumnBatch& batch,
                                                          const Emit& emit) mutable {
       run.resize(batch.rows, label_);
       emit(std::array<Values, 1>{run}, {});
@@ -46,7 +46,8 @@ class RowNumbers final : public Stage {
   }
 
   [[nodiscard]] Worker make_worker() const override {
-    return [this, run = std::vector<std::int64_t>()](const Batch& batch, const Emit& emit) mutable {
+    return [this, run = std::vector<std::int64_t>()](const ColumnBatch& batch,
+                                                     const Emit& emit) mutable {
       run.resize(batch.rows);
       for (std::size_t row = 0; row < batch.rows; ++row) {
         // From 0 in every format, if a text file has a row on each line.

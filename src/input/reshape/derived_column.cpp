@@ -84,7 +84,7 @@ class Evaluation {
     chunk_.decimals.resize(formula.names.decimals.size());
   }
 
-  Values of(const Batch& batch) {
+  Values of(const ColumnBatch& batch) {
     chunk_.keys.resize(batch.rows);
     unreadable_.clear();
     std::size_t input = 0;
@@ -100,7 +100,7 @@ class Evaluation {
   }
 
  private:
-  void read_labels(const Batch& batch, std::size_t input, LabelColumn& labels) {
+  void read_labels(const ColumnBatch& batch, std::size_t input, LabelColumn& labels) {
     hashes_.resize(batch.rows);
     hash_labels(batch.columns[input], formula_.column(input), hashes_);
     code_labels(batch.columns[input], formula_.column(input), hashes_, labels);
@@ -114,7 +114,7 @@ class Evaluation {
                           *gap);
   }
 
-  void read_times(const Batch& batch, std::size_t input, std::vector<Time>& times) {
+  void read_times(const ColumnBatch& batch, std::size_t input, std::vector<Time>& times) {
     times.resize(batch.rows);
     TimeReader read_time(formula_.column(input), formula_.context.settings);
     std::optional<std::size_t> doubtful;
@@ -137,7 +137,7 @@ class Evaluation {
                           label_at(batch.columns[input], *doubtful, formula_.column(input)));
   }
 
-  void read_numbers(const Batch& batch, std::size_t input, std::vector<Decimal>& numbers) {
+  void read_numbers(const ColumnBatch& batch, std::size_t input, std::vector<Decimal>& numbers) {
     numbers.resize(batch.rows);
     const ColumnInfo& column = formula_.column(input);
     const Decimal fill = to_decimal(gap_fill(column), column.precision).value_or(kNoDecimal);
@@ -153,7 +153,7 @@ class Evaluation {
 
   /// A cell that cannot be read is harmless where `if` passes it by: there, a value in its place
   /// gives what a gap did.
-  void refuse_if_they_matter(const Batch& batch, const Selection& selection) {
+  void refuse_if_they_matter(const ColumnBatch& batch, const Selection& selection) {
     const std::size_t first_time = chunk_.labels.size();
     const std::size_t first_number = first_time + chunk_.times.size();
     for (const auto& [row, input] : unreadable_) {
@@ -234,7 +234,7 @@ class DerivedColumn final : public Stage {
   }
 
   [[nodiscard]] Worker make_worker() const override {
-    return [evaluation = Evaluation(formula_)](const Batch& batch, const Emit& emit) mutable {
+    return [evaluation = Evaluation(formula_)](const ColumnBatch& batch, const Emit& emit) mutable {
       emit(std::array{evaluation.of(batch)}, {});
     };
   }

@@ -51,7 +51,7 @@ class QuestionJoin final : public Stage {
   void start_reading() override { store_.load(); }
 
   [[nodiscard]] Worker make_worker() const override {
-    return [this, scratch = Scratch()](const Batch& batch, const Emit& emit) mutable {
+    return [this, scratch = Scratch()](const ColumnBatch& batch, const Emit& emit) mutable {
       look_up(batch, scratch);
       std::vector<Values> added(store_.columns.size());
       for (std::size_t at = 0; at < uses_.size(); ++at) added[uses_[at].added] = scratch.runs[at];
@@ -59,7 +59,7 @@ class QuestionJoin final : public Stage {
     };
   }
 
-  void look_up(const Batch& batch, Scratch& scratch) const {
+  void look_up(const ColumnBatch& batch, Scratch& scratch) const {
     constexpr std::size_t kAhead = 32;
     auto& [hashes, copies, runs] = scratch;
     const ColumnInfo& key = inner().columns[key_.column];

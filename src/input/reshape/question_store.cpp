@@ -147,7 +147,8 @@ std::uint64_t QuestionStore::load(std::uint64_t most_bytes) {
     make_room(slots_for(std::min({select(), kMostFirstQuestions, most_bytes / slot_bytes / 2})));
     for (const Table& table : tables_) {
       if (table.places.empty()) continue;
-      table.source->read({}, [&](const Batch& batch, int) { hold(table, batch, most_bytes); });
+      table.source->read({},
+                         [&](const ColumnBatch& batch, int) { hold(table, batch, most_bytes); });
     }
     is_loaded_ = !overflowed_;
   }
@@ -157,7 +158,7 @@ std::uint64_t QuestionStore::load(std::uint64_t most_bytes) {
   return slots_ * slot_bytes + long_bytes_;
 }
 
-void QuestionStore::hold(const Table& table, const Batch& batch, std::uint64_t most_bytes) {
+void QuestionStore::hold(const Table& table, const ColumnBatch& batch, std::uint64_t most_bytes) {
   const auto column = [&](std::size_t at) -> const ColumnInfo& {
     return table.source->columns[table.selected[at].column];
   };

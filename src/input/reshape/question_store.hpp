@@ -70,7 +70,7 @@ class QuestionStore {
   void add_table(std::unique_ptr<Source> source, const std::string& key);
   void add_column(Table& table, const ColumnRequest& request, std::string name);
   std::uint64_t select();
-  void hold(const Table& table, const Batch& batch, std::uint64_t most_bytes);
+  void hold(const Table& table, const ColumnBatch& batch, std::uint64_t most_bytes);
   void make_room(std::size_t slots);
   void set(Cell& cell, std::string_view label);
 

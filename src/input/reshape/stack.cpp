@@ -61,7 +61,7 @@ class Stacker {
         one_(plan.context.settings.plan.percent ? 100 : 1),
         values_(plan.context.settings.plan.percent) {}
 
-  void operator()(const Batch& batch, const Stage::Emit& emit) {
+  void operator()(const ColumnBatch& batch, const Stage::Emit& emit) {
     std::size_t input = 0;
     for (const ForecasterColumns& forecaster : plan_.forecasters) {
       read(batch, input, forecaster);
@@ -77,7 +77,7 @@ class Stacker {
   }
 
  private:
-  void read(const Batch& batch, std::size_t input, const ForecasterColumns& forecaster) {
+  void read(const ColumnBatch& batch, std::size_t input, const ForecasterColumns& forecaster) {
     std::vector<const ColumnInfo*> columns;
     for (const ColumnRequest& request : forecaster.columns) {
       columns.push_back(&plan_.source.columns[request.column]);
@@ -92,7 +92,7 @@ class Stacker {
       read_outcomes(batch, plan_.source.columns[plan_.outcome->column], forecaster);
   }
 
-  void check_sums(const Batch& batch) const {
+  void check_sums(const ColumnBatch& batch) const {
     std::size_t rows = 0;
     std::size_t first = 0;
     double first_sum = 0;
@@ -107,7 +107,7 @@ class Stacker {
                        fmt::format("{:.4g}", first_sum));
   }
 
-  void read_outcomes(const Batch& batch, const ColumnInfo& column,
+  void read_outcomes(const ColumnBatch& batch, const ColumnInfo& column,
                      const ForecasterColumns& forecaster) {
     hashes_.resize(batch.rows);
     hash_labels(batch.columns.back(), column, hashes_);
@@ -136,7 +136,8 @@ class Stacker {
   }
 
   /// A class with no value gives no row. A row with no value at all gives one that is missing.
-  void emit_each(const Batch& batch, const ForecasterColumns& forecaster, const Stage::Emit& emit) {
+  void emit_each(const ColumnBatch& batch, const ForecasterColumns& forecaster,
+                 const Stage::Emit& emit) {
     std::size_t most = 1;
     for (std::size_t row = 0; row < batch.rows; ++row)
       most = std::max(most, values_.of_row(row).size());

@@ -44,8 +44,8 @@ class Stage::Copier {
   explicit Copier(const Stage& stage)
       : stage_(stage), work_(stage.make_worker()), buffers_(stage.selected_.size()) {}
 
-  void pass_on(const Batch& stored, const std::function<void(const Batch&)>& consume) {
-    Batch copy = stored;
+  void pass_on(const ColumnBatch& stored, const std::function<void(const ColumnBatch&)>& consume) {
+    ColumnBatch copy = stored;
     const auto emit = [&](std::span<const Values> added,
                           std::optional<std::span<const std::size_t>> kept) {
       fill(copy, stored, added, kept);
@@ -55,14 +55,14 @@ class Stage::Copier {
       ++copy.copy;
     };
     if (!stage_.works_ || stored.rows == 0) return emit(std::vector<Values>(stage_.added_), {});
-    Batch inputs = stored;
+    ColumnBatch inputs = stored;
     inputs.columns.clear();
     for (const std::size_t at : stage_.inputs_) inputs.columns.push_back(stored.columns[at]);
     work_(inputs, emit);
   }
 
  private:
-  void fill(Batch& copy, const Batch& stored, std::span<const Values> added,
+  void fill(ColumnBatch& copy, const ColumnBatch& stored, std::span<const Values> added,
             std::optional<std::span<const std::size_t>> kept) {
     copy.columns.clear();
     for (const auto [is_added, at] : stage_.selected_) {
@@ -146,10 +146,10 @@ SourceSize Stage::select(std::span<const ColumnRequest> requests) {
 void Stage::read(const ReadOptions& options, const BatchConsumer& consume) {
   if (works_) start_reading();
   std::vector<std::optional<Copier>> copiers(options.threads);
-  inner_->read(options, [&](const Batch& stored, int worker) {
+  inner_->read(options, [&](const ColumnBatch& stored, int worker) {
     std::optional<Copier>& copier = copiers[worker];
     if (!copier) copier.emplace(*this);
-    copier->pass_on(stored, [&](const Batch& copy) { consume(copy, worker); });
+    copier->pass_on(stored, [&](const ColumnBatch& copy) { consume(copy, worker); });
   });
   take_warnings(*inner_, warnings);
 }

@@ -38,7 +38,7 @@ class Stage : public Source {
     std::size_t copies = 1;  ///< Of each row; an estimate will do.
   };
   /// One thread's work on a batch that has rows. Its columns are `Needs::inputs`.
-  using Worker = std::function<void(const Batch& inputs, const Emit& emit)>;
+  using Worker = std::function<void(const ColumnBatch& inputs, const Emit& emit)>;
 
   /// `wanted` numbers the added columns from 0. With no needs, rows pass through untouched.
   virtual std::optional<Needs> prepare(std::span<const ColumnRequest> /*wanted*/) { return {}; }

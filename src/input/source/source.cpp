@@ -10,7 +10,7 @@ namespace calsweep::input {
 
 void read_row_ranges(std::uint64_t rows, std::size_t batch_rows, std::uint64_t aligned_rows,
                      const ReadOptions& options, const BatchConsumer& consume,
-                     const std::function<void(Batch& batch, int worker)>& fill) {
+                     const std::function<void(ColumnBatch& batch, int worker)>& fill) {
   const std::uint64_t begin = rows * options.part / options.parts;
   const std::uint64_t end = rows * (options.part + 1) / options.parts;
   if (begin == end) return;
@@ -23,7 +23,7 @@ void read_row_ranges(std::uint64_t rows, std::size_t batch_rows, std::uint64_t a
   const auto read_stripe = [&](std::size_t index, int worker) {
     const std::uint64_t start = (first_stripe + index) * stripe;
     const std::uint64_t stop = std::min(end, start + stripe);
-    Batch batch;
+    ColumnBatch batch;
     for (std::uint64_t row = std::max(begin, start); row < stop; row += batch.rows) {
       batch.first_row = row;
       batch.rows = std::min<std::uint64_t>(batch_rows, stop - row);

@@ -23,7 +23,7 @@ struct ColumnRequest {
 };
 
 /// Consecutive rows of the selected columns.
-struct Batch {
+struct ColumnBatch {
   std::size_t rows = 0;
   std::vector<Values> columns;
   std::uint64_t first_row = 0;
@@ -38,7 +38,7 @@ struct Batch {
   }
 };
 
-using BatchConsumer = std::function<void(const Batch& batch, int worker)>;
+using BatchConsumer = std::function<void(const ColumnBatch& batch, int worker)>;
 
 struct SourceSize {
   std::uint64_t rows = 0;                   ///< An estimate for a text file.
@@ -77,7 +77,7 @@ class Source {
 /// columns of each. A worker takes a stripe at a time, which is a multiple of `aligned_rows`.
 void read_row_ranges(std::uint64_t rows, std::size_t batch_rows, std::uint64_t aligned_rows,
                      const ReadOptions& options, const BatchConsumer& consume,
-                     const std::function<void(Batch& batch, int worker)>& fill);
+                     const std::function<void(ColumnBatch& batch, int worker)>& fill);
 
 /// Throws unless the requested columns have one length, and returns it.
 std::uint64_t common_length(const Source& source, std::span<const ColumnRequest> requests,

@@ -29,15 +29,16 @@ std::string untested_text(const Plan& plan, const RunRecord& record) {
 
 }  // namespace
 
-std::string findings_text(const Summary& summary, const plan::Job& job, const RunRecord& record) {
+std::string findings_text(const Summary& summary, const plan::Instructions& instructions,
+                          const RunRecord& record) {
   std::string text;
   std::vector<std::string> left_out;
-  std::size_t room = job.verbose ? SIZE_MAX : kBriefFindings;
+  std::size_t room = instructions.verbose ? SIZE_MAX : kBriefFindings;
   for (const auto& [place, alike] : summary.findings) {
     const std::string_view kind = alike.kind.name;
     std::span<const NamedRow<FindingRow>> rows = alike.rows;
     if (alike.kind.role != FindingKind::Role::doubt) {
-      rows = rows.first(std::min({rows.size(), room, job.verbose ? SIZE_MAX : 1}));
+      rows = rows.first(std::min({rows.size(), room, instructions.verbose ? SIZE_MAX : 1}));
       room -= rows.size();
     }
     if (const std::size_t more = alike.total - rows.size(); more > 0) {
@@ -53,13 +54,13 @@ std::string findings_text(const Summary& summary, const plan::Job& job, const Ru
       }
     }
   }
-  if (const std::string untested = untested_text(job.plan, record); !untested.empty()) {
+  if (const std::string untested = untested_text(instructions.plan, record); !untested.empty()) {
     text += paragraph_text(kBullet, untested);
   }
   if (!left_out.empty()) {
-    text += paragraph_text(
-        "  ", fmt::format("More in findings.csv{}: {}.", job.verbose ? "" : ", or with --verbose",
-                          fmt::join(left_out, ", ")));
+    text += paragraph_text("  ", fmt::format("More in findings.csv{}: {}.",
+                                             instructions.verbose ? "" : ", or with --verbose",
+                                             fmt::join(left_out, ", ")));
   }
   return (text.empty() ? "\n" : "\nFindings\n") + text +
          "Calibration shows nothing about execution or profit.\n";

@@ -46,18 +46,18 @@ std::string overview_table(const char* column, const Overview& overview, const W
   return '\n' + table_text("lrrrrrrlr", rows) + more_rows(shown, overview.slices.total, "slices");
 }
 
-std::string overviews(const Summary& summary, const plan::Job& job) {
+std::string overviews(const Summary& summary, const plan::Instructions& instructions) {
   if (summary.slices < 2) return "";
   std::string text =
       '\n' + paragraph_text("", fmt::format("{} slices. P is the verdict's, adjusted for their "
                                             "number. A mean gap smaller than \"could "
                                             "miss\" would go unseen more than one time in five.",
                                             count_text(summary.slices)));
-  text += overview_table("population", summary.populations, &summary.whole, job.verbose);
-  for (const std::string& population : job.plan.population)
+  text += overview_table("population", summary.populations, &summary.whole, instructions.verbose);
+  for (const std::string& population : instructions.plan.population)
     text += paragraph_text("  ", population);
-  return text + overview_table("group", summary.groups, nullptr, job.verbose) +
-         overview_table("period", summary.periods, nullptr, job.verbose);
+  return text + overview_table("group", summary.groups, nullptr, instructions.verbose) +
+         overview_table("period", summary.periods, nullptr, instructions.verbose);
 }
 
 /// What it would take to tell the first two apart, if that has not been done.
@@ -89,11 +89,11 @@ std::string own_scores_text(const Summary& summary) {
       "  ", "Another side's own Brier score is lower, but that is on another mix of questions.");
 }
 
-std::string leaderboard(const Summary& summary, const plan::Job& job) {
+std::string leaderboard(const Summary& summary, const plan::Instructions& instructions) {
   if (summary.leaderboard.total < 2 || summary.leaderboard.rows[0].rank == 0) return "";
-  Lines rows = {
-      {"rank", job.plan.compare, "rows", "behind best", interval_heading(job.plan.confidence), ""}};
-  for (const LeaderboardRow& side : shown_rows(summary.leaderboard, job.verbose)) {
+  Lines rows = {{"rank", instructions.plan.compare, "rows", "behind best",
+                 interval_heading(instructions.plan.confidence), ""}};
+  for (const LeaderboardRow& side : shown_rows(summary.leaderboard, instructions.verbose)) {
     rows.push_back({side.rank > 0 ? count_text(side.rank) : "-", value_of(side.side),
                     count_text(side.rows), figure_text(side.behind_best, 4),
                     interval_text(side.low, side.high, 4),
@@ -148,17 +148,17 @@ std::string comparisons(const Excerpt<ComparisonRow>& comparisons, const Plan& p
          more_rows(comparisons.rows.size(), comparisons.total, "comparisons") + partial;
 }
 
-std::string recalibration(const Summary& summary, const plan::Job& job) {
+std::string recalibration(const Summary& summary, const plan::Instructions& instructions) {
   std::vector<NamedRow<RecalibrationRow>> tests = summary.recalibration.rows;
   if (tests.empty()) return "";
-  if (!job.verbose) {
+  if (!instructions.verbose) {
     std::erase_if(tests, [](const NamedRow<RecalibrationRow>& test) {
       return test.measure != "brier" || test.slice.population != "all";
     });
     tests.resize(std::min(tests.size(), kBriefRows + 2));
   }
   Lines rows = {{"", "map", "measure", "before", "after", "difference",
-                 interval_heading(job.plan.confidence)}};
+                 interval_heading(instructions.plan.confidence)}};
   for (const NamedRow<RecalibrationRow>& test : tests) {
     rows.push_back({test.slice.text(", "), std::string(test.method), std::string(test.measure),
                     figure_text(test.before, 4), figure_text(test.after, 4),
@@ -184,11 +184,11 @@ std::string recalibration(const Summary& summary, const plan::Job& job) {
 
 }  // namespace
 
-std::string study_text(const Summary& summary, const plan::Job& job) {
-  const bool lists_pairs = job.verbose || summary.leaderboard.total <= 2;
-  return overviews(summary, job) + leaderboard(summary, job) +
-         (lists_pairs ? comparisons(summary.comparisons, job.plan) : "") +
-         recalibration(summary, job);
+std::string study_text(const Summary& summary, const plan::Instructions& instructions) {
+  const bool lists_pairs = instructions.verbose || summary.leaderboard.total <= 2;
+  return overviews(summary, instructions) + leaderboard(summary, instructions) +
+         (lists_pairs ? comparisons(summary.comparisons, instructions.plan) : "") +
+         recalibration(summary, instructions);
 }
 
 }  // namespace calsweep::results

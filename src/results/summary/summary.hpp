@@ -61,16 +61,17 @@ struct Summary {
   std::map<std::pair<std::size_t, std::string_view>, FindingsOfAKind> findings;
 };
 
-std::string summary_text(const Summary& summary, const plan::Job& job,
+std::string summary_text(const Summary& summary, const plan::Instructions& instructions,
                          const std::optional<plan::Lock>& lock, const RunRecord& record);
 
 /// Skill, the baseline, the worst subgroup, the monitor and the data needed: a line each.
 std::string answers_text(const Summary& summary, const Plan& plan, const RunRecord& record);
 
 /// The tables of slices, sides and recalibration.
-std::string study_text(const Summary& summary, const plan::Job& job);
+std::string study_text(const Summary& summary, const plan::Instructions& instructions);
 
 /// All but those that are told beside the verdict.
-std::string findings_text(const Summary& summary, const plan::Job& job, const RunRecord& record);
+std::string findings_text(const Summary& summary, const plan::Instructions& instructions,
+                          const RunRecord& record);
 
 }  // namespace calsweep::results

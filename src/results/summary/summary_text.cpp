@@ -119,17 +119,19 @@ std::string plan_status(const std::optional<plan::Lock>& lock) {
 
 }  // namespace
 
-std::string summary_text(const Summary& summary, const plan::Job& job,
+std::string summary_text(const Summary& summary, const plan::Instructions& instructions,
                          const std::optional<plan::Lock>& lock, const RunRecord& record) {
-  const Plan& plan = job.plan;
-  return opening(verdict_text(summary, plan, record, job.verbose ? kEveryWorst : kBriefWorst)) +
+  const Plan& plan = instructions.plan;
+  return opening(verdict_text(summary, plan, record,
+                              instructions.verbose ? kEveryWorst : kBriefWorst)) +
          primary_table(summary, plan) + scores(summary.whole.slice, summary.whole.primary()) +
          sweep(summary, plan) + answers_text(summary, plan, record) +
          coverage(summary.whole.slice, record) +
          labelled("Policy",
                   fmt::format("{} {} Values changed: {}.", boundary_policy(plan),
                               rounding_policy(plan.input), count_text(record.rounded_values))) +
-         plan_status(lock) + study_text(summary, job) + findings_text(summary, job, record);
+         plan_status(lock) + study_text(summary, instructions) +
+         findings_text(summary, instructions, record);
 }
 
 }  // namespace calsweep::results

@@ -115,7 +115,7 @@ std::vector<std::string> labels_in(Node table, std::size_t element = 0) {
   Producer producer(std::move(table));
   const auto source = first_column(producer, element);
   std::vector<std::string> labels;
-  source->read(on_threads(1, 2), [&](const Batch& batch, int) {
+  source->read(on_threads(1, 2), [&](const ColumnBatch& batch, int) {
     for (std::size_t row = 0; row < batch.rows; ++row) {
       labels.push_back(label_at(batch.columns[0], row, source->columns[0]));
     }
@@ -165,7 +165,7 @@ TEST(ArrowMemory, NumbersAreNotCopiedAndEachRowIsReadOnce) {
   std::vector<int> times_read(3000);
   ReadOptions options = on_threads(4, 64);
   for (options.parts = 7; options.part < options.parts; ++options.part) {
-    source->read(options, [&](const Batch& batch, int) {
+    source->read(options, [&](const ColumnBatch& batch, int) {
       EXPECT_EQ(std::get<0>(batch.columns[0]).data(), &numbers[batch.first_row % 1000]);
       EXPECT_LE(batch.rows, 64);
       for (std::size_t row = 0; row < batch.rows; ++row) ++times_read[batch.first_row + row];

@@ -150,7 +150,7 @@ TEST_F(Text, SwallowedRowsAreNotedAnywhereAndInEveryPart) {
   source->select(std::array{ColumnRequest{}});
   ReadOptions options;
   for (options.parts = 2; options.part < 2; ++options.part) {
-    source->read(options, [](const Batch&, int) {});
+    source->read(options, [](const ColumnBatch&, int) {});
     EXPECT_THAT(source->warnings, ElementsAre(HasSubstr("line 90002")));
   }
 }

@@ -97,7 +97,7 @@ class ArrowSource final : public Source {
     runtime::parallel_for(workers, options.threads, [&](std::size_t, int worker) {
       std::vector<ArrowBuffer> buffers(requests_.size());
       ArrowPlaces places;
-      Batch batch;
+      ColumnBatch batch;
       queue.work([&](const RecordSlice& slice) {
         batch.first_row = slice.row;
         batch.rows = slice.rows;

@@ -90,32 +90,34 @@ class Hdf5Source final : public Source {
     for (const DatasetReader& reader : readers_) {
       longest_chunk = std::max(longest_chunk, reader.chunk_rows());
     }
-    read_row_ranges(rows_, batch_rows_, longest_chunk, options, consume, [&](Batch& batch, int at) {
-      auto& [scratch, rows, buffers, padded] = workers[at];
-      scratch.resize(readers_.size());
-      buffers.resize(requests_.size());
-      padded.resize(requests_.size());
-      rows.clear();
-      for (const DatasetReader& reader : readers_) {
-        const std::uint64_t end = std::min(batch.first_row + batch.rows, reader.shape().rows);
-        rows.push_back(end > batch.first_row ? reader.read(batch.first_row, end - batch.first_row,
-                                                           scratch[rows.size()])
-                                             : std::span<const char>());
-      }
-      for (std::size_t use = 0; use < requests_.size(); ++use) {
-        const ColumnRequest& request = requests_[use];
-        const std::span<const char> bytes = rows[reader_of_[use]];
-        const std::size_t row_bytes = readers_[reader_of_[use]].row_bytes();
-        Values& values = batch.columns.emplace_back();
-        if (!bytes.empty()) {
-          values = decode_values(stored_[request.column], request.element, request.is_outcome,
-                                 bytes, row_bytes, buffers[use]);
-        }
-        if (bytes.size() < batch.rows * row_bytes) {
-          values = padded_with_gaps(values, batch.rows, padded[use]);
-        }
-      }
-    });
+    read_row_ranges(
+        rows_, batch_rows_, longest_chunk, options, consume, [&](ColumnBatch& batch, int at) {
+          auto& [scratch, rows, buffers, padded] = workers[at];
+          scratch.resize(readers_.size());
+          buffers.resize(requests_.size());
+          padded.resize(requests_.size());
+          rows.clear();
+          for (const DatasetReader& reader : readers_) {
+            const std::uint64_t end = std::min(batch.first_row + batch.rows, reader.shape().rows);
+            rows.push_back(
+                end > batch.first_row
+                    ? reader.read(batch.first_row, end - batch.first_row, scratch[rows.size()])
+                    : std::span<const char>());
+          }
+          for (std::size_t use = 0; use < requests_.size(); ++use) {
+            const ColumnRequest& request = requests_[use];
+            const std::span<const char> bytes = rows[reader_of_[use]];
+            const std::size_t row_bytes = readers_[reader_of_[use]].row_bytes();
+            Values& values = batch.columns.emplace_back();
+            if (!bytes.empty()) {
+              values = decode_values(stored_[request.column], request.element, request.is_outcome,
+                                     bytes, row_bytes, buffers[use]);
+            }
+            if (bytes.size() < batch.rows * row_bytes) {
+              values = padded_with_gaps(values, batch.rows, padded[use]);
+            }
+          }
+        });
   }
 
  private:

@@ -46,7 +46,7 @@ SourceSize BlockSource::select(std::span<const ColumnRequest> requests) {
 void BlockSource::read(const ReadOptions& options, const BatchConsumer& consume) {
   const std::size_t batch_rows = std::clamp<std::size_t>(options.chunk_rows, 1, kBatchRows);
   const auto hand_over = [&](const TextBlock& block, const ParsedRows& rows, int worker) {
-    Batch batch;
+    ColumnBatch batch;
     batch.share = block.share * options.parts;
     batch.skipped_lines = rows.skipped_lines;
     std::size_t first = 0;

@@ -91,12 +91,13 @@ class JsonDocumentSource final : public TextSource {
     alone.threads = 1;
     InheritingBuilder builder(*this, found_, numbers_, slots_);
     ParsedRows rows;
-    read_row_ranges(found_.records.size(), batch_rows(), 1, alone, consume, [&](Batch& batch, int) {
-      rows.reset(used_slots_);
-      builder.add_rows(batch.first_row, batch.rows, rows);
-      fill_batch(batch, rows, 0);
-      if (!is_text) batch.lines = {};
-    });
+    read_row_ranges(found_.records.size(), batch_rows(), 1, alone, consume,
+                    [&](ColumnBatch& batch, int) {
+                      rows.reset(used_slots_);
+                      builder.add_rows(batch.first_row, batch.rows, rows);
+                      fill_batch(batch, rows, 0);
+                      if (!is_text) batch.lines = {};
+                    });
   }
 
  private:

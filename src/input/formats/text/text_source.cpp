@@ -64,7 +64,7 @@ void TextSource::assign_slots(std::span<const ColumnRequest> requests) {
   }
 }
 
-void TextSource::fill_batch(Batch& batch, const ParsedRows& rows, std::size_t first) const {
+void TextSource::fill_batch(ColumnBatch& batch, const ParsedRows& rows, std::size_t first) const {
   batch.lines = std::span(rows.lines).subspan(first, batch.rows);
   for (const int slot : requested_slots_) {
     batch.columns.emplace_back(std::span(rows.cells[slot]).subspan(first, batch.rows));

@@ -20,7 +20,7 @@ class TextSource : public Source {
   void learn_from(const std::function<void(const Slots&, ParsedRows&)>& parse_first);
   void assign_slots(std::span<const ColumnRequest> requests);
   /// Gives the batch its lines and the requested columns, from row `first` on.
-  void fill_batch(Batch& batch, const ParsedRows& rows, std::size_t first) const;
+  void fill_batch(ColumnBatch& batch, const ParsedRows& rows, std::size_t first) const;
 
   InputSettings settings_;
   Slots slots_;
