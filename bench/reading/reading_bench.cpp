@@ -93,7 +93,7 @@ void reading(benchmark::State& state, MakeFile make) {
   ReadOptions options;
   options.threads = omp_get_max_threads();
   for ([[maybe_unused]] auto turn : state) {
-    open_archive({&file.path, 1}, {}, {})->read(options, [](RowChunk& chunk, int) {
+    Archive({&file.path, 1}, {}, {}).read(options, [](RowChunk& chunk, int) {
       benchmark::DoNotOptimize(chunk.keys.data());
     });
   }

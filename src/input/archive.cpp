@@ -6,18 +6,17 @@
 #include <map>
 #include <mutex>
 
-#include "input/checksum.hpp"
 #include "input/decode/row_decoder.hpp"
-#include "input/reshape/reshaper.hpp"
 #include "input/source/column_names.hpp"
 
 namespace calsweep::input {
 namespace {
 
-void require_tables(const Origins& origins) {
+const Origins& with_tables(const Origins& origins) {
   if (origins.forecasts.empty()) {
     throw InputError("There is no archive to read. Name at least one file.");
   }
+  return origins;
 }
 
 /// Names each file that has the bytes of an earlier one.
@@ -31,179 +30,144 @@ void warn_of_copies(std::span<const InputRecord> inputs, std::vector<std::string
   }
 }
 
-/// Sources that are read in turn. Only one is open at a time, as there may be thousands.
-class SourceArchive final : public Archive {
- public:
-  SourceArchive(const Origins& origins, const InputPlan& plan, ExtraColumns extra)
-      : reshaper_(origins, plan), settings_(reshaper_.settings()), extra_(std::move(extra)) {
-    std::vector<std::filesystem::path> named;
-    std::vector<std::filesystem::path> linked;
-    for (const Origin& table : origins.forecasts) {
-      if (!table.file.empty()) named.push_back(table.file);
-    }
-    watch_.add(named);
-    watch_.add(reshaper_.question_files());
-    for (std::size_t at = 0; at < origins.forecasts.size(); ++at) {
-      const SourceSize size = open_at(at);
-      files_.push_back({source_->name, source_->is_text});
-      rows_.push_back(size.rows);
-      size_.rows += size.rows;
-      size_.row_bytes = std::max(size_.row_bytes, size.row_bytes);
-      size_.fixed_bytes = std::max(size_.fixed_bytes, size.fixed_bytes);
-      size_.most_workers = std::max(at == 0 ? 1 : size_.most_workers, size.most_workers);
-      linked.insert(linked.end(), source_->linked_files.begin(), source_->linked_files.end());
-      take_warnings(*source_, warnings_);
-    }
-    watch_.add(linked);
-    watch_.add(reshaper_.question_files());  // Now with those that they link to.
-    has_files_ = !named.empty();
-    inputs_ = input_records(named, linked, reshaper_.question_files());
-  }
-
-  [[nodiscard]] std::string cluster_column() const override { return cluster_; }
-  [[nodiscard]] std::uint64_t expected_rows() const override { return size_.rows; }
-
-  [[nodiscard]] std::size_t read_bytes(const ReadOptions& options) const override {
-    const std::size_t rows = std::min(options.chunk_rows, kBatchRows);
-    return std::min<std::uint64_t>(options.threads, size_.most_workers) *
-           (rows * (size_.row_bytes + decoded_row_bytes(uses_)) + size_.fixed_bytes +
-            (std::size_t{1} << 19));
-  }
-
-  std::uint64_t hold_questions(std::uint64_t most_bytes) override {
-    return reshaper_.hold_questions(most_bytes);
-  }
-
-  ReadReport read(const ReadOptions& options, const ChunkConsumer& consume) override {
-    Audit audit = empty_audit();
-    try {
-      read_rows(options, consume, audit);
-      audit.digests = digest_pieces(inputs_, options);
-    } catch (const InputError&) {
-      watch_.require_unchanged();  // That would be the cause.
-      throw;
-    }
-    watch_.require_unchanged();
-    if (options.parts == 1) return conclude(audit);
-    ReadReport report;
-    report.partial = audit.pack();
-    return report;
-  }
-
-  [[nodiscard]] ReadReport merge(std::span<const std::string> partials) const override {
-    Audit audit = empty_audit();
-    for (const std::string& bytes : partials) {
-      Audit part = empty_audit();
-      part.unpack(bytes);
-      audit.merge(part);
-    }
-    return conclude(audit);
-  }
-
- private:
-  SourceSize open_at(std::size_t at) {
-    source_.reset();
-    std::vector<std::string> wanted;
-    const std::string& named = settings_.plan.cluster;
-    for (ColumnUse& use : column_uses(settings_.plan, named == "none" ? "" : named, extra_)) {
-      wanted.push_back(std::move(use.name));
-    }
-    source_ = reshaper_.open(at, wanted);
-    open_index_ = at;
-    const std::string cluster = cluster_name(*source_, settings_.plan);
-    if (uses_.empty()) {
-      cluster_ = cluster;
-      uses_ = column_uses(settings_.plan, cluster_, extra_);
-    } else if (cluster_.empty() != cluster.empty()) {
-      throw InputError(
-          fmt::format("Of {} and {}, only one has the column {}. Add it, or choose with --cluster.",
-                      files_[0].name, source_->name, in_quotes(cluster_ + cluster)));
-    }
-    requests_ = column_requests(*source_, column_uses(settings_.plan, cluster, extra_));
-    for (std::size_t use = 0; use < uses_.size(); ++use) {
-      if (uses_[use].role == Role::time) source_->sample_column(requests_[use].column);
-    }
-    return source_->select(requests_);
-  }
-
-  void read_rows(const ReadOptions& options, const ChunkConsumer& consume, Audit& audit) {
-    std::vector<RowDecoder> decoders(options.threads, RowDecoder(settings_, uses_));
-    std::mutex progress_mutex;
-    double rows_done = 0;
-    for (std::size_t at = 0; at < files_.size(); ++at) {
-      if (at != open_index_ || !source_) open_at(at);
-      for (RowDecoder& decoder : decoders) decoder.start_file(*source_, at, requests_);
-      source_->read(options, [&](const ColumnBatch& batch, int worker) {
-        if (RowChunk* chunk = decoders[worker].decode(batch)) consume(*chunk, worker);
-        if (!options.progress) return;
-        const std::scoped_lock lock(progress_mutex);
-        rows_done += batch.share * static_cast<double>(rows_[at]);
-        options.progress(std::min(1.0, rows_done / std::max<double>(1, size_.rows)));
-      });
-      take_warnings(*source_, warnings_);
-    }
-    source_.reset();
-    for (const RowDecoder& decoder : decoders) audit.merge(decoder.audit());
-    audit.totals.reshaping = reshaper_.take_doubts();
-  }
-
-  [[nodiscard]] Audit empty_audit() const {
-    return {{},
-            std::vector<Reach>(files_.size()),
-            std::vector<ColumnFaults>(uses_.size()),
-            std::vector<std::uint64_t>(inputs_.size())};
-  }
-
-  [[nodiscard]] ReadReport conclude(const Audit& audit) const {
-    const std::vector<std::string> doubts = reshaper_.judge(audit.totals.reshaping, files_);
-    const Complaints complaints = judge(audit, uses_, files_, settings_);
-    if (!complaints.refusals.empty()) {
-      throw InputError(fmt::to_string(fmt::join(complaints.refusals, "\n  ")));
-    }
-    if (audit.totals.rows == 0 && has_files_) {
-      throw InputError(fmt::format("{} has no rows.", files_[0].name));
-    }
-    ReadReport report = {inputs_, audit.totals.rounded, warnings_, {}};
-    report.warnings.insert(report.warnings.end(), doubts.begin(), doubts.end());
-    report.warnings.insert(report.warnings.end(), complaints.warnings.begin(),
-                           complaints.warnings.end());
-    for (std::size_t at = 0; at < inputs_.size(); ++at) {
-      report.inputs[at].checksum = checksum_text(inputs_[at].bytes, audit.digests[at]);
-    }
-    warn_of_copies(report.inputs, report.warnings);
-    return report;
-  }
-
-  Reshaper reshaper_;
-  const InputSettings& settings_;
-  ExtraColumns extra_;
-  std::string cluster_;
-  std::vector<ColumnUse> uses_;
-
-  std::vector<AuditedFile> files_;
-  std::vector<std::uint64_t> rows_;
-  SourceSize size_;
-  FileWatch watch_;
-  bool has_files_ = false;
-  std::vector<InputRecord> inputs_;
-  std::vector<std::string> warnings_;
-
-  std::unique_ptr<Source> source_;
-  std::size_t open_index_ = 0;
-  std::vector<ColumnRequest> requests_;
-};
-
 }  // namespace
 
-std::unique_ptr<Archive> open_archive(const Origins& origins, const InputPlan& plan,
-                                      const ExtraColumns& extra) {
-  require_tables(origins);
-  return std::make_unique<SourceArchive>(origins, plan, extra);
+Archive::Archive(const Origins& origins, const InputPlan& plan, ExtraColumns extra)
+    : reshaper_(with_tables(origins), plan),
+      settings_(reshaper_.settings()),
+      extra_(std::move(extra)) {
+  std::vector<std::filesystem::path> named;
+  std::vector<std::filesystem::path> linked;
+  for (const Origin& table : origins.forecasts) {
+    if (!table.file.empty()) named.push_back(table.file);
+  }
+  watch_.add(named);
+  watch_.add(reshaper_.question_files());
+  for (std::size_t at = 0; at < origins.forecasts.size(); ++at) {
+    const SourceSize size = open_at(at);
+    files_.push_back({source_->name, source_->is_text});
+    rows_.push_back(size.rows);
+    size_.rows += size.rows;
+    size_.row_bytes = std::max(size_.row_bytes, size.row_bytes);
+    size_.fixed_bytes = std::max(size_.fixed_bytes, size.fixed_bytes);
+    size_.most_workers = std::max(at == 0 ? 1 : size_.most_workers, size.most_workers);
+    linked.insert(linked.end(), source_->linked_files.begin(), source_->linked_files.end());
+    take_warnings(*source_, warnings_);
+  }
+  watch_.add(linked);
+  watch_.add(reshaper_.question_files());  // Now with those that they link to.
+  has_files_ = !named.empty();
+  inputs_ = input_records(named, linked, reshaper_.question_files());
+}
+
+std::size_t Archive::read_bytes(const ReadOptions& options) const {
+  const std::size_t rows = std::min(options.chunk_rows, kBatchRows);
+  return std::min<std::uint64_t>(options.threads, size_.most_workers) *
+         (rows * (size_.row_bytes + decoded_row_bytes(uses_)) + size_.fixed_bytes +
+          (std::size_t{1} << 19));
+}
+
+ReadReport Archive::read(const ReadOptions& options, const ChunkConsumer& consume) {
+  Audit audit = empty_audit();
+  try {
+    read_rows(options, consume, audit);
+    audit.digests = digest_pieces(inputs_, options);
+  } catch (const InputError&) {
+    watch_.require_unchanged();  // That would be the cause.
+    throw;
+  }
+  watch_.require_unchanged();
+  if (options.parts == 1) return conclude(audit);
+  ReadReport report;
+  report.partial = audit.pack();
+  return report;
+}
+
+ReadReport Archive::merge(std::span<const std::string> partials) const {
+  Audit audit = empty_audit();
+  for (const std::string& bytes : partials) {
+    Audit part = empty_audit();
+    part.unpack(bytes);
+    audit.merge(part);
+  }
+  return conclude(audit);
+}
+
+SourceSize Archive::open_at(std::size_t at) {
+  source_.reset();
+  std::vector<std::string> wanted;
+  const std::string& named = settings_.plan.cluster;
+  for (ColumnUse& use : column_uses(settings_.plan, named == "none" ? "" : named, extra_)) {
+    wanted.push_back(std::move(use.name));
+  }
+  source_ = reshaper_.open(at, wanted);
+  open_index_ = at;
+  const std::string cluster = cluster_name(*source_, settings_.plan);
+  if (uses_.empty()) {
+    cluster_ = cluster;
+    uses_ = column_uses(settings_.plan, cluster_, extra_);
+  } else if (cluster_.empty() != cluster.empty()) {
+    throw InputError(
+        fmt::format("Of {} and {}, only one has the column {}. Add it, or choose with --cluster.",
+                    files_[0].name, source_->name, in_quotes(cluster_ + cluster)));
+  }
+  requests_ = column_requests(*source_, column_uses(settings_.plan, cluster, extra_));
+  for (std::size_t use = 0; use < uses_.size(); ++use) {
+    if (uses_[use].role == Role::time) source_->sample_column(requests_[use].column);
+  }
+  return source_->select(requests_);
+}
+
+void Archive::read_rows(const ReadOptions& options, const ChunkConsumer& consume, Audit& audit) {
+  std::vector<RowDecoder> decoders(options.threads, RowDecoder(settings_, uses_));
+  std::mutex progress_mutex;
+  double rows_done = 0;
+  for (std::size_t at = 0; at < files_.size(); ++at) {
+    if (at != open_index_ || !source_) open_at(at);
+    for (RowDecoder& decoder : decoders) decoder.start_file(*source_, at, requests_);
+    source_->read(options, [&](const ColumnBatch& batch, int worker) {
+      if (RowChunk* chunk = decoders[worker].decode(batch)) consume(*chunk, worker);
+      if (!options.progress) return;
+      const std::scoped_lock lock(progress_mutex);
+      rows_done += batch.share * static_cast<double>(rows_[at]);
+      options.progress(std::min(1.0, rows_done / std::max<double>(1, size_.rows)));
+    });
+    take_warnings(*source_, warnings_);
+  }
+  source_.reset();
+  for (const RowDecoder& decoder : decoders) audit.merge(decoder.audit());
+  audit.totals.reshaping = reshaper_.take_doubts();
+}
+
+Audit Archive::empty_audit() const {
+  return {{},
+          std::vector<Reach>(files_.size()),
+          std::vector<ColumnFaults>(uses_.size()),
+          std::vector<std::uint64_t>(inputs_.size())};
+}
+
+ReadReport Archive::conclude(const Audit& audit) const {
+  const std::vector<std::string> doubts = reshaper_.judge(audit.totals.reshaping, files_);
+  const Complaints complaints = judge(audit, uses_, files_, settings_);
+  if (!complaints.refusals.empty()) {
+    throw InputError(fmt::to_string(fmt::join(complaints.refusals, "\n  ")));
+  }
+  if (audit.totals.rows == 0 && has_files_) {
+    throw InputError(fmt::format("{} has no rows.", files_[0].name));
+  }
+  ReadReport report = {inputs_, audit.totals.rounded, warnings_, {}};
+  report.warnings.insert(report.warnings.end(), doubts.begin(), doubts.end());
+  report.warnings.insert(report.warnings.end(), complaints.warnings.begin(),
+                         complaints.warnings.end());
+  for (std::size_t at = 0; at < inputs_.size(); ++at) {
+    report.inputs[at].checksum = checksum_text(inputs_[at].bytes, audit.digests[at]);
+  }
+  warn_of_copies(report.inputs, report.warnings);
+  return report;
 }
 
 std::vector<ListedColumn> list_columns(const Origins& origins, const InputPlan& plan) {
-  require_tables(origins);
-  Reshaper reshaper(origins, plan);
+  Reshaper reshaper(with_tables(origins), plan);
   std::vector<ListedColumn> shared = reshaper.list(0);
   for (std::size_t table = 1; table < origins.forecasts.size(); ++table) {
     const std::vector<ListedColumn> listed = reshaper.list(table);
@@ -213,6 +177,7 @@ std::vector<ListedColumn> list_columns(const Origins& origins, const InputPlan& 
       const ListedColumn& here = *listed_column(listed, column.name);
       column.readable &= here.readable;
       column.readable_as_time &= here.readable_as_time;
+      column.fits_forecasts &= here.fits_forecasts;
     }
   }
   return shared;

@@ -64,16 +64,6 @@ std::vector<Rule> checked_rules(const Plan& plan, const Resources& resources) {
   return parse_rules(plan.bins, plan.sweep);
 }
 
-/// A column of times that the user did not ask for is no reason to refuse the archive.
-std::unique_ptr<input::Archive> open_for(const input::Origins& source, slicing::Slicer& slicer) {
-  try {
-    return input::open_archive(source, slicer.input_plan(), slicer.extra_columns());
-  } catch (const InputError&) {
-    if (!slicer.drop_unstated_time()) throw;
-    return open_for(source, slicer);
-  }
-}
-
 runtime::Budget budget_for(const input::Archive& archive, const Workload& workload,
                            const Resources& resources, const engine::Host& host) {
   runtime::Grant grant = agreed_grant(resources, host.team);
@@ -116,9 +106,9 @@ Job::Job(const input::Origins& source, const Plan& plan, const Resources& resour
       fail_condition(plan.fail_if),
       columns(input::list_columns(source, plan.input)),
       slicer(plan, columns),
-      archive(open_for(source, slicer)),
-      workload{archive->expected_rows() / team.size(),
-               slicer.makes_clusters() || !archive->cluster_column().empty(), slicer.divides_rows(),
+      archive(source, slicer.input_plan(), slicer.extra_columns()),
+      workload{archive.expected_rows() / team.size(),
+               slicer.makes_clusters() || !archive.cluster_column().empty(), slicer.divides_rows(),
                plan.replicates, rules.reported},
       host{team, monitor, {}, resources.spill_folder},
       plan_(plan),
@@ -131,19 +121,20 @@ Job::Job(const input::Origins& source, const Plan& plan, const Resources& resour
         "There is no question or question_id column, so rows are taken to be independent. If "
         "several rows share an outcome, name their column with --question.");
   }
-  host.budget = budget_for(*archive, workload, resources, host);
-  hold_questions(*archive, host.budget);
+  host.budget = budget_for(archive, workload, resources, host);
+  hold_questions(archive, host.budget);
   if (host.spill_folder.empty()) host.spill_folder = std::filesystem::temp_directory_path();
   if (!workload.clustered && team.rank() == 0) {
     shared_outcomes = analyses::shared_outcomes(input::sample_labels(source, plan.input));
   }
   if (slicing::FirstRows* first = slicer.first_rows()) {
-    if (!first->question && archive->cluster_column().empty()) {
+    if (!first->question && archive.cluster_column().empty()) {
       throw InputError(
           "--first takes each question's earliest rows. Name the column of questions with "
           "--question.");
     }
-    find_earliest_times(*open_for(source, slicer), *first, host);
+    input::Archive again(source, slicer.input_plan(), slicer.extra_columns());
+    find_earliest_times(again, *first, host);
   }
   if (plan.monitor && workload.clustered && !input::kind_of(columns, plan.input.time)) {
     monitor.notice(
@@ -152,8 +143,8 @@ Job::Job(const input::Origins& source, const Plan& plan, const Resources& resour
   }
   if (plan.deadline.empty()) return;
   if (!as_of_ && input::kind_of(columns, plan.input.time)) {
-    as_of_ = latest_time(
-        *input::open_archive(source, slicer.input_plan(), {{}, {plan.input.time}, {}}), host);
+    input::Archive times(source, slicer.input_plan(), {{}, {plan.input.time}, {}});
+    as_of_ = latest_time(times, host);
   }
   if (!as_of_) {
     throw InputError(
@@ -166,7 +157,7 @@ Job::Job(const input::Origins& source, const Plan& plan, const Resources& resour
 }
 
 void Job::note_surprises(const engine::ResampledSlice& whole) const {
-  const std::string cluster = archive->cluster_column();
+  const std::string cluster = archive.cluster_column();
   const bool clusters_are_questions =
       plan_.question.empty()
           ? input::alike_names(cluster, "question") || input::alike_names(cluster, "question_id")
@@ -206,7 +197,7 @@ void Job::describe(const engine::StoredRows& rows, const engine::Workspace& work
   record.rounded_values = rows.report.rounded_values;
   record.cluster = !rows.clustered           ? "none"
                    : slicer.makes_clusters() ? plan_.input.cluster
-                                             : archive->cluster_column();
+                                             : archive.cluster_column();
   record.resampling = resampling_in_words(plan_, rows.clustered);
   record.threads = work.budget.threads;
   record.memory = work.budget.memory;

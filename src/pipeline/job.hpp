@@ -1,7 +1,7 @@
 // What is settled before any row is read: the checked plan, the open archive, and the budget.
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include "analyses/assumptions/shared_outcomes.hpp"
 #include "engine/bootstrap/resample.hpp"
@@ -29,7 +29,7 @@ class Job {
   FailCondition fail_condition;
   std::vector<input::ListedColumn> columns;
   slicing::Slicer slicer;
-  std::unique_ptr<input::Archive> archive;
+  input::Archive archive;
   Workload workload;
   engine::Host host;
   std::optional<analyses::SharedOutcomes> shared_outcomes;  ///< Rank 0 alone looks for them.

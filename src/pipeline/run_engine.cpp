@@ -41,7 +41,7 @@ RunRecord run_engine(const input::Origins& source, const Plan& plan, const Resou
 
   monitor.phase("read");
   const engine::StoredRows rows =
-      engine::read_rows(*job.archive, job.slicer, job.host, [&] { device.poll(); });
+      engine::read_rows(job.archive, job.slicer, job.host, [&] { device.poll(); });
   checkpoint.match_inputs(rows.report.inputs);
   for (const std::string& warning : rows.report.warnings) monitor.notice(warning);
   for (const std::string& notice : rows.catalog.notices) monitor.notice(notice);

@@ -65,7 +65,8 @@ SliceAxes axes_of(const Plan& plan, std::span<const input::ListedColumn> columns
 /// Whether rows will have clusters, and times that can be read without the user's help.
 bool has_timed_clusters(const InputPlan& input, std::span<const input::ListedColumn> columns) {
   const input::ListedColumn* time = input::listed_column(columns, input.time);
-  if (time == nullptr || !time->readable_as_time || time->kind == input::ColumnKind::text)
+  if (time == nullptr || !time->readable_as_time || !time->fits_forecasts ||
+      time->kind == input::ColumnKind::text)
     return false;
   if (!input.cluster.empty()) return input.cluster != "none";
   return input::kind_of(columns, "question") || input::kind_of(columns, "question_id");
@@ -180,14 +181,6 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
     state.date = input::place_of_column(state.extra.times, plan.input.time);
     if (state.date == known) state.extra.last_time = input::TimeNeed::unstated;
   }
-}
-
-bool Slicer::drop_unstated_time() {
-  if (state_->extra.last_time != input::TimeNeed::unstated) return false;
-  state_->extra.last_time = input::TimeNeed::required;
-  state_->extra.times.pop_back();
-  state_->date.reset();
-  return true;
 }
 
 void Slicer::set_as_of(Time as_of) { state_->as_of = as_of; }

@@ -19,8 +19,6 @@ class Slicer {
   explicit Slicer(const Plan& plan, std::span<const input::ListedColumn> columns = {});
   ~Slicer();
 
-  /// Gives up a time column that only `dates_of` wanted. False if there is none.
-  bool drop_unstated_time();
   /// Under --deadline, this must be set before any row is classified.
   void set_as_of(Time as_of);
   /// So must the earliest times under --first. It is null without.

@@ -56,9 +56,9 @@ TEST_F(Pressure, AFileThatChangesDuringTheReadIsRefused) {
   for (const auto& change : changes) {
     write("a.csv", rows);
     write("other.csv", "probability,outcome\n0.9,1\n");
-    const auto archive = input::open_archive(std::vector{here_ / "a.csv"}, {}, {});
+    input::Archive archive(std::vector{here_ / "a.csv"}, {}, {});
     usleep(20'000);  // A file's times move in ticks of some milliseconds.
-    EXPECT_THAT([&] { archive->read({}, [&](input::RowChunk&, int) { change(); }); },
+    EXPECT_THAT([&] { archive.read({}, [&](input::RowChunk&, int) { change(); }); },
                 testing::ThrowsMessage<InputError>(HasSubstr("a.csv changed")));
   }
 }

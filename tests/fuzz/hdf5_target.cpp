@@ -167,8 +167,8 @@ void fuzz_hdf5(std::string_view bytes, const std::filesystem::path& folder) {
     Plan given;
     given.input = plan;
     inspect_files({&path, 1}, given, 1);
-    open_archive({&path, 1}, plan, {{"time"}, {"question"}, {"outcome"}})
-        ->read({}, [](RowChunk&, int) {});
+    Archive({&path, 1}, plan, {{"time"}, {"question"}, {"outcome"}}).read({}, [](RowChunk&, int) {
+    });
   } catch (const InputError&) {
     return;
   }

@@ -24,7 +24,7 @@ void require(bool holds, const char* claim) {
 std::optional<Rows> rows_of(const fs::path& file, const InputPlan& plan) {
   Rows rows;
   try {
-    open_archive({&file, 1}, plan, {})->read({}, [&](RowChunk& chunk, int) {
+    Archive({&file, 1}, plan, {}).read({}, [&](RowChunk& chunk, int) {
       for (std::size_t row = 0; row < chunk.keys.size(); ++row) {
         rows.emplace_back(chunk.keys[row], chunk.clusters.empty() ? 0 : chunk.clusters[row]);
       }

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <concepts>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -72,7 +73,8 @@ inline input::ReadOptions on_threads(int threads, std::size_t chunk_rows = 1 << 
 }
 
 /// In the archive's order if there is one thread.
-inline ReadBack read_back(input::Archive& archive, const input::ReadOptions& options = {}) {
+ReadBack read_back(std::convertible_to<const input::Archive&> auto&& archive,
+                   const input::ReadOptions& options = {}) {
   ReadBack all;
   std::mutex mutex;
   all.report = archive.read(options, [&](input::RowChunk& chunk, int worker) {
@@ -91,7 +93,7 @@ inline ReadBack read_back(input::Archive& archive, const input::ReadOptions& opt
   return all;
 }
 
-inline ReadBack read_in_parts(input::Archive& archive, int parts) {
+ReadBack read_in_parts(std::convertible_to<const input::Archive&> auto&& archive, int parts) {
   ReadBack all;
   std::vector<std::string> partials;
   input::ReadOptions options;
@@ -107,7 +109,7 @@ inline ReadBack read_in_parts(input::Archive& archive, int parts) {
 inline ReadBack read_file(const std::filesystem::path& file, const InputPlan& plan = {},
                           const input::ExtraColumns& extra = {},
                           const input::ReadOptions& options = {}) {
-  return read_back(*input::open_archive(std::span(&file, 1), plan, extra), options);
+  return read_back(input::Archive(std::span(&file, 1), plan, extra), options);
 }
 
 template <class Action>

@@ -107,7 +107,7 @@ TEST_F(Reshape, AJoinGivesGapsToRowsWithNoMatchAndCountsThem) {
   EXPECT_THAT(found.report.warnings,
               ElementsAre(AllOf(HasSubstr("1 of 3 rows"), HasSubstr("line 4"))));
   EXPECT_EQ(found.report.inputs.at(1).role, "questions");
-  EXPECT_EQ(read_in_parts(*input::open_archive({&file, 1}, plan, {}), 3).report.warnings,
+  EXPECT_EQ(read_in_parts(input::Archive({&file, 1}, plan, {}), 3).report.warnings,
             found.report.warnings);
   EXPECT_THAT(refusal(file, plan, {{"questions.question"}, {}, {}}),
               AllOf(HasSubstr("line 4"), HasSubstr("\"A again?\""), HasSubstr("\"A?\"")));
@@ -138,11 +138,11 @@ TEST_F(Reshape, QuestionsThatDoNotFitNameASizeThatDoes) {
   for (int row = 0; row < 50'000; ++row)
     questions += fmt::format("{},{},topic number {}\n", row, row % 2, row);
   const auto file = write("a.csv", "question,probability\n49999,0.1\n");
-  const auto archive = input::open_archive({&file, 1}, joining(questions), {{"topic"}, {}, {}});
-  const std::uint64_t needed = archive->hold_questions(100'000);
+  input::Archive archive({&file, 1}, joining(questions), {{"topic"}, {}, {}});
+  const std::uint64_t needed = archive.hold_questions(100'000);
   EXPECT_GT(needed, 100'000U);
-  EXPECT_LE(archive->hold_questions(needed), needed);
-  EXPECT_THAT(read_back(*archive).labels(), ElementsAre("topic number 49999"));
+  EXPECT_LE(archive.hold_questions(needed), needed);
+  EXPECT_THAT(read_back(archive).labels(), ElementsAre("topic number 49999"));
 }
 
 TEST_F(Reshape, ForecastersShareTheirRowsCluster) {
@@ -208,7 +208,7 @@ TEST_F(Reshape, FilesAndFoldersAreColumnsUnlessTheFileHasItsOwn) {
   const std::vector files = {write("run/a.csv", "probability,outcome\n0.1,1\n"),
                              write("b.csv", "probability,outcome,source_file\n0.1,1,own\n")};
   const ReadBack found =
-      read_back(*input::open_archive(files, {}, {{"source_file", "source_folder"}, {}, {}}));
+      read_back(input::Archive(files, {}, {{"source_file", "source_folder"}, {}, {}}));
   EXPECT_THAT(found.rows[0].labels, ElementsAre("a.csv", "run"));
   EXPECT_THAT(found.rows[1].labels, ElementsAre("own", folder.filename().string()));
 }

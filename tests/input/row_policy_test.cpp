@@ -24,7 +24,7 @@ const ExtraColumns kWithTime = {{}, {"question"}, {}};
 template <class P, class O>
 ReadBack read(const P& probabilities, const O& outcomes, const InputPlan& plan = {}) {
   const Forecasts arrays = {{"probability", probabilities}, {"outcome", outcomes}};
-  return read_back(*open_archive(arrays, plan, {}));
+  return read_back(Archive(arrays, plan, {}));
 }
 
 template <class P>
@@ -37,7 +37,7 @@ ReadBack read_third(const Q& values, const ExtraColumns& extra, InputPlan plan =
   const Doubles zeros(values.size());
   const Forecasts arrays = {{"probability", zeros}, {"outcome", zeros}, {" Question", values}};
   if (!extra.times.empty()) plan.cluster = "none";
-  return read_back(*open_archive(arrays, plan, extra));
+  return read_back(Archive(arrays, plan, extra));
 }
 
 TEST(Probability, IsTheDecimalBehindAFloat32) {
@@ -196,7 +196,7 @@ TEST(Parts, TogetherGiveWhatOneGives) {
   const Doubles probabilities = {0.1 + 0.2, 0.5, 0.5, 0.5, 2.0 / 3};
   const auto in_parts = [&](const Integers& outcomes) {
     const Forecasts arrays = {{"probability", probabilities}, {"outcome", outcomes}};
-    return read_in_parts(*open_archive(arrays, {}, {}), 3);
+    return read_in_parts(Archive(arrays, {}, {}), 3);
   };
   const Integers sound = {0, 1, 1, -1, -1};
   EXPECT_EQ(in_parts(sound).rows, read(probabilities, sound).rows);

@@ -104,14 +104,14 @@ std::string try_plan(Inspection& found, const Plan& plan, int threads) {
   try {
     const input::Origins origins = origins_of(found.archive, plan);
     const slicing::Slicer slicer(plan, input::list_columns(origins, plan.input));
-    const auto archive = input::open_archive(origins, slicer.input_plan(), slicer.extra_columns());
+    input::Archive archive(origins, slicer.input_plan(), slicer.extra_columns());
     input::ReadOptions options;
     options.threads = threads;
     std::vector<std::string>& notes = found.suggestion.notes;
-    for (std::string& warning : archive->read(options, [](input::RowChunk&, int) {}).warnings) {
+    for (std::string& warning : archive.read(options, [](input::RowChunk&, int) {}).warnings) {
       if (std::ranges::count(notes, warning) == 0) notes.push_back(std::move(warning));
     }
-    if (archive->cluster_column().empty() && plan.input.cluster.empty()) {
+    if (archive.cluster_column().empty() && plan.input.cluster.empty()) {
       notes.emplace_back(
           "There is no question column, so rows count as independent. If several rows forecast one "
           "event, name its column with --question.");

@@ -45,6 +45,16 @@ InputPlan as_reshaped(InputPlan plan, const Derivations& derivations) {
   return plan;
 }
 
+bool times_fit_forecasts(Source& source, const InputPlan& plan) {
+  try {
+    source.select(std::array{find_column(source, plan.probability, "probability"),
+                             find_column(source, plan.time, "time")});
+    return true;
+  } catch (const InputError&) {
+    return false;  // A run that needs these columns is refused when it selects them.
+  }
+}
+
 /// FILE#TABLE names a table in a file that has several.
 Origin question_origin(const std::string& name) {
   std::error_code ignored;
@@ -219,6 +229,9 @@ std::vector<ListedColumn> Reshaper::list(std::size_t table) {
   }
   for (ListedColumn& column : listed) {
     if (namesakes[folded_name(column.name)] > 1) column.readable = column.readable_as_time = false;
+    if (column.readable_as_time && alike_names(column.name, reshaped_.plan.time)) {
+      column.fits_forecasts = times_fit_forecasts(*source, reshaped_.plan);
+    }
   }
   if (reshapes(given_.plan) || questions_) derivations_.mark_outcome(given_.plan, listed);
   return listed;

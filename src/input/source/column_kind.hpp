@@ -19,6 +19,9 @@ struct ListedColumn {
   bool readable = true;
   bool readable_as_time = true;
   bool tells_outcome = false;  ///< It is made from the outcome, or the outcome from it.
+  /// False for the column of --time if it is stored so that it cannot be read beside the forecasts,
+  /// as with another length. The other columns are not tried.
+  bool fits_forecasts = true;
 };
 
 /// Whether they differ only in letter case, outer spaces, and which of a space, a hyphen and an

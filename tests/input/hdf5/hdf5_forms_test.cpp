@@ -141,7 +141,7 @@ TEST_F(Hdf5Forms, FilesAreOneArchive) {
     maker.numbers("question_id", {1, 2});
   };
   const auto read = [](const std::vector<std::filesystem::path>& files) {
-    return read_back(*open_archive(files, {}, {}));
+    return read_back(Archive(files, {}, {}));
   };
   const ReadBack both = read({make(clustered), make(clustered, "b.h5")});
   EXPECT_EQ(both.rows.at(3).cluster, hash_label("2"));

@@ -254,7 +254,7 @@ TEST_F(Hdf5Storage, ChecksumIsTheSameInParts) {
   resize_file(file, 65 << 20);
   const std::string checksum = read_file(file).report.inputs.at(0).checksum;
   EXPECT_THAT(checksum, testing::StartsWith("xxh3-64-sum:"));
-  const ReadBack parts = read_in_parts(*open_archive({&file, 1}, {}, {}), 3);
+  const ReadBack parts = read_in_parts(Archive({&file, 1}, {}, {}), 3);
   EXPECT_THAT(parts.keys(), kPairKeys);
   EXPECT_EQ(parts.report.inputs.at(0).checksum, checksum);
 }

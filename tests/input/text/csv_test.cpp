@@ -240,7 +240,7 @@ TEST_F(Text, BlocksThreadsPartsAndGzipChangeNothing) {
   const std::filesystem::path packed = write("a.csv.gz", gzipped(text));
   EXPECT_TRUE(read_file(write("a.csv", text)).rows == expected);
   EXPECT_TRUE(read_file(packed, {}, {}, on_threads(4, 999)).sorted() == expected);
-  EXPECT_TRUE(read_in_parts(*open_archive({&packed, 1}, {}, {}), 3).sorted() == expected);
+  EXPECT_TRUE(read_in_parts(Archive({&packed, 1}, {}, {}), 3).sorted() == expected);
 
   const auto ragged = write("b.csv", text + "1\n" + text + "1\n");
   EXPECT_THAT(refusal_of([&] { read_file(ragged, {}, {}, on_threads(4)); }),

@@ -167,10 +167,10 @@ TEST_F(Text, ThreadsAndPartsChangeNothingInADocument) {
     expected.push_back({yes(row), hash_label(std::to_string(row / 7 * 7)), {}, {}, {}});
   }
   const auto file = write("a.json", text + "]}]");
-  const auto archive = open_archive({&file, 1}, {}, {});
-  EXPECT_GT(archive->read_bytes({}), text.size());
-  EXPECT_TRUE(read_back(*archive, on_threads(4, 999)).sorted() == expected);
-  EXPECT_TRUE(read_in_parts(*archive, 3).sorted() == expected);
+  Archive archive({&file, 1}, {}, {});
+  EXPECT_GT(archive.read_bytes({}), text.size());
+  EXPECT_TRUE(read_back(archive, on_threads(4, 999)).sorted() == expected);
+  EXPECT_TRUE(read_in_parts(archive, 3).sorted() == expected);
 }
 
 }  // namespace
