@@ -117,8 +117,8 @@ struct SliceRow {
          e_value = kNoValue;
   /// No column: what the verdict found, as in "leans YES, and was certain and wrong 27 times".
   std::string faults = {};
-
-  [[nodiscard]] bool is_only_certain_and_wrong() const { return faults.starts_with("was"); }
+  /// No column: the verdict rests on wrong forecasts of 0 or 1 alone, and on no gap.
+  bool is_only_certain_and_wrong = false;
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(rows), CALSWEEP_COLUMN(resolved), CALSWEEP_COLUMN(unresolved);

@@ -71,7 +71,7 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
     job_.note_scale(catalog_.slices[index], *slices[at].bins.profile);
     if (own.verdict.awaits_open_rows) awaiting_open_rows_.insert(index);
     findings_.add(index, own.verdict, own.slice);
-    findings_.add(index, analyses::evidence_of(slices[at], own, common_weight_));
+    findings_.add(index, own, analyses::evidence_of(slices[at], common_weight_));
     job_.fail_condition.add(analyses::name_of(catalog_.slices[index]), own.slice, own.rules[0]);
   }
 

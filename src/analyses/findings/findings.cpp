@@ -242,9 +242,10 @@ Findings::Findings(const Plan& plan, const slicing::SliceCatalog& catalog)
 
 Findings::~Findings() = default;
 
-void Findings::add(std::size_t slice, const engine::SliceEvidence& evidence) {
+void Findings::add(std::size_t slice, const SliceFigures& figures,
+                   const engine::SliceEvidence& evidence) {
   State& state = *state_;
-  for (Finding& finding : support_findings(state.plan, evidence)) {
+  for (Finding& finding : support_findings(state.plan, figures, evidence)) {
     state.found[slice].push_back(std::move(finding));
   }
   const bool has_variances = !evidence.clustered || evidence.replicates.size() >=

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "analyses/findings/finding.hpp"
+#include "analyses/reliability/figures.hpp"
 #include "analyses/verdict/verdict.hpp"
 #include "calsweep/plan.hpp"
 #include "core/result_rows.hpp"
@@ -24,7 +25,7 @@ class Findings {
   ~Findings();
 
   /// Takes the slices in the catalog's order. One with no resolved rows may be left out.
-  void add(std::size_t slice, const engine::SliceEvidence& evidence);
+  void add(std::size_t slice, const SliceFigures& figures, const engine::SliceEvidence& evidence);
   /// Before the slice's evidence.
   void add(std::size_t slice, const Verdict& verdict, const SliceRow& row);
   void add(std::size_t slice, Finding finding);

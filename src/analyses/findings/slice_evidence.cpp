@@ -26,7 +26,6 @@ engine::BinEvidence bin_evidence(const engine::ResampledSlice& slice, const engi
   const engine::ByOutcome<double> squares = profile.weight_squares(bin.from, bin.to);
   own.sizes.squares = unit * unit * squares.all();
   own.sizes.event_squares = unit * unit * squares.yes;
-  own.clusters = static_cast<std::int64_t>(slice.support.spans[bin.span].clusters);
   own.design_count = slice.support.spans[bin.span].design_count;
   for (std::size_t half = 0; slice.support.clustered && half < 2; ++half)
     own.halves[half] = times(slice.support.halves[bin.span][half], unit);
@@ -56,27 +55,16 @@ double given_weight_of_one(const engine::Profile& profile) {
   return profile.scale().least / profile.scale().factor / profile.weight(1);
 }
 
-engine::SliceEvidence evidence_of(const engine::ResampledSlice& slice, const SliceFigures& figures,
-                                  double common_weight) {
+engine::SliceEvidence evidence_of(const engine::ResampledSlice& slice, double common_weight) {
   const double unit = given_weight_of_one(*slice.bins.profile) / common_weight;
   const engine::Binning& primary = slice.bins.binnings[0];
   engine::SliceEvidence evidence;
   evidence.clustered = slice.support.clustered;
-  evidence.clusters = figures.slice.clusters;
   if (evidence.clustered) evidence.outcome_correlation = slice.support.correlation;
   evidence.fixed_edges = primary.rule->has_intervals();
   for (const engine::Bin& bin : slice.bins.common().bins)
     evidence.bins.push_back(bin_evidence(slice, bin, unit));
   add_open_probabilities(slice, unit, evidence.bins);
-  for (std::size_t at = 0; at < primary.bins.size(); ++at) {
-    const BinRow& row = figures.bins[at];
-    evidence.reported.push_back({primary.bins[at].lower, primary.bins[at].upper, row.count,
-                                 row.clusters, row.effective_count, row.mean_probability,
-                                 row.band_low, row.band_high});
-  }
-  for (const RuleRow& row : figures.rules) {
-    evidence.rules.push_back({row.rule, row.ece, row.p_value});
-  }
   evidence.replicates =
       slice.replicates.evidence(slice.bins.common(), unit * slice.bins.profile->weight_of_coarse());
   return evidence;

@@ -1,7 +1,8 @@
 // Gathers what a slice's findings rest on.
 #pragma once
 
-#include "analyses/reliability/figures.hpp"
+#include "engine/bootstrap/evidence.hpp"
+#include "engine/bootstrap/resample.hpp"
 
 namespace calsweep::analyses {
 
@@ -9,7 +10,6 @@ namespace calsweep::analyses {
 double given_weight_of_one(const engine::Profile& profile);
 
 /// Weights are in units of `common_weight`, which is in the archive's own.
-engine::SliceEvidence evidence_of(const engine::ResampledSlice& slice, const SliceFigures& figures,
-                                  double common_weight);
+engine::SliceEvidence evidence_of(const engine::ResampledSlice& slice, double common_weight);
 
 }  // namespace calsweep::analyses

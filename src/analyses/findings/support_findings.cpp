@@ -13,16 +13,14 @@ constexpr double kMarkedCoverageDifference = 0.2;
 constexpr std::size_t kMaxSparseRuns = 4;  ///< More than these become one finding.
 constexpr std::size_t kRulesNamed = 5;
 
-void add_binning_sensitive(const Plan& plan, const engine::SliceEvidence& evidence,
+void add_binning_sensitive(const Plan& plan, std::span<const RuleRow> rules,
                            std::vector<Finding>& findings) {
-  if (evidence.rules.empty() || std::isnan(evidence.rules[0].p_value)) return;
-  const auto shows_gap = [&](const engine::RuleVerdict& rule) {
-    return rule.p_value <= 1 - plan.confidence;
-  };
-  const engine::RuleVerdict& primary = evidence.rules[0];
+  if (rules.empty() || std::isnan(rules[0].p_value)) return;
+  const auto shows_gap = [&](const RuleRow& rule) { return rule.p_value <= 1 - plan.confidence; };
+  const RuleRow& primary = rules[0];
   std::size_t judged = 0;
   std::vector<std::string> dissenting;
-  for (const engine::RuleVerdict& rule : std::span(evidence.rules).subspan(1)) {
+  for (const RuleRow& rule : rules.subspan(1)) {
     if (std::isnan(rule.p_value)) continue;
     ++judged;
     if (shows_gap(rule) != shows_gap(primary)) dissenting.push_back(rule.rule);
@@ -68,9 +66,14 @@ void add_uneven_coverage(const Plan& plan, const engine::SliceEvidence& evidence
                                        most.share});
 }
 
-using Run = std::span<const engine::ReportedBin>;
+using Run = std::span<const BinRow>;
 
-ForecastRange range_of(Run run) { return {run.front().lower, run.back().upper}; }
+ForecastRange range_of(Run run) {
+  const auto tick_at = [](double edge) {
+    return static_cast<Tick>(std::lround(edge * kTicksInOne));
+  };
+  return {tick_at(run.front().lower), tick_at(run.back().upper)};
+}
 
 template <class Holds>
 std::vector<Run> runs_where(Run bins, const Holds& holds) {
@@ -83,35 +86,37 @@ std::vector<Run> runs_where(Run bins, const Holds& holds) {
   }
 }
 
-void add_sparse(const Plan& plan, const engine::SliceEvidence& evidence,
+void add_sparse(const Plan& plan, const SliceFigures& figures, bool clustered,
                 std::vector<Finding>& findings) {
   const auto needed = static_cast<double>(plan.min_support);
-  const auto is_thin = [&](const engine::ReportedBin& bin) {
+  const auto is_thin = [&](const BinRow& bin) {
     return bin.count == 0 || bin.effective_count < needed;
   };
-  std::vector<Run> thin = runs_where(evidence.reported, is_thin);
+  const Run primary(figures.bins.begin(), std::ranges::find(figures.bins, 0, &BinRow::primary));
+  std::vector<Run> thin = runs_where(primary, is_thin);
   if (thin.size() > kMaxSparseRuns) thin = {Run(thin.front().begin(), thin.back().end())};
 
   for (const Run run : thin) {
     double thinnest = needed;
-    for (const engine::ReportedBin& bin : run) {
+    for (const BinRow& bin : run) {
       if (bin.effective_count > 0) thinnest = std::min(thinnest, bin.effective_count);
     }
-    const auto empty = std::ranges::count(run, 0, &engine::ReportedBin::count);
+    const auto empty = std::ranges::count(run, 0, &BinRow::count);
     const auto sparse = std::ranges::count_if(run, is_thin) - empty;
-    const double lacking = static_cast<double>(evidence.clusters) * (needed / thinnest - 1);
+    const double lacking = static_cast<double>(figures.slice.clusters) * (needed / thinnest - 1);
     findings.emplace_back(SparseBins{range_of(run), sparse, empty, thinnest, plan.min_support,
-                                     std::ceil(lacking), evidence.clustered});
+                                     std::ceil(lacking), clustered});
   }
 }
 
 }  // namespace
 
-std::vector<Finding> support_findings(const Plan& plan, const engine::SliceEvidence& evidence) {
+std::vector<Finding> support_findings(const Plan& plan, const SliceFigures& figures,
+                                      const engine::SliceEvidence& evidence) {
   std::vector<Finding> findings;
-  add_binning_sensitive(plan, evidence, findings);
+  add_binning_sensitive(plan, figures.rules, findings);
   add_uneven_coverage(plan, evidence, findings);
-  add_sparse(plan, evidence, findings);
+  add_sparse(plan, figures, evidence.clustered, findings);
   return findings;
 }
 

@@ -126,7 +126,8 @@ void name_verdict(const Verdict& verdict, SliceRow& row) {
     row.faults = verdict.gap->phrase();
   }
   if (!verdict.certain_and_wrong) return;
-  row.faults = (row.verdict == verdicts::kMiscalibrated ? row.faults + ", and " : "") +
+  row.is_only_certain_and_wrong = row.verdict != verdicts::kMiscalibrated;
+  row.faults = (row.is_only_certain_and_wrong ? "" : row.faults + ", and ") +
                verdict.certain_and_wrong->phrase();
   row.verdict = verdicts::kMiscalibrated;
 }

@@ -3,8 +3,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <string>
 #include <vector>
 
 #include "core/forecast_key.hpp"
@@ -29,37 +27,15 @@ struct BinEvidence {
   BinSums sums;
   BinSums open;  ///< The unresolved forecasts, which have no events.
   BinSizes sizes;
-  std::int64_t clusters = 0;
   double design_count = 0;        ///< Independent forecasts that the bin is worth by design alone.
   std::array<BinSums, 2> halves;  ///< Over two seeded halves of the clusters. Zero without them.
 };
 
-/// A bin on the slice's own edges, which differ from the common ones under `quantile`.
-struct ReportedBin {
-  Tick lower = 0;
-  Tick upper = 0;
-  std::int64_t count = 0;
-  std::int64_t clusters = 0;
-  double effective_count = 0;
-  double mean_probability = 0;
-  double band_low = 0;
-  double band_high = 0;
-};
-
-struct RuleVerdict {
-  std::string rule;
-  double ece = 0;
-  double p_value = 0;  ///< NaN where there is none.
-};
-
 struct SliceEvidence {
   bool clustered = false;
-  std::int64_t clusters = 0;
   double outcome_correlation = 1;  ///< Inside a cluster: the rho of `design_count`.
   bool fixed_edges = true;         ///< False if the primary's edges were chosen from the outcomes.
   std::vector<BinEvidence> bins;
-  std::vector<ReportedBin> reported;  ///< The primary's rows in the table of bins.
-  std::vector<RuleVerdict> rules;     ///< The primary first.
   /// The bins in the first replicates, at most `kEvidenceReplicates`: [replicate][bin]. With
   /// clusters all slices share the weights; without, disjoint slices are independent.
   std::vector<BinSums> replicates;

@@ -33,7 +33,7 @@ std::string overview_table(const char* column, const Overview& overview, const W
          figure_text(slice.brier, 4), figure_text(rule.ece, 4),
          p_value_text(slice.calibration_p_adjusted),
          fmt::format("{}{}", slice.verdict,
-                     slice.is_only_certain_and_wrong() ? ": wrong 0 or 1" : ""),
+                     slice.is_only_certain_and_wrong ? ": wrong 0 or 1" : ""),
          slice.verdict == verdicts::kNoGapShown ? figure_text(slice.detectable_gap) : ""});
   };
   if (first != nullptr) add_row("all", first->slice, first->primary());

@@ -39,7 +39,7 @@ std::string headline_of(const Summary& summary, const Plan& plan, bool clustered
   const bool pooled = !plan.by.empty() || !plan.compare.empty();
   const std::string test = p_value_statement(row.calibration_p_adjusted);
   const char* subject = pooled ? "Taken together, the forecaster" : "The forecaster";
-  if (row.is_only_certain_and_wrong()) {
+  if (row.is_only_certain_and_wrong) {
     return fmt::format("Miscalibrated. {} {}. {}", subject, row.faults,
                        apart_from_certainties(row, 1 - plan.confidence));
   }
