@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <shared_mutex>
@@ -125,9 +126,7 @@ struct Slicer::State {
 
   std::shared_mutex mutex;  ///< Taken for a chunk, never for a row. It guards what follows.
   AtomRegistry registry;
-  /// For each population: the rows left out for a missing value, then for each of its texts the
-  /// chunks that had it.
-  std::vector<std::vector<std::uint64_t>> counts;
+  PopulationCounts counts;
 };
 
 Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
@@ -338,25 +337,20 @@ SliceCatalog Slicer::catalog() const {
   return catalog;
 }
 
-std::string Slicer::serialized() const {
-  std::string packed;
-  for (const auto& counts : state_->counts) {
-    for (const std::uint64_t count : counts) pack_text(packed, std::to_string(count));
-  }
-  for (const std::string_view key : state_->registry.keys()) pack_text(packed, key);
-  return packed;
+SeenAtoms Slicer::seen() const {
+  const std::vector<std::string_view> keys = state_->registry.keys();
+  return {{keys.begin(), keys.end()}, state_->counts};
 }
 
-std::vector<AtomId> Slicer::merge(std::span<const std::string> parts) {
+std::vector<AtomId> Slicer::merge(std::span<const SeenAtoms> parts) {
   AtomRegistry merged = state_->registry.emptied();
   for (auto& counts : state_->counts) std::ranges::fill(counts, 0);
-  for (const std::string& part : parts) {
-    const std::vector<std::string_view> texts = unpack_texts(part);
-    std::size_t next = 0;
-    for (auto& counts : state_->counts) {
-      for (std::uint64_t& count : counts) count += std::stoull(std::string(texts.at(next++)));
+  for (const SeenAtoms& part : parts) {
+    for (std::size_t population = 0; population < part.counts.size(); ++population) {
+      std::vector<std::uint64_t>& counts = state_->counts[population];
+      std::ranges::transform(counts, part.counts[population], counts.begin(), std::plus());
     }
-    while (next < texts.size()) merged.add(std::string(texts[next++]));
+    for (const std::string& key : part.keys) merged.add(key);
   }
   std::vector<AtomId> renumbered;
   for (const std::string_view key : state_->registry.keys()) {

@@ -13,6 +13,18 @@
 
 namespace calsweep::slicing {
 
+/// For each population: the rows left out for a missing value, then for each of its texts the
+/// chunks that had it.
+using PopulationCounts = std::vector<std::vector<std::uint64_t>>;
+
+/// What one rank's slicer has found in its rows.
+struct SeenAtoms {
+  std::vector<std::string> keys;  ///< By the atoms' numbers.
+  PopulationCounts counts;
+
+  void members(auto& visit) { visit(keys, counts); }
+};
+
 class Slicer {
  public:
   /// Throws InputError if the plan's study settings are wrong.
@@ -54,12 +66,11 @@ class Slicer {
   /// The slices, once every row is classified. Only the atoms' numbers depend on row order.
   [[nodiscard]] SliceCatalog catalog() const;
 
-  /// The atoms and counts so far, as bytes for `merge`.
-  [[nodiscard]] std::string serialized() const;
+  [[nodiscard]] SeenAtoms seen() const;
   /// Replaces the atoms and counts by the sum of `parts`, which slicers of the same plan made, and
   /// among which this one's own must be. The same parts in the same order give the same numbering,
   /// and the first part's atoms keep their numbers. Returns the new number of each old atom.
-  std::vector<AtomId> merge(std::span<const std::string> parts);
+  std::vector<AtomId> merge(std::span<const SeenAtoms> parts);
 
  private:
   struct State;

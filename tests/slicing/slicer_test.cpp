@@ -130,7 +130,7 @@ TEST(Slicer, MergedPartsAgreeWithOneSlicer) {
   Slicer second(plan);
   std::vector<AtomId> atoms = classified(first, {{"model", {"b", "1:"}}, {"x", {"", "2"}}});
   const auto later = classified(second, {{"model", {"c", "b"}}, {"x", {"", "0"}}});
-  const std::vector<std::string> parts = {first.serialized(), second.serialized()};
+  const std::vector<SeenAtoms> parts = {first.seen(), second.seen()};
   EXPECT_THAT(first.merge(parts), ElementsAre(0, 1));
   const std::vector<AtomId> renumbered = second.merge(parts);
   for (const AtomId atom : later) atoms.push_back(renumbered[atom]);

@@ -124,7 +124,7 @@ void sum_ledgers(StoredRows& rows, std::span<const AtomId> new_atoms, std::size_
 }  // namespace
 
 void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, const Host& host) {
-  std::vector<AtomId> new_atoms = slicer.merge(host.team.gather(slicer.serialized()));
+  std::vector<AtomId> new_atoms = slicer.merge(host.team.gather_values(slicer.seen()));
   if (!slicer.divides_rows()) new_atoms.clear();
   sum_ledgers(rows, new_atoms, slicer.catalog().atoms, host.team);
   for (const DaySums& days : host.team.gather_values(std::exchange(rows.days, {}))) {
