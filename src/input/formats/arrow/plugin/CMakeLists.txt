@@ -1,5 +1,5 @@
 add_library(calsweep_arrow_plugin MODULE
-  entry.cpp ipc_file.cpp ipc_index.cpp parquet_cost.cpp parquet_file.cpp parquet_text.cpp)
+  entry.cpp ipc_file.cpp ipc_index.cpp parquet_file.cpp parquet_text.cpp row_group_reader.cpp)
 target_link_libraries(calsweep_arrow_plugin PRIVATE calsweep_base calsweep_apache_arrow)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(calsweep_arrow_plugin PRIVATE

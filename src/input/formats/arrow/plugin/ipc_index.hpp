@@ -1,4 +1,5 @@
 // The rows and sizes of an IPC file's batches, which Arrow tells only by unpacking them.
+// A capped memory pool could stop at a batch that is too large, but not say what it needs.
 #pragma once
 
 #include <arrow/ipc/message.h>

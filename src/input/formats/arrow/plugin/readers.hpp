@@ -3,6 +3,7 @@
 
 #include <arrow/io/type_fwd.h>
 #include <arrow/result.h>
+#include <parquet/exception.h>
 
 #include <memory>
 #include <stdexcept>
@@ -18,6 +19,7 @@ std::unique_ptr<ArrowFile> open_ipc_file(const ArrowInput& input);
 std::unique_ptr<ArrowFile> open_ipc_stream(const ArrowInput& input);
 
 inline void check(const arrow::Status& status) {
+  if (status.IsOutOfMemory()) throw parquet::ParquetStatusException(status);  // As Parquet's own.
   if (!status.ok()) throw std::runtime_error(status.message());
 }
 
