@@ -9,6 +9,7 @@
 
 #include "calsweep/error.hpp"
 #include "core/cell_text.hpp"
+#include "input/decode/labels.hpp"
 #include "slicing/numbering.hpp"
 
 namespace calsweep::slicing {
@@ -20,6 +21,30 @@ constexpr std::array<std::string_view, 5> kUnitNames = {"day", "week", "month", 
 
 chrono::sys_days day_of(Time time) {
   return chrono::sys_days(chrono::days(time / kTimeInDay - (time % kTimeInDay < 0 ? 1 : 0)));
+}
+
+/// The days that some times fall on, numbered from 0. A missing time has a number too.
+struct Days {
+  std::vector<std::uint32_t> of_row;
+  std::vector<std::string> block_names;  ///< By the day's number.
+};
+
+Days days_of(std::span<const Time> times, TimeUnit unit) {
+  Time earliest = std::numeric_limits<Time>::max();
+  Time latest = kNoTime;
+  for (const Time time : times) {
+    earliest = std::min(earliest, time == kNoTime ? std::numeric_limits<Time>::max() : time);
+    latest = std::max(latest, time);
+  }
+  const Time midnight = day_of(earliest).time_since_epoch().count() * kTimeInDay;
+  const auto day_key = [midnight](Time time) -> std::uint64_t {
+    return time == kNoTime ? 0 : static_cast<std::uint64_t>(time - midnight) / kTimeInDay + 1;
+  };
+  Days days{std::vector<std::uint32_t>(times.size()), {}};
+  const auto key_of_row = [=](std::size_t row) { return day_key(times[row]); };
+  for (const std::size_t row : number_keys(days.of_row, day_key(latest) + 1, key_of_row))
+    days.block_names.push_back(times[row] == kNoTime ? "" : block_name(times[row], unit));
+  return days;
 }
 
 }  // namespace
@@ -57,29 +82,27 @@ std::string block_name(Time time, TimeUnit unit) {
 }
 
 input::LabelColumn time_blocks(std::span<const Time> times, TimeUnit unit) {
-  Time earliest = std::numeric_limits<Time>::max();
-  Time latest = kNoTime;
-  for (const Time time : times) {
-    earliest = time == kNoTime ? earliest : std::min(earliest, time);
-    latest = std::max(latest, time);
-  }
-  const auto day_key = [first_day = day_of(earliest)](Time time) -> std::uint64_t {
-    return time == kNoTime ? 0 : (day_of(time) - first_day).count() + 1;
-  };
-  input::LabelColumn blocks{std::vector<std::uint32_t>(times.size()), {}};
-  const auto first_rows = number_keys(blocks.codes, day_key(latest) + 1,
-                                      [&](std::size_t row) { return day_key(times[row]); });
-
-  std::map<std::string, std::uint32_t> code_of_name;
+  Days days = days_of(times, unit);
+  input::LabelColumn blocks{std::move(days.of_row), {}};
+  std::map<std::string_view, std::uint32_t> code_of_name;
   std::vector<std::uint32_t> code_of_day;
-  for (const std::size_t row : first_rows) {
-    const std::string name = times[row] == kNoTime ? "" : block_name(times[row], unit);
-    const auto [entry, is_new] = code_of_name.emplace(name, blocks.texts.size());
+  for (const std::string& name : days.block_names) {
+    const auto [entry, is_new] = code_of_name.try_emplace(name, blocks.texts.size());
     if (is_new) blocks.texts.push_back(name);
     code_of_day.push_back(entry->second);
   }
   for (std::uint32_t& code : blocks.codes) code = code_of_day[code];
   return blocks;
+}
+
+void hash_time_blocks(std::span<const Time> times, TimeUnit unit,
+                      std::vector<std::uint64_t>& hashes) {
+  const Days days = days_of(times, unit);
+  std::vector<std::uint64_t> of_day(days.block_names.size());
+  std::ranges::transform(days.block_names, of_day.begin(), input::hash_label);
+  hashes.resize(times.size());
+  std::ranges::transform(days.of_row, hashes.begin(),
+                         [&](std::uint32_t day) { return of_day[day]; });
 }
 
 }  // namespace calsweep::slicing

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "input/decode/row_chunk.hpp"
 
@@ -19,5 +20,8 @@ std::string block_name(Time time, TimeUnit unit);
 
 /// Each time's block. A missing time has the empty label.
 input::LabelColumn time_blocks(std::span<const Time> times, TimeUnit unit);
+/// `hash_label` of the same.
+void hash_time_blocks(std::span<const Time> times, TimeUnit unit,
+                      std::vector<std::uint64_t>& hashes);
 
 }  // namespace calsweep::slicing

@@ -35,8 +35,8 @@ void EarliestTimes::add(const EarliestTimes& more) {
 std::vector<std::uint64_t> FirstRows::series_of(const input::RowChunk& chunk) const {
   std::vector<std::uint64_t> series =
       question ? std::vector<std::uint64_t>(chunk.keys.size()) : chunk.clusters;
-  if (question) mix_in_labels(chunk.labels[*question], series);
-  for (const std::size_t group : groups) mix_in_labels(chunk.labels[group], series);
+  if (question) mix_in_labels(chunk.labels[*question].hashes, series);
+  for (const std::size_t group : groups) mix_in_labels(chunk.labels[group].hashes, series);
   return series;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -11,13 +12,13 @@ namespace calsweep::slicing {
 /// Sets `numbers[row]` to the number of `key_of(row)`, which is below `key_count`. Keys are
 /// numbered from 0 as they are first seen. Returns the first row of each.
 template <class KeyOf>
-std::vector<std::size_t> number_keys(std::vector<std::uint32_t>& numbers, std::uint64_t key_count,
-                                     const KeyOf& key_of) {
+std::vector<std::size_t> number_keys(std::span<std::uint32_t> numbers, std::uint64_t key_count,
+                                     KeyOf key_of) {
   std::vector<std::size_t> first_rows;
   const auto number_with = [&](auto successors) {
     for (std::size_t row = 0; row < numbers.size(); ++row) {
       std::uint32_t& successor = successors[key_of(row)];  // The number plus one.
-      if (successor == 0) {
+      if (successor == 0) [[unlikely]] {
         first_rows.push_back(row);
         successor = static_cast<std::uint32_t>(first_rows.size());
       }

@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "calsweep/error.hpp"
 #include "core/cell_text.hpp"
-#include "input/decode/labels.hpp"
 #include "input/expressions/selection.hpp"
 
 namespace calsweep::slicing {
@@ -22,12 +19,9 @@ std::string question_column(const Plan& plan, std::string_view cluster,
   return input::same_column(name, cluster, columns) ? "" : name;
 }
 
-void mix_in_labels(const input::LabelColumn& column, std::vector<std::uint64_t>& hashes) {
-  std::vector<std::uint64_t> of_texts(column.texts.size());
-  std::ranges::transform(column.texts, of_texts.begin(), input::hash_label);
-  for (std::size_t row = 0; row < hashes.size(); ++row) {
-    hashes[row] = hashes[row] * 0x9E37'79B9'7F4A'7C15 + of_texts[column.codes[row]];
-  }
+void mix_in_labels(std::span<const std::uint64_t> labels, std::span<std::uint64_t> hashes) {
+  for (std::size_t row = 0; row < hashes.size(); ++row)
+    hashes[row] = hashes[row] * 0x9E37'79B9'7F4A'7C15 + labels[row];
 }
 
 std::optional<TimeUnit> time_block_unit(std::string_view text, std::string_view option) {
@@ -73,9 +67,13 @@ Pairing::Pairing(const Plan& plan, std::string_view cluster,
 void Pairing::fill_questions(input::RowChunk& chunk) const {
   if (!has_questions()) return;
   chunk.questions.assign(chunk.keys.size(), 0);
-  for (const std::size_t label : labels_) mix_in_labels(chunk.labels[label], chunk.questions);
-  for (const TimeUnit unit : blocks_)
-    mix_in_labels(time_blocks(chunk.times[time_.value_or(0)], unit), chunk.questions);
+  for (const std::size_t label : labels_)
+    mix_in_labels(chunk.labels[label].hashes, chunk.questions);
+  std::vector<std::uint64_t> blocks;
+  for (const TimeUnit unit : blocks_) {
+    hash_time_blocks(chunk.times[time_.value_or(0)], unit, blocks);
+    mix_in_labels(blocks, chunk.questions);
+  }
 }
 
 }  // namespace calsweep::slicing

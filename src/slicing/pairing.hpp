@@ -19,8 +19,8 @@ std::optional<TimeUnit> time_block_unit(std::string_view text, std::string_view 
 std::string question_column(const Plan& plan, std::string_view cluster,
                             std::span<const input::ListedColumn> columns);
 
-/// Makes each row's hash depend on its label too.
-void mix_in_labels(const input::LabelColumn& column, std::vector<std::uint64_t>& hashes);
+/// Makes each row's hash depend on the hash of its label too.
+void mix_in_labels(std::span<const std::uint64_t> labels, std::span<std::uint64_t> hashes);
 
 class Pairing {
  public:

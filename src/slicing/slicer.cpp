@@ -86,13 +86,22 @@ bool look_like_prices(std::span<const std::string> sides) {
 
 /// Numbers the combinations of labels that occur. Returns the first row of each.
 std::vector<std::size_t> number_combinations(std::span<const input::LabelColumn* const> columns,
-                                             std::vector<std::uint32_t>& numbers) {
-  std::vector<std::size_t> first_rows = {0};
-  for (const input::LabelColumn* column : columns) {
-    const std::uint64_t labels = column->texts.size();
-    first_rows = number_keys(numbers, first_rows.size() * labels, [&](std::size_t row) {
-      return numbers[row] * labels + column->codes[row];
-    });
+                                             std::span<std::uint32_t> numbers) {
+  std::vector<std::size_t> first_rows;
+  std::uint64_t combinations = 1;  // Every number is below this.
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const std::uint64_t labels = columns[at]->texts.size();
+    const auto combined = [=, codes = std::span(columns[at]->codes)](std::size_t row) {
+      return numbers[row] * labels + codes[row];
+    };
+    combinations *= labels;
+    // Until the last column, numbers that no row has are harmless while they are few.
+    if (at + 1 < columns.size() && combinations <= numbers.size()) {
+      for (std::size_t row = 0; row < numbers.size(); ++row) numbers[row] = combined(row);
+    } else {
+      first_rows = number_keys(numbers, combinations, combined);
+      combinations = first_rows.size();
+    }
   }
   return first_rows;
 }
@@ -165,6 +174,7 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
     state.counts.emplace_back(1 + population.expression.texts.size());
     state.selections.emplace_back(std::move(population.expression), state.extra);
   }
+  const std::size_t coded_labels = state.extra.labels.size();  // What follows needs only hashes.
   if (plan.first) {
     FirstRows& first = state.first_rows.emplace();
     const std::string question = question_column(plan, state.input.cluster, columns);
@@ -174,6 +184,7 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
     first.time = input::place_of_column(state.extra.times, plan.input.time);
   }
   state.pairing = Pairing(plan, state.input.cluster, columns, state.extra);
+  state.extra.uncoded_labels = state.extra.labels.size() - coded_labels;
   if (!state.stored_time) state.stored_time = state.pairing.time();
   if (!state.date && (state.cluster_block || has_timed_clusters(state.input, columns))) {
     const std::size_t known = state.extra.times.size();
@@ -223,13 +234,10 @@ std::span<const Time> Slicer::dates_of(const input::RowChunk& chunk) const {
 }
 
 void Slicer::State::fill_clusters(input::RowChunk& chunk) {
-  const input::LabelColumn blocks = time_blocks(chunk.times[0], *cluster_block);
-  std::vector<std::uint64_t> hashes(blocks.texts.size());
-  std::ranges::transform(blocks.texts, hashes.begin(), input::hash_label);
-  chunk.clusters.resize(chunk.keys.size());
-  for (std::size_t row = 0; row < chunk.keys.size(); ++row) {
-    chunk.clusters[row] = hashes[blocks.codes[row]];
-    if (chunk.times[0][row] == kNoTime) chunk.keys[row] = kInvalidKey;
+  const std::span<const Time> times = chunk.times[0];
+  hash_time_blocks(times, *cluster_block, chunk.clusters);
+  for (std::size_t row = 0; row < times.size(); ++row) {
+    if (times[row] == kNoTime) chunk.keys[row] = kInvalidKey;
   }
 }
 

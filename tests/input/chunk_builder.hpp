@@ -29,6 +29,7 @@ inline input::RowChunk chunk_of(const Cells& cells, const input::ExtraColumns& e
     for (const std::string& cell : cells.at(name)) {
       column.codes.push_back(std::ranges::find(column.texts, cell) - column.texts.begin());
       if (column.codes.back() == column.texts.size()) column.texts.push_back(cell);
+      column.hashes.push_back(input::hash_label(cell));
     }
   }
   for (const std::string& name : extra.times) {

@@ -5,6 +5,8 @@
 #include <random>
 
 #include "core/decimal.hpp"
+#include "input/decode/cells.hpp"
+#include "input/decode/columns.hpp"
 #include "read_back.hpp"
 
 namespace calsweep {
@@ -177,6 +179,46 @@ TEST(Labels, IntegersOfAnyLengthHashAsTheirText) {
   hash_labels(std::span<const std::int64_t>(ids), {}, hashes);
   for (std::size_t at = 0; at < ids.size(); ++at)
     ASSERT_EQ(hashes[at], hash_label(std::to_string(ids[at]))) << ids[at];
+}
+
+TEST(Labels, RunsOfEqualIntegersHashAsTheirText) {
+  Integers ids;
+  for (const std::int64_t id : {7L, 123'456L, kNoInteger, 123'457L, -5L, 5'000'123'456L}) {
+    for (const int length : {1, 31, 64, 100}) {
+      ids.insert(ids.end(), length, id);
+      ids.push_back(4321);
+    }
+  }
+  std::vector<std::uint64_t> hashes(ids.size());
+  hash_labels(std::span<const std::int64_t>(ids), {}, hashes);
+  for (std::size_t at = 0; at < ids.size(); ++at)
+    ASSERT_EQ(hashes[at], hash_label(label_of(ids[at], {}))) << at;
+}
+
+TEST(Time, IntegersReadTogetherAreReadAsEachAlone) {
+  const std::vector<Integers> runs = {{1'745'193'600, kNoInteger, 1'600'000'001},
+                                      {1'745'193'600, 2'025'042'109, 2'200'000'000},
+                                      {-1'001, 5, 1'745'193'600'000'000'999},
+                                      {-7, 20'250'421, 1'745'193'600},
+                                      {kNoInteger, kNoInteger}};
+  for (const char* unit : {"", "s", "ms", "ns", "excel", "yyyymmdd"}) {
+    const InputSettings settings(with(&InputPlan::time_unit, unit));
+    for (const Integers& run : runs) {
+      std::vector<Time> times;
+      const TimeForms forms = decode_times(std::span(run), {}, settings, times);
+      const ColumnInfo column;
+      TimeReader read_time(column, settings);
+      std::map<TimeForm, std::size_t> rows_of_form;
+      for (std::size_t row = 0; row < run.size(); ++row) {
+        EXPECT_EQ(times[row], read_time(run[row]).value_or(kNoTime)) << unit << run[row];
+        ++rows_of_form[read_time.form()];
+      }
+      EXPECT_EQ(forms.plain_numbers, rows_of_form[TimeForm::plain_number]) << unit << run[0];
+      EXPECT_EQ(forms.early_numbers.size(), rows_of_form[TimeForm::early_number]) << unit << run[0];
+      EXPECT_EQ(forms.packed_numbers.size(), rows_of_form[TimeForm::packed_number])
+          << unit << run[0];
+    }
+  }
 }
 
 TEST(Time, NumbersAreUnixSecondsUnlessAUnitIsNamed) {

@@ -122,6 +122,17 @@ TEST(Slicer, BlocksOfTimeAreClusters) {
   EXPECT_EQ(chunk.keys[3], kInvalidKey);
 }
 
+TEST(Slicer, TimesThatNobodyAskedForAreReadOnlyIfTheyFitTheForecasts) {
+  const auto times_read = [](const std::vector<double>& times) {
+    const std::vector<double> zeros(3);
+    const Forecasts arrays = {
+        {"probability", zeros}, {"outcome", zeros}, {"question", zeros}, {"time", times}};
+    return Slicer({}, list_columns(arrays, {})).extra_columns().times;
+  };
+  EXPECT_THAT(times_read({1, 2, 3}), ElementsAre("time"));
+  EXPECT_THAT(times_read({1, 2}), testing::IsEmpty());
+}
+
 TEST(Slicer, MergedPartsAgreeWithOneSlicer) {
   Plan plan;
   plan.by = {"model"};

@@ -22,6 +22,7 @@ struct ColumnUse {
   bool refuse_missing = false;
   TimeNeed need = TimeNeed::required;
   bool is_deadline = false;
+  bool is_coded = true;  ///< Of a label.
 };
 
 /// The values of one column that share a fault, and the first of them.

@@ -8,9 +8,20 @@
 namespace calsweep::input {
 namespace {
 
+constexpr Time kEarly = Time{100'000'000} * 1'000'000;  ///< In 1973.
+
 std::optional<Decimal> as_seconds(std::optional<Time> time) {
   if (!time) return std::nullopt;
   return Decimal{*time} * 1000;
+}
+
+/// Whether a number in that range could have a year from 1900 to 2099, and then 4 to 10 digits.
+bool may_start_as_year(std::int64_t least, std::int64_t greatest) {
+  constexpr std::array<std::int64_t, 4> kYearUnits = {10'000, 1'000'000, 100'000'000,
+                                                      10'000'000'000};
+  return std::ranges::any_of(kYearUnits, [=](std::int64_t unit) {
+    return greatest >= 1900 * unit && least < 2100 * unit;
+  });
 }
 
 }  // namespace
@@ -28,11 +39,6 @@ double gap_fill(const ColumnInfo& column, double greatest) {
   return fill < 0 || fill > greatest ? fill : kNoNumber;
 }
 
-bool looks_like_gap(std::string_view label) {
-  return label.size() > 1 && label.size() <= 4 && is_missing_text(label) &&
-         !same_word(label, "none") && !same_word(label, "nat");
-}
-
 std::optional<Time> packed_time(std::int64_t digits) {
   std::string text = fmt::to_string(digits);
   if (digits < 0 || text.size() < 8 || text.size() > 14 || text.size() % 2 != 0)
@@ -48,16 +54,8 @@ TimeReader::TimeReader(const ColumnInfo& column, const InputSettings& settings)
                               scale_->nanoseconds < TimeScale().nanoseconds)) {}
 
 std::optional<Time> TimeReader::counted(std::optional<Time> time, std::int64_t count) {
-  constexpr Time kEarly = Time{100'000'000} * 1'000'000;
-  const auto starts_as_year = [&](std::int64_t year_unit) {
-    return count >= 1900 * year_unit && count < 2100 * year_unit;
-  };
   if (!is_guessed_) return time;
-  if (!scale_ &&
-      std::ranges::any_of(
-          std::array<std::int64_t, 4>{10'000, 1'000'000, 100'000'000, 10'000'000'000},
-          starts_as_year) &&
-      packed_time(count)) {
+  if (!scale_ && may_start_as_year(count, count) && packed_time(count)) {
     form_ = TimeForm::packed_number;
   } else if (time) {
     form_ = *time >= 0 && *time < kEarly ? TimeForm::early_number : TimeForm::plain_number;
@@ -70,6 +68,23 @@ std::optional<Time> TimeReader::operator()(std::int64_t value) {
   if (is_gap(value)) return kNoTime;
   if (packed_dates_) return packed_time(value);
   return counted(scale_.value_or(TimeScale{}).time_of(value), value);
+}
+
+bool TimeReader::read_if_sure(std::span<const std::int64_t> counts, std::span<Time> times) {
+  std::int64_t least = INT64_MAX, greatest = kNoInteger;
+  for (const std::int64_t count : counts) {
+    least = std::min(least, is_gap(count) ? INT64_MAX : count);
+    greatest = std::max(greatest, count);
+  }
+  if (packed_dates_ || (!scale_ && may_start_as_year(least, greatest))) return false;
+  // Times rise with their counts, so the two ends speak for all between them.
+  const std::optional<Time> last = (*this)(greatest), first = (*this)(least);
+  if (!first || !last || (is_guessed_ && *first < kEarly)) return false;
+  std::ranges::transform(counts, times.begin(),
+                         [scale = scale_.value_or(TimeScale{})](std::int64_t count) {
+                           return is_gap(count) ? kNoTime : scale.unchecked_time_of(count);
+                         });
+  return true;
 }
 
 std::optional<Time> TimeReader::operator()(double value) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
+#include "core/cell_text.hpp"
 #include "input/source/column.hpp"
 #include "input/source/settings.hpp"
 
@@ -16,7 +18,10 @@ double probability_in(std::string_view text, const ColumnInfo& column, bool perc
 double gap_fill(const ColumnInfo& column, double greatest = 1);
 
 /// The spellings of a gap that are seldom meant as labels; "none" often is.
-bool looks_like_gap(std::string_view label);
+inline bool looks_like_gap(std::string_view label) {
+  return label.size() > 1 && label.size() <= 4 && is_missing_text(label) &&
+         !same_word(label, "none") && !same_word(label, "nat");
+}
 
 /// A number such as 20250421, 2025042109 or 20250421093000 as a date and its time.
 std::optional<Time> packed_time(std::int64_t digits);
@@ -39,6 +44,10 @@ class TimeReader {
   std::optional<Time> operator()(std::int8_t value) { return (*this)(std::int64_t{value}); }
   std::optional<Time> operator()(double value);
   std::optional<Time> operator()(std::string_view text);
+
+  /// Reads a whole run much faster, if every value is a gap or a time that raises no doubt. All but
+  /// the gaps then have one `form`. Returns false, having read nothing, if that may not be so.
+  bool read_if_sure(std::span<const std::int64_t> counts, std::span<Time> times);
 
   /// Of the last value.
   [[nodiscard]] TimeForm form() const { return form_; }

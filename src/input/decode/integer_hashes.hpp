@@ -1,4 +1,4 @@
-// The hashes of integer ids, many at once. Each is the hash of the integer's decimal text.
+// The hashes of integer ids. Each is `hash_label` of the integer's decimal text.
 #pragma once
 
 #include <cstdint>
@@ -6,10 +6,10 @@
 
 namespace calsweep::input {
 
-/// Whether it has four to eight digits, and no sign.
-constexpr bool is_usual_id(std::int64_t value) { return value >= 1'000 && value < 100'000'000; }
+/// A gap has the hash of the empty text.
+std::uint64_t hash_integer(std::int64_t id);
 
-/// Replaces each usual id by its hash, and any other value by rubbish.
-void hash_usual_ids(std::span<std::uint64_t> values);
+/// The same for many, fastest where they repeat or are below 1e8.
+void hash_integers(std::span<const std::int64_t> ids, std::span<std::uint64_t> hashes);
 
 }  // namespace calsweep::input

@@ -1,6 +1,5 @@
 #include "input/decode/labels.hpp"
 
-#include <fmt/format.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -14,27 +13,23 @@
 namespace calsweep::input {
 namespace {
 
-std::uint64_t hash_integer(std::int64_t value) {
-  const fmt::format_int text(value);
-  return hash_label({text.data(), is_gap(value) ? 0 : text.size()});
+template <class Value>
+bool is_repeat(Value value, Value last) {
+  return value == last;
 }
 
-template <class Integer>
-void hash_integers(std::span<const Integer> run, std::span<std::uint64_t> hashes) {
-  static const auto kOfSmall = [] {
-    std::array<std::uint64_t, 1000> known{};
-    for (std::size_t value = 0; value < known.size(); ++value)
-      known[value] = hash_integer(static_cast<std::int64_t>(value));
-    return known;
-  }();
-  if (std::ranges::any_of(run, is_usual_id)) {
-    std::ranges::copy(run, hashes.begin());
-    hash_usual_ids(hashes.first(run.size()));
-  }
-  for (std::size_t row = 0; row < run.size(); ++row) {
-    if (is_usual_id(run[row])) continue;
-    const auto place = static_cast<std::uint64_t>(std::int64_t{run[row]});
-    hashes[row] = place < kOfSmall.size() ? kOfSmall[place] : hash_integer(run[row]);
+/// Comparing the letters would cost about as much as hashing them.
+bool is_repeat(std::string_view text, std::string_view last) {
+  return text.data() == last.data() && text.size() == last.size();
+}
+
+template <class Value, class Hash>
+void hash_each_run(std::span<const Value> values, std::span<std::uint64_t> hashes,
+                   const Hash& hash_of) {
+  std::uint64_t hash = 0;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (row == 0 || !is_repeat(values[row], values[row - 1])) hash = hash_of(values[row]);
+    hashes[row] = hash;
   }
 }
 
@@ -44,13 +39,22 @@ void hash_integers(std::span<const Integer> run, std::span<std::uint64_t> hashes
   return XXH3_64bits(text.data(), text.size());
 }
 
-void hash_labels(const Values& values, const ColumnInfo& column, std::span<std::uint64_t> hashes) {
+[[gnu::flatten]] void hash_labels(const Values& values, const ColumnInfo& column,
+                                  std::span<std::uint64_t> hashes) {
   const bool as_integers = column.kind != ColumnKind::time && column.label_places == 0;
   const auto hash_run = [&]<class Value>(std::span<const Value> run) {
-    if constexpr (std::is_integral_v<Value>) {
+    if constexpr (std::is_same_v<Value, std::int64_t>) {
       if (as_integers) return hash_integers(run, hashes);
+    } else if constexpr (std::is_same_v<Value, std::int8_t>) {
+      std::array<std::uint64_t, 256> by_byte{};
+      for (int byte = 0; byte < 256; ++byte)
+        by_byte[byte] = hash_label(label_of(static_cast<Value>(byte), column));
+      std::ranges::transform(run, hashes.begin(), [&](Value value) {
+        return by_byte[static_cast<std::uint8_t>(value)];
+      });
+      return;
     }
-    std::ranges::transform(run, hashes.begin(), [&](Value value) {
+    hash_each_run(run, hashes, [&](Value value) {
       if constexpr (std::is_same_v<Value, std::string_view>) {
         return XXH3_64bits(value.data(), value.size());
       } else if constexpr (std::is_same_v<Value, double>) {
@@ -72,7 +76,7 @@ void code_labels(const Values& values, const ColumnInfo& column,
     std::uint64_t hash = 0;
     std::uint32_t code_after = 0;  ///< The code plus one; 0 in an empty slot.
   };
-  std::vector<Slot> slots(256);
+  std::vector<Slot> slots(1024);
   const auto slot_of = [&](std::uint64_t hash) -> Slot& {
     std::size_t at = hash & (slots.size() - 1);
     while (slots[at].code_after != 0 && slots[at].hash != hash) at = (at + 1) & (slots.size() - 1);
@@ -80,13 +84,16 @@ void code_labels(const Values& values, const ColumnInfo& column,
   };
   coded.texts.clear();
   coded.codes.resize(hashes.size());
+  const std::span codes(coded.codes);
   for (std::size_t row = 0; row < hashes.size(); ++row) {
     Slot& slot = slot_of(hashes[row]);
-    if (slot.code_after == 0) {
-      coded.texts.push_back(label_at(values, row, column));
-      slot = {hashes[row], static_cast<std::uint32_t>(coded.texts.size())};
+    if (slot.code_after != 0) [[likely]] {
+      codes[row] = slot.code_after - 1;
+      continue;
     }
-    coded.codes[row] = slot.code_after - 1;
+    codes[row] = coded.texts.size();
+    coded.texts.push_back(label_at(values, row, column));
+    slot = {hashes[row], codes[row] + 1};
     if (coded.texts.size() * 2 <= slots.size()) continue;
     for (const Slot& old : std::exchange(slots, std::vector<Slot>(slots.size() * 2))) {
       if (old.code_after != 0) slot_of(old.hash) = old;

@@ -16,6 +16,7 @@ namespace calsweep::input {
 struct LabelColumn {
   std::vector<std::uint32_t> codes;
   std::vector<std::string> texts;
+  std::vector<std::uint64_t> hashes = {};  ///< `hash_label` of each row's label, if it was read.
 };
 
 /// How much a run depends on a column of times.
@@ -34,6 +35,9 @@ struct ExtraColumns {
   TimeNeed last_time = TimeNeed::required;
   std::optional<std::size_t> deadline = std::nullopt;  ///< Its place in `times`.
   std::string weight = {}, baseline = {};
+  /// So many of the last `labels` get hashes alone. Codes and texts are slow where most rows
+  /// differ.
+  std::size_t uncoded_labels = 0;
 };
 
 /// Consecutive rows. Missing and invalid rows are there too, with their keys.

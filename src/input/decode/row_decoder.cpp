@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "input/decode/cells.hpp"
+#include "input/decode/columns.hpp"
 #include "input/decode/labels.hpp"
 #include "input/decode/ticks.hpp"
 #include "input/source/column_names.hpp"
@@ -22,6 +23,18 @@ Item& element(std::vector<Item>& items, std::size_t index) {
   return items[index];
 }
 
+template <class Item>
+std::vector<std::size_t> rows_with(const std::vector<Item>& items, Item wanted) {
+  std::vector<std::size_t> rows;
+  for (auto at = items.begin(); (at = std::find(at, items.end(), wanted)) != items.end(); ++at)
+    rows.push_back(at - items.begin());
+  return rows;
+}
+
+bool is_odd_label(std::string_view label) {
+  return label.size() > kMaxLabelBytes || looks_like_gap(label);
+}
+
 }  // namespace
 
 std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& cluster,
@@ -30,6 +43,7 @@ std::vector<ColumnUse> column_uses(const InputPlan& plan, const std::string& clu
                                  {Role::outcome, plan.outcome}};
   if (!cluster.empty()) uses.push_back({Role::cluster, cluster});
   for (const std::string& name : extra.labels) uses.push_back({Role::label, name});
+  for (ColumnUse& use : std::span(uses).last(extra.uncoded_labels)) use.is_coded = false;
   for (const std::string& name : extra.times) uses.push_back({Role::time, name});
   if (extra.refuse_missing_time) uses[uses.size() - extra.times.size()].refuse_missing = true;
   if (extra.deadline) uses[uses.size() - extra.times.size() + *extra.deadline].is_deadline = true;
@@ -44,7 +58,7 @@ std::vector<ColumnRequest> column_requests(const Source& source, std::span<const
   constexpr std::array kOptions = {"probability", "outcome", "weight", "baseline",
                                    "cluster",     "",        "time",   ""};
   std::vector<ColumnRequest> requests;
-  for (const auto& [role, name, refuse_missing, need, is_deadline] : uses) {
+  for (const auto& [role, name, refuse_missing, need, is_deadline, is_coded] : uses) {
     requests.push_back(
         find_column(source, name, is_deadline ? "deadline" : kOptions[static_cast<int>(role)]));
     requests.back().is_outcome = role == Role::outcome;
@@ -54,7 +68,7 @@ std::vector<ColumnRequest> column_requests(const Source& source, std::span<const
 }
 
 std::size_t decoded_row_bytes(std::span<const ColumnUse> uses) {
-  constexpr std::array kBytes = {28, 1, 8, 12, 8, 28, 8, 16};
+  constexpr std::array kBytes = {28, 1, 8, 12, 8, 36, 8, 16};
   std::size_t bytes = 0;
   for (const ColumnUse& use : uses) bytes += kBytes[static_cast<int>(use.role)];
   return bytes;
@@ -172,75 +186,57 @@ void RowDecoder::read_weights(const ColumnBatch& batch, std::size_t use) {
   record_wrong(batch, use);
 }
 
-void RowDecoder::read_hashes(const ColumnBatch& batch, std::size_t use,
-                             std::vector<std::uint64_t>& hashes) {
-  const std::string& missing = settings_.plan.missing_label;
-  hashes.resize(batch.rows);
-  hash_labels(batch.columns[use], *columns_[use], hashes);
-  if (!missing.empty()) std::ranges::replace(hashes, hash_label(missing), hash_label(""));
+void RowDecoder::check_texts(const ColumnBatch& batch, std::size_t use) {
   const auto* texts = std::get_if<Texts>(&batch.columns[use]);
-  for (std::size_t row = 0; texts != nullptr && row < batch.rows; ++row) {
-    const std::string_view label = (*texts)[row];
-    if (looks_like_gap(label) && label != missing) doubtful_rows_.push_back(row);
+  if (texts == nullptr) return;
+  std::vector<std::size_t> gap_like;
+  for (const std::string_view& label : *texts) {
+    if (!is_odd_label(label) || label == settings_.plan.missing_label) continue;
+    const std::size_t row = &label - texts->data();
+    gap_like.push_back(row);
     if (label.size() <= kMaxLabelBytes) continue;
     throw InputError(fmt::format(
         "{}, column {}, {}: the label has {} bytes, and the limit is {}. Use a shorter identifier.",
         source_->name, in_quotes(uses_[use].name), place_text(source_->is_text, batch.place(row)),
         label.size(), kMaxLabelBytes));
   }
-  record_doubtful(batch, use);
+  record(batch, use, gap_like, audit_.columns[use].doubtful);
 }
 
 void RowDecoder::read_clusters(const ColumnBatch& batch, std::size_t use) {
-  read_hashes(batch, use, chunk_.clusters);
-  const std::uint64_t no_label = hash_label("");
-  for (std::size_t row = 0; row < batch.rows; ++row) {
-    if (chunk_.clusters[row] != no_label) continue;
-    chunk_.keys[row] = kInvalidKey;
-    wrong_rows_.push_back(row);
-  }
+  std::vector<std::uint64_t>& hashes = chunk_.clusters;
+  decode_hashes(batch.columns[use], *columns_[use], settings_.plan.missing_label, hashes);
+  check_texts(batch, use);
+  wrong_rows_ = rows_with(hashes, hash_label(""));
+  for (const std::size_t row : wrong_rows_) chunk_.keys[row] = kInvalidKey;
   record_wrong(batch, use);
 }
 
 void RowDecoder::read_labels(const ColumnBatch& batch, std::size_t use, LabelColumn& labels) {
-  read_hashes(batch, use, hashes_);
-  code_labels(batch.columns[use], *columns_[use], hashes_, labels);
-  std::ranges::replace(labels.texts, settings_.plan.missing_label, std::string());
+  const std::string& missing = settings_.plan.missing_label;
+  if (uses_[use].is_coded) {
+    decode_labels(batch.columns[use], *columns_[use], missing, labels);
+    if (std::ranges::none_of(labels.texts, is_odd_label)) return;
+  } else {
+    decode_hashes(batch.columns[use], *columns_[use], missing, labels.hashes);
+  }
+  check_texts(batch, use);
 }
 
 void RowDecoder::read_times(const ColumnBatch& batch, std::size_t use, std::vector<Time>& times) {
-  times.resize(batch.rows);
-  TimeReader read_time(*columns_[use], settings_);
-  std::uint64_t counted = 0;
-  const auto read_run = [&](auto run) {
-    for (std::size_t row = 0; row < run.size(); ++row) {
-      const std::optional<Time> time = read_time(run[row]);
-      times[row] = time.value_or(kNoTime);
-      if (!time || (uses_[use].refuse_missing && *time == kNoTime)) wrong_rows_.push_back(row);
-      const TimeForm form = read_time.form();
-      counted += form == TimeForm::plain_number ? 1 : 0;
-      if (form == TimeForm::early_number) doubtful_rows_.push_back(row);
-      if (form == TimeForm::packed_number) packed_rows_.push_back(row);
-    }
-  };
-  std::visit(read_run, batch.columns[use]);
-  audit_.columns[use].counted_times += counted;
-  record(batch, use, packed_rows_, audit_.columns[use].packed);
+  TimeForms forms = decode_times(batch.columns[use], *columns_[use], settings_, times);
+  wrong_rows_ = uses_[use].refuse_missing ? rows_with(times, kNoTime) : std::move(forms.unreadable);
   record_wrong(batch, use);
-  record_doubtful(batch, use);
+  ColumnFaults& faults = audit_.columns[use];
+  faults.counted_times += forms.plain_numbers;
+  record(batch, use, forms.packed_numbers, faults.packed);
+  record(batch, use, forms.early_numbers, faults.doubtful);
 }
 
 void RowDecoder::read_decimals(const ColumnBatch& batch, std::size_t use,
                                std::vector<Decimal>& decimals) {
-  decimals.resize(batch.rows);
-  const auto read_run = [&](auto run) {
-    for (std::size_t row = 0; row < run.size(); ++row) {
-      const std::optional<Decimal> decimal = decimal_in(run[row], *columns_[use]);
-      decimals[row] = decimal.value_or(kNoDecimal);
-      if (!decimal && chunk_.keys[row] != kInvalidKey) wrong_rows_.push_back(row);
-    }
-  };
-  std::visit(read_run, batch.columns[use]);
+  wrong_rows_ = decode_decimals(batch.columns[use], *columns_[use], decimals);
+  std::erase_if(wrong_rows_, [&](std::size_t row) { return chunk_.keys[row] == kInvalidKey; });
   record_wrong(batch, use);
 }
 
@@ -285,10 +281,6 @@ void RowDecoder::record_wrong(const ColumnBatch& batch, std::size_t use) {
   if (!wrong_rows_.empty() && !skipped) refused_ = true;
   if (!wrong_rows_.empty() && uses_[use].need != TimeNeed::unstated) describe_wrong(batch, use);
   record(batch, use, wrong_rows_, audit_.columns[use].wrong);
-}
-
-void RowDecoder::record_doubtful(const ColumnBatch& batch, std::size_t use) {
-  record(batch, use, doubtful_rows_, audit_.columns[use].doubtful);
 }
 
 }  // namespace calsweep::input

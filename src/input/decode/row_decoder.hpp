@@ -40,7 +40,8 @@ class RowDecoder {
   void read_outcomes(const ColumnBatch& batch);
   void read_baselines(const ColumnBatch& batch, std::size_t use);
   void read_weights(const ColumnBatch& batch, std::size_t use);
-  void read_hashes(const ColumnBatch& batch, std::size_t use, std::vector<std::uint64_t>& hashes);
+  /// Notes the labels that look like gaps, and refuses one that is too long.
+  void check_texts(const ColumnBatch& batch, std::size_t use);
   void read_clusters(const ColumnBatch& batch, std::size_t use);
   void read_labels(const ColumnBatch& batch, std::size_t use, LabelColumn& labels);
   void read_times(const ColumnBatch& batch, std::size_t use, std::vector<Time>& times);
@@ -51,7 +52,6 @@ class RowDecoder {
               Fault& fault);
   void describe_wrong(const ColumnBatch& batch, std::size_t use);
   void record_wrong(const ColumnBatch& batch, std::size_t use);
-  void record_doubtful(const ColumnBatch& batch, std::size_t use);
 
   const InputSettings& settings_;
   std::span<const ColumnUse> uses_;
@@ -64,10 +64,7 @@ class RowDecoder {
 
   RowChunk chunk_;
   std::vector<OutcomeCode> codes_;
-  std::vector<std::uint64_t> hashes_;
   std::vector<std::size_t> wrong_rows_;
-  std::vector<std::size_t> doubtful_rows_;
-  std::vector<std::size_t> packed_rows_;
 };
 
 }  // namespace calsweep::input

@@ -6,7 +6,7 @@
 
 #include "input/decode/advice.hpp"
 #include "input/decode/cells.hpp"
-#include "input/decode/labels.hpp"
+#include "input/decode/columns.hpp"
 #include "input/expressions/selection.hpp"
 #include "input/reshape/stage.hpp"
 #include "input/reshape/stages.hpp"
@@ -101,10 +101,8 @@ class Evaluation {
 
  private:
   void read_labels(const ColumnBatch& batch, std::size_t input, LabelColumn& labels) {
-    hashes_.resize(batch.rows);
-    hash_labels(batch.columns[input], formula_.column(input), hashes_);
-    code_labels(batch.columns[input], formula_.column(input), hashes_, labels);
-    std::ranges::replace(labels.texts, formula_.context.settings.plan.missing_label, std::string());
+    decode_labels(batch.columns[input], formula_.column(input),
+                  formula_.context.settings.plan.missing_label, labels);
     const auto gap = std::ranges::find_if(labels.texts, looks_like_gap);
     if (gap == labels.texts.end() ||
         formula_.selection.value().expression().kind == ColumnKind::text)
@@ -115,40 +113,24 @@ class Evaluation {
   }
 
   void read_times(const ColumnBatch& batch, std::size_t input, std::vector<Time>& times) {
-    times.resize(batch.rows);
-    TimeReader read_time(formula_.column(input), formula_.context.settings);
-    std::optional<std::size_t> doubtful;
-    std::optional<std::size_t> packed;
-    bool any_plain = false;
-    const auto read_run = [&](auto run) {
-      for (std::size_t row = 0; row < run.size(); ++row) {
-        const std::optional<Time> time = read_time(run[row]);
-        times[row] = time.value_or(kNoTime);
-        if (!time) unreadable_.emplace_back(row, input);
-        any_plain = any_plain || read_time.form() == TimeForm::plain_number;
-        if (!doubtful && read_time.form() == TimeForm::early_number) doubtful = row;
-        if (!packed && read_time.form() == TimeForm::packed_number) packed = row;
-      }
-    };
-    std::visit(read_run, batch.columns[input]);
-    if (!doubtful && !any_plain) doubtful = packed;
-    if (!doubtful) return;
-    formula_.context.note(&ReshapeDoubts::time, 1, batch.place(*doubtful),
-                          label_at(batch.columns[input], *doubtful, formula_.column(input)));
+    const Values& values = batch.columns[input];
+    const TimeForms forms =
+        decode_times(values, formula_.column(input), formula_.context.settings, times);
+    for (const std::size_t row : forms.unreadable) unreadable_.emplace_back(row, input);
+    const std::vector<std::size_t>& doubtful =
+        forms.early_numbers.empty() && forms.plain_numbers == 0 ? forms.packed_numbers
+                                                                : forms.early_numbers;
+    if (doubtful.empty()) return;
+    formula_.context.note(&ReshapeDoubts::time, 1, batch.place(doubtful[0]),
+                          label_at(values, doubtful[0], formula_.column(input)));
   }
 
   void read_numbers(const ColumnBatch& batch, std::size_t input, std::vector<Decimal>& numbers) {
-    numbers.resize(batch.rows);
     const ColumnInfo& column = formula_.column(input);
+    for (const std::size_t row : decode_decimals(batch.columns[input], column, numbers))
+      unreadable_.emplace_back(row, input);
     const Decimal fill = to_decimal(gap_fill(column), column.precision).value_or(kNoDecimal);
-    const auto read_run = [&](auto run) {
-      for (std::size_t row = 0; row < run.size(); ++row) {
-        const std::optional<Decimal> number = decimal_in(run[row], column);
-        numbers[row] = number == fill ? kNoDecimal : number.value_or(kNoDecimal);
-        if (!number) unreadable_.emplace_back(row, input);
-      }
-    };
-    std::visit(read_run, batch.columns[input]);
+    if (fill != kNoDecimal) std::ranges::replace(numbers, fill, kNoDecimal);
   }
 
   /// A cell that cannot be read is harmless where `if` passes it by: there, a value in its place
@@ -179,7 +161,6 @@ class Evaluation {
 
   const Formula& formula_;
   RowChunk chunk_;
-  std::vector<std::uint64_t> hashes_;
   std::vector<std::pair<std::size_t, std::size_t>> unreadable_;  ///< Rows and inputs.
   std::vector<Decimal> values_;
   ValueBuffer buffer_;

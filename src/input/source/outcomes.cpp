@@ -14,6 +14,22 @@ constexpr auto kNo = static_cast<OutcomeCode>(static_cast<OutcomeCode>(Outcome::
 constexpr auto kYes = static_cast<OutcomeCode>(static_cast<OutcomeCode>(Outcome::yes) | kSawYes);
 constexpr auto kUnresolved = static_cast<OutcomeCode>(Outcome::unresolved);
 
+struct SignCodes {
+  OutcomeCode minus_one, zero, one;
+};
+
+/// Returns whether all values are -1, 0 or 1. Unlike looking up a table, this is vectorised.
+bool classify_signs(std::span<const std::int8_t> values, SignCodes of,
+                    std::span<OutcomeCode> codes) {
+  std::uint8_t greatest_plus_one = 0;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const std::int8_t value = values[row];
+    codes[row] = value > 0 ? of.one : value < 0 ? of.minus_one : of.zero;
+    greatest_plus_one = std::max<std::uint8_t>(greatest_plus_one, value + 1);  // -2 wraps to 255.
+  }
+  return greatest_plus_one <= 2;
+}
+
 }  // namespace
 
 std::optional<double> parse_truth(std::string_view text) {
@@ -83,6 +99,8 @@ void OutcomeLabels::classify(const Values& values, const ColumnInfo& column,
                                 : code_of(text, column.mark);
       });
     } else if constexpr (std::is_same_v<Value, std::int8_t>) {
+      if (classify_signs(run, {code_of(-1, fill), code_of(0, fill), code_of(1, fill)}, codes))
+        return;
       for (int byte = 0; byte < 256; ++byte) {
         by_byte[byte] = code_of(static_cast<std::int8_t>(byte), fill);
       }

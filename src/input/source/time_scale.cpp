@@ -59,7 +59,7 @@ std::optional<Time> within_calendar(Int128 time) {
 }  // namespace
 
 std::optional<Time> TimeScale::time_of(std::int64_t count) const {
-  if (nanoseconds == 1) return within_calendar(count / 1000 - (count % 1000 < 0 ? 1 : 0) + epoch);
+  if (nanoseconds == 1) return within_calendar(unchecked_time_of(count));
   return within_calendar(Int128{count} * (nanoseconds / 1000) + epoch);
 }
 

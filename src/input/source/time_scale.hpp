@@ -18,6 +18,11 @@ struct TimeScale {
   /// Nothing outside the years 0 to 9999.
   [[nodiscard]] std::optional<Time> time_of(std::int64_t count) const;
   [[nodiscard]] std::optional<Time> time_of(double count) const;
+  /// Of a count that is known to be within those years.
+  [[nodiscard]] Time unchecked_time_of(std::int64_t count) const {
+    if (nanoseconds == 1) return count / 1000 - (count % 1000 < 0 ? 1 : 0) + epoch;
+    return count * (nanoseconds / 1000) + epoch;
+  }
   /// The length of `count` units, which is how a duration is read.
   [[nodiscard]] double seconds_in(double count) const;
 };

@@ -35,13 +35,6 @@ struct Half {
   }
 };
 
-/// R stores NA as the least int32, and its writers need not say that they are R.
-struct Int32OrNa {
-  std::int32_t value;
-
-  explicit operator std::int64_t() const { return value == INT32_MIN ? kNoInteger : value; }
-};
-
 template <class Stored>
 Stored load(const char* bytes, bool swapped) {
   std::array<char, sizeof(Stored)> copy{};
@@ -69,6 +62,16 @@ std::span<const Value> widen(const Field& field, std::vector<Value>& out) {
   return out;
 }
 
+/// R stores NA as the least int32, and its writers need not say that they are R.
+std::span<const std::int64_t> widen_with_na(const Field& field, std::vector<std::int64_t>& out) {
+  widen<std::int32_t>(field, out);
+  int any = 0;  // Comparing 32 bits is vectorised on every processor.
+  for (const std::int64_t value : out)
+    any |= static_cast<int>(static_cast<std::int32_t>(value) == INT32_MIN);
+  if (any != 0) std::ranges::replace(out, std::int64_t{INT32_MIN}, kNoInteger);
+  return out;
+}
+
 std::span<const std::int64_t> decode_integers(const StoredColumn& column, const Field& field,
                                               std::vector<std::int64_t>& out) {
   const bool is_signed = column.encoding == Encoding::signed_integer;
@@ -81,7 +84,7 @@ std::span<const std::int64_t> decode_integers(const StoredColumn& column, const 
       if (!is_signed) return widen<std::uint32_t>(field, out);
       // Packing with an offset spreads real values over the whole type.
       return column.meaning.shift != 0 ? widen<std::int32_t>(field, out)
-                                       : widen<Int32OrNa>(field, out);
+                                       : widen_with_na(field, out);
     default:
       return widen<std::int64_t>(field, out);
   }
@@ -129,18 +132,28 @@ std::string from_utf16(const char* bytes, std::size_t units, bool swapped) {
   return text;
 }
 
-Values decode_texts(const StoredColumn& column, const Field& field, ValueBuffer& buffer) {
+std::string_view up_to_null(const char* letters, std::size_t bytes) {
+  constexpr std::size_t kWorthACall = 8;
+  if (bytes >= kWorthACall) return {letters, ::strnlen(letters, bytes)};
+  return {letters, std::ranges::find(letters, letters + bytes, '\0')};
+}
+
+Values decode_texts(const StoredColumn& column, Field field, ValueBuffer& buffer) {
   buffer.texts.resize(field.rows);
-  for (std::size_t row = 0; row < field.rows; ++row) {
-    std::string_view text;
-    if (column.encoding == Encoding::fixed_text) {
-      text = {field.at(row), ::strnlen(field.at(row), column.bytes)};
-      if (column.space_padded) text = text.substr(0, text.find_last_not_of(' ') + 1);
-    } else if (const char* letters = load<const char*>(field.at(row), false)) {
-      text = letters;
+  const std::span texts(buffer.texts);
+  if (column.encoding == Encoding::fixed_text) {
+    for (std::size_t row = 0, bytes = column.bytes; row < field.rows; ++row)
+      texts[row] = up_to_null(field.at(row), bytes);
+    if (column.space_padded) {
+      for (std::string_view& text : texts) text = text.substr(0, text.find_last_not_of(' ') + 1);
     }
-    buffer.texts[row] = text == column.gap_text ? std::string_view() : text;
+  } else {
+    for (std::size_t row = 0; row < field.rows; ++row) {
+      const char* letters = load<const char*>(field.at(row), false);
+      texts[row] = letters != nullptr ? letters : std::string_view();
+    }
   }
+  if (!column.gap_text.empty()) std::ranges::replace(texts, column.gap_text, std::string_view());
   return buffer.texts;
 }
 

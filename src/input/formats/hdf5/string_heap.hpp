@@ -1,5 +1,6 @@
 // Strings of variable length, read from HDF5's global heap without libhdf5. Version 1.10 trusts the
-// heap's sizes, and so crashes on a damaged one or gives other strings.
+// heap's sizes, and so crashes on a damaged one or gives other strings. It also takes twice as long
+// or more, and serves one thread at a time.
 #pragma once
 
 #include <cstdint>
