@@ -13,11 +13,12 @@ constexpr std::size_t kBlockClusters = 4096;
 /// Ending a run costs as much as a few dozen terms, so blocks grow until runs are this long.
 constexpr std::size_t kTermsInRun = 48;
 constexpr std::size_t kMostTerms = std::size_t{1} << 20;
+constexpr std::uint64_t kMaxDigit = (1U << (kDigitBits - 1)) - 1;
 
 }  // namespace
 
 void BlockBuilder::start(std::uint32_t totals, BlockStore& store) {
-  expect(totals < (1U << 30), "a total and a kind of term fit in 32 bits");
+  expect(totals < UINT32_MAX / kKinds, "a total and a kind of term fit in 32 bits");
   totals_ = totals;
   store_ = &store;
 }
@@ -28,19 +29,47 @@ inline void BlockBuilder::start_cluster(std::uint64_t label_hash) {
       clusters == kMaxBlockClusters || terms_.size() >= kMostTerms) {
     close_block();
   }
+  if (label_hashes_.empty()) {
+    places_.assign(std::size_t{totals_} * kKinds, 0);
+    repeated_.assign(totals_, 0);
+  }
   label_hashes_.push_back(label_hash);
 }
 
-inline void BlockBuilder::add_terms(std::uint32_t total, std::int64_t rows, std::uint16_t cluster) {
-  // Adding a weight's byte a few times is cheaper than a multiplication.
-  if (rows <= 4) {
-    for (; rows > 0; --rows) terms_.push_back({total * kKinds + kUnitKind, cluster, 1});
+/// An entry can be several terms of the total's first run, or can open a run of another kind. It
+/// is repeated until the total's extra terms have cost about as much as that run would.
+inline bool BlockBuilder::may_repeat(std::uint32_t total, std::uint64_t extra_terms) {
+  if (repeated_[total] + extra_terms >= kTermsInRun / 2) {
+    repeated_[total] = kTermsInRun / 2;
+    return false;
+  }
+  repeated_[total] += extra_terms;
+  return true;
+}
+
+inline void BlockBuilder::add_entry(std::uint32_t total, std::uint64_t mass,
+                                    std::uint16_t cluster) {
+  const auto add_term = [&](std::uint64_t kind, std::int64_t digit) {
+    const auto run = static_cast<std::uint32_t>(kind * totals_ + total);
+    ++places_[run];
+    terms_.push_back({run, cluster, static_cast<std::int16_t>(digit)});
+  };
+  if (mass == 0) return;
+  if (mass <= kMaxCommonDigit) {
+    if (!may_repeat(total, mass - 1)) return add_term(kPlaces + mass - 1, 0);
+    for (; mass > 0; --mass) add_term(kPlaces, 0);
     return;
   }
-  for (std::uint32_t kind = 1; rows != 0; ++kind) {
-    const auto digit = static_cast<std::int16_t>(rows);
-    if (digit != 0) terms_.push_back({total * kKinds + kind, cluster, digit});
-    rows = (rows - digit) >> kDigitBits;
+  // Two digits would take two terms as well, so only a third term is an extra one.
+  if (mass <= 2 * kMaxDigit || may_repeat(total, (mass - 1) / kMaxDigit - 1)) {
+    for (; mass > kMaxDigit; mass -= kMaxDigit) add_term(0, kMaxDigit);
+    return add_term(0, static_cast<std::int64_t>(mass));
+  }
+  auto rest = static_cast<std::int64_t>(mass);
+  for (std::uint32_t place = 0; rest != 0; ++place) {
+    const auto digit = static_cast<std::int16_t>(rest);
+    if (digit != 0) add_term(place, digit);
+    rest = (rest - digit) >> kDigitBits;
   }
 }
 
@@ -50,37 +79,41 @@ void BlockBuilder::add(const Entries& entries) {
     start_cluster(entries.hashes[cluster]);
     const auto in_block = static_cast<std::uint16_t>(label_hashes_.size() - 1);
     for (; at < entries.size && entries.cluster(at) == cluster; ++at) {
-      add_terms(entries.total(at), static_cast<std::int64_t>(entries.coarse(at)), in_block);
+      add_entry(entries.total(at), entries.coarse(at), in_block);
     }
   }
+}
+
+/// Makes room for the terms, and turns each run's size into the place of its first term.
+void BlockBuilder::list_runs(TermBlock& block) {
+  std::uint32_t end = 0;
+  for (std::uint32_t kind = 0; kind < kKinds; ++kind) {
+    const bool own_digits = kind < kPlaces;
+    const auto shift = static_cast<std::uint8_t>(own_digits ? kind * kDigitBits : 0);
+    const auto common_digit = static_cast<std::uint8_t>(own_digits ? 0 : kind - kPlaces + 1);
+    for (std::uint32_t total = 0; total < totals_; ++total) {
+      std::uint32_t& place = places_[std::size_t{kind} * totals_ + total];
+      const std::uint32_t size = own_digits ? (place + 1) / 2 * 2 : place;
+      for (std::uint32_t done = 0; done < size; done += kMaxRunTerms) {
+        const auto terms = static_cast<std::uint16_t>(std::min(kMaxRunTerms, size - done));
+        block.runs.push_back({total, end + done, terms, shift, common_digit});
+      }
+      place = std::exchange(end, end + size);
+    }
+    if (kind + 1 == kPlaces) block.digits.resize(end);
+  }
+  block.clusters.resize(end);
+  block.runs.shrink_to_fit();
 }
 
 void BlockBuilder::close_block() {
   if (label_hashes_.empty()) return;
   TermBlock block;
   block.label_hashes = label_hashes_;
-  // A counting sort: each slot's size becomes the place of its next term.
-  places_.assign(std::size_t{totals_} * kKinds, 0);
-  for (const Term term : terms_) ++places_[term.slot];
-  std::uint32_t end = 0;
-  for (const bool scaled : {true, false}) {
-    for (std::uint32_t slot = 0; slot < places_.size(); ++slot) {
-      const std::uint32_t kind = slot % kKinds;
-      if ((kind != kUnitKind) != scaled) continue;
-      const std::uint32_t size = scaled ? (places_[slot] + 1) / 2 * 2 : places_[slot];
-      const auto shift = static_cast<std::uint8_t>(scaled ? (kind - 1) * kDigitBits : 0);
-      for (std::uint32_t done = 0; done < size; done += kMaxRunTerms) {
-        const auto terms = static_cast<std::uint16_t>(std::min(kMaxRunTerms, size - done));
-        block.runs.push_back({slot / kKinds, end + done, terms, shift, scaled});
-      }
-      places_[slot] = std::exchange(end, end + size);
-    }
-    if (scaled) block.digits.resize(end);
-  }
-  block.clusters.resize(end);
+  list_runs(block);
   std::int16_t unused_digit = 0;
   for (const Term term : terms_) {
-    const std::uint32_t place = places_[term.slot]++;
+    const std::uint32_t place = places_[term.run]++;
     block.clusters[place] = term.cluster;
     *(place < block.digits.size() ? &block.digits[place] : &unused_digit) = term.digit;
   }

@@ -18,24 +18,28 @@ class alignas(64) BlockBuilder {
   void close_block();
 
  private:
-  /// A term's kind is that it has no digit, or its digit's place. 36 bits take three signed digits.
-  static constexpr std::uint32_t kUnitKind = 0;
-  static constexpr std::uint32_t kKinds = 4;
+  /// The terms of one kind and one total make a run. The first kinds are the places of a term's own
+  /// digit, of which 36 bits take three. Then comes a kind for each common digit.
+  static constexpr std::uint32_t kPlaces = 3;
+  static constexpr std::uint32_t kKinds = kPlaces + kMaxCommonDigit;
 
   struct Term {
-    std::uint32_t slot;  ///< Its total, and then its kind.
+    std::uint32_t run;  ///< Its kind times the number of totals, plus its total.
     std::uint16_t cluster;
     std::int16_t digit;
   };
 
   void start_cluster(std::uint64_t label_hash);
-  void add_terms(std::uint32_t total, std::int64_t rows, std::uint16_t cluster);
+  void add_entry(std::uint32_t total, std::uint64_t mass, std::uint16_t cluster);
+  bool may_repeat(std::uint32_t total, std::uint64_t extra_terms);
+  void list_runs(TermBlock& block);
 
   std::uint32_t totals_ = 0;
   BlockStore* store_ = nullptr;
   std::vector<std::uint64_t> label_hashes_;
   std::vector<Term> terms_;
-  std::vector<std::uint32_t> places_;
+  std::vector<std::uint32_t> places_;  ///< For each run: its size, and later its next term's place.
+  std::vector<std::uint8_t> repeated_;  ///< For each total: the extra terms in this block.
 };
 
 }  // namespace calsweep::kernels

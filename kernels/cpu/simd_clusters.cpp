@@ -69,7 +69,7 @@ void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals 
     std::int32_t sums[kTile] = {};
     for (std::uint32_t term = run.first; term < run.first + run.terms; ++term) {
       const std::uint8_t* row = weights + std::size_t{block.clusters[term]} * kWeightRowBytes;
-      const std::int32_t digit = run.scaled ? block.digits[term] : 1;
+      const std::int32_t digit = run.common_digit != 0 ? run.common_digit : block.digits[term];
       for (std::size_t byte = 0; byte < kWeightRowBytes; ++byte) {
         sums[byte] += digit * (row[byte] & 0xF);
         sums[kWeightRowBytes + byte] += digit * (row[byte] >> 4);
@@ -188,12 +188,13 @@ HWY_INLINE U8 weights_of(std::uint16_t cluster, const std::uint8_t* weights) {
 }
 
 /// Three weights add up inside a nibble, so the halves of a byte part once for every three terms.
-HWY_INLINE void add_unit_run(const std::uint16_t* clusters, std::size_t terms,
-                             const std::uint8_t* weights, PartialTotal& partial) {
+HWY_INLINE void add_common_digit_run(TermRun run, const std::uint16_t* clusters,
+                                     const std::uint8_t* weights, PartialTotal& partial) {
   static_assert(3 * kMaxWeight < 16 && kByteTerms % 3 == 0);
   constexpr std::size_t kVectors = kTile / kVectorBytes;
-  for (std::size_t first = 0; first < terms; first += kByteTerms) {
-    const std::size_t stop = std::min<std::size_t>(first + kByteTerms, terms);
+  const U16 digit = hn::Set(kU16, run.common_digit);
+  for (std::size_t first = 0; first < run.terms; first += kByteTerms) {
+    const std::size_t stop = std::min<std::size_t>(first + kByteTerms, run.terms);
     U8 bytes[kVectors];
     for (U8& sum : bytes) sum = hn::Zero(kU8);
     const auto add_terms = [&]<std::size_t Terms>(std::size_t term) HWY_ATTR {
@@ -214,21 +215,23 @@ HWY_INLINE void add_unit_run(const std::uint16_t* clusters, std::size_t terms,
       const U16 pairs = hn::BitCast(kU16, bytes[v]);
       std::uint16_t* even = partial.even + v * kVectorBytes / 2;
       std::uint16_t* odd = partial.odd + v * kVectorBytes / 2;
-      hn::Store(hn::Add(hn::Load(kU16, even), even_bytes(pairs)), kU16, even);
-      hn::Store(hn::Add(hn::Load(kU16, odd), hn::ShiftRight<8>(pairs)), kU16, odd);
+      hn::Store(hn::Add(hn::Load(kU16, even), hn::Mul(even_bytes(pairs), digit)), kU16, even);
+      hn::Store(hn::Add(hn::Load(kU16, odd), hn::Mul(hn::ShiftRight<8>(pairs), digit)), kU16, odd);
     }
   }
 }
 
 /// Takes terms in pairs, which one multiply-add of 16-bit lanes weighs together. A lane holds four
 /// weights. It is shifted but not masked, and the higher weights are taken off the sums at the end.
-HWY_INLINE void add_scaled_run(TermRun run, const std::uint16_t* clusters,
-                               const std::int16_t* digits, const std::uint8_t* weights,
-                               std::int64_t* totals) {
+HWY_INLINE void add_own_digits_run(TermRun run, const std::uint16_t* clusters,
+                                   const std::int16_t* digits, const std::uint8_t* weights,
+                                   std::int64_t* totals) {
   static_assert(kMaxWeight < 8, "A lane must not look negative.");
   constexpr std::size_t kSums = 8;  // For each of two interleaved vectors, and each nibble.
-  constexpr std::size_t kWords = kWeightRowBytes / 4;
-  alignas(64) std::uint32_t found[kSums][kWords];
+  // The sums of a row's bytes 16 b + 4 q to 16 b + 4 q + 3 start at found[nibble][q][4 b], since
+  // interleaving works on 16 bytes at a time.
+  alignas(64) std::int32_t found[2][4][kWeightRowBytes / 4];
+  for (std::size_t at = 0; at < kTile; at += 8) __builtin_prefetch(totals + at, 1);
   for (std::size_t offset = 0; offset < kWeightRowBytes; offset += kVectorBytes) {
     I32 sums[kSums], spare[kSums];
     for (std::size_t i = 0; i < kSums; ++i) sums[i] = spare[i] = hn::Zero(kI32);
@@ -238,42 +241,41 @@ HWY_INLINE void add_scaled_run(TermRun run, const std::uint16_t* clusters,
       const auto both_digits = hn::BitCast(kI16, hn::Set(kI32, digit_pair));
       const U16 first = hn::BitCast(kU16, weights_of(clusters[term], weights + offset));
       const U16 second = hn::BitCast(kU16, weights_of(clusters[term + 1], weights + offset));
-      const U16 low = hn::InterleaveLower(kU16, first, second);
-      const U16 high = hn::InterleaveUpper(kU16, first, second);
-      const U16 lanes[kSums] = {
-          low,  hn::ShiftRight<4>(low),  hn::ShiftRight<8>(low),  hn::ShiftRight<12>(low),
-          high, hn::ShiftRight<4>(high), hn::ShiftRight<8>(high), hn::ShiftRight<12>(high)};
       CALSWEEP_UNROLL
-      for (std::size_t i = 0; i < kSums; ++i) {
-        sums[i] = hn::ReorderWidenMulAccumulate(kI32, hn::BitCast(kI16, lanes[i]), both_digits,
-                                                sums[i], spare[i]);
+      for (std::size_t half = 0; half < 2; ++half) {
+        U16 lanes = half == 0 ? hn::InterleaveLower(kU16, first, second)
+                              : hn::InterleaveUpper(kU16, first, second);
+        CALSWEEP_UNROLL
+        for (std::size_t i = 4 * half; i < 4 * half + 4; ++i, lanes = hn::ShiftRight<4>(lanes)) {
+          sums[i] = hn::ReorderWidenMulAccumulate(kI32, hn::BitCast(kI16, lanes), both_digits,
+                                                  sums[i], spare[i]);
+        }
       }
     }
-    U32 higher = hn::Zero(kU32);
+    const auto sum = [&](std::size_t i)
+                         HWY_ATTR { return hn::RearrangeToOddPlusEven(sums[i], spare[i]); };
+    const auto alone = [&](std::size_t i) HWY_ATTR {
+      return i % 4 == 3 ? sum(i) : hn::Sub(sum(i), hn::ShiftLeft<4>(sum(i + 1)));
+    };
     CALSWEEP_UNROLL
-    for (std::size_t back = 0; back < kSums; ++back) {
-      const std::size_t i = kSums - 1 - back;
-      const U32 sum = hn::BitCast(kU32, hn::RearrangeToOddPlusEven(sums[i], spare[i]));
-      hn::Store(i % 4 == 3 ? sum : hn::Sub(sum, hn::ShiftLeft<4>(higher)), kU32,
-                found[i] + offset / 4);
-      higher = sum;
+    for (std::size_t i = 0; i < 4; ++i) {
+      const std::size_t half = i / 2, nibble = i % 2;
+      const I32 even = alone(4 * half + nibble), odd = alone(4 * half + nibble + 2);
+      hn::Store(hn::InterleaveLower(kI32, even, odd), kI32, found[nibble][2 * half] + offset / 4);
+      hn::Store(hn::InterleaveUpper(kI32, even, odd), kI32,
+                found[nibble][2 * half + 1] + offset / 4);
     }
   }
-  // Interleaving works on 16 bytes at a time. A byte's high nibble is in the tile's second half.
+  // A byte's high nibble is in the tile's second half.
+  constexpr hn::CappedTag<std::int64_t, 4> kWide;
+  constexpr hn::Rebind<std::int32_t, decltype(kWide)> kNarrow;
   CALSWEEP_UNROLL
-  for (std::size_t nibble = 0; nibble < 2; ++nibble) {
-    alignas(64) std::int32_t in_order[kWeightRowBytes];
+  for (std::size_t nibble = 0; nibble < 2; ++nibble, totals += kWeightRowBytes) {
     CALSWEEP_UNROLL
-    for (std::size_t eight = 0; eight < kWeightRowBytes / 8; ++eight) {
-      const auto* own = found + 4 * (eight % 2) + nibble;
-      for (std::size_t word = 0; word < 4; ++word) {
-        in_order[8 * eight + 2 * word] = static_cast<std::int32_t>(own[0][eight / 2 * 4 + word]);
-        in_order[8 * eight + 2 * word + 1] =
-            static_cast<std::int32_t>(own[2][eight / 2 * 4 + word]);
-      }
-    }
-    for (std::size_t byte = 0; byte < kWeightRowBytes; ++byte) {
-      totals[nibble * kWeightRowBytes + byte] += std::int64_t{in_order[byte]} << run.shift;
+    for (std::size_t byte = 0; byte < kWeightRowBytes; byte += hn::MaxLanes(kWide)) {
+      const std::int32_t* own = found[nibble][byte / 4 % 4] + byte / 16 * 4 + byte % 4;
+      const auto more = hn::ShiftLeftSame(hn::PromoteTo(kWide, hn::Load(kNarrow, own)), run.shift);
+      hn::Store(hn::Add(hn::Load(kWide, totals + byte), more), kWide, totals + byte);
     }
   }
 }
@@ -281,16 +283,17 @@ HWY_INLINE void add_scaled_run(TermRun run, const std::uint16_t* clusters,
 void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals tile) {
   for (const TermRun run : block.runs) {
     const std::uint16_t* clusters = block.clusters.data() + run.first;
-    if (run.scaled) {
-      add_scaled_run(run, clusters, block.digits.data() + run.first, weights,
-                     wide_sums(run.total, tile));
+    if (run.common_digit == 0) {
+      add_own_digits_run(run, clusters, block.digits.data() + run.first, weights,
+                         wide_sums(run.total, tile));
       continue;
     }
-    if (tile.states[run.total].partial_terms + run.terms > 0xFFFF / kMaxWeight) {
+    const int terms = run.terms * run.common_digit;
+    if (tile.states[run.total].partial_terms + terms > 0xFFFF / kMaxWeight) {
       make_wide(run.total, tile);
     }
-    tile.states[run.total].partial_terms += run.terms;
-    add_unit_run(clusters, run.terms, weights, tile.partials[run.total]);
+    tile.states[run.total].partial_terms += terms;
+    add_common_digit_run(run, clusters, weights, tile.partials[run.total]);
   }
 }
 

@@ -11,20 +11,26 @@ namespace calsweep::kernels {
 
 inline constexpr int kDigitBits = 16;
 inline constexpr std::uint32_t kMaxBlockClusters = 1U << 16;
-/// Short enough that 16 bits hold a sum of weights, and 32 bits a sum of weights times digits.
-inline constexpr std::uint32_t kMaxRunTerms = 4096;
+/// The largest digit that the terms of a run can have in common.
+inline constexpr std::uint32_t kMaxCommonDigit = 8;
+/// Short enough that a run's sum fits in 16 bits if its terms have a common digit, and in 32 bits
+/// if each has its own.
+inline constexpr std::uint32_t kMaxRunTerms = 32 * kByteTerms;
+static_assert(kMaxRunTerms * kMaxWeight * kMaxCommonDigit <= 0xFFFF);
 static_assert(std::uint64_t{kMaxRunTerms} * kMaxWeight << (kDigitBits - 1) < 1U << 31);
 
-/// Consecutive terms of one total.
+/// Consecutive terms of one total. With a common digit, their weights are added up and multiplied
+/// once, which is several times as fast as a multiplication for each term.
 struct TermRun {
   std::uint32_t total;
-  std::uint32_t first;  ///< Into `clusters`, and for scaled runs into `digits`.
-  std::uint16_t terms;  ///< Even, for scaled runs.
-  std::uint8_t shift;   ///< The run counts 2^shift times.
-  bool scaled;          ///< If not, every digit is 1.
+  std::uint32_t first;        ///< Into `clusters`, and into `digits` if its terms have their own.
+  std::uint16_t terms;        ///< Even, if they have their own digits.
+  std::uint8_t shift;         ///< Their own digits count 2^shift times.
+  std::uint8_t common_digit;  ///< 0 if they have their own.
 };
 
-/// The terms of a few clusters, whose weights fit in a cache together. Scaled runs come first.
+/// The terms of a few clusters, whose weights fit in a cache together. Those with digits of their
+/// own come first.
 struct TermBlock {
   std::vector<std::uint64_t> label_hashes;
   std::vector<TermRun> runs;
