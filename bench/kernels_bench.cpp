@@ -107,11 +107,9 @@ void sweep_kernel(benchmark::State& state) {
   if (!backend) return;
   std::vector<Segment> segments;
   for (Tick tick = 0; tick <= kTicksInOne; tick += kTicksInOne / 100) {
-    const std::uint32_t position = 0;
-    const Tally tally = {500, 500, 0};
-    segments.push_back(sum_tallies(&position, &tally, 1, tick));
+    segments.push_back(segment_of(tick, {500, 500, 0}));
   }
-  const Profile profile({segments, {}, {}}, {}, {});
+  const Profile profile({segments, {}}, {}, {});
   const RuleSet rules = {parse_rules("width:10", "width:2..100,quantile:2..100"), width_rule(10)};
   constexpr std::uint32_t kTiles = 64;
   Plan plan;

@@ -3,12 +3,12 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 #include <thrust/execution_policy.h>
-#include <thrust/sort.h>
 
 #include <algorithm>
 #include <cstring>
 #include <type_traits>
 
+#include "kernels/cpu/radix_sort.hpp"
 #include "kernels/cpu/simd.hpp"
 #include "kernels/shared/parts.hpp"
 #include "runtime/host_array.hpp"
@@ -21,6 +21,9 @@ class HostDevice {
   using Array = runtime::HostArray<T>;
   /// Enough for one page of a batch.
   using PageKey = std::uint32_t;
+  static constexpr std::uint32_t kWarpLanes = 1;
+  /// Whether work is cut into many short pieces, one for each of a GPU's threads.
+  static constexpr bool kManyThreads = false;
 
   template <class Call>
   static auto with_thrust(const Call& call) {
@@ -80,12 +83,13 @@ class HostDevice {
     vector_sort_(keys, size, hwy::SortAscending());
   }
   template <class Key>
-  static void sort_pairs(Key* keys, std::uint64_t* values, std::size_t size, int /*bits*/) {
-    thrust::sort_by_key(thrust::seq, keys, keys + size, values);
+  void sort_pairs(Key* keys, std::uint64_t* values, std::size_t size, int bits) {
+    radix_sort_(keys, values, size, bits);
   }
 
  private:
   hwy::Sorter vector_sort_;
+  RadixSorter radix_sort_;
 };
 
 }  // namespace calsweep::kernels

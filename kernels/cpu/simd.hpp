@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "kernels/cpu/term_block.hpp"
-#include "kernels/shared/binning_kernels.hpp"
 #include "kernels/shared/fold.hpp"
+#include "kernels/shared/segment_kernels.hpp"
 #include "kernels/shared/support_pass.hpp"
 #include "kernels/shared/sweep_bodies.hpp"
 
@@ -40,13 +40,14 @@ void use_target(std::int64_t target);
 void draw_weights(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights);
 
-/// A total's recent terms without digits, in a quarter of the cache that the total takes.
+/// The sums of a total's recent runs with common digits, in a quarter of the cache that the total
+/// takes.
 struct alignas(64) PartialTotal {
   std::uint16_t even[kTile / 2];
   std::uint16_t odd[kTile / 2];
 };
 struct TotalState {
-  std::uint16_t partial_terms;
+  std::uint16_t partial_terms;  ///< Each counted as often as its digit says.
   bool has_wide;  ///< If not, its 64-bit sums are not yet written, and stand for zeros.
 };
 /// A tile's totals. Each is its partial sums plus its wide ones, which most totals never need.
@@ -69,7 +70,8 @@ void sweep_panel(const PanelTile& work, SweepPass pass, const double* draws, con
 
 /// The shared kernels that gain from wide vectors.
 using VectorKernel =
-    std::variant<const MarkPages<std::uint32_t>*, const SumSegments<std::uint32_t>*,
+    std::variant<const SumParts<SegmentOfTallies<std::uint32_t, OutcomeList::kMostTallies>>*,
+                 const SumParts<WeightSumsOfTallies<std::uint32_t>>*,
                  const VisitClusters<SupportPass>*, const FoldSpans*, const FoldSeries*,
                  const VisitPairs<AddPairTotals>*, const VisitPairs<AddPairSpread>*,
                  const VisitRows<SearchPass>*, const VisitClusters<WeightedSupportPass>*>;

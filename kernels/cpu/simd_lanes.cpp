@@ -18,7 +18,8 @@ namespace calsweep::kernels::simd::HWY_NAMESPACE {
 std::int64_t this_target() { return HWY_TARGET; }
 
 struct ListAboveInVectors {
-  std::uint32_t operator()(const double* tile, double sign, double floor, double* list) const {
+  std::uint32_t operator()(const double* tile, double sign, double floor, double* list,
+                           std::uint32_t /*lane*/) const {
     namespace hn = hwy::HWY_NAMESPACE;
     const hn::CappedTag<double, 8> lanes;
     std::uint32_t size = 0;
@@ -82,14 +83,14 @@ HWY_FLATTEN void panel_loop(const PanelTile& tile, SweepPass pass, const double*
     for (PanelTile part = work; part.lane < kTile; part.lane += kLanes) task(part);
   };
   in_quarters([&](const PanelTile& part) HWY_ATTR {
-    SourceSums<kLanes> whole = {};
-    for (std::uint32_t at = panel.sources.first; at < panel.sources.end(); ++at) {
-      const Source source = plan.sources[at];
-      const std::int64_t* weights = part.weights_of(source);
+    AddendSums<kLanes> whole = {};
+    for (std::uint32_t at = panel.addends.first; at < panel.addends.end(); ++at) {
+      const Addend addend = plan.addends[at];
+      const std::int64_t* weights = part.weights_of(addend);
       whole.add_count(weights);
-      whole.add_scores(source, weights);
+      whole.add_scores(addend, weights);
     }
-    scan_sources<kLanes>(part, panel.sources, 0, {}, whole);
+    scan_addends<kLanes>(part, panel.addends, 0, {}, whole);
   });
   for (std::uint32_t span = panel.spans.first; span < panel.spans.end(); ++span) {
     moments[span] = pass == SweepPass::pilot

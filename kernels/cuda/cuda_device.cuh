@@ -50,6 +50,8 @@ class CudaDevice {
   };
   /// Enough for the whole axis of a batch.
   using PageKey = std::uint64_t;
+  static constexpr std::uint32_t kWarpLanes = 32;
+  static constexpr bool kManyThreads = true;
 
   /// It makes do with less pinned memory if it must.
   CudaDevice(const Gpu& gpu, std::size_t pinned_bytes);

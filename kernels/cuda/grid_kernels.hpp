@@ -14,7 +14,10 @@ struct Place {
       : tile(thread / kTile / items), item(thread / kTile % items), lane(thread % kTile) {}
 };
 
+/// kThreads threads for each tile and stratum.
 struct DrawRows {
+  static constexpr std::uint32_t kThreads = 32;
+
   std::uint64_t seed;
   const Stratum* strata;
   std::uint32_t count;
@@ -22,12 +25,13 @@ struct DrawRows {
   std::int64_t* totals;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
-    const Place at(thread, count);
-    draw_stratum<1>(seed, strata[at.item], (first_tile + at.tile) * kTile + at.lane,
-                    totals + thread);
+    const std::uint32_t place = thread / kThreads;
+    draw_stratum_in_turn(seed, strata[place % count], first_tile + place / count, thread % kThreads,
+                         kThreads, totals + std::size_t{place} * kTile);
   }
 };
 
+/// A thread for each tile, bin and replicate.
 struct DrawNoise {
   std::uint64_t seed;
   std::uint32_t bins;
@@ -61,59 +65,61 @@ struct WaveArrays {
   }
 };
 
-/// Prefixes are an integer scan in two steps: each section of a panel's sources is summed, and then
+/// Prefixes are an integer scan in two steps: each section of a panel's addends is summed, and then
 /// scanned from the sum of the sections before it.
 struct Section {
-  static constexpr std::uint32_t kSources = 256;
+  static constexpr std::uint32_t kAddends = 256;
 
   std::uint32_t panel;
   std::uint32_t cut;  ///< The last before it.
-  IndexRange sources;
+  IndexRange addends;
   IndexRange in_panel;  ///< All the panel's sections.
 };
 
+/// A thread for each tile, section and replicate.
 struct SumSections {
   WaveArrays wave;
   const Section* sections;
   std::uint32_t count;
-  SourceSums<1>* sums;
+  AddendSums<1>* sums;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
     const Place at(thread, count);
-    const IndexRange sources = sections[at.item].sources;
+    const IndexRange addends = sections[at.item].addends;
     const PanelTile work = wave.of(sections[at.item].panel, at.tile, at.lane);
-    SourceSums<1> sum = {};
-    for (std::uint32_t index = sources.first; index < sources.end(); ++index) {
-      const Source source = wave.plan.sources[index];
-      const std::int64_t* weight = work.weights_of(source);
+    AddendSums<1> sum = {};
+    for (std::uint32_t index = addends.first; index < addends.end(); ++index) {
+      const Addend addend = wave.plan.addends[index];
+      const std::int64_t* weight = work.weights_of(addend);
       sum.add_count(weight);
-      sum.add_residuals(source, weight);
-      sum.add_scores(source, weight);
+      sum.add_residuals(addend, weight);
+      sum.add_scores(addend, weight);
     }
     sums[thread] = sum;
   }
 };
 
+/// A thread for each tile, section and replicate.
 struct ScanSections {
   WaveArrays wave;
   const Section* sections;
   std::uint32_t count;
-  const SourceSums<1>* sums;
+  const AddendSums<1>* sums;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
     const Place at(thread, count);
     const Section section = sections[at.item];
-    SourceSums<1> before = {}, whole = {};
+    AddendSums<1> before = {}, whole = {};
     for (std::uint32_t other = section.in_panel.first; other < section.in_panel.end(); ++other) {
       if (other == at.item) before = whole;
-      const SourceSums<1> more = sums[(std::size_t{at.tile} * count + other) * kTile + at.lane];
+      const AddendSums<1> more = sums[(std::size_t{at.tile} * count + other) * kTile + at.lane];
       whole.count[0] += more.count[0];
       whole.events[0] += more.events[0];
       whole.millionths[0] += more.millionths[0];
       whole.scores[kBrierSeries][0] += more.scores[kBrierSeries][0];
       whole.scores[kLogLossSeries][0] += more.scores[kLogLossSeries][0];
     }
-    scan_sources<1>(wave.of(section.panel, at.tile, at.lane), section.sources, section.cut, before,
+    scan_addends<1>(wave.of(section.panel, at.tile, at.lane), section.addends, section.cut, before,
                     whole);
   }
 };
@@ -131,6 +137,7 @@ struct MeasureSpans {
   }
 };
 
+/// A thread for each tile, rule and replicate.
 struct SweepRules {
   WaveArrays wave;
   const double* draws;
@@ -143,6 +150,7 @@ struct SweepRules {
   }
 };
 
+/// A thread for each tile, primary span and replicate.
 struct SweepPrimarySpans {
   WaveArrays wave;
   const std::uint32_t* spans;

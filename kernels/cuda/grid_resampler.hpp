@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "kernels/cuda/grid_kernels.hpp"
+#include "kernels/cuda/grid_fold.hpp"
 #include "kernels/cuda/grid_terms.hpp"
 #include "kernels/stages/device_inputs.hpp"
 
@@ -37,12 +37,17 @@ class GridResampler final : public Resampler {
     ranks_ = ranks;
     tile_size_ = std::size_t{plan.totals} * kTile;
     list_sections();
+    list_series();
     const std::uint32_t tiles = fit_wave();
     Inputs& inputs = inputs_.emplace(device_);
     view_ = plan.view([&](const auto& list) { return inputs(list); });
     strata_ = inputs(plan.strata);
     placed_sections_ = inputs(sections_);
     placed_primary_spans_ = inputs(primary_spans_);
+    for (Listed* listed : {&kept_, &summed_, &tails_}) {
+      listed->placed = {inputs(listed->numbers),
+                        static_cast<std::uint32_t>(listed->numbers.size())};
+    }
     device_->zero(span_sums_, plan.spans.size());
     device_->zero(noise_, plan.spans.size());
     device_->zero(series_sums_, plan.folds.size());
@@ -54,8 +59,9 @@ class GridResampler final : public Resampler {
     wave_ = wave;
     const std::size_t size = wave.tiles * tile_size_;
     if (terms_) return terms_->add_to(device_->zero(totals_, size), wave, seed_, progress);
-    device_->for_each(size, grid::DrawRows{seed_, strata_, plan_->totals, wave.first_tile,
-                                           device_->room(totals_, size)});
+    device_->for_each(size / kTile * grid::DrawRows::kThreads,
+                      grid::DrawRows{seed_, strata_, plan_->totals, wave.first_tile,
+                                     device_->room(totals_, size)});
   }
 
   std::span<const std::int64_t> fetch_totals() override {
@@ -85,7 +91,7 @@ class GridResampler final : public Resampler {
                                    device.room(prefixes_, std::size_t{tiles} * view_.cut_count),
                                    swept(series_, std::size_t{view_.series_count} * kTile)};
     const auto sections = static_cast<std::uint32_t>(sections_.size());
-    SourceSums<1>* sums = device.room(section_sums_, lanes * sections);
+    AddendSums<1>* sums = device.room(section_sums_, lanes * sections);
     device.for_each(lanes * sections, grid::SumSections{wave, placed_sections_, sections, sums});
     device.for_each(lanes * sections, grid::ScanSections{wave, placed_sections_, sections, sums});
     const std::size_t spans = std::size_t{tiles} * view_.span_count;
@@ -115,8 +121,16 @@ class GridResampler final : public Resampler {
     device_->for_each(view_.span_count, FoldSpans{view_, pass, wave, moments_.data(),
                                                   span_sums_.data(), noise_.data()});
     if (pass == SweepPass::pilot) return;
-    device_->for_each(view_.series_count,
-                      FoldSeries{view_, wave, series_.data(), series_sums_.data(), values_.data()});
+    const FoldSeries fold = {view_, wave, series_.data(), series_sums_.data(), values_.data()};
+    const std::size_t keeping =
+        std::clamp(kept_tiles_, wave.first_tile, wave.first_tile + wave.tiles) - wave.first_tile;
+    device_->for_each(keeping * kept_.placed.size * kTile, grid::KeepValues{fold, kept_.placed});
+    const std::size_t summed = std::size_t{wave.tiles} * summed_.placed.size;
+    TileSums* sums = device_->room(tile_sums_, summed);
+    device_->for_each(summed, grid::SumTiles{fold, summed_.placed, sums});
+    device_->for_each(summed_.placed.size, grid::AddTileSums{fold, summed_.placed, sums});
+    device_->for_each(std::size_t{tails_.placed.size} * Device::kWarpLanes,
+                      grid::FoldTails{fold, tails_.placed.numbers});
   }
 
   Folded fetch_folded() override {
@@ -136,6 +150,11 @@ class GridResampler final : public Resampler {
   template <class T>
   using Array = typename Device::template Array<T>;
 
+  struct Listed {
+    std::vector<std::uint32_t> numbers;
+    grid::SeriesList placed = {};
+  };
+
   template <class T>
   void send_back(std::span<T> fetched, Array<T>& array) {
     if (fetched.data() != array.data()) device_->copy_in(array.data(), std::span<const T>(fetched));
@@ -146,17 +165,31 @@ class GridResampler final : public Resampler {
     primary_spans_.clear();
     for (std::uint32_t number = 0; number < plan_->panels.size(); ++number) {
       const Panel& panel = plan_->panels[number];
-      // Even a panel with no sources has a first prefix, and scores.
+      // Even a panel with no addends has a first prefix, and scores.
       const IndexRange all = {static_cast<std::uint32_t>(sections_.size()),
-                              panel.sources.size / grid::Section::kSources + 1};
-      for (std::uint32_t at = panel.sources.first, cut = 0; sections_.size() < all.end();) {
-        const IndexRange sources = {at,
-                                    std::min(grid::Section::kSources, panel.sources.end() - at)};
-        sections_.push_back({number, cut, sources, all});
-        for (; at < sources.end(); ++at) cut += plan_->sources[at].ends_at_cut;
+                              panel.addends.size / grid::Section::kAddends + 1};
+      for (std::uint32_t at = panel.addends.first, cut = 0; sections_.size() < all.end();) {
+        const IndexRange addends = {at,
+                                    std::min(grid::Section::kAddends, panel.addends.end() - at)};
+        sections_.push_back({number, cut, addends, all});
+        for (; at < addends.end(); ++at) cut += plan_->addends[at].ends_at_cut;
       }
       for (std::uint32_t span = 0; span < panel.primary_spans; ++span) {
         primary_spans_.push_back(panel.spans.first + span);
+      }
+    }
+  }
+
+  void list_series() {
+    kept_ = summed_ = tails_ = {};
+    kept_tiles_ = 0;
+    for (std::uint32_t series = 0; series < plan_->folds.size(); ++series) {
+      const SeriesFold& fold = plan_->folds[series];
+      if (fold.kept > 0) kept_.numbers.push_back(series);
+      kept_tiles_ = std::max(kept_tiles_, (fold.kept + kTile - 1) / kTile);
+      if (fold.summed != 0) summed_.numbers.push_back(series);
+      for (std::uint32_t side = 0; side < fold.tails; ++side) {
+        tails_.numbers.push_back(2 * series + side);
       }
     }
   }
@@ -168,8 +201,9 @@ class GridResampler final : public Resampler {
         plan.spans.size() * sizeof(Moments);
     const std::size_t tile_bytes =
         (std::size_t{plan.totals} + plan.most_bins + plan.folds.size()) * kTile * sizeof(double) +
-        sections_.size() * kTile * sizeof(SourceSums<1>) +
-        plan.cut_residuals.size() * sizeof(Prefix) + plan.spans.size() * sizeof(Moments);
+        sections_.size() * kTile * sizeof(AddendSums<1>) +
+        summed_.numbers.size() * sizeof(TileSums) + plan.cut_residuals.size() * sizeof(Prefix) +
+        plan.spans.size() * sizeof(Moments);
     const std::size_t folded_bytes = plan.values * sizeof(double);
     if (folded_bytes + ranks_ * tile_bytes > shares_.wave) {
       throw GpuError("has room for " + std::to_string(shares_.wave >> 20) +
@@ -199,6 +233,8 @@ class GridResampler final : public Resampler {
   std::size_t tile_size_ = 0;
   std::vector<grid::Section> sections_;
   std::vector<std::uint32_t> primary_spans_;
+  Listed kept_, summed_, tails_;
+  std::uint32_t kept_tiles_ = 0;  ///< No series keeps values of later tiles.
   std::optional<DeviceInputs<Device>> inputs_;
   SweepView view_ = {};
   const Stratum* strata_ = nullptr;
@@ -208,10 +244,11 @@ class GridResampler final : public Resampler {
   Wave wave_, whole_;
   Folded folded_;
   Array<std::int64_t> totals_;
-  Array<SourceSums<1>> section_sums_;
+  Array<AddendSums<1>> section_sums_;
   Array<Prefix> prefixes_;
   Array<double> draws_, series_, noise_, values_;
   Array<Moments> moments_, span_sums_;
+  Array<TileSums> tile_sums_;
   Array<SeriesSums> series_sums_;
 };
 

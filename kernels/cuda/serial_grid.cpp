@@ -10,6 +10,7 @@ namespace {
 class SerialDevice : public HostDevice {
  public:
   using PageKey = std::uint64_t;
+  static constexpr bool kManyThreads = true;
 
   /// Backwards, since a GPU promises no order.
   template <class Kernel>

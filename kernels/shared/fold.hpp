@@ -7,25 +7,24 @@
 
 #include "core/portable_math.hpp"
 #include "kernels/shared/sweep_plan.hpp"
+#include "kernels/shared/tail.hpp"
 
 namespace calsweep::kernels {
 
-/// The largest values so far, among a few smaller ones, in no order. They give an exact quantile.
-struct Tail {
-  std::uint32_t size;
-  std::uint32_t trimmed;
-  double floor;  ///< Once it is trimmed, no value up to this one is needed.
+/// Of a series' values in some tiles. NaN is left out.
+struct TileSums {
+  Moments moments;  ///< About the series' centre.
+  double reached;   ///< The values that are at least the centre.
 
-  /// The values that it has room for, if `needed` must stay.
-  CALSWEEP_HOST_DEVICE static std::uint64_t room(std::uint64_t needed) {
-    return 2 * needed + kTile;
+  CALSWEEP_HOST_DEVICE void operator+=(const TileSums& more) {
+    moments += more.moments;
+    reached += more.reached;
   }
 };
 
 struct SeriesSums {
-  Moments moments;
-  double reached;  ///< The values that are at least the centre.
-  Tail tails[2];   ///< The second holds the values negated.
+  TileSums all;
+  Tail tails[2];  ///< The second holds the values negated.
 };
 
 /// What is kept of a batch's replicates. It starts as zeros.
@@ -39,31 +38,7 @@ struct Folded {
 /// On the host, in vectors, which is faster than any scalar selection.
 void sort_falling(std::span<double> values);
 
-/// Moves the `count` largest values to the front, with the least of them last.
-CALSWEEP_HOST_DEVICE void select_largest(double* values, std::int32_t size,
-                                         [[maybe_unused]] std::int32_t count) {
-#ifdef __CUDA_ARCH__
-  // Hoare's selection.
-  for (std::int32_t low = 0, high = size - 1; low < high;) {
-    const double pivot = values[count - 1];
-    std::int32_t left = low, right = high;
-    while (left <= right) {
-      while (values[left] > pivot) ++left;
-      while (values[right] < pivot) --right;
-      if (left > right) break;
-      const double moved = values[left];
-      values[left++] = values[right];
-      values[right--] = moved;
-    }
-    if (right < count - 1) low = left;
-    if (count - 1 < left) high = right;
-  }
-#else
-  sort_falling({values, static_cast<std::size_t>(size)});
-#endif
-}
-
-/// A thread for each span.
+/// A thread for each span. It adds the tiles one by one, because their order decides the rounding.
 struct FoldSpans {
   SweepView plan;
   SweepPass pass;
@@ -81,7 +56,8 @@ struct FoldSpans {
     }
     const std::uint32_t end = wave.first_tile + wave.tiles;
     if (pass == SweepPass::pilot && (end == kPilotTiles || end * kTile >= plan.replicates)) {
-      // Noise lifts the residual's variance to what calibration implies.
+      // The pilot ends here. Where a span's residual varied less than it would under calibration,
+      // the main sweep adds noise with the variance that it lacks.
       const double spread =
           sum.count > 0 ? (sum.squares - sum.sum * sum.sum / sum.count) / sum.count : 0;
       const double lacking = plan.spans[span].implied_variance - (spread > 0 ? spread : 0);
@@ -92,20 +68,7 @@ struct FoldSpans {
   }
 };
 
-/// Lists a tile's values, times `sign`, that are above `floor`. It may write a whole tile.
-struct ListAbove {
-  CALSWEEP_HOST_DEVICE std::uint32_t operator()(const double* tile, double sign, double floor,
-                                                double* list) const {
-    std::uint32_t size = 0;
-    for (std::uint32_t at = 0; at < kTile; ++at) {
-      // No negative zero, whose place in a sort is not fixed.
-      if (sign * tile[at] > floor) list[size++] = sign * tile[at] + 0;
-    }
-    return size;
-  }
-};
-
-/// A thread for each series.
+/// The steps that fold a series. Tiles are numbered from the wave's first.
 struct FoldSeries {
   SweepView plan;
   Wave wave;
@@ -113,39 +76,45 @@ struct FoldSeries {
   SeriesSums* sums;
   double* values;
 
-  template <class List = ListAbove>
+  /// All of them in one thread, as a CPU takes them.
+  template <class List = ListTileAbove>
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t series) const {
-    const SeriesFold fold = plan.folds[series];
-    double* kept = values + fold.first_value;
-    for (std::uint32_t tile = 0; tile < wave.tiles; ++tile) {
-      if (wave.first_tile + tile < plan.panels[fold.panel].tiles_done) continue;
-      const double* own = swept + (std::size_t{tile} * plan.series_count + series) * kTile;
-      const std::uint32_t first = (wave.first_tile + tile) * kTile;
-      for (std::uint32_t at = first; at < fold.kept && at < first + kTile; ++at) {
-        kept[at] = own[at - first];
-      }
-      if (fold.summed != 0) add_moments(own, fold.centre, sums[series]);
-      for (std::uint32_t side = 0; side < fold.tails; ++side) {
-        add_to_tail<List>(own, side == 0 ? 1 : -1, sums[series].tails[side],
-                          kept + fold.kept + side * Tail::room(plan.tail_size));
-      }
+    for (std::uint32_t tile = first_new_tile(series); tile < wave.tiles; ++tile) {
+      keep(series, tile, {0, kTile});
+      if (plan.folds[series].summed != 0) sums[series].all += tile_sums(series, tile);
+    }
+    for (std::uint32_t side = 0; side < plan.folds[series].tails; ++side) {
+      add_to_tail<List>(series, side, 0);
     }
   }
 
- private:
-  CALSWEEP_HOST_DEVICE static bool exists(double value) { return value >= -INFINITY; }
+  /// The tiles before this one were folded by an earlier run.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t first_new_tile(std::uint32_t series) const {
+    const std::uint64_t done = plan.panels[plan.folds[series].panel].tiles_done;
+    return done > wave.first_tile ? static_cast<std::uint32_t>(done) - wave.first_tile : 0;
+  }
 
-  /// Leaves out NaN.
-  CALSWEEP_HOST_DEVICE static void add_moments(const double* tile, double centre,
-                                               SeriesSums& sums) {
+  /// Copies those of a tile's replicates whose values are kept.
+  CALSWEEP_HOST_DEVICE void keep(std::uint32_t series, std::uint32_t tile, IndexRange lanes) const {
+    const SeriesFold fold = plan.folds[series];
+    const std::uint32_t first = (wave.first_tile + tile) * kTile;
+    for (std::uint32_t lane = lanes.first; lane < lanes.end() && first + lane < fold.kept; ++lane) {
+      values[fold.first_value + first + lane] = tile_of(series, tile)[lane];
+    }
+  }
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE TileSums tile_sums(std::uint32_t series,
+                                                        std::uint32_t tile) const {
     constexpr std::size_t kStrands = 8;  // Fixed, because it sets the order of the additions.
+    const double* own = tile_of(series, tile);
+    const double centre = plan.folds[series].centre;
     double sum[kStrands] = {}, squares[kStrands] = {};
     std::int64_t count = 0, reached = 0;
     for (std::size_t first = 0; first < kTile; first += kStrands) {
       CALSWEEP_LANES
       for (std::size_t i = 0; i < kStrands; ++i) {
         // A mask, since compilers turn the plain condition into a branch.
-        const double value = tile[first + i] - centre;
+        const double value = own[first + i] - centre;
         const auto term =
             same_bits<double>(same_bits<std::int64_t>(value) & -std::int64_t{exists(value)});
         sum[i] += term;
@@ -153,25 +122,38 @@ struct FoldSeries {
       }
     }
     for (std::size_t at = 0; at < kTile; ++at) {
-      count += exists(tile[at]) ? 1 : 0;
-      reached += tile[at] >= centre ? 1 : 0;
+      count += exists(own[at]) ? 1 : 0;
+      reached += own[at] >= centre ? 1 : 0;
     }
-    Moments more = {static_cast<double>(count)};
+    Moments moments = {static_cast<double>(count)};
     CALSWEEP_UNROLL
     for (std::size_t i = 0; i < kStrands; ++i) {
-      more += {0, sum[i], squares[i]};
+      moments += {0, sum[i], squares[i]};
     }
-    sums.moments += more;
-    sums.reached += static_cast<double>(reached);
+    return {moments, static_cast<double>(reached)};
   }
 
-  template <class List>
-  CALSWEEP_HOST_DEVICE void add_to_tail(const double* tile, double sign, Tail& tail,
-                                        double* held) const {
-    tail.size += List()(tile, sign, tail.trimmed != 0 ? tail.floor : -INFINITY, held + tail.size);
-    if (tail.size < 2 * plan.tail_size) return;
-    select_largest(held, tail.size, plan.tail_size);
-    tail = {plan.tail_size, 1, held[plan.tail_size - 1]};
+  /// Every lane of a warp calls this.
+  template <class List = ListTileAbove>
+  CALSWEEP_HOST_DEVICE void add_to_tail(std::uint32_t series, std::uint32_t side,
+                                        std::uint32_t lane) const {
+    const SeriesFold fold = plan.folds[series];
+    TailKeeper keeper = {sums[series].tails[side],
+                         values + fold.first_value + fold.kept + side * Tail::room(plan.tail_size),
+                         plan.tail_size, lane};
+    for (std::uint32_t tile = first_new_tile(series); tile < wave.tiles; ++tile) {
+      keeper.add<List>(tile_of(series, tile), side == 0 ? 1 : -1);
+    }
+    warp::wait();
+    if (lane == 0) sums[series].tails[side] = keeper.tail;
+  }
+
+ private:
+  CALSWEEP_HOST_DEVICE static bool exists(double value) { return value >= -INFINITY; }
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE const double* tile_of(std::uint32_t series,
+                                                           std::size_t tile) const {
+    return swept + (tile * plan.series_count + series) * kTile;
   }
 };
 

@@ -35,9 +35,26 @@ struct Hull {
 
   CALSWEEP_HOST_DEVICE explicit Hull(HullPoint* room) : corners(room) { corners[0] = {0, 0, 0}; }
 
+  /// Whether the last corner stops being one when `point` comes after it.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE bool loses_last(const HullPoint& point) const {
+    return size > 1 && !lies_below(corners[size - 2], corners[size - 1], point);
+  }
+
   CALSWEEP_HOST_DEVICE void extend(const HullPoint& point) {
-    while (size > 1 && !lies_below(corners[size - 2], corners[size - 1], point)) --size;
+    while (loses_last(point)) --size;
     corners[size++] = point;
+  }
+
+  /// Becomes the hull of its own tallies followed by those of `next`. It may grow into the room of
+  /// `next`, if that comes after its own.
+  CALSWEEP_HOST_DEVICE void append(Hull next) {
+    Hull joined = *this;
+    const HullPoint end = corners[size - 1];
+    for (std::uint32_t at = 1; at < next.size; ++at) {
+      const HullPoint more = next.corners[at];
+      joined.extend({end.count + more.count, end.events + more.events, end.index + more.index});
+    }
+    size = joined.size;
   }
 };
 
@@ -48,9 +65,27 @@ CALSWEEP_HOST_DEVICE std::size_t hull_room(std::size_t tallies, std::size_t list
   return tallies + tallies / (kHullStride / 2) + 6 * lists;
 }
 
-/// The hull of every 32nd point comes first. Few strides can dip below it, and only those are
-/// walked point by point. Neighbours with equal rates are pooled.
+/// Andrew's monotone chain as one flat loop. Each turn drops a corner or adds one, so the lanes of
+/// a warp take nearly the same number of turns, and take them together.
+CALSWEEP_HOST_DEVICE Hull walk_hull(const Tally* tallies, std::uint32_t size, HullPoint* room) {
+  Hull hull(room);
+  for (HullPoint last = room[0]; last.index != size;) {
+    HullPoint point = last;
+    point.pass(tallies[last.index]);
+    const bool drops = hull.loses_last(point);
+    hull.corners[hull.size] = point;
+    hull.size = drops ? hull.size - 1 : hull.size + 1;
+    last = {drops ? last.count : point.count, drops ? last.events : point.events,
+            drops ? last.index : point.index};
+  }
+  return hull;
+}
+
+/// Neighbours with equal rates are pooled. For a long list, the hull of every 32nd point comes
+/// first. A stride between two such points dips deepest if all its non-events come before its
+/// events. Few strides could then reach below that coarse hull, and only those are walked.
 CALSWEEP_HOST_DEVICE Hull lower_hull(const Tally* tallies, std::uint32_t size, HullPoint* room) {
+  if (size <= kHullStride) return walk_hull(tallies, size, room);
   const std::uint32_t strides = (size + kHullStride - 1) / kHullStride;
   HullPoint* marks = room;
   Hull coarse(marks + strides + 1);

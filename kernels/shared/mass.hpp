@@ -14,6 +14,19 @@ inline constexpr int kMassBits = 61;
 inline constexpr int kCoarseBits = 26;
 inline constexpr double kMassInCoarse = 1 << kCoarseBits;
 
+/// The mass of a scaled weight. It is never 0, so that any rows have a mean.
+CALSWEEP_HOST_DEVICE std::uint64_t whole_mass(double scaled) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+  const auto whole = static_cast<std::int64_t>(scaled + 0.5);
+  return whole > 0 ? whole : 1;
+}
+
+/// What `whole_mass` rounded off. It keeps the means of light bins exact.
+CALSWEEP_HOST_DEVICE std::int64_t rest_of_mass(double scaled) {
+  const auto whole = static_cast<std::int64_t>(whole_mass(scaled));
+  return static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * kMassInCoarse);
+}
+
 /// Of one slice. Without weights, a row's mass is 1.
 struct MassScale {
   double least = 1;   ///< The archive's least weight above 0. Dividing by it removes the unit.
@@ -23,16 +36,8 @@ struct MassScale {
   [[nodiscard]] CALSWEEP_HOST_DEVICE double scaled(double weight) const {
     return weight / least * factor;
   }
-  /// Never 0, so that any rows have a mean.
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint64_t mass(double weight) const {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
-    const auto whole = static_cast<std::int64_t>(scaled(weight) + 0.5);
-    return whole > 0 ? whole : 1;
-  }
-  /// What `mass` rounded off. It keeps the means of light bins exact.
-  [[nodiscard]] CALSWEEP_HOST_DEVICE std::int64_t rest(double weight) const {
-    return static_cast<std::int64_t>((scaled(weight) - static_cast<double>(mass(weight))) *
-                                     kMassInCoarse);
+    return whole_mass(scaled(weight));
   }
 };
 

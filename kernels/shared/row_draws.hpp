@@ -64,6 +64,18 @@ CALSWEEP_HOST_DEVICE std::int64_t invert(double u, double mean, double chance_of
   return k;
 }
 
+CALSWEEP_HOST_DEVICE RandomBits bits(std::uint64_t seed, Stratum stratum, std::uint32_t replicate,
+                                     std::uint32_t attempt) {
+  return random_bits(seed, RandomUse::row_weight, stratum.identity, replicate, attempt);
+}
+
+/// What a stratum adds to its total with that Poisson weight.
+CALSWEEP_HOST_DEVICE std::int64_t total_of(Stratum stratum, std::int64_t weight) {
+  if (stratum.each == 1) return weight;
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+  return static_cast<std::int64_t>(static_cast<double>(weight) * stratum.each + 0.5);
+}
+
 }  // namespace poisson
 
 /// Writes the stratum's Poisson weight in `Lanes` replicates. Each round of attempts is one loop
@@ -72,8 +84,7 @@ template <int Lanes>
 CALSWEEP_HOST_DEVICE void draw_poisson(std::uint64_t seed, Stratum stratum,
                                        std::uint32_t first_replicate, std::int64_t* weights) {
   const auto bits = [&](std::uint32_t lane, std::uint32_t attempt) {
-    return random_bits(seed, RandomUse::row_weight, stratum.identity, first_replicate + lane,
-                       attempt);
+    return poisson::bits(seed, stratum, first_replicate + lane, attempt);
   };
   double draws[Lanes];
   if (stratum.rows < poisson::kLargeMean) {
@@ -117,9 +128,33 @@ CALSWEEP_HOST_DEVICE void draw_stratum(std::uint64_t seed, Stratum stratum,
                                        std::uint32_t first_replicate, std::int64_t* totals) {
   draw_poisson<Lanes>(seed, stratum, first_replicate, totals);
   for (int lane = 0; stratum.each != 1 && lane < Lanes; ++lane) {
-    const double scaled = static_cast<double>(totals[lane]) * stratum.each;
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
-    totals[lane] = static_cast<std::int64_t>(scaled + 0.5);
+    totals[lane] = poisson::total_of(stratum, totals[lane]);
+  }
+}
+
+/// The same totals in the form that suits a GPU, for every `step`th replicate of a tile from `lane`
+/// on. A lane goes on to its next replicate while others of its warp try again.
+CALSWEEP_HOST_DEVICE void draw_stratum_in_turn(std::uint64_t seed, Stratum stratum,
+                                               std::uint32_t tile, std::uint32_t lane,
+                                               std::uint32_t step, std::int64_t* totals) {
+  using namespace poisson;
+  if (stratum.rows < kLargeMean) {
+    const double chance_of_zero = portable_exp(-stratum.rows);
+    for (; lane < kTile; lane += step) {
+      const double u = uniform(bits(seed, stratum, tile * kTile + lane, 0).high);
+      totals[lane] = total_of(stratum, invert(u, stratum.rows, chance_of_zero));
+    }
+    return;
+  }
+  const Rejection sampler(stratum.rows);
+  for (std::uint32_t attempt = 0; lane < kTile;) {
+    const RandomBits random = bits(seed, stratum, tile * kTile + lane, attempt);
+    double k = uniform(random.low), height = uniform(random.high);
+    sampler.propose(k, height);
+    const bool taken = (portable_log(height) <= sampler.log_chance(k)) & (k >= 0);
+    totals[lane] = total_of(stratum, static_cast<std::int64_t>(taken ? k : 0));
+    lane += taken ? step : 0;
+    attempt = taken ? 0 : attempt + 1;
   }
 }
 

@@ -46,8 +46,9 @@ struct Segment {
   OutcomeSums yes;
   Int128 lowest = 0;  ///< The extremes of the running sum of outcome - probability, in ticks.
   Int128 highest = 0;
-  UInt128 concordant = 0;  ///< Pairs of a no and a later yes mass 2, ties 1.
-  UInt128 spread = 0;      ///< The sum of (1 - 2p)^2 p (1 - p).
+  UInt128 concordant =
+      0;               ///< Pairs of a no and a yes: 2 if the yes has the higher tick, 1 if tied.
+  UInt128 spread = 0;  ///< The sum of (1 - 2p)^2 p (1 - p).
   std::uint64_t unresolved = 0;
   std::uint32_t distinct = 0;  ///< Ticks with resolved forecasts.
   std::uint32_t slice = 0;
@@ -80,14 +81,17 @@ struct Segment {
 /// What weighted rows need beside the segment of their masses. Lists are by outcome.
 struct WeightSums {
   UInt128 squares[2] = {};  ///< Of the masses.
-  UInt128 variance = 0;     ///< Those times p (1 - p),
-  UInt128 spread = 0;       ///< and times (1 - 2p)^2 as well.
-  Int128 rest_ticks = 0;
+  UInt128 variance = 0;     ///< Of the squared masses times p (1 - p).
+  UInt128 spread = 0;       ///< Of the squared masses times (1 - 2p)^2 p (1 - p).
+  Int128 rest_ticks = 0;    ///< Of the rests times their ticks.
   std::int64_t rests[2] = {};
   std::uint64_t coarse[2] = {};
+  Tally rows = {};
+  std::uint64_t padding = 0;
 
   /// Adds `more`, or with -1 takes it off.
-  CALSWEEP_HOST_DEVICE void add(const WeightSums& more, int sign = 1) {
+  CALSWEEP_HOST_DEVICE void append(const WeightSums& more, int sign = 1) {
+    CALSWEEP_UNROLL
     for (int outcome = 0; outcome < 2; ++outcome) {
       squares[outcome] += sign * more.squares[outcome];
       rests[outcome] += sign * more.rests[outcome];
@@ -96,15 +100,17 @@ struct WeightSums {
     variance += sign * more.variance;
     spread += sign * more.spread;
     rest_ticks += sign * more.rest_ticks;
+    rows.no += sign * more.rows.no;
+    rows.yes += sign * more.rows.yes;
+    rows.unresolved += sign * more.rows.unresolved;
   }
 };
 
-/// Segments in which each row counts once. With weights, the other two lists have the same length.
 struct Segments {
-  std::vector<Segment> rows, masses;
-  std::vector<WeightSums> weights;
+  std::vector<Segment> masses;
+  std::vector<WeightSums> weights;  ///< One for each segment, or none if rows have no weights.
 
-  void members(auto& visit) { visit(rows, masses, weights); }
+  void members(auto& visit) { visit(masses, weights); }
 };
 
 // Segments are copied whole, from the device and between ranks, so every byte must have a value.

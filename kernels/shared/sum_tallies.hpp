@@ -1,126 +1,128 @@
-// From sorted tallies to a segment.
+// From neighbouring tallies to their sums.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 
 #include "core/portable_math.hpp"
-#include "kernels/shared/segment.hpp"
+#include "kernels/shared/shard.hpp"
+#include "kernels/shared/tallies.hpp"
 
 namespace calsweep::kernels {
 
-namespace tally_sums {
+/// A probability p and its complement q.
+struct Chances {
+  double p, q;
 
-/// Up to this many tallies, each of fewer forecasts than that, can be summed in 64 bits.
-inline constexpr std::uint32_t kStretch = 256;
-inline constexpr std::uint64_t kSmallCount = 1 << 12;
+  CALSWEEP_HOST_DEVICE explicit Chances(Tick tick)
+      : p(static_cast<std::int32_t>(tick) * 1e-9),
+        q(static_cast<std::int32_t>(kTicksInOne - tick) * 1e-9) {}
 
-CALSWEEP_HOST_DEVICE std::uint64_t spread_of(Tick tick) {
-  const double p = static_cast<std::int32_t>(tick) * 1e-9;
-  const double q = static_cast<std::int32_t>(kTicksInOne - tick) * 1e-9;
-  return fixed_point(p * q * (q - p) * (q - p));
-}
+  [[nodiscard]] CALSWEEP_HOST_DEVICE double spread() const { return p * q * (q - p) * (q - p); }
+};
 
-CALSWEEP_HOST_DEVICE Segment of_one(Tick tick, Tally tally) {
-  const auto sums = [&](std::uint64_t rows, bool happened) {
-    return OutcomeSums{UInt128{rows} * tick, UInt128{rows} * tick * tick,
-                       UInt128{rows} * fixed_point(log_loss(tick, happened)), rows};
+/// The segment of one tally.
+CALSWEEP_HOST_DEVICE Segment segment_of(Tick tick, Tally tally) {
+  const auto sums = [&](std::uint64_t mass, bool happened) {
+    return OutcomeSums{UInt128{mass} * tick, UInt128{mass} * (std::uint64_t{tick} * tick),
+                       UInt128{mass} * fixed_point(log_loss(tick, happened)), mass};
   };
   Segment sum = {sums(tally.no, false), sums(tally.yes, true)};
-  (sum.residual() < 0 ? sum.lowest : sum.highest) = sum.residual();
+  const Int128 residual = sum.residual();
+  sum.lowest = residual < 0 ? residual : 0;
+  sum.highest = residual < 0 ? 0 : residual;
   sum.concordant = UInt128{tally.no} * tally.yes;
-  sum.spread = UInt128{sum.mass()} * spread_of(tick);
+  sum.spread = UInt128{sum.mass()} * fixed_point(Chances(tick).spread());
   sum.unresolved = tally.unresolved;
   sum.distinct = sum.mass() > 0 ? 1 : 0;
+  sum.start = tick;
   sum.first = sum.last = sum.mass() > 0 ? tick : 0;
   return sum;
 }
 
-/// A loop that a CPU can vectorise. Ticks count from the page's start, and 63-bit values are
-/// summed in halves.
-template <bool Happened, class Position>
-CALSWEEP_HOST_DEVICE OutcomeSums of_outcome(const Position* positions, const Tally* tallies,
-                                            std::size_t size, Tick page_start, UInt128& spread) {
-  std::uint64_t count = 0, offsets = 0, squares = 0;
-  std::uint64_t low_loss = 0, high_loss = 0, low_spread = 0, high_spread = 0;
-  for (std::size_t at = 0; at < size; ++at) {
-    const std::uint64_t rows = Happened ? tallies[at].yes : tallies[at].no;
-    const std::uint32_t offset = positions[at] % kPageTicks;
-    const std::uint64_t loss = fixed_point(log_loss(page_start + offset, Happened));
-    const std::uint64_t own_spread = spread_of(page_start + offset);
-    count += rows;
-    offsets += rows * offset;
-    squares += rows * offset * offset;
-    low_loss += rows * (loss & 0xFFFF'FFFF);
-    high_loss += rows * (loss >> 32);
-    low_spread += rows * (own_spread & 0xFFFF'FFFF);
-    high_spread += rows * (own_spread >> 32);
+/// The forecasts with one outcome in a stretch of tallies. Most ticks of continuous forecasts have
+/// only one outcome, so listing each outcome's ticks spares half of the logarithms.
+class OutcomeList {
+ public:
+  static constexpr std::uint32_t kMostTallies = 128;
+
+  CALSWEEP_HOST_DEVICE void add(Tick tick, std::uint64_t mass) {
+    ticks_[size_] = tick;
+    masses_[size_] = mass;
+    size_ += mass > 0 ? 1 : 0;
   }
-  spread += (UInt128{high_spread} << 32) + low_spread;
-  const UInt128 ticks = UInt128{count} * page_start + offsets;
-  return {ticks, (ticks + offsets) * page_start + squares, (UInt128{high_loss} << 32) + low_loss,
-          count};
-}
 
-/// False if the counts are too large.
-template <class Position>
-CALSWEEP_HOST_DEVICE bool of_stretch(const Position* positions, const Tally* tallies,
-                                     std::uint32_t size, Tick page_start, Segment& sum) {
-  std::uint64_t level = 0, earlier_no = 0, concordant = 0, unresolved = 0, count_bits = 0;
-  std::int64_t lowest = 0, highest = 0;
-  std::uint32_t distinct = 0;
-  for (std::size_t at = 0; at < size; ++at) {
-    const Tally tally = tallies[at];
-    const std::uint64_t count = tally.no + tally.yes;
-    level += tally.yes * kTicksInOne - count * (page_start + positions[at] % kPageTicks);
-    const auto now = static_cast<std::int64_t>(level);
-    lowest = now < lowest ? now : lowest;
-    highest = now > highest ? now : highest;
-    concordant += tally.yes * (2 * earlier_no + tally.no);
-    earlier_no += tally.no;
-    unresolved += tally.unresolved;
-    distinct += count > 0 ? 1 : 0;
-    count_bits |= count;
+  /// Also adds the forecasts' share to `spread`.
+  template <bool Happened>
+  CALSWEEP_HOST_DEVICE OutcomeSums sums(UInt128& spread) const {
+    double losses[kMostTallies], spreads[kMostTallies];
+    // A CPU takes this loop in vectors.
+    for (std::size_t at = 0; at < size_; ++at) {
+      losses[at] = log_loss(ticks_[at], Happened);
+      spreads[at] = Chances(ticks_[at]).spread();
+    }
+    OutcomeSums sums;
+    for (std::size_t at = 0; at < size_; ++at) {
+      const UInt128 mass = masses_[at];
+      sums += {mass * ticks_[at], mass * (std::uint64_t{ticks_[at]} * ticks_[at]),
+               mass * fixed_point(losses[at]), masses_[at]};
+      spread += mass * fixed_point(spreads[at]);
+    }
+    return sums;
   }
-  if (count_bits >= kSmallCount) return false;
-  sum.unresolved = unresolved;
-  if (distinct == 0) return true;
-  sum.no = of_outcome<false>(positions, tallies, size, page_start, sum.spread);
-  sum.yes = of_outcome<true>(positions, tallies, size, page_start, sum.spread);
-  sum.lowest = lowest;
-  sum.highest = highest;
-  sum.concordant = concordant;
-  sum.distinct = distinct;
-  std::uint32_t first = 0;
-  std::uint32_t last = size - 1;
-  while (tallies[first].no + tallies[first].yes == 0) ++first;
-  while (tallies[last].no + tallies[last].yes == 0) --last;
-  sum.first = page_start + positions[first] % kPageTicks;
-  sum.last = page_start + positions[last] % kPageTicks;
-  return true;
-}
 
-}  // namespace tally_sums
+ private:
+  std::size_t size_ = 0;
+  Tick ticks_[kMostTallies];
+  std::uint64_t masses_[kMostTallies];
+};
 
-/// Sums tallies of one slice in one page.
+/// The segment of a stretch of at most OutcomeList::kMostTallies, in the form that suits a CPU.
 template <class Position>
-CALSWEEP_HOST_DEVICE Segment sum_tallies(const Position* positions, const Tally* tallies,
-                                         std::uint32_t size, Tick page_start) {
-  using tally_sums::kStretch;
+CALSWEEP_HOST_DEVICE Segment segment_of(const Tallies<Position>& tallies, IndexRange stretch) {
   Segment sum;
-  sum.start = page_start + positions[0] % kPageTicks;
-  for (std::uint32_t first = 0; first < size; first += kStretch) {
-    const std::uint32_t length = size - first < kStretch ? size - first : kStretch;
-    Segment stretch;
-    if (tally_sums::of_stretch(positions + first, tallies + first, length, page_start, stretch)) {
-      sum.append(stretch);
-      continue;
-    }
-    for (std::uint32_t at = first; at < first + length; ++at) {
-      sum.append(tally_sums::of_one(page_start + positions[at] % kPageTicks, tallies[at]));
-    }
+  OutcomeList no, yes;
+  Int128 level = 0;
+  std::uint64_t earlier_no = 0;
+  for (std::uint32_t at = stretch.first; at < stretch.end(); ++at) {
+    const Tally tally = tallies.masses[at];
+    const Tick tick = tallies.tick(at);
+    no.add(tick, tally.no);
+    yes.add(tick, tally.yes);
+    level +=
+        static_cast<Int128>(UInt128{tally.yes} * (kTicksInOne - tick) - UInt128{tally.no} * tick);
+    sum.lowest = level < sum.lowest ? level : sum.lowest;
+    sum.highest = level > sum.highest ? level : sum.highest;
+    sum.concordant += UInt128{tally.yes} * (2 * earlier_no + tally.no);
+    earlier_no += tally.no;
+    sum.unresolved += tally.unresolved;
+    if (tally.no + tally.yes == 0) continue;
+    if (sum.distinct++ == 0) sum.first = tick;
+    sum.last = tick;
   }
+  sum.no = no.sums<false>(sum.spread);
+  sum.yes = yes.sums<true>(sum.spread);
   return sum;
+}
+
+/// `whole` times a share of at most a half, rounded down.
+CALSWEEP_HOST_DEVICE UInt128 share_of(UInt128 whole, double share) {
+  const auto bits = static_cast<std::uint64_t>(share * 0x1p64);
+  return UInt128{static_cast<std::uint64_t>(whole >> 64)} * bits +
+         (UInt128{static_cast<std::uint64_t>(whole)} * bits >> 64);
+}
+
+CALSWEEP_HOST_DEVICE WeightSums weight_sums_of(Tick tick, Tally rows, const WeightTally& weights) {
+  const Chances chances(tick);
+  const double lean = chances.q - chances.p;
+  const UInt128 variance = share_of(weights.squares[0] + weights.squares[1], chances.p * chances.q);
+  return {{weights.squares[0], weights.squares[1]},
+          variance,
+          share_of(variance, lean * lean / 2) * 2,
+          Int128{weights.rests[0] + weights.rests[1]} * std::int64_t{tick},
+          {weights.rests[0], weights.rests[1]},
+          {weights.coarse[0], weights.coarse[1]},
+          rows};
 }
 
 }  // namespace calsweep::kernels

@@ -26,8 +26,8 @@ struct PanelTile {
   Prefix* prefixes;
   double* series;
 
-  [[nodiscard]] CALSWEEP_HOST_DEVICE const std::int64_t* weights_of(const Source& source) const {
-    return totals + std::size_t{source.total} * kTile + lane;
+  [[nodiscard]] CALSWEEP_HOST_DEVICE const std::int64_t* weights_of(const Addend& addend) const {
+    return totals + std::size_t{addend.total} * kTile + lane;
   }
   [[nodiscard]] CALSWEEP_HOST_DEVICE double* series_at(std::size_t index) const {
     return series + index * kTile + lane;
@@ -38,23 +38,23 @@ struct PanelTile {
   }
 };
 
-/// Sums over sources, in `Lanes` replicates.
+/// Sums over addends, in `Lanes` replicates.
 template <int Lanes>
-struct SourceSums {
+struct AddendSums {
   std::int64_t count[Lanes], events[Lanes], millionths[Lanes], scores[kScoreSeries][Lanes];
 
   /// What the prefixes need.
-  CALSWEEP_HOST_DEVICE void add_residuals(const Source& source, const std::int64_t* weights) {
-    const std::int64_t happens = -std::int64_t{source.events};
+  CALSWEEP_HOST_DEVICE void add_residuals(const Addend& addend, const std::int64_t* weights) {
+    const std::int64_t happens = -std::int64_t{addend.events};
     for (int i = 0; i < Lanes; ++i) {
       events[i] += weights[i] & happens;
-      millionths[i] += weights[i] * source.millionths;
+      millionths[i] += weights[i] * addend.millionths;
     }
   }
-  CALSWEEP_HOST_DEVICE void add_scores(const Source& source, const std::int64_t* weights) {
+  CALSWEEP_HOST_DEVICE void add_scores(const Addend& addend, const std::int64_t* weights) {
     for (int i = 0; i < Lanes; ++i) {
-      scores[kBrierSeries][i] += weights[i] * source.brier;
-      scores[kLogLossSeries][i] += weights[i] * source.log_loss;
+      scores[kBrierSeries][i] += weights[i] * addend.brier;
+      scores[kLogLossSeries][i] += weights[i] * addend.log_loss;
     }
   }
   CALSWEEP_HOST_DEVICE void add_count(const std::int64_t* weights) {
@@ -62,11 +62,11 @@ struct SourceSums {
   }
 };
 
-/// Fills the prefixes after `cut` from `sources`, given the sums `before` them and those of the
+/// Fills the prefixes after `cut` from `addends`, given the sums `before` them and those of the
 /// `whole` panel. From the first cut on, it also writes that cut's prefix and the scores.
 template <int Lanes>
-CALSWEEP_HOST_DEVICE void scan_sources(const PanelTile& work, IndexRange sources, std::uint32_t cut,
-                                       SourceSums<Lanes> before, const SourceSums<Lanes>& whole) {
+CALSWEEP_HOST_DEVICE void scan_addends(const PanelTile& work, IndexRange addends, std::uint32_t cut,
+                                       AddendSums<Lanes> before, const AddendSums<Lanes>& whole) {
   double used[Lanes], inverse[Lanes];
   for (int i = 0; i < Lanes; ++i) {
     used[i] = (whole.count[i] > 0) & (work.lane + i < work.live_lanes) ? 1 : 0;
@@ -84,7 +84,7 @@ CALSWEEP_HOST_DEVICE void scan_sources(const PanelTile& work, IndexRange sources
       prefix.deviation[work.lane + i] = residual * inverse[i] - sample * used[i];
     }
   };
-  if (sources.first == work.panel.sources.first) {
+  if (addends.first == work.panel.addends.first) {
     store(0);
     for (std::uint32_t score = 0; score < kScoreSeries; ++score) {
       double* series = work.series_at(work.panel.first_series + score);
@@ -95,12 +95,12 @@ CALSWEEP_HOST_DEVICE void scan_sources(const PanelTile& work, IndexRange sources
       }
     }
   }
-  for (std::uint32_t at = sources.first; at < sources.end(); ++at) {
-    const Source source = work.plan.sources[at];
-    const std::int64_t* weights = work.weights_of(source);
+  for (std::uint32_t at = addends.first; at < addends.end(); ++at) {
+    const Addend addend = work.plan.addends[at];
+    const std::int64_t* weights = work.weights_of(addend);
     before.add_count(weights);
-    before.add_residuals(source, weights);
-    if (source.ends_at_cut != 0) store(++cut);
+    before.add_residuals(addend, weights);
+    if (addend.ends_at_cut != 0) store(++cut);
   }
 }
 

@@ -17,13 +17,14 @@ inline constexpr double kMillionth = 1e-6;
 inline constexpr std::uint32_t kPilotTiles = 4;
 enum class SweepPass { pilot, main };
 
-/// A total is a weighted count of forecasts. This is what each of them adds to the sums.
-struct Source {
-  std::uint32_t total = 0;  ///< Among its panel's.
-  std::int32_t millionths = 0;
-  std::uint32_t events = 0;
-  std::uint32_t ends_at_cut = 0;
-  std::int64_t brier = 0;  ///< These two are in the panel's unit of loss.
+/// A total is a weighted count of forecasts. Its addend is what each of those forecasts adds to a
+/// replicate's sums. A total that has no rows in the sample has no addend.
+struct Addend {
+  std::uint32_t total = 0;        ///< Among its panel's.
+  std::int32_t millionths = 0;    ///< Their mean probability.
+  std::uint32_t events = 0;       ///< Their outcome, 0 or 1.
+  std::uint32_t ends_at_cut = 0;  ///< 1 if it is the last before one of the panel's cuts.
+  std::int64_t brier = 0;         ///< These two are in the panel's unit of loss.
   std::int64_t log_loss = 0;
 };
 
@@ -43,11 +44,11 @@ enum SpanSeries : std::uint32_t {
 /// A slice's totals, and the rules over them. Its ranges index the plan's lists. A slice has one
 /// panel, or two if its sweep has draws of its own.
 struct Panel {
-  IndexRange totals, sources, cuts, spans, rules;
+  IndexRange totals, addends, cuts, spans, rules;
   std::uint32_t primary_spans = 0;  ///< Its first spans, whose sums are wanted in each replicate.
   std::uint32_t first_series = 0;
   std::uint64_t tiles_done = 0;             ///< By an earlier run, whose sums are restored.
-  double loss_scale = 1;                    ///< Sources hold losses times this,
+  double loss_scale = 1;                    ///< Addends hold losses times this,
   double sample_scores[kScoreSeries] = {};  ///< as do these.
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t series_of_rule(std::uint32_t rule) const {
@@ -88,7 +89,7 @@ struct SeriesFold {
 /// A plan's lists, where the device can read them.
 struct SweepView {
   const Panel* panels;
-  const Source* sources;
+  const Addend* addends;
   const double* cut_residuals;
   const Span* spans;
   const SweptRule* rules;
@@ -106,8 +107,8 @@ struct SweepPlan {
   std::uint64_t values = 0;     ///< Kept or in tails, of all series.
   std::vector<Stratum> strata;  ///< By row: one for each total.
   std::vector<Panel> panels;
-  std::vector<Source> sources;
-  std::vector<double> cut_residuals;  ///< The sample's prefix residual, from the same sources.
+  std::vector<Addend> addends;
+  std::vector<double> cut_residuals;  ///< The sample's prefix residual, from the same addends.
   std::vector<Span> spans;
   std::vector<SweptRule> rules;
   std::vector<std::uint32_t> bin_spans;  ///< Each rule's bins that are not empty.
@@ -117,7 +118,7 @@ struct SweepPlan {
   template <class Place>
   [[nodiscard]] SweepView view(const Place& place) const {
     const auto size = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
-    return {place(panels), place(sources), place(cut_residuals),
+    return {place(panels), place(addends), place(cut_residuals),
             place(spans),  place(rules),   place(bin_spans),
             place(folds),  size(panels),   size(cut_residuals),
             size(spans),   size(rules),    size(folds),

@@ -1,25 +1,19 @@
-// From a shard's forecasts to the segments of every slice in a batch: sort, tally, cut and sum.
+// From a shard's forecasts to the segments of every slice in a batch: tally, cut and sum.
 #pragma once
 
-#include <thrust/copy.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <thrust/merge.h>
-#include <thrust/reduce.h>
-
-#include <bit>
+#include <algorithm>
 #include <vector>
 
-#include "kernels/backend.hpp"
-#include "kernels/shared/binning_kernels.hpp"
-#include "kernels/shared/weighing_kernels.hpp"
+#include "kernels/shared/cut_kernels.hpp"
+#include "kernels/shared/segment_kernels.hpp"
+#include "kernels/stages/tallier.hpp"
 
 namespace calsweep::kernels {
 
 template <class Device>
 class Binner {
  public:
-  Binner(Device& device, RowLoader<Device>& loader) : device_(device), loader_(loader) {}
+  Binner(Device& device, RowLoader<Device>& loader) : device_(device), tallier_(device, loader) {}
 
   void start(const SliceMap& slices, const CutPlan& cuts) {
     slices_ = slices;
@@ -28,19 +22,16 @@ class Binner {
   }
 
   Segments bin(const Shard& shard, IndexRange pages, std::span<const CountedKey> counted) {
-    format_ = {pages.first * kPageTicks,
-               kPageBits + static_cast<int>(std::bit_width(pages.size - 1))};
-    key_bits_ =
-        static_cast<int>(std::bit_width(slices_.slices - 1)) + format_.tick_bits + kOutcomeBits;
-    expect(key_bits_ <= static_cast<int>(8 * sizeof(Key)), "a slice and a tick fit in a sort key");
-    tallies_.size = 0;
-    loader_.for_each_piece(shard, [&](LoadedRows rows) { add_rows(rows); });
-    for (std::size_t first = 0; first < counted.size(); first += shard.piece_rows) {
-      add_counted(counted.subspan(first, std::min(shard.piece_rows, counted.size() - first)));
-    }
-    if (tallies_.size == 0) return {};
-    if (shard.format.weight) weigh(shard);
-    return segments(shard);
+    const Tallies<Key> tallies = tallier_.tally(shard, pages, counted, slices_);
+    if (tallies.size == 0) return {};
+    const std::uint32_t count = cut(tallies);
+    // A segment is as large as many keys.
+    const std::size_t most = shard.piece_rows / 8 + 1;
+    Segments segments;
+    segments.masses = summed(SegmentOfTallies<Key, kStretch>{tallies}, count, most, segment_room_);
+    if (!shard.format.weight) return segments;
+    segments.weights = summed(WeightSumsOfTallies<Key>{tallies}, count, most, weight_room_);
+    return segments;
   }
 
  private:
@@ -48,146 +39,87 @@ class Binner {
   template <class T>
   using Array = typename Device::template Array<T>;
 
-  struct Tallies {
-    Array<Key> positions;
-    Array<Tally> values;
-    std::uint32_t size = 0;
+  /// A GPU needs many short pieces of work. A CPU's thread takes everything as one
+  /// piece, and has its vectors within a stretch of tallies.
+  static constexpr std::uint32_t kThreadTallies = Device::kManyThreads ? kHullStride : 1U << 31;
+  static constexpr std::uint32_t kStretch = Device::kManyThreads ? 1 : OutcomeList::kMostTallies;
+
+  template <class Sum>
+  struct SumRoom {
+    Array<Sum> sums, carries;
   };
 
-  KeyWriter<Key> key_writer(std::size_t forecasts) {
-    return {slices_, format_, device_.room(keys_, forecasts * slices_.most_for_atom),
-            device_.zero(key_count_, 1)};
+  Strips<Key> measure_strips(const Tallies<Key>& tallies) {
+    std::uint32_t* firsts = device_.room(firsts_, tallies.size);
+    const std::uint32_t count =
+        list_indices(device_, tallies.size,
+                     StartsRun<Key>{tallies.positions, kPageBits, kThreadTallies}, firsts);
+    const Strips<Key> strips = {tallies,
+                                firsts,
+                                count,
+                                device_.room(by_size_, count),
+                                device_.room(leaders_, count),
+                                device_.room(resolved_, count),
+                                device_.room(hulls_, count)};
+    std::uint64_t* sizes = device_.room(strip_sizes_, count);
+    device_.for_each(count, MeasureStrips<Key>{strips, sizes});
+    device_.sort_pairs(sizes, strips.by_size, count, MeasureStrips<Key>::kSizeBits);
+    running_sums(device_, strips.resolved_through, count);
+    return strips;
   }
 
-  void add_rows(LoadedRows rows) {
-    const KeyWriter<Key> writer = key_writer(rows.size);
-    std::size_t size = rows.size;
-    if (rows.format.words() > 1) {
-      device_.for_each(rows.size, KeysOfRows<Key>{rows, writer});
-      size = device_.read(writer.count);
-    } else {
-      device_.for_each(rows.size, KeysOfOneSlice<Key>{rows.words, format_.first_tick, writer.keys});
+  /// Lists each segment's first tally in `firsts_`, and returns how many there are.
+  std::uint32_t cut(const Tallies<Key>& tallies) {
+    const Strips<Key> strips = measure_strips(tallies);
+    std::uint8_t* marks = device_.zero(marks_, tallies.size);
+    HullPoint* points = device_.room(hull_points_, hull_room(tallies.size, strips.count));
+    device_.for_each(strips.count,
+                     CutStrips<Key>{cuts_, strips, points, distinct_seen_.data(), marks});
+    for (std::uint64_t group = 1; group < strips.count; group *= JoinHulls::kGroups) {
+      device_.for_each((strips.count - 1) / (group * JoinHulls::kGroups) + 1,
+                       JoinHulls{strips.leaders, strips.hulls, strips.count, group});
     }
-    device_.sort(writer.keys, size, key_bits_);
-    add_sorted({writer.keys}, size);
+    device_.for_each(strips.count, MarkIsotonicCuts<Key>{strips, cuts_.isotonic_edges, marks});
+    return list_indices(device_, tallies.size, StartsSegment{marks}, firsts_.data());
   }
 
-  void add_counted(std::span<const CountedKey> counted) {
-    const KeyWriter<Key> writer = key_writer(counted.size());
-    std::uint64_t* counts = device_.room(counts_, counted.size() * slices_.most_for_atom);
-    device_.for_each(counted.size(),
-                     KeysOfCounted<Key>{device_.stage(counted, counted_), writer, counts});
-    const std::size_t size = device_.read(writer.count);
-    device_.sort_pairs(writer.keys, counts, size, key_bits_);
-    add_sorted({writer.keys, counts}, size);
-  }
-
-  void add_sorted(SortedForecasts<Key> sorted, std::size_t size) {
-    if (size == 0) return;
-    if (tallies_.size == 0) return tally(sorted, size, tallies_);
-    tally(sorted, size, added_);
-    size = tallies_.size + added_.size;
-    Key* positions = device_.room(merged_.positions, size);
-    Tally* values = device_.room(merged_.values, size);
-    device_.with_thrust([&](auto policy) {
-      return thrust::merge_by_key(policy, tallies_.positions.data(),
-                                  tallies_.positions.data() + tallies_.size,
-                                  added_.positions.data(), added_.positions.data() + added_.size,
-                                  tallies_.values.data(), added_.values.data(), positions, values);
-    });
-    tally({positions, nullptr, values}, size, tallies_);
-  }
-
-  void tally(SortedForecasts<Key> sorted, std::size_t size, Tallies& into) {
-    expect(size < std::size_t{1} << 31, "a shard's tallies can be numbered in 31 bits");
-    const thrust::counting_iterator<std::uint32_t> indices(0);
-    const auto positions = thrust::make_transform_iterator(indices, PositionAt<Key>{sorted});
-    Key* distinct = device_.room(into.positions, size);
-    Tally* sums = device_.room(into.values, size);
-    const auto ends = device_.with_thrust([&](auto policy) {
-      return thrust::reduce_by_key(policy, positions, positions + size,
-                                   thrust::make_transform_iterator(indices, TallyAt<Key>{sorted}),
-                                   distinct, sums, SameKey{}, AddTallies{});
-    });
-    into.size = static_cast<std::uint32_t>(ends.first - distinct);
-  }
-
-  /// Lists the tallies that `starts_` marks, and returns how many there are.
-  std::uint32_t list_marked(Array<std::uint32_t>& list) {
-    const thrust::counting_iterator<std::uint32_t> indices(0);
-    std::uint32_t* first = device_.room(list, tallies_.size);
-    return static_cast<std::uint32_t>(device_.with_thrust([&](auto policy) {
-      return thrust::copy_if(policy, indices, indices + tallies_.size, starts_.data(), first,
-                             IsMarked{});
-    }) - first);
-  }
-
-  void weigh(const Shard& shard) {
-    Tally* masses = device_.zero(masses_, tallies_.size);
-    WeightCounters* counters = device_.zero(weight_counters_, tallies_.size);
-    loader_.for_each_piece(shard, [&](LoadedRows rows) {
-      device_.for_each(rows.size,
-                       WeighTallies<Key>{rows, slices_, format_, tallies_.positions.data(),
-                                         tallies_.size, masses, counters});
-    });
-  }
-
-  Segments segments(const Shard& shard) {
-    const std::uint32_t size = tallies_.size;
-    const Key* positions = tallies_.positions.data();
-    const Tally* rows = tallies_.values.data();
-    std::uint8_t* starts = device_.room(starts_, size);
-    device_.for_each(size, MarkPages<Key>{positions, starts});
-    const std::uint32_t pages = list_marked(firsts_);
-    device_.for_each(
-        pages, ChooseCuts<Key>{cuts_, format_, positions, rows,
-                               shard.format.weight ? masses_.data() : rows, size, firsts_.data(),
-                               pages, device_.room(hull_points_, hull_room(size, pages)),
-                               distinct_seen_.data(), starts});
-    const std::uint32_t count = list_marked(firsts_);
-    // A segment is as large as many keys.
-    const std::size_t most = shard.piece_rows / 8 + 1;
-    Segments segments;
-    segments.rows = summed<SumSegments<Key>>(rows, count, most, sums_);
-    if (!shard.format.weight) return segments;
-    segments.masses = summed<SumSegments<Key>>(masses_.data(), count, most, sums_);
-    segments.weights = summed<SumWeights<Key>>(weight_counters_.data(), count, most, weight_sums_);
-    return segments;
-  }
-
-  /// Has the kernel add up `values` for each of `count` segments, `most` at a time.
-  template <class Kernel, class Value, class Sum>
-  std::vector<Sum> summed(const Value* values, std::uint32_t count, std::size_t most,
-                          Array<Sum>& room) {
+  /// The sums of `count` segments, which are made `most` at a time.
+  template <class OfTallies, class Sum>
+  std::vector<Sum> summed(const OfTallies& of_tallies, std::uint32_t count, std::size_t most,
+                          SumRoom<Sum>& room) {
     std::vector<Sum> all(count);
-    for (std::uint32_t first = 0; first < count; first += most) {
-      const auto some = std::span(all).subspan(first, std::min<std::size_t>(most, count - first));
-      Sum* sums = device_.room(room, some.size());
-      device_.for_each(some.size(),
-                       Kernel{format_, tallies_.positions.data(), values, tallies_.size,
-                              firsts_.data() + first, count - first, sums});
-      device_.copy_out(sums, some);
+    for (std::uint32_t first = 0, from = 0; first < count;) {
+      const auto some = static_cast<std::uint32_t>(std::min<std::size_t>(most, count - first));
+      const std::uint32_t* firsts = firsts_.data() + first;
+      const std::uint32_t to =
+          first + some < count ? device_.read(firsts + some) : of_tallies.tallies.size;
+      const std::uint32_t part_count = (to - from - 1) / kThreadTallies + 1;
+      const SegmentParts<Sum> parts = {{from, to - from},
+                                       kThreadTallies,
+                                       firsts,
+                                       some,
+                                       device_.room(room.sums, some),
+                                       device_.room(room.carries, part_count)};
+      device_.for_each(part_count, SumParts<OfTallies>{of_tallies, parts});
+      if (part_count > 1) device_.for_each(some, AppendCarries<Sum>{parts});
+      device_.copy_out(parts.sums, std::span(all).subspan(first, some));
+      first += some;
+      from = to;
     }
     return all;
   }
 
   Device& device_;
-  RowLoader<Device>& loader_;
+  Tallier<Device> tallier_;
   SliceMap slices_;
   CutPlan cuts_;
-  Positions format_ = {};
-  int key_bits_ = 0;
-  Tallies tallies_, added_, merged_;
-  Array<Key> keys_;
-  Array<CountedKey> counted_;
-  Array<std::uint64_t> counts_, key_count_, distinct_seen_;
-  Array<std::uint8_t> starts_;
-  Array<std::uint32_t> firsts_;
+  Array<std::uint64_t> distinct_seen_, strip_sizes_, by_size_, resolved_;
+  Array<std::uint32_t> firsts_, leaders_;
+  Array<Hull> hulls_;
   Array<HullPoint> hull_points_;
-  Array<Segment> sums_;
-  Array<Tally> masses_;
-  Array<WeightCounters> weight_counters_;
-  Array<WeightSums> weight_sums_;
+  Array<std::uint8_t> marks_;
+  SumRoom<Segment> segment_room_;
+  SumRoom<WeightSums> weight_room_;
 };
 
 }  // namespace calsweep::kernels

@@ -5,7 +5,7 @@
 // copy_out(from, span), read(from) and
 // fetch(array, size), a span on the host; for_each(count, kernel); sort(keys, size, bits) and
 // a stable sort_pairs(keys, values, size, bits); with_thrust(call), which gives `call` a policy;
-// and PageKey, the binner's sort key.
+// PageKey, the binner's sort key; kWarpLanes; and kManyThreads.
 #pragma once
 
 #include "kernels/backend.hpp"

@@ -4,6 +4,7 @@ import re
 import unittest
 from pathlib import Path
 
+from budgets import Budgets
 from on_cards import OnCards
 from runs import needs_mpi, record
 
@@ -38,6 +39,15 @@ class OneProcess(OnCards):
         job = "analyze b.csv --sweep none --replicates 128 --threads 1"
         self.assert_the_cpus_tables("small:32", job)
         self.assertLess(self.counts()["peak_device_bytes"], 28 << 20)
+
+    def test_weights_of_crowded_pages_are_joined_across_pieces(self):
+        rows = (
+            f"0.3000{row * 7919 % 30000:05},{row % 7 // 4},{1 + row % 11}.7\n"
+            for row in range(60000)
+        )
+        (self.folder / "b.csv").write_text("probability,outcome,stake\n" + "".join(rows))
+        job = "analyze b.csv --weight stake --sweep isotonic,quantile:7 --replicates 128"
+        self.assert_the_cpus_tables("small:32", job)
 
     def test_pinned_memory_is_inside_the_budget(self):
         self.assert_the_cpus_tables("large", f"{JOB} --memory 140M --threads 8")
@@ -74,7 +84,7 @@ class OneProcess(OnCards):
         self.assert_one_error(failed, "uncorrectable ECC error", "--device cpu")
 
 
-class Counts(OnCards):
+class Counts(OnCards, Budgets):
     """The work stays on the card, in few launches. Each count includes the self-check's."""
 
     def counted(self, archive, job):
@@ -94,6 +104,16 @@ class Counts(OnCards):
 
     def test_by_row(self):
         self.assert_within_budget("--questions 0 --continuous", "--sweep none --replicates 128")
+
+    def test_binning_and_draws_fill_their_warps(self):
+        job = "--by model --derive 'stake: 1 + probability' --weight stake --sweep quantile:2..9"
+        for replicates in (0, 128):
+            with self.subTest(replicates):
+                counts = self.counted(
+                    "--rows 100000 --questions 0 --continuous", f"{job} --replicates {replicates}"
+                )
+                self.assert_full_warps(counts)
+                self.assert_few_atomics(counts, 100000)
 
     def test_a_study(self):
         study = "--by model --period month --population 'edge@v1: probability > market'"

@@ -3,11 +3,15 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <random>
 
 #include "backends.hpp"
 #include "entry_list.hpp"
+#include "kernels/cpu/radix_sort.hpp"
+#include "kernels/shared/hull.hpp"
 #include "kernels/shared/sum_tallies.hpp"
+#include "runtime/packing.hpp"
 
 namespace calsweep::test {
 namespace {
@@ -77,6 +81,36 @@ TEST(Random, StrataDrawPoissonWeights) {
   }
 }
 
+TEST(Random, StrataDrawAlikeInVectorsAndInTurn) {
+  for (const Stratum stratum : {Stratum{2, 1}, {3, 9.5, 77.3}, {4, 10}, {5, 1e6, 2.5}}) {
+    std::array<std::int64_t, kTile> in_vectors, in_turn;
+    draw_stratum<kTile>(1, stratum, 3 * kTile, in_vectors.data());
+    for (std::uint32_t lane = 0; lane < 32; ++lane) {
+      draw_stratum_in_turn(1, stratum, 3, lane, 32, in_turn.data());
+    }
+    EXPECT_EQ(in_turn, in_vectors) << stratum.rows;
+  }
+}
+
+TEST(RadixSorter, IsStableAndReadsOnlyTheLowBits) {
+  std::mt19937_64 random(1);
+  RadixSorter sort;
+  for (const std::size_t size : {1, 100, 5000}) {
+    for (const int bits : {1, 9, 25, 63}) {
+      std::vector<std::uint64_t> keys(size), places(size);
+      for (std::uint64_t& key : keys) key = random() | 0x3'FE00;
+      std::iota(places.begin(), places.end(), 0);
+      std::vector<std::uint64_t> expected = places, sorted = keys;
+      std::ranges::stable_sort(expected, {},
+                               [&](std::size_t at) { return keys[at] << (64 - bits); });
+      sort(sorted.data(), places.data(), size, bits);
+      EXPECT_EQ(places, expected) << size << " keys of " << bits << " bits";
+      EXPECT_TRUE(
+          std::ranges::equal(sorted, expected, {}, {}, [&](std::size_t at) { return keys[at]; }));
+    }
+  }
+}
+
 TEST(PortableMath, AgreesWithTheLibrary) {
   for (int step = -4000; step <= 4000; ++step) {
     const double x = step / 97.0;
@@ -86,32 +120,76 @@ TEST(PortableMath, AgreesWithTheLibrary) {
 }
 
 TEST(Tallies, SumAlikeInStretchesAndOneByOne) {
-  std::mt19937 random(1);
-  for (const std::uint32_t most : {2U, 2047U, 2100U}) {
-    std::vector<std::uint32_t> positions;
-    std::vector<Tally> tallies;
-    Segment expected;
-    for (std::uint32_t at = 0; at < 777; ++at) {
-      positions.push_back(kPageTicks - 777 + at);
-      tallies.push_back({random() % most, random() % most, random() % 2});
-      expected.append(tally_sums::of_one(900 * kPageTicks + positions.back(), tallies.back()));
+  constexpr std::uint32_t kSize = OutcomeList::kMostTallies;
+  std::mt19937_64 random(1);
+  for (const Tick first : {Tick{0}, Tick{900'000'000}, kTicksInOne + 1 - kSize}) {
+    for (const std::uint64_t most : {std::uint64_t{2}, std::uint64_t{1} << (kMassBits - 8)}) {
+      std::vector<std::uint32_t> positions;
+      std::vector<Tally> masses;
+      Segment expected;
+      for (std::uint32_t at = 0; at < kSize; ++at) {
+        positions.push_back(first + at);
+        masses.push_back({random() % most, random() % most, random() % 2});
+        expected.append(segment_of(positions.back(), masses.back()));
+      }
+      const Tallies<std::uint32_t> tallies = {{0, 30},       kSize,         positions.data(),
+                                              masses.data(), masses.data(), nullptr};
+      EXPECT_EQ(pack(segment_of(tallies, {0, kSize})), pack(expected)) << first << ", " << most;
     }
-    const Segment sum = sum_tallies(positions.data(), tallies.data(), 777, 900 * kPageTicks);
-    const auto parts = [](const Segment& s) {
-      return std::tuple(s.no.ticks, s.no.squares, s.no.log_loss, s.yes.ticks, s.yes.squares,
-                        s.yes.log_loss, s.lowest, s.highest, s.concordant, s.spread, s.unresolved,
-                        s.distinct, s.first, s.last);
-    };
-    EXPECT_TRUE(parts(sum) == parts(expected)) << most;
   }
 }
 
-TEST(Tallies, SumAtTheEndsOfTheAxis) {
-  const std::vector<std::uint32_t> positions = {0, kTicksInOne % kPageTicks};
-  for (const std::uint64_t rows : {std::uint64_t{1}, std::uint64_t{1} << 38}) {
-    const std::vector<Tally> tallies(2, {rows, rows, rows});
-    for (const Tick page_start : {Tick{0}, kTicksInOne / kPageTicks * kPageTicks}) {
-      EXPECT_EQ(sum_tallies(positions.data(), tallies.data(), 2, page_start).mass(), 4 * rows);
+TEST(Hulls, OfStripsJoinIntoTheHullOfAll) {
+  constexpr std::uint32_t kStrip = 7, kStrips = 300;
+  std::mt19937 random(1);
+  std::vector<Tally> tallies;
+  for (std::uint32_t at = 0; at < kStrip * kStrips; ++at) {
+    tallies.push_back({random() % 3, random() % (2 + at / 500), 1});
+  }
+  const auto sums_at_corners = [](const Hull& hull) {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> sums;
+    for (const HullPoint& corner : std::span(hull.corners, hull.size)) {
+      sums.emplace_back(corner.count, corner.events);
+    }
+    return sums;
+  };
+  std::vector<HullPoint> room(hull_room(tallies.size(), kStrips));
+  const auto expected = sums_at_corners(lower_hull(tallies.data(), kStrip * kStrips, room.data()));
+  Hull joined = lower_hull(tallies.data(), kStrip, room.data());
+  for (std::size_t strip = 1; strip < kStrips; ++strip) {
+    joined.append(
+        lower_hull(&tallies[strip * kStrip], kStrip, &room[hull_room(strip * kStrip, strip)]));
+  }
+  EXPECT_EQ(sums_at_corners(joined), expected);
+  EXPECT_EQ(joined.corners[joined.size - 1].index, tallies.size());
+}
+
+TEST(Tails, KeepTheLargestValuesWhateverTheirTiesAndSigns) {
+  constexpr std::uint32_t kNeeded = 150;
+  std::mt19937 random(1);
+  for (const int distinct : {1, 2, 40, 1 << 30}) {
+    for (const double sign : {1.0, -1.0}) {
+      std::vector<double> held(Tail::room(kNeeded)), all;
+      TailKeeper keeper = {{}, held.data(), kNeeded, 0};
+      for (int tile = 0; tile < 50; ++tile) {
+        std::array<double, kTile> values;
+        for (double& value : values) {
+          const int tenths = static_cast<int>(random() % distinct) - distinct / 2;
+          value = 0.1 * tenths;
+        }
+        values[tile] = NAN;
+        keeper.add(values.data(), sign);
+        for (const double value : values) {
+          if (!std::isnan(value)) all.push_back(sign * value);
+        }
+      }
+      held.resize(keeper.tail.size);
+      for (std::vector<double>* list : {&held, &all}) {
+        ASSERT_GE(list->size(), kNeeded);
+        std::ranges::sort(*list, std::greater());
+        list->resize(kNeeded);
+      }
+      EXPECT_EQ(held, all) << distinct << " values times " << sign;
     }
   }
 }
@@ -126,14 +204,20 @@ TEST(WideCounter, SumsValuesOfEitherSignWithoutCarrying) {
 class Terms : public EveryBackend {};
 
 TEST_P(Terms, GiveTheWeightedSumsOfAnyCounts) {
-  constexpr std::uint32_t kTotals = 5;
+  constexpr std::uint32_t kTotals = 7;
   constexpr Wave kWave = {3, 3};
   std::mt19937 random(1);
   EntryList entries = {kTotals};
   std::vector<std::int64_t> expected(kWave.tiles * kTotals * kTile);
   for (std::uint64_t cluster = 0; cluster < 9001; ++cluster) {
     const auto any = static_cast<std::uint32_t>(random());
-    const std::uint32_t rows[kTotals] = {1, any % 70, 32768, any >> 12, cluster == 7 ? ~0U : 0};
+    const std::uint32_t rows[kTotals] = {1,
+                                         any % 70,
+                                         32768,
+                                         any >> 12,
+                                         cluster == 7 ? ~0U : 0,
+                                         any % 9,
+                                         cluster % 100 == 0 ? any >> 15 : 0};
     entries.hashes.push_back(~cluster);
     for (std::uint32_t total = 0; total < kTotals; ++total) entries.add(total, rows[total]);
     for (std::uint32_t at = 0; at < kWave.tiles * kTile; ++at) {

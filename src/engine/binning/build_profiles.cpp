@@ -41,21 +41,19 @@ std::vector<std::uint64_t> resolved_before_pages(const Batch& batch, Workspace& 
 kernels::Segments segments_of(std::size_t slice, std::span<const kernels::Segments> shards) {
   std::vector<std::pair<const kernels::Segments*, std::size_t>> places;
   for (const kernels::Segments& shard : shards) {
-    auto own = std::ranges::lower_bound(shard.rows, slice, {}, &Segment::slice);
-    for (; own != shard.rows.end() && own->slice == slice; ++own) {
-      places.emplace_back(&shard, own - shard.rows.begin());
+    auto own = std::ranges::lower_bound(shard.masses, slice, {}, &Segment::slice);
+    for (; own != shard.masses.end() && own->slice == slice; ++own) {
+      places.emplace_back(&shard, own - shard.masses.begin());
     }
   }
   // Ranks own the pages in turn.
-  const auto start_of = [](const auto& place) { return place.first->rows[place.second].start; };
+  const auto start_of = [](const auto& place) { return place.first->masses[place.second].start; };
   if (!std::ranges::is_sorted(places, {}, start_of)) std::ranges::sort(places, {}, start_of);
   kernels::Segments segments;
-  segments.rows.reserve(places.size());
+  segments.masses.reserve(places.size());
   for (const auto& [shard, at] : places) {
-    segments.rows.push_back(shard->rows[at]);
-    if (shard->masses.empty()) continue;
     segments.masses.push_back(shard->masses[at]);
-    segments.weights.push_back(shard->weights[at]);
+    if (!shard->weights.empty()) segments.weights.push_back(shard->weights[at]);
   }
   return segments;
 }
@@ -74,7 +72,7 @@ std::vector<Profile> build_profiles(const Batch& batch, const CutList& cuts, Wor
       [&](const kernels::Shard& shard, kernels::IndexRange pages, int worker) {
         shards[pages.first] = work.workers[worker]->bin(shard, pages, batch.rows.counted_in(pages));
       });
-  std::erase_if(shards, [](const auto& segments) { return segments.rows.empty(); });
+  std::erase_if(shards, [](const auto& segments) { return segments.masses.empty(); });
   if (work.team.size() > 1) {
     for (auto& of_rank : work.team.gather_values(std::exchange(shards, {}))) {
       std::ranges::move(of_rank, std::back_inserter(shards));

@@ -17,22 +17,25 @@ kernels::OutcomeSums difference(const kernels::OutcomeSums& more,
 
 Profile::Profile(kernels::Segments segments, Ledger ledger, kernels::MassScale scale)
     : ledger_(ledger), scale_(scale) {
-  if (!segments.masses.empty()) weights_before_.emplace_back();
-  std::vector<kernels::Segment>& masses = weighted() ? segments.masses : segments.rows;
+  if (!segments.weights.empty()) weights_before_.emplace_back();
+  std::vector<kernels::Segment>& masses = segments.masses;
   before_.reserve(masses.size() + 1);
   for (std::size_t at = 0; at < masses.size(); ++at) {
-    const kernels::Segment& counted = segments.rows[at];
-    whole_.append(masses[at]);
+    const kernels::Segment& own = masses[at];
+    const kernels::Tally counted = weighted()
+                                       ? segments.weights[at].rows
+                                       : kernels::Tally{own.no.mass, own.yes.mass, own.unresolved};
+    whole_.append(own);
     if (counted.unresolved > 0) {
-      unresolved_starts_.push_back(counted.start);
+      unresolved_starts_.push_back(own.start);
       unresolved_before_.push_back({unresolved_rows() + counted.unresolved, whole_.unresolved});
     }
-    if (counted.distinct == 0) continue;
-    firsts_.push_back(counted.first);
+    if (own.distinct == 0) continue;
+    firsts_.push_back(own.first);
     before_.push_back({whole_.no, whole_.yes});
-    rows_before_.push_back({rows().no + counted.no.mass, rows().yes + counted.yes.mass});
+    rows_before_.push_back({rows().no + counted.no, rows().yes + counted.yes});
     if (!weighted()) continue;
-    segments.weights[at].add(weights_before_.back());
+    segments.weights[at].append(weights_before_.back());
     weights_before_.push_back(segments.weights[at]);
   }
   segments_ = std::move(masses);
@@ -42,7 +45,7 @@ Profile::Profile(kernels::Segments segments, Ledger ledger, kernels::MassScale s
 
 kernels::WeightSums Profile::weight_sums(std::uint32_t from, std::uint32_t to) const {
   kernels::WeightSums sums = weights_before_[to];
-  sums.add(weights_before_[from], -1);
+  sums.append(weights_before_[from], -1);
   return sums;
 }
 

@@ -111,7 +111,7 @@ class Profile {
 
   static constexpr std::size_t bytes_in_segment(bool weighted) {
     return 2 * sizeof(kernels::Segment) + sizeof(Sums) + 56 +
-           (weighted ? 2 * sizeof(kernels::Segment) + 3 * sizeof(kernels::WeightSums) : 0);
+           (weighted ? 3 * sizeof(kernels::WeightSums) : 0);
   }
 
  private:

@@ -105,7 +105,7 @@ class LayoutBuilder {
     if (profile_.rows(cell.from, cell.to)[outcome] == 0) return;
     const double brier = mean_of_squared_ticks(squared_error(sums, happened), sums.mass);
     const double log_loss = mean_of_fixed_point(sums.log_loss, sums.mass);
-    plan_.sources.push_back(
+    plan_.addends.push_back(
         {.total = total,
          .millionths = static_cast<std::int32_t>((sums.ticks / sums.mass + 500) / 1000),
          .events = happened ? 1U : 0U,
@@ -129,12 +129,12 @@ class LayoutBuilder {
         while (stratum.to < profile_.size() && start_of(stratum.to) == start_of(from)) ++stratum.to;
         add_totals(SegmentRange{from, std::min(cut, stratum.to)}, stratum);
       }
-      plan_.sources.back().ends_at_cut = 1;
+      plan_.addends.back().ends_at_cut = 1;
     }
   }
 
   void add_row_panel(IndexRange spans, int strata_bits, std::uint64_t identity) {
-    const std::uint32_t first_source = size_of(plan_.sources);
+    const std::uint32_t first_addend = size_of(plan_.addends);
     const std::vector<std::uint32_t> cuts = cuts_of(spans);
     for_each_cell(cuts, strata_bits, [&](SegmentRange cell, SegmentRange) {
       const Sums sums = profile_.sums(cell.from, cell.to);
@@ -151,14 +151,14 @@ class LayoutBuilder {
              static_cast<double>(layout_.sample_totals.back()) / worth});
       }
     });
-    close_panel(first_source, spans, cuts);
+    close_panel(first_addend, spans, cuts);
   }
 
-  void close_panel(std::uint32_t first_source, IndexRange spans,
+  void close_panel(std::uint32_t first_addend, IndexRange spans,
                    const std::vector<std::uint32_t>& cuts) {
     const std::uint32_t index = size_of(plan_.panels);
     Panel panel = {.totals = {first_total_, plan_.totals - first_total_},
-                   .sources = {first_source, size_of(plan_.sources) - first_source},
+                   .addends = {first_addend, size_of(plan_.addends) - first_addend},
                    .cuts = {size_of(plan_.cut_residuals), size_of(cuts) + 1},
                    .spans = spans,
                    .rules = {size_of(plan_.rules), 0},
@@ -197,14 +197,14 @@ class LayoutBuilder {
 
   /// The sample as replicates see it, with its probabilities and losses rounded.
   void centre_on_sample(Panel& panel) {
-    kernels::SourceSums<1> sums = {};
+    kernels::AddendSums<1> sums = {};
     plan_.cut_residuals.push_back(0);
-    for (const kernels::Source& source : std::span(plan_.sources).subspan(panel.sources.first)) {
-      const std::int64_t* rows = &layout_.sample_totals[first_total_ + source.total];
+    for (const kernels::Addend& addend : std::span(plan_.addends).subspan(panel.addends.first)) {
+      const std::int64_t* rows = &layout_.sample_totals[first_total_ + addend.total];
       sums.add_count(rows);
-      sums.add_residuals(source, rows);
-      sums.add_scores(source, rows);
-      if (source.ends_at_cut == 0) continue;
+      sums.add_residuals(addend, rows);
+      sums.add_scores(addend, rows);
+      if (addend.ends_at_cut == 0) continue;
       plan_.cut_residuals.push_back(static_cast<double>(sums.events[0]) -
                                     static_cast<double>(sums.millionths[0]) * kernels::kMillionth);
     }
@@ -287,14 +287,14 @@ void append_plan(SweepPlan& batch, const SweepPlan& slice) {
   };
   append(batch.panels, slice.panels, [&](Panel& panel) {
     panel.totals.first += batch.totals;
-    panel.sources.first += size_of(batch.sources);
+    panel.addends.first += size_of(batch.addends);
     panel.cuts.first += size_of(batch.cut_residuals);
     panel.spans.first += spans;
     panel.rules.first += size_of(batch.rules);
     panel.first_series += size_of(batch.folds);
   });
   append(batch.strata, slice.strata, [](kernels::Stratum) {});
-  append(batch.sources, slice.sources, [](const kernels::Source&) {});
+  append(batch.addends, slice.addends, [](const kernels::Addend&) {});
   append(batch.cut_residuals, slice.cut_residuals, [](double) {});
   append(batch.spans, slice.spans, [&](kernels::Span& span) { span.panel += panels; });
   append(batch.rules, slice.rules, [&](kernels::SweptRule& rule) {

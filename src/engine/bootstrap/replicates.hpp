@@ -21,11 +21,11 @@ class Series {
          std::uint32_t tail_size)
       : fold_(fold), sums_(sums), values_(values + fold.first_value), tail_size_(tail_size) {}
 
-  [[nodiscard]] double count() const { return sums_.moments.count; }
-  [[nodiscard]] double mean() const { return fold_.centre + sums_.moments.sum / count(); }
-  [[nodiscard]] double variance(int lost = 1) const { return variance_of(sums_.moments, lost); }
+  [[nodiscard]] double count() const { return sums_.all.moments.count; }
+  [[nodiscard]] double mean() const { return fold_.centre + sums_.all.moments.sum / count(); }
+  [[nodiscard]] double variance(int lost = 1) const { return variance_of(sums_.all.moments, lost); }
   /// The share that reach the sample's figure, which counts as one of them.
-  [[nodiscard]] double p_value() const { return (1 + sums_.reached) / (1 + count()); }
+  [[nodiscard]] double p_value() const { return (1 + sums_.all.reached) / (1 + count()); }
   /// The values that `share` of them pass, interpolated as NumPy does.
   [[nodiscard]] double low(double share) const { return 0 - quantile(1, share); }
   [[nodiscard]] double high(double share) const { return quantile(0, share); }
