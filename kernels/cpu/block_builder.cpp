@@ -102,7 +102,7 @@ void BlockBuilder::list_runs(TermBlock& block) {
     }
     if (kind + 1 == kPlaces) block.digits.resize(end);
   }
-  block.clusters.resize(end);
+  block.clusters.resize(end + kTermsAhead);
   block.runs.shrink_to_fit();
 }
 

@@ -221,41 +221,54 @@ HWY_INLINE void add_common_digit_run(TermRun run, const std::uint16_t* clusters,
   }
 }
 
+constexpr std::size_t kSums = 8;  // For each of two interleaved vectors, and each nibble.
+
 /// Takes terms in pairs, which one multiply-add of 16-bit lanes weighs together. A lane holds four
-/// weights. It is shifted but not masked, and the higher weights are taken off the sums at the end.
+/// weights, and is shifted but not masked. If this is inlined, GCC spills a sum in the loop.
+HWY_NOINLINE void multiply_pairs(const std::uint16_t* clusters, const std::int16_t* digits,
+                                 std::size_t terms, const std::uint8_t* weights, I32* products) {
+  static_assert(kMaxWeight < 8, "A lane must not look negative.");
+  I32 sums[kSums], spare[kSums];
+  CALSWEEP_UNROLL
+  for (std::size_t i = 0; i < kSums; ++i) sums[i] = spare[i] = hn::Zero(kI32);
+  for (std::size_t term = 0; term < terms; term += 2) {
+    for (const std::size_t later : {term + kTermsAhead, term + kTermsAhead + 1}) {
+      __builtin_prefetch(weights + std::size_t{clusters[later]} * kWeightRowBytes);
+    }
+    std::int32_t digit_pair = 0;
+    std::memcpy(&digit_pair, digits + term, sizeof digit_pair);
+    const auto both_digits = hn::BitCast(kI16, hn::Set(kI32, digit_pair));
+    const U16 first = hn::BitCast(kU16, weights_of(clusters[term], weights));
+    const U16 second = hn::BitCast(kU16, weights_of(clusters[term + 1], weights));
+    CALSWEEP_UNROLL
+    for (std::size_t half = 0; half < 2; ++half) {
+      U16 lanes = half == 0 ? hn::InterleaveLower(kU16, first, second)
+                            : hn::InterleaveUpper(kU16, first, second);
+      CALSWEEP_UNROLL
+      for (std::size_t i = 4 * half; i < 4 * half + 4; ++i, lanes = hn::ShiftRight<4>(lanes)) {
+        sums[i] = hn::ReorderWidenMulAccumulate(kI32, hn::BitCast(kI16, lanes), both_digits,
+                                                sums[i], spare[i]);
+      }
+    }
+  }
+  CALSWEEP_UNROLL
+  for (std::size_t i = 0; i < kSums; ++i)
+    products[i] = hn::RearrangeToOddPlusEven(sums[i], spare[i]);
+}
+
 HWY_INLINE void add_own_digits_run(TermRun run, const std::uint16_t* clusters,
                                    const std::int16_t* digits, const std::uint8_t* weights,
                                    std::int64_t* totals) {
-  static_assert(kMaxWeight < 8, "A lane must not look negative.");
-  constexpr std::size_t kSums = 8;  // For each of two interleaved vectors, and each nibble.
   // The sums of a row's bytes 16 b + 4 q to 16 b + 4 q + 3 start at found[nibble][q][4 b], since
   // interleaving works on 16 bytes at a time.
   alignas(64) std::int32_t found[2][4][kWeightRowBytes / 4];
   for (std::size_t at = 0; at < kTile; at += 8) __builtin_prefetch(totals + at, 1);
   for (std::size_t offset = 0; offset < kWeightRowBytes; offset += kVectorBytes) {
-    I32 sums[kSums], spare[kSums];
-    for (std::size_t i = 0; i < kSums; ++i) sums[i] = spare[i] = hn::Zero(kI32);
-    for (std::size_t term = 0; term < run.terms; term += 2) {
-      std::int32_t digit_pair = 0;
-      std::memcpy(&digit_pair, digits + term, sizeof digit_pair);
-      const auto both_digits = hn::BitCast(kI16, hn::Set(kI32, digit_pair));
-      const U16 first = hn::BitCast(kU16, weights_of(clusters[term], weights + offset));
-      const U16 second = hn::BitCast(kU16, weights_of(clusters[term + 1], weights + offset));
-      CALSWEEP_UNROLL
-      for (std::size_t half = 0; half < 2; ++half) {
-        U16 lanes = half == 0 ? hn::InterleaveLower(kU16, first, second)
-                              : hn::InterleaveUpper(kU16, first, second);
-        CALSWEEP_UNROLL
-        for (std::size_t i = 4 * half; i < 4 * half + 4; ++i, lanes = hn::ShiftRight<4>(lanes)) {
-          sums[i] = hn::ReorderWidenMulAccumulate(kI32, hn::BitCast(kI16, lanes), both_digits,
-                                                  sums[i], spare[i]);
-        }
-      }
-    }
-    const auto sum = [&](std::size_t i)
-                         HWY_ATTR { return hn::RearrangeToOddPlusEven(sums[i], spare[i]); };
+    I32 sums[kSums];
+    multiply_pairs(clusters, digits, run.terms, weights + offset, sums);
+    // Takes off what the higher weights in a lane have added.
     const auto alone = [&](std::size_t i) HWY_ATTR {
-      return i % 4 == 3 ? sum(i) : hn::Sub(sum(i), hn::ShiftLeft<4>(sum(i + 1)));
+      return i % 4 == 3 ? sums[i] : hn::Sub(sums[i], hn::ShiftLeft<4>(sums[i + 1]));
     };
     CALSWEEP_UNROLL
     for (std::size_t i = 0; i < 4; ++i) {

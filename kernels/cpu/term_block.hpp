@@ -19,6 +19,9 @@ inline constexpr std::uint32_t kMaxRunTerms = 32 * kByteTerms;
 static_assert(kMaxRunTerms * kMaxWeight * kMaxCommonDigit <= 0xFFFF);
 static_assert(std::uint64_t{kMaxRunTerms} * kMaxWeight << (kDigitBits - 1) < 1U << 31);
 
+/// A loop fetches a term's weights this many terms early.
+inline constexpr std::uint32_t kTermsAhead = 12;
+
 /// Consecutive terms of one total. With a common digit, their weights are added up and multiplied
 /// once, which is several times as fast as a multiplication for each term.
 struct TermRun {
@@ -34,7 +37,7 @@ struct TermRun {
 struct TermBlock {
   std::vector<std::uint64_t> label_hashes;
   std::vector<TermRun> runs;
-  std::vector<std::uint16_t> clusters;
+  std::vector<std::uint16_t> clusters;  ///< Ends with kTermsAhead zeros, which are of no term.
   std::vector<std::int16_t> digits;
 };
 
