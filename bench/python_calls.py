@@ -12,7 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from speed.cases import A_JOB, BARE, M
+from speed.cases import A_JOB
+from speed.common import BARE, M
 from speed.harness import hardware, measure
 
 SMALL_ROWS = 1000

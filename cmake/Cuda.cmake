@@ -1,9 +1,10 @@
-# calsweep_kernel_options(TARGET): what every target with .cu files is compiled and linked with.
-# Without CUDA it does nothing.
-function(calsweep_kernel_options target)
+# calsweep_card_sources(TARGET FILE...): adds .cu files, and all that they are compiled and linked
+# with. Without CUDA it does nothing.
+function(calsweep_card_sources target)
   if(NOT CMAKE_CUDA_COMPILER)
     return()
   endif()
+  target_sources(${target} PRIVATE ${ARGN})
   # ptxas chooses each kernel's registers, so that its blocks can start on every architecture.
   # A spill is a warning, and so an error in CI.
   set(options --fmad=false -Xcompiler=-Wall,-Wextra,-ffp-contract=off -Xptxas=--warn-on-spills)

@@ -35,7 +35,7 @@ install(EXPORT calsweep NAMESPACE calsweep:: FILE calsweep-config.cmake DESTINAT
 install(FILES ${PROJECT_BINARY_DIR}/calsweep-config-version.cmake DESTINATION ${package_folder})
 install(DIRECTORY include/calsweep TYPE INCLUDE)
 install(DIRECTORY docs data scripts/slurm TYPE DOC USE_SOURCE_PERMISSIONS)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The calsweep maintainers")

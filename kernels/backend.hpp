@@ -9,17 +9,13 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "calsweep/error.hpp"
+#include "kernels/clusters/task.hpp"
 #include "kernels/shared/cuts.hpp"
+#include "kernels/shared/entries.hpp"
 #include "kernels/shared/fold.hpp"
-#include "kernels/shared/held_out_passes.hpp"
-#include "kernels/shared/monitor_pass.hpp"
-#include "kernels/shared/search_pass.hpp"
-#include "kernels/shared/skill_passes.hpp"
-#include "kernels/shared/weighted_support_pass.hpp"
 #include "runtime/budget.hpp"
 
 namespace calsweep::kernels {
@@ -39,13 +35,6 @@ class Inputs {
   virtual const void* place(std::span<const std::byte> bytes) = 0;
 };
 
-/// Each adds what it finds in the entries to counters.
-using EntryPass = std::variant<SupportPass, WeightedSupportPass, SplitPass, HeldOutPass>;
-/// The same for the rows of each cluster.
-using RowPass = std::variant<SkillTotalsPass, SkillSpreadPass, MonitorPass, SearchPass>;
-
-struct PairPass;
-
 /// Works on one shard at a time. The CPU has a worker for each thread, and a GPU has one.
 class Worker {
  public:
@@ -56,21 +45,13 @@ class Worker {
   virtual Segments bin(const Shard& shard, IndexRange pages,
                        std::span<const CountedKey> counted) = 0;
 
-  /// The entries stay on the device until the next call. `timed` asks for each cluster's time.
-  virtual Entries collapse(const Shard& shard, const SliceMap& slices, const CellMap& cells,
-                           bool timed) = 0;
-  virtual std::vector<Entry> fetch_entries() = 0;
-
-  virtual void clear_counters(std::size_t size) = 0;
-  virtual void count(const EntryPass& pass, const Entries& entries, const CellMap& cells) = 0;
-  /// Matches the sides of a comparison in each of the shard's clusters.
-  virtual void count_pairs(const PairPass& pass, const Shard& shard, const SliceMap& slices,
-                           const CellMap& cells) = 0;
-  /// Unless it is `clustered`, each row is a cluster of its own.
-  virtual void count_rows(const RowPass& pass, const Shard& shard, const SliceMap& slices,
-                          bool clustered) = 0;
-  /// On the host, until the next of these five calls.
-  virtual std::span<std::uint64_t> counters(std::size_t size) = 0;
+  /// A round: its tasks run on `processor()`, take each table in turn, and add to the totals.
+  virtual Totals start_round(std::size_t counters) = 0;
+  virtual Processor& processor() = 0;
+  /// It is valid until the next call.
+  virtual ClusterTable gather(const ClusterShard& shard, const SliceMap& slices) = 0;
+  /// Gives up the round's memory, and returns so many totals on the host.
+  virtual runtime::HostArray<std::uint64_t> end_round(std::size_t counters) = 0;
 };
 
 /// Makes a batch's replicates, a wave at a time, and folds them. Only what is folded, and what
@@ -114,6 +95,7 @@ struct Sizes {
   std::size_t batch_totals = 0;  ///< Of the slices that are resampled together.
   /// If so, workers take many pages at once, and rows stay on the device for later batches.
   bool whole_axis = false;
+  std::size_t table_bytes = 0;  ///< Then also: its room for a cluster table and what is made of it.
 };
 
 class Backend {

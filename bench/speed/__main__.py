@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies rows and questions")
     parser.add_argument("--repeats", type=int, default=1, help="runs of calsweep; takes the median")
     parser.add_argument("--no-peers", action="store_true")
-    parser.add_argument("--release", type=Path, help="release 0.1.0; by default built from git")
+    parser.add_argument("--release", type=Path, help="release 0.2.0; by default built from git")
     parser.add_argument(
         "--small-archive",
         type=Path,

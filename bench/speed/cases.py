@@ -5,19 +5,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from speed import clusters
+from speed.common import BARE, M, against_run, archive_of_study, within_budget
 from speed.emulated import emulated
-from speed.harness import Harness, Line, Run, gpu_name, measure, require_close
+from speed.harness import Harness, Line, Run, changed, gpu_name, measure, require_close
 from speed.release import against_release, build_time
 
-M = 1_000_000
-BARE = "--without model,time,market"
 A_REPLICATES = 10_000
 A_SWEEP = "--sweep width:2..50,quantile:2..50"
 A_JOB = f"{A_SWEEP} --replicates {A_REPLICATES}"
 B_JOB = "--sweep width:2..100,quantile:2..100"
 STUDY = "--by model --period month --population 'edge@v1: abs(probability - market) > 0.05'"
 CPU_PEERS = ["blas", "blas-tuned", "numba", "numba-tuned", "sklearn"]
-MEMORY_BUDGET = 4 * 2**30
 
 
 def archive_a(harness: Harness, options: str = "") -> Path:
@@ -37,18 +36,6 @@ def against_peers(
         ratio = line.peers[0].seconds / line.run.seconds
         result = f"{ratio:.3g} times as fast as the fastest peer ({line.peers[0].name})"
         line.add(result, f"at least {wanted:g}", ratio >= wanted)
-    return line
-
-
-def against_run(case: str, work: str, run: Run, base: Run, name: str, most: float) -> Line:
-    ratio = run.seconds / base.seconds
-    return Line(case, work, run, f"{ratio:.2f} times {name}", f"at most {most:g}", ratio <= most)
-
-
-def within_budget(line: Line) -> Line:
-    assert line.run is not None
-    line.target += ", inside `--memory 4G`"
-    line.met = line.met and line.run.peak_bytes <= MEMORY_BUDGET
     return line
 
 
@@ -85,7 +72,7 @@ def billion(harness: Harness) -> list[Line]:
         lines.append(Line("E", f"100M rows by {unit}", base))
         line = against_run("E", f"1,000M rows by {unit}", run, base, "100M's time", 12)
         lines.append(within_budget(line))
-    return [*lines[:2], *(against_release(harness, line, 2) for line in lines[2:])]
+    return [*lines[:2], *(against_release(harness, line, 1.8) for line in lines[2:])]
 
 
 def small_archive(harness: Harness) -> list[Line]:
@@ -130,10 +117,6 @@ def tenfold(harness: Harness) -> list[Line]:
     return lines
 
 
-def archive_of_study(harness: Harness) -> Path:
-    return harness.archive(10 * M, M, "--models 20 --months 24")
-
-
 def study(harness: Harness) -> list[Line]:
     archive = archive_of_study(harness)
     job = "--memory 4G --device cpu"
@@ -146,13 +129,6 @@ def study(harness: Harness) -> list[Line]:
         Line("study", "10M rows, 1M questions, the defaults", base),
         within_budget(against_release(harness, line, 2.5)),
     ]
-
-
-def changed(archive: Path, script: str) -> Path:
-    copy = archive.with_stem(f"{archive.stem}-{script}")
-    if not copy.exists():
-        measure([sys.executable, "-m", f"speed.{script}", archive, copy])
-    return copy
 
 
 def decisions(harness: Harness) -> list[Line]:
@@ -190,19 +166,6 @@ def inputs(harness: Harness) -> list[Line]:
         for column in ("count", "clusters", "gap"):
             require_close(f"{work}: {column}", run.primary(column), base.primary(column), 0)
         lines.append(against_run("inputs", work, run, base, "A's time", 1.5))
-    return lines
-
-
-def models(harness: Harness) -> list[Line]:
-    whole = harness.archive(5 * M, 100_000, "--models 50")
-    lines = []
-    for work, archive in (
-        ("50 models x 100,000 questions, compared", whole),
-        ("the same with a fifth of the rows missing", changed(whole, "thin")),
-    ):
-        run = harness.analyze(archive, "--by model --compare model --device cpu")
-        line = against_release(harness, Line("models", work, run), 15, repeats=0)
-        lines.append(line.add("", "under 1 GB", run.peak_bytes < 1e9))
     return lines
 
 
@@ -270,7 +233,10 @@ CASES: dict[str, Callable[[Harness], list[Line]]] = {
     "H": whole_runs_on_gpu,
     "tenfold": tenfold,
     "study": study,
-    "models": models,
+    "grouped": clusters.grouped,
+    "analyses": clusters.analyses,
+    "models": clusters.models,
+    "weights": clusters.weights,
     "decisions": decisions,
     "inputs": inputs,
     "ranks": ranks,

@@ -99,11 +99,18 @@ class Harness:
         self.scratch = scratch
         self.finished: dict[str, Run] = {}
 
-    def archive(self, rows: int, questions: int, options: str = "", scaled: bool = True) -> Path:
-        """A shuffled synthetic archive, made once. Its name holds a digest of its settings."""
+    def archive(
+        self,
+        rows: int,
+        questions: int,
+        options: str = "",
+        scaled: bool = True,
+        shuffled: bool = True,
+    ) -> Path:
+        """A synthetic archive, made once. Its name holds a digest of its settings."""
         scale = self.options.scale if scaled else 1
         rows, questions = math.ceil(rows * scale), math.ceil(questions * scale)
-        settings = f"--rows {rows} --questions {questions} --shuffled {options}"
+        settings = f"--rows {rows} --questions {questions} {'--shuffled ' * shuffled}{options}"
         digest = hashlib.sha256(settings.encode()).hexdigest()[:8]
         path: Path = self.options.archives / f"synthetic-{rows}-{digest}.h5"
         if not path.exists():
@@ -163,6 +170,14 @@ class Harness:
                 require_close(f"{name}: rate_se", ours, answer["rate_errors"], noise)
             peers.append(Peer(answer["name"], answer["seconds"], peak_bytes, answer["timed_on"]))
         return sorted(peers, key=lambda peer: peer.seconds)
+
+
+def changed(archive: Path, script: str, suffix: str = ".h5") -> Path:
+    """The archive as one of the benchmark's scripts rewrites it, made once."""
+    copy = archive.with_name(f"{archive.stem}-{script}{suffix}")
+    if not copy.exists():
+        measure([sys.executable, "-m", f"speed.{script}", archive, copy])
+    return copy
 
 
 def gpu_name() -> str:

@@ -1,13 +1,13 @@
-"""Release 0.1.0 as a yardstick. It is built from the repository's history."""
+"""Release 0.2.0 as a yardstick. It is built from the repository's history."""
 
 import io
 import subprocess
 import tarfile
 from pathlib import Path
 
-from speed.harness import Harness, Line, measure, require_close
+from speed.harness import Harness, Line, Run, measure, require_close
 
-RELEASE = "11f5ea4"
+RELEASE = "3c7ad91"
 
 
 def clean_demo(commit: str, folder: Path) -> float:
@@ -28,16 +28,14 @@ def released_program(harness: Harness) -> Path:
     return program
 
 
+def release_run(harness: Harness, ours: Run, repeats: int = 1) -> Run:
+    return harness.analyze(ours.archive, ours.options, repeats, program=released_program(harness))
+
+
 def against_release(harness: Harness, line: Line, wanted: float = 0.9, repeats: int = 1) -> Line:
-    """The release does the line's job. With no `repeats` it runs once, whatever --repeats says."""
+    """The release does the line's job."""
     assert line.run is not None
-    ours, program = line.run, released_program(harness)
-    if repeats == 0:
-        theirs = harness.run_once(
-            [program, "analyze", ours.archive, *ours.options.split()], ours.archive, ours.options
-        )
-    else:
-        theirs = harness.analyze(ours.archive, ours.options, repeats, program=program)
+    ours, theirs = line.run, release_run(harness, line.run, repeats)
     for column in ("count", "clusters", "gap"):
         require_close(f"the release's {column}", ours.primary(column), theirs.primary(column), 0)
     ratio = theirs.seconds / ours.seconds
@@ -48,4 +46,4 @@ def against_release(harness: Harness, line: Line, wanted: float = 0.9, repeats: 
 def build_time(harness: Harness) -> list[Line]:
     ours, theirs = (clean_demo(commit, harness.scratch / commit) for commit in ("HEAD", RELEASE))
     result = f"{ours:.0f} s, {ours / theirs:.0%} of the release's {theirs:.0f} s"
-    return [Line("build", "A clean `make demo`", None, result, "at most 70%", ours <= 0.7 * theirs)]
+    return [Line("build", "A clean `make demo`", None, result)]

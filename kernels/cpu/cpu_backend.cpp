@@ -25,7 +25,8 @@ class CpuBackend final : public Backend {
     return std::make_unique<DeviceInputs<HostDevice>>(std::make_shared<HostDevice>());
   }
   [[nodiscard]] std::unique_ptr<Worker> worker() const override {
-    return std::make_unique<DeviceWorker<HostDevice>>(std::make_shared<HostDevice>(), 0);
+    return std::make_unique<DeviceWorker<HostDevice, ThreadGatherer>>(
+        std::make_shared<HostDevice>(), OneThread(), 0);
   }
   [[nodiscard]] std::unique_ptr<Resampler> resampler(
       std::uint64_t seed, const runtime::Budget& budget,

@@ -5,20 +5,16 @@
 #include <thrust/execution_policy.h>
 
 #include <algorithm>
-#include <cstring>
 #include <type_traits>
 
+#include "kernels/clusters/host_devices.hpp"
 #include "kernels/cpu/radix_sort.hpp"
 #include "kernels/cpu/simd.hpp"
-#include "kernels/shared/parts.hpp"
-#include "runtime/host_array.hpp"
 
 namespace calsweep::kernels {
 
-class HostDevice {
+class HostDevice : public HostMemory {
  public:
-  template <class T>
-  using Array = runtime::HostArray<T>;
   /// Enough for one page of a batch.
   using PageKey = std::uint32_t;
   static constexpr std::uint32_t kWarpLanes = 1;
@@ -28,45 +24,6 @@ class HostDevice {
   template <class Call>
   static auto with_thrust(const Call& call) {
     return call(thrust::seq);
-  }
-
-  template <class T>
-  static T* room(Array<T>& array, std::size_t size) {
-    return array.room(size);
-  }
-  template <class T>
-  static T* zero(Array<T>& array, std::size_t size) {
-    return array.zeros(size).data();
-  }
-  template <class T>
-  static const T* stage(std::span<const T> values, Array<T>& /*unused*/) {
-    return values.data();
-  }
-  template <class T>
-  static void copy_in(T* to, std::span<const T> values) {
-    std::ranges::copy(values, to);
-  }
-  template <class T>
-  static T* upload_parts(Array<T>& array, std::span<const std::size_t> part_sizes, int threads,
-                         const std::type_identity_t<ProducePart<T>>& produce) {
-    const Parts parts(part_sizes, produce);
-    auto* const to = reinterpret_cast<std::byte*>(array.room(parts.values()));
-    parts.write_all(threads, [to](int, std::size_t offset, std::span<const std::byte> bytes) {
-      std::memcpy(to + offset, bytes.data(), bytes.size());
-    });
-    return array.data();
-  }
-  template <class T>
-  static void copy_out(const T* from, std::span<T> values) {
-    std::copy_n(from, values.size(), values.begin());
-  }
-  template <class T>
-  static T read(const T* from) {
-    return *from;
-  }
-  template <class T>
-  static std::span<T> fetch(Array<T>& array, std::size_t size) {
-    return {array.data(), size};
   }
 
   template <class Kernel>

@@ -11,21 +11,7 @@
 #include "kernels/cpu/term_block.hpp"
 #include "kernels/shared/fold.hpp"
 #include "kernels/shared/segment_kernels.hpp"
-#include "kernels/shared/support_pass.hpp"
 #include "kernels/shared/sweep_bodies.hpp"
-
-namespace calsweep::kernels {
-
-template <class AddPair>
-struct VisitPairs;
-class AddPairTotals;
-class AddPairSpread;
-template <class Pass>
-struct VisitRows;
-struct SearchPass;
-struct WeightedSupportPass;
-
-}  // namespace calsweep::kernels
 
 namespace calsweep::kernels::simd {
 
@@ -71,10 +57,8 @@ void sweep_panel(const PanelTile& work, SweepPass pass, const double* draws, con
 /// The shared kernels that gain from wide vectors.
 using VectorKernel =
     std::variant<const SumParts<SegmentOfTallies<std::uint32_t, OutcomeList::kMostTallies>>*,
-                 const SumParts<WeightSumsOfTallies<std::uint32_t>>*,
-                 const VisitClusters<SupportPass>*, const FoldSpans*, const FoldSeries*,
-                 const VisitPairs<AddPairTotals>*, const VisitPairs<AddPairSpread>*,
-                 const VisitRows<SearchPass>*, const VisitClusters<WeightedSupportPass>*>;
+                 const SumParts<WeightSumsOfTallies<std::uint32_t>>*, const FoldSpans*,
+                 const FoldSeries*>;
 void run(VectorKernel kernel, IndexRange threads);
 
 }  // namespace calsweep::kernels::simd

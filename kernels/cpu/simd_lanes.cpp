@@ -7,10 +7,8 @@
 
 #include <bit>
 
+#include "kernels/clusters/host_devices.hpp"
 #include "kernels/cpu/simd.hpp"
-#include "kernels/shared/pair_sums.hpp"
-#include "kernels/shared/search_pass.hpp"
-#include "kernels/shared/weighted_support_pass.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace calsweep::kernels::simd::HWY_NAMESPACE {
@@ -42,9 +40,7 @@ struct ListAboveInVectors {
 
 template <class Kernel>
 HWY_FLATTEN void threads_loop(const Kernel kernel, IndexRange threads) {
-  if constexpr (requires { kernel.visit_from(0); }) {
-    for (std::uint32_t at = threads.first; at < threads.end();) at = kernel.visit_from(at);
-  } else if constexpr (std::is_same_v<Kernel, FoldSeries>) {
+  if constexpr (std::is_same_v<Kernel, FoldSeries>) {
     for (std::uint32_t at = threads.first; at < threads.end(); ++at)
       kernel.template operator()<ListAboveInVectors>(at);
   } else {
@@ -120,17 +116,16 @@ HWY_EXPORT(strata_loop);
 HWY_EXPORT(noise_loop);
 HWY_EXPORT(panel_loop);
 
-std::string target_name() {
-  const std::int64_t target = HWY_DYNAMIC_DISPATCH(this_target)();
-  return target == HWY_AVX3 ? "AVX-512" : hwy::TargetName(target);
-}
+static std::int64_t target() { return HWY_DYNAMIC_DISPATCH(this_target)(); }
+
+std::string target_name() { return target() == HWY_AVX3 ? "AVX-512" : hwy::TargetName(target()); }
 
 std::vector<std::int64_t> targets() {
   use_target(0);
   return hwy::SupportedAndGeneratedTargets();
 }
 
-void use_target(std::int64_t target) { hwy::SetSupportedTargetsForTest(target); }
+void use_target(std::int64_t wanted) { hwy::SetSupportedTargetsForTest(wanted); }
 
 void run(VectorKernel kernel, IndexRange threads) {
   HWY_DYNAMIC_DISPATCH(kernel_loop)(kernel, threads);
@@ -151,4 +146,9 @@ void sweep_panel(const PanelTile& work, SweepPass pass, const double* draws, con
 }
 
 }  // namespace calsweep::kernels::simd
+
+bool calsweep::kernels::has_wide_vectors() {
+  // Better instruction sets have lower numbers.
+  return simd::target() <= HWY_AVX2;
+}
 #endif

@@ -22,7 +22,9 @@ struct CardShares {
 
   [[nodiscard]] Sizes sizes() const {
     constexpr std::size_t kBytesInTotal = kPilotTiles * kTile * 48;
-    return {1, keys, keys, std::min(wave / kBytesInTotal, std::size_t{1} << 19), true};
+    return {1,    keys,
+            keys, std::min(wave / kBytesInTotal, std::size_t{1} << 19),
+            true, keys * kBytesInKey};
   }
 };
 

@@ -3,7 +3,7 @@
 #include <thrust/system_error.h>
 
 #include "kernels/cuda/card_shares.hpp"
-#include "kernels/cuda/cuda_device.cuh"
+#include "kernels/cuda/on_card.cuh"
 #include "kernels/stages/device_worker.hpp"
 
 namespace calsweep::kernels {
@@ -51,7 +51,8 @@ class CudaBackend final : public Backend {
     return std::make_unique<DeviceInputs<ThrustDevice>>(device_);
   }
   [[nodiscard]] std::unique_ptr<Worker> worker() const override {
-    return std::make_unique<DeviceWorker<ThrustDevice>>(device_, CardShares(memory_).rows);
+    return std::make_unique<DeviceWorker<ThrustDevice>>(device_, device_.get(),
+                                                        CardShares(memory_).rows);
   }
   [[nodiscard]] std::unique_ptr<Resampler> resampler(
       std::uint64_t seed, const runtime::Budget& budget,

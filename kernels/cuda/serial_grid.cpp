@@ -31,7 +31,7 @@ class SerialGridBackend final : public Backend {
     return std::make_unique<DeviceInputs<SerialDevice>>(device_);
   }
   [[nodiscard]] std::unique_ptr<Worker> worker() const override {
-    return std::make_unique<DeviceWorker<SerialDevice>>(device_, shares_.rows);
+    return std::make_unique<DeviceWorker<SerialDevice>>(device_, SerialGrid(), shares_.rows);
   }
   [[nodiscard]] std::unique_ptr<Resampler> resampler(
       std::uint64_t seed, const runtime::Budget& budget,

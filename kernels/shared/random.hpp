@@ -13,7 +13,7 @@ namespace calsweep::kernels {
 inline constexpr std::uint32_t kTile = 128;
 
 /// The top byte of a counter, which keeps the uses of one seed apart. Cluster weights have 0.
-enum class RandomUse : std::uint32_t { row_weight = 1, noise, halves, recalibration, verdict };
+enum class RandomUse : std::uint32_t { row_weight = 1, noise, recalibration = 4, verdict };
 
 struct RandomBits {
   std::uint64_t low;

@@ -60,6 +60,7 @@ struct SliceMap {
   std::uint32_t slices = 0;
   std::uint32_t most_for_atom = 0;
   const MassScale* scales = nullptr;  ///< By slice, if rows have weights.
+  bool has_every_atom = false;
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE IndexRange of(AtomId atom) const {
     return {starts[atom], starts[atom + 1] - starts[atom]};

@@ -9,20 +9,22 @@
 #pragma once
 
 #include "kernels/backend.hpp"
+#include "kernels/clusters/grid_gatherer.hpp"
+#include "kernels/clusters/thread_gatherer.hpp"
 #include "kernels/stages/binner.hpp"
-#include "kernels/stages/collapser.hpp"
 #include "kernels/stages/device_inputs.hpp"
-#include "kernels/stages/linker.hpp"
-#include "kernels/stages/pairer.hpp"
 
 namespace calsweep::kernels {
 
-template <class Device>
+template <class Device, class Gatherer = GridGatherer<Device>>
 class DeviceWorker final : public Worker {
  public:
-  /// Up to `kept_bytes` of rows stay on the device from pass to pass.
-  DeviceWorker(std::shared_ptr<Device> device, std::size_t kept_bytes)
-      : device_(std::move(device)), loader_(*device_, kept_bytes) {}
+  /// Up to `kept_bytes` of rows stay on the device from batch to batch.
+  DeviceWorker(std::shared_ptr<Device> device, Processor processor, std::size_t kept_bytes)
+      : device_(std::move(device)),
+        processor_(processor),
+        loader_(*device_, kept_bytes / 3),
+        gatherer_(*device_, kept_bytes - kept_bytes / 3) {}
 
   void start_binning(const SliceMap& slices, const CutPlan& cuts) override {
     binner_.start(slices, cuts);
@@ -31,45 +33,36 @@ class DeviceWorker final : public Worker {
     return binner_.bin(shard, pages, counted);
   }
 
-  Entries collapse(const Shard& shard, const SliceMap& slices, const CellMap& cells,
-                   bool timed) override {
-    return collapser_.collapse(shard, slices, cells, timed);
+  Totals start_round(std::size_t counters) override {
+    return {device_->zero(counters_.emplace(), counters)};
   }
-  std::vector<Entry> fetch_entries() override { return collapser_.fetch(false); }
-
-  void clear_counters(std::size_t size) override { device_->zero(counters_, size); }
-  void count(const EntryPass& pass, const Entries& entries, const CellMap& cells) override {
-    std::visit(
-        [&]<class Pass>(const Pass& own) {
-          device_->for_each(entries.size,
-                            VisitClusters<Pass>{entries, cells, own, counters_.data()});
-        },
-        pass);
+  Processor& processor() override { return processor_; }
+  ClusterTable gather(const ClusterShard& shard, const SliceMap& slices) override {
+    ClusterTable table = gatherer_.gather(shard, slices);
+    table.piece = shard.piece;
+    table.independent = shard.independent;
+    table.slices = slices;
+    return table;
   }
-  void count_pairs(const PairPass& pass, const Shard& shard, const SliceMap& slices,
-                   const CellMap& cells) override {
-    if (!pairer_) pairer_.emplace(*device_, loader_);
-    pairer_->count(pass, shard, slices, cells, counters_.data());
-  }
-  void count_rows(const RowPass& pass, const Shard& shard, const SliceMap& slices,
-                  bool clustered) override {
-    if (!linker_) linker_.emplace(*device_, loader_);
-    linker_->count(pass, shard, slices, clustered, counters_.data());
-  }
-  std::span<std::uint64_t> counters(std::size_t size) override {
-    linker_.reset();
-    pairer_.reset();
-    return device_->fetch(counters_, size);
+  runtime::HostArray<std::uint64_t> end_round(std::size_t counters) override {
+    runtime::HostArray<std::uint64_t> totals;
+    if constexpr (std::is_base_of_v<HostMemory, Device>) {
+      totals = std::move(*counters_);
+    } else {
+      device_->copy_out(counters_->data(), std::span(totals.room(counters), counters));
+    }
+    counters_.reset();
+    gatherer_.release();
+    return totals;
   }
 
  private:
   std::shared_ptr<Device> device_;
+  Processor processor_;
   RowLoader<Device> loader_;
   Binner<Device> binner_{*device_, loader_};
-  Collapser<Device> collapser_{*device_, loader_};
-  std::optional<Pairer<Device>> pairer_;  ///< These two only during a pass: their lists are large.
-  std::optional<Linker<Device>> linker_;
-  typename Device::template Array<std::uint64_t> counters_;
+  Gatherer gatherer_;
+  std::optional<typename Device::template Array<std::uint64_t>> counters_;
 };
 
 }  // namespace calsweep::kernels

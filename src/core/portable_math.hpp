@@ -18,20 +18,27 @@ CALSWEEP_HOST_DEVICE To same_bits(From from) {
   return to;
 }
 
-/// For a positive normal x = m 2^e with m near 1: e log 2 + 2 atanh((m - 1) / (m + 1)).
+inline constexpr std::int64_t kBitsOfRootOfHalf = 0x3FE6'A09E'667F'3BCD;
+
+/// The logarithm of m 2^e, for m within a factor of root 2 of 1: e log 2 + 2 atanh((m-1) / (m+1)).
+template <class Real>
+CALSWEEP_HOST_DEVICE Real log_near_one(const Real& m, const Real& exponent) {
+  const Real s = (m - 1) / (m + 1);
+  const Real s2 = s * s;
+  const Real s4 = s2 * s2;
+  const Real s8 = s4 * s4;
+  const Real low = (2.0 / 3 + s2 * (2.0 / 5)) + s4 * (2.0 / 7 + s2 * (2.0 / 9));
+  const Real high = (2.0 / 11 + s2 * (2.0 / 13)) + s4 * (2.0 / 15 + s2 * (2.0 / 17));
+  const Real series = s2 * (low + s8 * (high + s8 * (2.0 / 19)));
+  return exponent * kLogOfTwo + (2 * s + s * series);
+}
+
+/// For a positive normal x.
 CALSWEEP_HOST_DEVICE double portable_log(double x) {
-  constexpr std::int64_t kRootOfHalf = 0x3FE6'A09E'667F'3BCD;
   const auto bits = same_bits<std::int64_t>(x);
-  const std::int64_t exponent = (bits - kRootOfHalf) >> 52;
-  const auto m = same_bits<double>(bits - exponent * (std::int64_t{1} << 52));
-  const double s = (m - 1) / (m + 1);
-  const double s2 = s * s;
-  const double s4 = s2 * s2;
-  const double s8 = s4 * s4;
-  const double low = (2.0 / 3 + s2 * (2.0 / 5)) + s4 * (2.0 / 7 + s2 * (2.0 / 9));
-  const double high = (2.0 / 11 + s2 * (2.0 / 13)) + s4 * (2.0 / 15 + s2 * (2.0 / 17));
-  const double series = s2 * (low + s8 * (high + s8 * (2.0 / 19)));
-  return static_cast<std::int32_t>(exponent) * kLogOfTwo + (2 * s + s * series);
+  const std::int64_t exponent = (bits - kBitsOfRootOfHalf) >> 52;
+  return log_near_one<double>(same_bits<double>(bits - exponent * (std::int64_t{1} << 52)),
+                              static_cast<std::int32_t>(exponent));
 }
 
 /// For |x| < 700: 2^e times the Taylor series of what is left.
@@ -43,12 +50,17 @@ CALSWEEP_HOST_DEVICE double portable_exp(double x) {
   return sum * same_bits<double>((exponent + 1023) << 52);
 }
 
-/// The log score of one forecast, its probability held one tick from 0 and 1.
-CALSWEEP_HOST_DEVICE double log_loss(Tick tick, bool happened) {
+/// The chance that a forecast gave to what happened, held one tick from 0 and 1.
+CALSWEEP_HOST_DEVICE double chance_given(Tick tick, bool happened) {
   const Tick given = happened ? tick : kTicksInOne - tick;
   const Tick above_zero = given < 1 ? 1 : given;
   const Tick held = above_zero < kTicksInOne - 1 ? above_zero : kTicksInOne - 1;
-  return -portable_log(static_cast<std::int32_t>(held) * 1e-9);
+  return static_cast<std::int32_t>(held) * 1e-9;
+}
+
+/// The log score of one forecast.
+CALSWEEP_HOST_DEVICE double log_loss(Tick tick, bool happened) {
+  return -portable_log(chance_given(tick, happened));
 }
 
 }  // namespace calsweep::inline core

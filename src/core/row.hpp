@@ -35,19 +35,28 @@ struct RowFormat {
   bool baseline = false;
   bool marks = false;
 
+  bool operator==(const RowFormat&) const = default;
+
   [[nodiscard]] CALSWEEP_HOST_DEVICE constexpr std::uint32_t words() const {
     return 1 + (atom ? 1 : 0) + (cluster ? 2 : 0) + (question ? 2 : 0) + (time ? 2 : 0) +
            (deadline ? 2 : 0) + (weight ? 2 : 0) + (baseline ? 1 : 0) + (marks ? 2 : 0);
   }
 
+  /// The members after the cluster, which comes first.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE constexpr RowFormat without_cluster() const {
+    RowFormat rest = *this;
+    rest.cluster = false;
+    return rest;
+  }
+
   CALSWEEP_HOST_DEVICE void write(const Row& row, std::uint32_t* words) const {
     const auto put = [&](std::uint64_t value) {
-      *words++ = static_cast<std::uint32_t>(value);
-      *words++ = static_cast<std::uint32_t>(value >> 32);
+      memcpy(words, &value, sizeof value);
+      words += 2;
     };
+    if (cluster) put(row.cluster);
     *words++ = row.key;
     if (atom) *words++ = row.atom;
-    if (cluster) put(row.cluster);
     if (question) put(row.question);
     if (time) put(static_cast<std::uint64_t>(row.time));
     if (deadline) put(static_cast<std::uint64_t>(row.deadline));
@@ -62,9 +71,9 @@ struct RowFormat {
       return std::uint64_t{words[-1]} << 32 | words[-2];
     };
     Row row;
+    if (cluster) row.cluster = take();
     row.key = *words++;
     if (atom) row.atom = *words++;
-    if (cluster) row.cluster = take();
     row.question = question ? take() : row.cluster;
     if (time) row.time = static_cast<Time>(take());
     row.deadline = deadline ? static_cast<Time>(take()) : row.time;

@@ -3,8 +3,8 @@ add_library(calsweep_engine STATIC
   store/day_sums.cpp store/weight_bounds.cpp
   binning/binning.cpp binning/build_profiles.cpp binning/cut_list.cpp binning/isotonic.cpp
   binning/profile.cpp binning/slice_bins.cpp
-  entries/cells.cpp entries/row_passes.cpp
-  residuals/logistic_fit.cpp residuals/points.cpp residuals/residual_terms.cpp
-  bootstrap/layout.cpp bootstrap/replicates.cpp bootstrap/resample.cpp bootstrap/support.cpp
-  bootstrap/support_lists.cpp bootstrap/waves.cpp)
+  clusters/cells.cpp clusters/large_buckets.cpp clusters/make_entries.cpp clusters/round.cpp
+  support/cluster_support.cpp support/span_sizes.cpp support/support.cpp
+  bootstrap/layout.cpp bootstrap/replicates.cpp bootstrap/resample.cpp bootstrap/waves.cpp)
+calsweep_card_sources(calsweep_engine clusters/make_entries.cu support/support_sums.cu)
 target_link_libraries(calsweep_engine PUBLIC calsweep_kernels calsweep_slicing)

@@ -8,7 +8,7 @@
 #include "input/source/read_options.hpp"
 #include "kernels/backend.hpp"
 #include "runtime/budget.hpp"
-#include "runtime/monitor.hpp"
+#include "runtime/reporter.hpp"
 #include "runtime/team.hpp"
 
 namespace calsweep::engine {
@@ -16,13 +16,13 @@ namespace calsweep::engine {
 /// This process's part in a run.
 struct Host {
   runtime::Team& team;
-  runtime::Monitor& monitor;
+  runtime::Reporter& reporter;
   runtime::Budget budget;
   std::filesystem::path spill_folder;
 
   /// For reading this rank's share of an archive.
   [[nodiscard]] input::ReadOptions read_options() const {
-    return {budget.threads, budget.chunk_rows, [this](double done) { monitor.progress(done); },
+    return {budget.threads, budget.chunk_rows, [this](double done) { reporter.progress(done); },
             team.rank(), team.size()};
   }
 };

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
-#include "analyses/compare/pair_batch.hpp"
+#include "analyses/compare/compared_slice.hpp"
+#include "analyses/compare/make_sides.hpp"
+#include "analyses/recalibration/coarse_cells.hpp"
+#include "analyses/recalibration/recalibrate.hpp"
 #include "core/ratios.hpp"
 #include "engine/bootstrap/layout.hpp"
 
@@ -23,6 +26,23 @@ std::uint64_t most_totals(const engine::RuleSet& rules, const engine::CutList& c
   const std::uint64_t edges = std::min<std::uint64_t>(rules.most_bins(segments), cuts.most_edges());
   const std::uint64_t cells = std::min(segments, edges + engine::kMostDiscreteTicks);
   return 2 * cells + 3 * rules.reported.size();
+}
+
+/// What a slice's comparison and recalibration add to the totals of its rounds.
+std::uint64_t analyses_bytes(const engine::StoredRows& rows, std::size_t slice,
+                             const engine::RuleSet& rules, const Plan& plan, std::uint64_t segments,
+                             const std::function<std::uint64_t()>& coarse_cells) {
+  std::uint64_t bytes = 0;
+  if (!plan.compare.empty()) {
+    const std::uint64_t primary = rules.reported[0].requested;
+    bytes +=
+        analyses::comparison_bytes(analyses::sides_of(rows, slice).size(),
+                                   std::min<std::uint64_t>(segments, rules.most_bins(segments)),
+                                   primary > 0 ? std::min(primary, segments) : segments);
+  }
+  if (plan.recalibrate && !rows.catalog.slices[slice].all_periods)
+    bytes += analyses::trial_bytes(coarse_cells(), analyses::held_out_ece_rule(plan));
+  return bytes;
 }
 
 /// Slices are sorted in large batches, which are then resampled in smaller ones.
@@ -47,6 +67,9 @@ class Batches {
         std::min(work.sizes.batch_totals, work.budget.wave / (kBytesInTotal * waves + 1));
     most_totals_ =
         std::max<std::uint64_t>(std::ranges::min(work.team.gather_values(most_totals_)), 1);
+    // Each worker has a round's totals, and half of the room is left for the rows.
+    most_in_rounds_ = std::ranges::min(
+        work.team.gather_values(work.budget.wave / (2 * (work.sizes.workers + 1)) + 1));
   }
 
   void run() {
@@ -83,19 +106,23 @@ class Batches {
   }
 
   void sort(std::size_t first, std::size_t size, const engine::CutList& cuts) {
-    work_.monitor.phase("sort and bin");
+    work_.reporter.phase("sort and bin");
     const std::vector<Profile> profiles = engine::build_profiles(
         engine::Batch(rows_, slices_.subspan(first, size), work_), cuts, work_);
     if (first == 0) fix_common_edges(profiles[0]);
     const auto cost = [&](std::size_t slice) {
       const Profile& profile = profiles[slice - first];
-      return std::max(ratio(most_totals(rules_, cuts, profile.size()), most_totals_),
-                      ratio(slice_bytes(profile), work_.budget.slices / 2));
+      const std::uint64_t in_rounds =
+          analyses_bytes(rows_, slice, rules_, plan_, profile.size(),
+                         [&] { return analyses::coarse_cells(profile).size(); });
+      return std::max({ratio(most_totals(rules_, cuts, profile.size()), most_totals_),
+                       ratio(slice_bytes(profile), work_.budget.slices / 2),
+                       ratio(in_rounds, most_in_rounds_)});
     };
     for (std::size_t slice = first, count = 0; slice < first + size; slice += count) {
       count = fitting(slice, first + size, cost);
-      work_.monitor.phase("sort and bin");
-      if (slice > 0) work_.monitor.slices_done(ratio(effort_done_, whole_effort_));
+      work_.reporter.phase("sort and bin");
+      if (slice > 0) work_.reporter.slices_done(ratio(effort_done_, whole_effort_));
       work_.budget.require_slices(slice_bytes(profiles[slice - first]),
                                   "A sweep of so many bins and replicates");
       task_(slice, std::span(profiles).subspan(slice - first, count));
@@ -125,7 +152,7 @@ class Batches {
   engine::Workspace& work_;
   const BatchTask& task_;
   std::vector<std::uint64_t> slice_rows_;
-  std::uint64_t most_totals_ = 0;
+  std::uint64_t most_totals_ = 0, most_in_rounds_ = 0;
   std::uint64_t whole_effort_ = 0;
   std::uint64_t effort_done_ = 0;
 };
@@ -151,13 +178,16 @@ runtime::Demands demands_of(const engine::StoredRows& rows, engine::RuleSet rule
     demands.wave =
         most_totals(rules, cuts, segments) * kBytesInTotal * team.size() + bins * kBytesInBin;
   }
-  if (rows.catalog.sides.size() > 1) {
-    kernels::PairSlice layout = {};
-    layout.sides = rows.catalog.sides.size();
-    layout.cells = std::min(segments, bins);
-    layout.bins = std::min(segments, primary);
-    demands.wave = std::max(demands.wave, analyses::comparison_bytes(layout));
-  }
+  if (plan.compare.empty()) return demands;
+  // No slice has more coarse cells, and no entry takes more in the other steps of a round.
+  constexpr std::uint64_t kMostCoarseCells = 110'000, kOtherBytesInKey = 128;
+  const std::uint64_t totals =
+      bins * kBytesInBin + analyses_bytes(rows, 0, rules, plan, segments, [&] {
+        return rows.most_ticks <= engine::kMostDiscreteTicks ? segments : kMostCoarseCells;
+      });
+  const std::uint64_t for_row =
+      rows.most_slices_of_atom * (analyses::MakeSides::kBytesInListing + kOtherBytesInKey);
+  demands.wave = std::max(demands.wave, engine::Round::least_bytes(rows, totals, for_row));
   return demands;
 }
 

@@ -42,11 +42,11 @@ ClusterSample sample_clusters(const engine::RowStore& store) {
   std::vector<std::tuple<std::uint64_t, AtomId, ForecastKey>> seen;
   for (std::size_t bucket = 0; bucket < engine::kBuckets && seen.size() < kEnoughRows; ++bucket) {
     store.read(bucket, {}, [&](engine::RowStore::Words words) {
-      for (std::size_t at = 0; at < words.size() && seen.size() < kMostRows; at += format.words()) {
-        const Row row = format.read(&words[at]);
+      if (seen.size() >= kMostRows) return;
+      kernels::for_each_row(words, format, [&](const Row& row) {
         const Tick stratum = engine::stratum_start(tick_of(row.key), engine::kClusterStrataBits);
         seen.emplace_back(row.cluster, row.atom, forecast_key(stratum, outcome_of(row.key)));
-      }
+      });
     });
   }
   std::ranges::sort(seen);

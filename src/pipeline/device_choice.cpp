@@ -26,10 +26,10 @@ void divide_memory(std::optional<kernels::Gpu>& own, runtime::Team& team) {
   own->memory /= std::ranges::count_if(all, is_same);
 }
 
-void check_against_cpu(kernels::Gpu gpu, bool with_decisions) {
+void check_against_cpu(kernels::Gpu gpu, bool with_analyses) {
   gpu.memory = std::min<std::size_t>(gpu.memory, 256 << 20);  // Other ranks may share the card.
   const std::unique_ptr<kernels::Backend> backend = kernels::cuda_backend(gpu);
-  if (const auto difference = first_difference(*backend, *kernels::cpu_backend(), with_decisions)) {
+  if (const auto difference = first_difference(*backend, *kernels::cpu_backend(), with_analyses)) {
     throw kernels::GpuError(
         fmt::format("{} failed its self-check against the CPU (please report this): {}",
                     backend->name(), *difference));
@@ -69,8 +69,8 @@ DeviceChoice::DeviceChoice(const kernels::Backend* given, std::string_view devic
       device_(device),
       workload_(workload),
       host_(host),
-      with_decisions_(!plan.weight.empty() || !plan.baseline.empty() || !plan.search.empty() ||
-                      plan.monitor) {
+      with_analyses_(!plan.compare.empty() || plan.recalibrate || !plan.weight.empty() ||
+                     !plan.baseline.empty() || !plan.search.empty() || plan.monitor) {
   if (given != nullptr || device == "cpu") return;
   if (device != "auto") index_ = gpu_index(device);
   if (device != "auto" || worth_a_gpu(guessed_core_seconds(workload), host.budget.threads)) start();
@@ -99,7 +99,7 @@ DeviceChoice::Started DeviceChoice::start_and_check(int local_rank, int local_si
   if (survey.names.empty() || unwanted_) return survey.why_none;
   const kernels::Gpu gpu =
       index_ ? kernels::open_gpu(*index_) : freest_gpu(survey, local_rank, local_size);
-  if (!unwanted_) check_against_cpu(gpu, with_decisions_);
+  if (!unwanted_) check_against_cpu(gpu, with_analyses_);
   return gpu;
 }
 
@@ -111,7 +111,7 @@ void DeviceChoice::poll() {
 
 const kernels::Backend& DeviceChoice::backend(const engine::StoredRows& rows) {
   if (given_ != nullptr) return *given_;
-  host_.monitor.phase("open");
+  host_.reporter.phase("open");
   if (device_ == "auto" &&
       !worth_a_gpu(core_seconds(workload_, rows, host_.team), host_.budget.threads)) {
     unwanted_ = true;
@@ -146,16 +146,16 @@ std::unique_ptr<kernels::Backend> DeviceChoice::gpu_backend() {
 }
 
 void DeviceChoice::give_way(std::string_view why) const {
-  host_.monitor.notice(fmt::format("Using the CPU: {}.", why));
+  host_.reporter.notice(fmt::format("Using the CPU: {}.", why));
 }
 
 std::string devices_in_use(const kernels::Backend& backend, runtime::Team& team,
-                           runtime::Monitor& monitor) {
+                           runtime::Reporter& reporter) {
   const std::vector<std::string> names = team.gather(backend.name());
   const auto on_cpu =
       std::ranges::count_if(names, [](auto& name) { return name.starts_with("cpu"); });
   if (on_cpu > 0 && on_cpu < team.size()) {
-    monitor.notice(fmt::format(
+    reporter.notice(fmt::format(
         "{} of {} ranks have no GPU, and the others will wait for them. --device cuda names one.",
         on_cpu, team.size()));
   }

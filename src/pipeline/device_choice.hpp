@@ -55,7 +55,7 @@ class DeviceChoice {
   std::optional<int> index_;
   Workload workload_;
   engine::Host& host_;
-  bool with_decisions_;
+  bool with_analyses_;
   std::size_t pinned_bytes_ = 0;
   std::atomic<bool> unwanted_ = false;
   std::shared_future<Started> started_;  ///< Its thread reads the members above.
@@ -64,6 +64,6 @@ class DeviceChoice {
 
 /// Names each device of the team once, with a notice if only some ranks have a GPU.
 std::string devices_in_use(const kernels::Backend& backend, runtime::Team& team,
-                           runtime::Monitor& monitor);
+                           runtime::Reporter& reporter);
 
 }  // namespace calsweep::pipeline

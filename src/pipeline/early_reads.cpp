@@ -10,13 +10,13 @@ void read_whole(input::Archive& archive, const engine::Host& host,
   input::ReadReport report = archive.read(host.read_options(), consume);
   // Merging throws what a read in one part would.
   if (host.team.size() > 1) report = archive.merge(host.team.gather(report.partial));
-  for (const std::string& warning : report.warnings) host.monitor.notice(warning);
+  for (const std::string& warning : report.warnings) host.reporter.notice(warning);
 }
 
 }  // namespace
 
 std::optional<Time> latest_time(input::Archive& archive, const engine::Host& host) {
-  host.monitor.phase("find the latest time");
+  host.reporter.phase("find the latest time");
   std::vector<Time> latest(host.budget.threads, kNoTime);
   read_whole(archive, host, [&](const input::RowChunk& chunk, int worker) {
     latest[worker] = std::max(latest[worker], std::ranges::max(chunk.times[0]));
@@ -26,7 +26,7 @@ std::optional<Time> latest_time(input::Archive& archive, const engine::Host& hos
 }
 
 void find_earliest_times(input::Archive& archive, slicing::FirstRows& first, engine::Host& host) {
-  host.monitor.phase("find the first rows");
+  host.reporter.phase("find the first rows");
   runtime::Budget& budget = host.budget;
   // Nothing else is held yet. A table takes half as much again while it grows, and is then copied.
   const auto require = [&](const slicing::EarliestTimes& times, std::uint64_t copies) {

@@ -73,8 +73,8 @@ runtime::Budget budget_for(const input::Archive& archive, const Workload& worklo
   const runtime::Budget budget =
       runtime::make_budget(grant.memory, grant.cpus, archive.read_bytes(one_thread));
   if (budget.threads < grant.cpus) {
-    host.monitor.notice(fmt::format("Using {} of {} threads: the memory would not hold more.",
-                                    budget.threads, grant.cpus));
+    host.reporter.notice(fmt::format("Using {} of {} threads: the memory would not hold more.",
+                                     budget.threads, grant.cpus));
   }
   return budget;
 }
@@ -101,7 +101,7 @@ void check_plan(const Plan& plan) {
 }
 
 Job::Job(const input::Origins& source, const Plan& plan, const Resources& resources,
-         runtime::Team& team, runtime::Monitor& monitor)
+         runtime::Team& team, runtime::Reporter& reporter)
     : rules{checked_rules(plan, resources), {}},
       fail_condition(plan.fail_if),
       columns(input::list_columns(source, plan.input)),
@@ -110,14 +110,14 @@ Job::Job(const input::Origins& source, const Plan& plan, const Resources& resour
       workload{archive.expected_rows() / team.size(),
                slicer.makes_clusters() || !archive.cluster_column().empty(), slicer.divides_rows(),
                plan.replicates, rules.reported},
-      host{team, monitor, {}, resources.spill_folder},
+      host{team, reporter, {}, resources.spill_folder},
       plan_(plan),
       as_of_(slicing::given_as_of(plan)) {
   if (!workload.clustered && !plan.compare.empty()) {
     throw InputError("--compare pairs forecasts by cluster. Name the column with --cluster.");
   }
   if (!workload.clustered && plan.input.cluster.empty()) {
-    monitor.notice(
+    reporter.notice(
         "There is no question or question_id column, so rows are taken to be independent. If "
         "several rows share an outcome, name their column with --question.");
   }
@@ -137,7 +137,7 @@ Job::Job(const input::Origins& source, const Plan& plan, const Resources& resour
     find_earliest_times(again, *first, host);
   }
   if (plan.monitor && workload.clustered && !input::kind_of(columns, plan.input.time)) {
-    monitor.notice(
+    reporter.notice(
         "With no column of times, --monitor takes all rows of a question as made at once. If later "
         "ones were made only while it stayed open, name their times with --time.");
   }
@@ -164,13 +164,13 @@ void Job::note_surprises(const engine::ResampledSlice& whole) const {
           : input::alike_names(cluster, plan_.question);
   if (const std::uint64_t mixed = whole.support.with_both_outcomes;
       clusters_are_questions && mixed > 0 && plan_.input.classes.empty()) {
-    host.monitor.notice(fmt::format(
+    host.reporter.notice(fmt::format(
         "{} of {} questions {} both outcomes in their rows. That is right for several horizons or "
         "contracts under one label; otherwise check how the outcomes were joined.",
         count_text(mixed), count_text(whole.support.clusters), mixed == 1 ? "has" : "have"));
   }
   if (const std::uint64_t tied = whole.bins.profile->ledger().rounded_to_certain; tied > 0) {
-    host.monitor.notice(fmt::format(
+    host.reporter.notice(fmt::format(
         "{} resolved {} tied at 0 or 1 by rounding to {} places. That moves auc, log_score, slope, "
         "intercept, certain_and_wrong and distinct_probabilities.",
         count_text(tied), tied == 1 ? "forecast is" : "forecasts are", plan_.input.decimals));
@@ -184,7 +184,7 @@ void Job::note_scale(const slicing::Slice& slice, const engine::Profile& profile
   if (slice.group == "all") {
     whole_passes_one_ = !is_low;
   } else if (is_low && whole_passes_one_ && low_groups_++ < kMostNamed) {
-    host.monitor.notice(
+    host.reporter.notice(
         fmt::format("No resolved forecast of {} is above 1%. If its rows run from 0 to 1, give no "
                     "--percent, and divide the others by 100 with --derive.",
                     slice.group));
@@ -204,7 +204,7 @@ void Job::describe(const engine::StoredRows& rows, const engine::Workspace& work
   record.ranks = work.team.size();
   if (as_of_) record.as_of = input::time_label(*as_of_);
   record.failed_slices = fail_condition.failed();
-  for (const std::string& notice : fail_condition.notices()) host.monitor.notice(notice);
+  for (const std::string& notice : fail_condition.notices()) host.reporter.notice(notice);
   std::uint64_t bytes[] = {rows.by_page.spilled_bytes() + rows.by_cluster.spilled_bytes() +
                                work.resampler->spilled_bytes(),
                            work.team.bytes_sent()};

@@ -15,7 +15,7 @@ class Job {
  public:
   /// Throws InputError.
   Job(const input::Origins& source, const Plan& plan, const Resources& resources,
-      runtime::Team& team, runtime::Monitor& monitor);
+      runtime::Team& team, runtime::Reporter& reporter);
 
   /// Tells what the whole archive shows of the input, where that may not be what the user thinks.
   void note_surprises(const engine::ResampledSlice& whole) const;

@@ -70,14 +70,16 @@ runtime::Bytes binned_in_pieces(const kernels::Backend& backend) {
   worker->start_binning({(*inputs)(starts), (*inputs)(members), 1, 1}, plan);
   runtime::Packer segments;
   for (const RowFormat format : {RowFormat{}, RowFormat{.atom = true}}) {
-    std::vector<std::uint32_t> words(std::size_t{777} * format.words());
+    // A GPU sorts more than about 5,000 keys with other kernels than fewer.
+    const std::size_t rows = format.atom ? 777 : 5777;
+    std::vector<std::uint32_t> words(rows * format.words());
     for (std::size_t at = 0; at < words.size(); at += format.words()) {
       const kernels::RandomBits bits = kernels::philox(1, at, 0, 0);
       const Tick tick = kPage * kernels::kPageTicks + bits.low % 499 * 2099;
       format.write({forecast_key(tick, static_cast<Outcome>(bits.high % 3))}, &words[at]);
     }
     const kernels::Shard shard = {
-        format, 777, format.atom ? 777U : 700U, [&](const auto& take) { take(words); }, {}};
+        format, rows, format.atom ? rows : rows - 77, [&](const auto& take) { take(words); }, {}};
     segments(worker->bin(shard, {kPage, 1}, {}));
   }
   return segments.take();
@@ -102,8 +104,7 @@ std::optional<std::string> first_difference(const Results& first, const Results&
 }
 
 std::optional<std::string> first_difference(const kernels::Backend& backend,
-                                            const kernels::Backend& reference,
-                                            bool with_decisions) {
+                                            const kernels::Backend& reference, bool with_analyses) {
   if (binned_in_pieces(backend) != binned_in_pieces(reference)) return "its sorted sums differ";
   const CheckRows rows;
   const Forecasts arrays = {{"probability", rows.probability},
@@ -118,14 +119,14 @@ std::optional<std::string> first_difference(const kernels::Backend& backend,
   by_row.replicates = 300;
   Plan by_cluster = by_row;
   by_row.input.cluster = "none";
-  by_cluster.compare = "model";
-  by_cluster.recalibrate = true;
   Resources resources;
   resources.threads = 1;
   resources.memory = std::uint64_t{1} << 30;
   std::vector<Plan> plans = {by_cluster, by_row};
-  if (with_decisions) {
+  if (with_analyses) {
     Plan& deciding = plans.emplace_back(by_cluster);
+    deciding.compare = "model";
+    deciding.recalibrate = true;
     deciding.weight = "stake";
     deciding.baseline = "market";
     deciding.search = {"model", "market"};

@@ -11,9 +11,9 @@ namespace calsweep::pipeline {
 
 /// Where the tables first differ, if they do.
 std::optional<std::string> first_difference(const Results& first, const Results& second);
-/// `with_decisions` adds the kernels of weights, a baseline, a search and a monitor.
+/// `with_analyses` adds the kernels of weights, and of every analysis that a plan must ask for.
 std::optional<std::string> first_difference(const kernels::Backend& backend,
                                             const kernels::Backend& reference,
-                                            bool with_decisions = true);
+                                            bool with_analyses = true);
 
 }  // namespace calsweep::pipeline

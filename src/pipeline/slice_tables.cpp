@@ -44,9 +44,10 @@ void SliceTables::check_assumptions(const engine::ResampledSlice& whole,
 }
 
 void SliceTables::add(std::span<const engine::ResampledSlice> slices,
+                      std::span<const analyses::Residuals> residuals,
                       std::span<const double> e_values) {
   if (work_.team.rank() != 0) return;
-  work_.monitor.phase("statistics");
+  work_.reporter.phase("statistics");
   std::vector<analyses::SliceFigures> figures(slices.size());
   // Two tasks a slice, so that one large slice still keeps two threads busy.
   runtime::parallel_for(2 * slices.size(), work_.budget.threads, [&](std::size_t task, int) {
@@ -56,7 +57,8 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
     analyses::SliceFigures& own = figures[task / 2];
     own.slice = analyses::describe_slice(slice, plan_);
     if (!e_values.empty()) own.slice.e_value = e_values[task / 2];
-    own.verdict = analyses::judge(slice, plan_, catalog_.slices.size(), own.slice);
+    own.verdict =
+        analyses::judge(slice, residuals[task / 2], plan_, catalog_.slices.size(), own.slice);
     own.histogram =
         analyses::describe_histogram(engine::apply_rule(job_.rules.histogram, profile), profile);
   });
@@ -75,7 +77,7 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
     job_.fail_condition.add(analyses::name_of(catalog_.slices[index]), own.slice, own.rules[0]);
   }
 
-  work_.monitor.phase("write");
+  work_.reporter.phase("write");
   const auto send_each = [&](const auto& take_rows) {
     Rows<typename decltype(take_rows(figures[0]))::value_type> piece;
     for (std::size_t at = 0; at < slices.size(); ++at) {
@@ -130,7 +132,7 @@ void SliceTables::send_replicates(const engine::ResampledSlice& slice,
 
 void SliceTables::send(const TablePiece& piece) const {
   if (work_.team.rank() != 0) return;
-  work_.monitor.phase("write");
+  work_.reporter.phase("write");
   sink_(piece);
 }
 

@@ -18,7 +18,8 @@ class SliceTables {
 
   /// Sends their tables of reliability, and notes their findings. On ranks but 0, none of these
   /// does anything.
-  void add(std::span<const engine::ResampledSlice> slices, std::span<const double> e_values);
+  void add(std::span<const engine::ResampledSlice> slices,
+           std::span<const analyses::Residuals> residuals, std::span<const double> e_values);
   /// The same for the comparisons or the skill of the catalog's slices from `first` on.
   template <class Row>
   void add(std::size_t first, Rows<Row> table) {

@@ -1,5 +1,5 @@
 add_library(calsweep_runtime STATIC
-  budget.cpp checkpoint.cpp durable.cpp grant.cpp monitor.cpp profiler_range.cpp spill_file.cpp)
+  budget.cpp checkpoint.cpp durable.cpp grant.cpp profiler_range.cpp reporter.cpp spill_file.cpp)
 target_link_libraries(calsweep_runtime PUBLIC calsweep_core)
 target_compile_definitions(calsweep_runtime PRIVATE CALSWEEP_VERSION="${PROJECT_VERSION}")
 

@@ -15,9 +15,7 @@ constexpr std::uint64_t kProgramBytes = 40 * kMebibyte;
 /// A block for each bucket of both row stores, and a block of terms in the making.
 constexpr std::uint64_t kThreadBytes = 24 * kMebibyte;
 constexpr std::uint64_t kLeastShared = 48 * kMebibyte;
-constexpr std::uint64_t kAmpleWave = 64 * kMebibyte;
 constexpr std::uint64_t kLeastWork = 8 * kMebibyte;
-constexpr std::uint64_t kBytesInPieceKey = 128;
 constexpr std::uint64_t kBytesInCountedKey = 64;
 
 std::size_t scaled(std::uint64_t memory, int threads, std::uint64_t bytes_for_one,
@@ -119,13 +117,10 @@ void Budget::foresee(const Demands& known) {
   std::uint64_t spare = shared - std::min(shared, std::min(rows, 2 * known.stored) + known.catalog);
   terms = slices = wave = std::min(shared / 5, spare / 3);
   spare -= 3 * terms;
-  const auto lend = [&](std::uint64_t& share, std::uint64_t wanted) {
-    const std::uint64_t lent = std::min(spare, wanted - std::min(wanted, share));
-    share += lent;
-    spare -= lent;
-  };
-  lend(slices, known.slices);
-  lend(wave, std::max(known.wave, kAmpleWave));
+  const std::uint64_t lent = std::min(spare, known.slices - std::min(known.slices, slices));
+  slices += lent;
+  // The wave takes all the rest, so that it has what a refusal counted on, foreseen or not.
+  wave += spare - lent;
 }
 
 void Budget::require_early(std::uint64_t needed, std::string_view what) const {

@@ -7,6 +7,8 @@
 
 namespace calsweep::runtime {
 
+inline constexpr std::uint64_t kBytesInPieceKey = 128;
+
 /// What a run is known or expected to need, in bytes. A refusal names a size that meets them all.
 struct Demands {
   std::uint64_t stored = UINT64_MAX / 2;  ///< The rows. Until they are read, their whole share.

@@ -52,11 +52,11 @@ void prepare_folder(const fs::path& folder) {
 }  // namespace
 
 Checkpoint::Checkpoint(const Resources& resources, const std::string& plan_sha256, Team& team,
-                       Monitor& monitor)
+                       Reporter& reporter)
     : folder_(resources.checkpoint),
       interval_(resources.checkpoint_seconds),
       team_(team),
-      monitor_(monitor) {
+      reporter_(reporter) {
   if (folder_.empty()) return;
   if (!(interval_.count() >= 0)) {
     throw InputError(fmt::format("--checkpoint-seconds is {}. Give 0 or more.", interval_.count()));
@@ -95,7 +95,7 @@ std::optional<Bytes> Checkpoint::load(const std::string& name) {
   if (!is_on()) return std::nullopt;
   std::optional<Bytes> found = read(name, seed_);
   if (found && !std::exchange(resumed_, true)) {
-    monitor_.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
+    reporter_.notice(fmt::format("Going on from the checkpoint in {}.", folder_.string()));
     save_identity();  // If its file was lost, a state that passes shows it to be this run's.
   }
   return found;
@@ -123,8 +123,8 @@ std::optional<Bytes> Checkpoint::read(const std::string& name, std::uint64_t see
     if (bytes.size() > frame) contents = bytes.substr(frame - sizeof seed, bytes.size() - frame);
     if (!contents || bytes != file_bytes(name, *contents, seed)) {
       contents.reset();
-      monitor_.notice(fmt::format("{} is damaged or of another format version, and is not used.",
-                                  file.string()));
+      reporter_.notice(fmt::format("{} is damaged or of another format version, and is not used.",
+                                   file.string()));
     }
   }
   Bytes shared = std::move(team_.gather(contents.value_or(Bytes()))[0]);

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "calsweep/analyze.hpp"
-#include "runtime/monitor.hpp"
+#include "runtime/reporter.hpp"
 #include "runtime/team.hpp"
 
 namespace calsweep::runtime {
@@ -24,7 +24,7 @@ class Checkpoint {
   /// Does nothing if there is no folder. Throws InputError if the folder holds anything but a
   /// checkpoint of this plan.
   Checkpoint(const Resources& resources, const std::string& plan_sha256, Team& team,
-             Monitor& monitor);
+             Reporter& reporter);
 
   /// Throws InputError if the checkpoint is of other input.
   void match_inputs(const std::vector<InputRecord>& inputs);
@@ -60,7 +60,7 @@ class Checkpoint {
   std::filesystem::path folder_;
   std::chrono::duration<double> interval_;
   Team& team_;
-  Monitor& monitor_;
+  Reporter& reporter_;
   Clock::time_point last_save_ = Clock::now();
   Identity identity_;
   std::optional<Identity> saved_identity_;

@@ -27,6 +27,14 @@ void SpillFile::fail(const char* action) const {
 }
 
 std::uint64_t SpillFile::append(std::span<const std::span<const std::byte>> pieces) {
+  std::uint64_t bytes = 0;
+  for (const auto piece : pieces) bytes += piece.size();
+  const std::uint64_t start = reserve(bytes);
+  write(start, pieces);
+  return start;
+}
+
+void SpillFile::write(std::uint64_t offset, std::span<const std::span<const std::byte>> pieces) {
   std::call_once(opened_, [&] {
     std::string name = folder_ / ".calsweep-spill-XXXXXX";
     descriptor_ = mkostemp(name.data(), O_CLOEXEC);
@@ -38,13 +46,9 @@ std::uint64_t SpillFile::append(std::span<const std::span<const std::byte>> piec
     fail("making");
   }
   std::vector<iovec> parts;
-  std::uint64_t bytes = 0;
   for (const auto piece : pieces) {
     if (!piece.empty()) parts.push_back({const_cast<std::byte*>(piece.data()), piece.size()});
-    bytes += piece.size();
   }
-  const std::uint64_t start = end_.fetch_add(bytes);
-  std::uint64_t offset = start;
   for (std::span<iovec> left = parts; !left.empty();) {
     const auto count = static_cast<int>(std::min<std::size_t>(left.size(), IOV_MAX));
     const ssize_t written = pwritev(descriptor_, left.data(), count, static_cast<off_t>(offset));
@@ -58,7 +62,6 @@ std::uint64_t SpillFile::append(std::span<const std::span<const std::byte>> piec
       done -= taken;
     }
   }
-  return start;
 }
 
 void SpillFile::read(std::uint64_t offset, std::span<std::byte> into) const {

@@ -21,6 +21,9 @@ class SpillFile {
 
   /// Writes the pieces one after another, and returns where they start.
   std::uint64_t append(std::span<const std::span<const std::byte>> pieces);
+  /// Sets so many bytes aside, to be written in any order, and returns where they start.
+  std::uint64_t reserve(std::uint64_t bytes) { return end_.fetch_add(bytes); }
+  void write(std::uint64_t offset, std::span<const std::span<const std::byte>> pieces);
   void read(std::uint64_t offset, std::span<std::byte> into) const;
 
   [[nodiscard]] std::uint64_t bytes() const { return end_; }

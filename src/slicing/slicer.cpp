@@ -208,6 +208,8 @@ const InputPlan& Slicer::input_plan() const { return state_->input; }
 const input::ExtraColumns& Slicer::extra_columns() const { return state_->extra; }
 bool Slicer::makes_clusters() const { return state_->cluster_block.has_value(); }
 
+bool Slicer::has_periods() const { return state_->period.has_value(); }
+
 bool Slicer::divides_rows() const {
   return state_->period || state_->side_column || !state_->group_columns.empty() ||
          !state_->registry.axes().populations.empty();

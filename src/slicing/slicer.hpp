@@ -49,6 +49,7 @@ class Slicer {
   [[nodiscard]] bool divides_rows() const;
   /// True if clusters are blocks of time, which `classify` fills in.
   [[nodiscard]] bool makes_clusters() const;
+  [[nodiscard]] bool has_periods() const;
 
   /// What the plan needs stored of each resolved row.
   [[nodiscard]] RowFormat row_format(bool clustered) const;

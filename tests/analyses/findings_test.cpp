@@ -41,10 +41,11 @@ TEST(Findings, OverconfidenceIsARepeatedGapAlone) {
   const auto repeats = has_only("repeated_gap in all");
   EXPECT_GE(share_of(10, simulation, quick_plan("month"), repeats), 0.9);
 
-  const Results in_halves = analyzed(simulate(simulation), quick_plan());
-  const Table& findings = in_halves.tables.at("findings");
-  EXPECT_THAT(of_kind(in_halves, "repeated_gap", "evidence"),
-              ElementsAre(HasSubstr("Both halves"), HasSubstr("Both halves")));
+  const Results unsliced = analyzed(simulate(simulation), quick_plan());
+  const Table& findings = unsliced.tables.at("findings");
+  EXPECT_THAT(of_kind(unsliced, "repeated_gap", "evidence"),
+              ElementsAre(HasSubstr("if the clusters are independent"),
+                          HasSubstr("if the clusters are independent")));
   EXPECT_EQ(findings.texts("kind")[0], "overconfident");
   EXPECT_THAT(findings.numbers("gap"),
               ElementsAre(testing::IsNan(), testing::Gt(0.05), testing::Lt(-0.05)));
@@ -76,7 +77,7 @@ TEST(Findings, APeriodWithNothingResolvedDoesNotHideAGap) {
   Plan plan = quick_plan("month");
   plan.deadline = "time";
   EXPECT_THAT(of_kind(analyzed(rows, plan), "repeated_gap", "evidence"),
-              Contains(HasSubstr("Both halves")));
+              Contains(HasSubstr("if the clusters are independent")));
 }
 
 TEST(Findings, ASelectionGapNeedsAPopulationThatDiffers) {

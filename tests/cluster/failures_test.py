@@ -53,7 +53,8 @@ class Failures(RunTest):
         self.assert_one_error(done, "not the file that rank 0 has", "rank 1")
 
     def test_one_rank_cannot_spill(self):
-        self.calsweep("simulate --out b.h5 --rows 1e7 --questions 1e4 --without model,time,market")
+        archive = "--rows 1e7 --questions 1e4 --shuffled --without model,time,market"
+        self.calsweep(f"simulate --out b.h5 {archive}")
         job = "analyze b.h5 --device cpu --out out --memory 130M --threads 1"
         done = self.with_one_odd_rank(1, "export TMPDIR=$PWD/a.h5", job, status=1)
         self.assert_one_error(done, "temporary file", "rank 1")

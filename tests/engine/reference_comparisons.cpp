@@ -172,8 +172,10 @@ double rise_from_noise(const Pair& pair, int side, const Edges& edges) {
   double rise = 0;
   for (std::size_t bin = 0; bin <= edges.inner.size(); ++bin) {
     const Figure residual = residual_in(side, edges, bin);
-    const double error = pair.error_of(residual);
-    if (error == 0) continue;
+    const double variance =
+        pair.moment(residual, 2, 0) - std::pow(pair.mean_of(residual), 2) * pair.size_squares();
+    if (variance <= 0) continue;
+    const double error = std::sqrt(variance);
     const double errors_away = std::clamp(std::fabs(pair.mean_of(residual)) / error, 1.0, 3.0);
     rise += 0.8 * error * std::pow((3 - errors_away) / 2, 2);
   }
@@ -223,8 +225,7 @@ Rows compare(const Sample& sample, const std::string& measure, const std::vector
   for (const Rule& rule : rules) edges.emplace_back(rule, rows);
   const double rho = correlation(rows, Edges({"width", 1}, rows));
   const double alpha = 1 - plan.confidence;
-  const bool wants_intervals =
-      plan.replicates > 0 && (measure != "ece" || rules[0].kind != "isotonic");
+  const bool wants_intervals = measure != "ece" || rules[0].kind != "isotonic";
   const std::set<std::string> sides(sample.model.begin(), sample.model.end());
   Rows table;
   for (auto first = sides.begin(); first != sides.end(); ++first) {

@@ -205,7 +205,7 @@ Figures verdict(const Sample& sample, double alpha) {
   const Sums sizes(rows, one);
   const double gap = Sums(rows, residual).total() / sizes.total();
   const Sums rest(rows, [&](const Row& row) { return residual(row) - gap; });
-  const double clusters = std::max(3.0, square(sizes.total()) / sizes.times(sizes));
+  const double clusters = std::max(2.0, square(sizes.total()) / sizes.times(sizes));
   const double half = std::max(student_critical(alpha, clusters - 1) *
                                    std::sqrt(rest.times(rest) * clusters / (clusters - 1)),
                                normal_critical(alpha) * std::sqrt(omnibus.floor_of(one))) /

@@ -24,7 +24,7 @@ struct EntryList {
     resampler.start_entries(totals);
     resampler.add_entries(
         {(*inputs)(keys), (*inputs)(rows), static_cast<std::uint32_t>(keys.size()),
-         static_cast<int>(std::bit_width(totals)), (*inputs)(hashes), nullptr,
+         static_cast<int>(std::bit_width(totals)), (*inputs)(hashes),
          static_cast<std::uint32_t>(hashes.size())},
         0);
     resampler.finish_entries();

@@ -194,13 +194,6 @@ TEST(Tails, KeepTheLargestValuesWhateverTheirTiesAndSigns) {
   }
 }
 
-TEST(WideCounter, SumsValuesOfEitherSignWithoutCarrying) {
-  WideCounter counter = {};
-  const Int128 large = (Int128{1} << 120) + 0xFFFF'FFFF;
-  for (const Int128 value : {large, -large * 3, Int128{-1}, large}) add(counter, value);
-  EXPECT_TRUE(counter.value() == -large - 1);
-}
-
 class Terms : public EveryBackend {};
 
 TEST_P(Terms, GiveTheWeightedSumsOfAnyCounts) {

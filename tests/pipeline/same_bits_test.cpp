@@ -172,22 +172,56 @@ TEST(SameBitsFor, ABudgetThatSpills) {
   }
 }
 
-TEST(SameBitsFor, ComparisonsInTheBudgetThatARefusalAdvises) {
-  const Sample sample = random_sample(300'000, 3, 100, 1);
+/// The budget that a refusal names, or 0 if the run gives the expected tables in `mebibytes`.
+std::uint64_t budget_asked_for(const Sample& sample, const Plan& plan, std::uint64_t mebibytes) {
+  Resources tight = one_thread();
+  tight.threads = 2;
+  tight.memory = mebibytes << 20;
+  try {
+    EXPECT_EQ(first_difference(analyze(sample.arrays(), plan, tight), analyze_sample(sample, plan)),
+              std::nullopt);
+    return 0;
+  } catch (const InputError& refusal) {
+    const std::string text = refusal.what();
+    return std::stoull(text.substr(text.find("--memory ") + 9));
+  }
+}
+
+TEST(SameBitsFor, AComparisonOfOneHugeQuestionInTheBudgetThatARefusalAdvises) {
+  const Sample sample = random_sample(450'000, 1, 100, 1);
   Plan plan = only_rule("width:10");
   plan.replicates = 10;
   plan.compare = "model";
-  Resources tight = one_thread();
-  tight.memory = 140 << 20;
-  try {
-    analyze(sample.arrays(), plan, tight);
-    FAIL() << "Such large clusters do not fit.";
-  } catch (const InputError& refusal) {
-    const std::string text = refusal.what();
-    tight.memory = std::stoull(text.substr(text.find("--memory ") + 9)) << 20;
+  const std::uint64_t advised = budget_asked_for(sample, plan, 140);
+  ASSERT_GT(advised, 140);
+  EXPECT_EQ(budget_asked_for(sample, plan, advised), 0);
+}
+
+TEST(SameBitsFor, EveryAnalysisOfClustersThatDoNotFitInMemory) {
+  Sample sample = with_decision_columns(random_sample(700'000, 90'000, 100, 1), 3);
+  for (const std::int64_t question : sample.question)
+    sample.event.push_back(question % 5 < 4 ? question % 2 : question);
+  Plan plan = with_decisions(only_rule("width:10"));
+  plan.replicates = 10;
+  plan.first = false;
+  plan.input.cluster = "event";
+  EXPECT_EQ(budget_asked_for(sample, plan, 140), 0);
+  plan.compare = "model";
+  EXPECT_EQ(budget_asked_for(sample, plan, 140), 0);
+}
+
+TEST(SameBitsFor, RowsThatComeGroupedByQuestion) {
+  const Sample shuffled = with_decision_columns(random_sample(30'011, 40, 100, 4), 3);
+  std::vector<std::size_t> order(shuffled.outcome.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t row) { return shuffled.question[row]; });
+  for (Plan plan : {only_rule("width:10"), with_decisions(only_rule("width:10"))}) {
+    plan.replicates = 70;
+    plan.first = false;
+    EXPECT_EQ(first_difference(analyze_sample(shuffled.picked(order), plan),
+                               analyze_sample(shuffled, plan)),
+              std::nullopt);
   }
-  EXPECT_EQ(first_difference(analyze(sample.arrays(), plan, tight), analyze_sample(sample, plan)),
-            std::nullopt);
 }
 
 TEST(SameBitsFor, ThePrimaryAndTheScoresUnderAnySweep) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analyses/compare/leaderboard.hpp"
-#include "analyses/compare/pair_intervals.hpp"
 #include "analyses/compare/pair_rows.hpp"
 #include "analyses/slice_name.hpp"
 #include "core/contract.hpp"
@@ -14,106 +13,130 @@
 namespace calsweep::analyses {
 namespace {
 
-using SliceOfPairs = std::vector<PairFigures>;
-
-std::string pairs_name(std::size_t slice) { return fmt::format("pairs-{}", slice); }
-
-/// Calls `visit(slice, estimates)` for each pair, from many threads at once.
-void for_each_pair(std::span<const ComparedSlice> slices, std::span<const std::uint64_t> totals,
-                   int threads, const std::function<void(std::size_t, PairEstimates&&)>& visit) {
-  std::vector<std::pair<std::size_t, std::uint32_t>> firsts;
-  for (std::size_t slice = 0; slice < slices.size(); ++slice) {
-    for (std::uint32_t side = 1; side < slices[slice].layout.sides; ++side) {
-      firsts.emplace_back(slice, side - 1);
-    }
-  }
-  runtime::parallel_for(firsts.size(), threads, [&](std::size_t at, int) {
-    const auto [slice, first] = firsts[at];
-    for (std::uint32_t second = first + 1; second < slices[slice].layout.sides; ++second) {
-      visit(slice, PairEstimates(slices[slice], {first, second}, totals));
-    }
-  });
-}
-
-void set_signs(const PairEstimates& estimates, std::vector<std::int8_t>& signs) {
-  for (std::size_t side = 0; side < 2; ++side) {
-    const std::vector<std::int64_t> residuals = estimates.residuals(side, 0);
-    for (std::uint32_t bin = 0; bin < residuals.size(); ++bin) {
-      signs[estimates.slice.layout.first_sign + estimates.bin_place(side, bin)] =
-          static_cast<std::int8_t>(std::clamp<std::int64_t>(residuals[bin], -1, 1));
-    }
-  }
-}
-
-std::vector<SliceOfPairs> compare_batch(const engine::StoredRows& rows,
-                                        std::span<ComparedSlice> slices, const Plan& plan,
-                                        std::uint64_t memory, engine::Workspace& work) {
-  PairBatch batch(rows, slices, plan.pair_by.empty(), memory, work);
-  const std::vector<std::uint64_t> totals = batch.count_totals();
-  std::vector<SliceOfPairs> figures;
-  for (const ComparedSlice& slice : slices) figures.emplace_back(slice.layout.pairs());
-  const kernels::PairSlice& last = slices.back().layout;
-  std::vector<kernels::PairCentre> centres(last.first_pair + last.pairs());
-  std::vector<std::int8_t> signs(last.first_sign + last.signs());
-  for_each_pair(slices, totals, work.budget.threads, [&](std::size_t slice, const auto& own) {
-    figures[slice][own.pair] = own.figures();
-    centres[own.slice.layout.first_pair + own.pair] = own.centre();
-    set_signs(own, signs);
-  });
-
-  const std::vector<std::uint64_t> spreads = batch.count_spreads(centres, signs);
-  const Level level(1 - plan.confidence);
-  for_each_pair(slices, totals, work.budget.threads, [&](std::size_t slice, const auto& own) {
-    add_intervals(own, spreads, level, figures[slice][own.pair]);
-  });
-  return figures;
+std::string pairs_name(const ComparedSlice& own) {
+  return fmt::format("pairs-{}", own.slice.index);
 }
 
 }  // namespace
 
-Comparisons compare_sides(const engine::StoredRows& rows,
-                          std::span<const engine::ResampledSlice> slices, const Plan& plan,
-                          runtime::Checkpoint& checkpoint, engine::Workspace& work) {
-  work.monitor.phase("compare");
-  // No wave is being made, so the pairs can have its share. All ranks must batch alike.
-  const std::uint64_t memory = std::ranges::min(work.team.gather_values(work.budget.wave));
-  Comparisons tables;
-  const auto add_rows = [&](const ComparedSlice& slice, const SliceOfPairs& pairs) {
-    const std::size_t at = slice.index - slices[0].index;
-    tables.pairs[at].rows = comparison_rows(slice, pairs, rows.catalog, plan);
-    tables.leaderboard[at].rows = leaderboard_rows(slice, pairs, rows.catalog, plan.confidence);
-  };
-  std::vector<ComparedSlice> batch;
-  std::uint64_t batch_bytes = 0;
-  const auto finish_batch = [&] {
-    if (batch.empty()) return;
-    const std::vector<SliceOfPairs> figures = compare_batch(rows, batch, plan, memory, work);
-    for (std::size_t at = 0; at < batch.size(); ++at) {
-      checkpoint.save(pairs_name(batch[at].index), runtime::pack(figures[at]));
-      add_rows(batch[at], figures[at]);
-    }
-    batch.clear();
-    batch_bytes = 0;
-  };
-  for (const engine::ResampledSlice& resampled : slices) {
-    tables.pairs.push_back({name_of(rows.catalog.slices[resampled.index]), {}});
-    tables.leaderboard.push_back({tables.pairs.back().name, {}});
-    ComparedSlice slice(resampled, rows);
-    if (slice.sides.size() < 2) continue;
-    if (!resampled.bins.profile->has_weight()) {
-      add_rows(slice, SliceOfPairs(slice.layout.pairs()));
-    } else if (const auto saved = checkpoint.load(pairs_name(slice.index))) {
-      const auto pairs = runtime::unpack<SliceOfPairs>(*saved);
-      expect(pairs.size() == slice.layout.pairs(), "a checkpoint has the pairs of its slices");
-      add_rows(slice, pairs);
+Comparer::Comparer(std::span<const engine::ResampledSlice> slices, const Plan& plan,
+                   runtime::Checkpoint& checkpoint, engine::Workspace& work, engine::Round& first)
+    : plan_(plan), checkpoint_(checkpoint), work_(work), first_(first) {
+  for (std::size_t at = 0; at < slices.size(); ++at) {
+    const ComparedSlice& own = slices_.emplace_back(slices[at], first.batch.rows);
+    std::vector<PairFigures>& pairs = figures_.emplace_back(own.layout.pairs());
+    if (pairs.empty() || !slices[at].bins.profile->has_weight()) continue;
+    if (const auto saved = checkpoint.load(pairs_name(own))) {
+      pairs = runtime::unpack<std::vector<PairFigures>>(*saved);
+      expect(pairs.size() == own.layout.pairs(), "a checkpoint has the pairs of its slices");
     } else {
-      // Half is left for the rows of the clusters.
-      if ((batch_bytes + slice.bytes()) * work.budget.threads > memory / 2) finish_batch();
-      batch_bytes += slice.bytes();
-      batch.push_back(std::move(slice));
+      counted_.push_back(at);
+      counted_slices_.push_back(first.batch[at]);
     }
   }
-  finish_batch();
+  if (counted_.empty()) return;
+  lay_out(first);
+  totals_ = first.totals<PairTotals>(pairs_);
+  engine::Steps<SideTable>& steps = add_sides(first);
+  steps.add(SumPairs{{pairs_}, totals_}, most_sides_ / 2);
+  steps.add(SumMatchedResiduals{{most_sides_}, residuals_}, most_sides_);
+}
+
+void Comparer::lay_out(engine::Round& first) {
+  const slicing::SliceCatalog& catalog = first.batch.rows.catalog;
+  std::vector<PairSlice> layouts;
+  std::vector<std::uint8_t> numbers_of_sides(counted_.size() * catalog.sides.size());
+  std::vector<std::uint32_t> bin_of_cell;
+  std::uint64_t residuals = 0;
+  for (const std::size_t at : counted_) {
+    ComparedSlice& own = slices_[at];
+    for (std::size_t side = 0; side < own.sides.size(); ++side)
+      numbers_of_sides[layouts.size() * catalog.sides.size() + own.sides[side]] = side;
+    PairSlice& layout = own.layout;
+    layout.first_cell = cells_.totals() / 2;
+    layout.first_pair = std::exchange(pairs_, pairs_ + layout.pairs());
+    layout.first_residual = residuals;
+    layout.first_bin = bins_;
+    expect(bins_ + std::uint64_t{layout.sides} * (layout.sides + 1) * layout.bins < 1U << 31,
+           "the bins of a batch's pairs can be numbered in 31 bits");
+    residuals = layout.first_residual_of(layout.sides, 0);
+    bins_ = layout.first_bin_of(layout.sides, 0);
+    most_sides_ = std::max(most_sides_, layout.sides);
+    layouts.push_back(layout);
+    cells_.add_slice(own.last_ticks);
+    for (std::uint32_t bin = 0; bin < layout.bins; ++bin)
+      bin_of_cell.resize(layout.first_cell + own.bin_ends[0][bin], bin);
+  }
+  residuals_ = first.totals<std::uint64_t>(residuals);
+  lists_ = {batch_.emplace(first.batch.rows, counted_slices_, work_).slice_map(),
+            first.input(std::move(layouts)),
+            first.inputs()(catalog.side_of_atom),
+            first.input(std::move(numbers_of_sides)),
+            static_cast<std::uint32_t>(catalog.sides.size()),
+            cells_.on(first.inputs()),
+            first.input(std::move(bin_of_cell)),
+            {first.inputs()(ForecastTable::list())},
+            plan_.pair_by.empty()};
+}
+
+engine::Steps<SideTable>& Comparer::add_sides(engine::Round& round) const {
+  round.needs.whole_questions = true;
+  return round.steps.add(MakeSides{lists_});
+}
+
+void Comparer::for_each_pair(
+    const std::function<void(std::size_t, const PairEstimates&)>& visit) const {
+  std::vector<std::pair<std::size_t, std::uint32_t>> firsts;
+  for (const std::size_t slice : counted_) {
+    for (std::uint32_t side = 0; side + 1 < slices_[slice].layout.sides; ++side)
+      firsts.emplace_back(slice, side);
+  }
+  runtime::parallel_for(firsts.size(), work_.budget.threads, [&](std::size_t at, int) {
+    const auto [slice, first] = firsts[at];
+    for (std::uint32_t second = first + 1; second < slices_[slice].layout.sides; ++second) {
+      visit(slice,
+            PairEstimates(slices_[slice], {first, second}, first_[totals_], first_[residuals_]));
+    }
+  });
+}
+
+void Comparer::add_to(engine::Round& second) {
+  if (counted_.empty()) return;
+  std::vector<PairCentre> centres(pairs_);
+  std::vector<std::int8_t> signs(bins_);
+  for_each_pair([&](std::size_t slice, const PairEstimates& own) {
+    centres[slices_[slice].layout.first_pair + own.pair] = own.centre(signs);
+  });
+  spreads_ = second.totals<PairedSpread>(pairs_);
+  bin_squares_ = second.totals<kernels::Exact<double>>(bins_);
+  engine::Steps<SideTable>& steps = add_sides(second);
+  steps.add(
+      SumPairSpread{
+          {pairs_}, second.input(std::move(centres)), second.input(std::move(signs)), spreads_},
+      most_sides_);
+  steps.add(SumBinSpread{{bins_}, bin_squares_}, most_sides_);
+}
+
+Comparisons Comparer::rows(const engine::Round& second) {
+  const Level level(1 - plan_.confidence);
+  for_each_pair([&](std::size_t slice, const PairEstimates& own) {
+    figures_[slice][own.pair] = own.figures(
+        second[spreads_][slices_[slice].layout.first_pair + own.pair], second[bin_squares_], level);
+  });
+  for (const std::size_t at : counted_)
+    checkpoint_.save(pairs_name(slices_[at]), runtime::pack(figures_[at]));
+
+  const slicing::SliceCatalog& catalog = second.batch.rows.catalog;
+  Comparisons tables;
+  for (std::size_t at = 0; at < slices_.size(); ++at) {
+    tables.pairs.push_back({name_of(second.batch[at]), {}});
+    auto& pairs = tables.pairs.back();
+    tables.leaderboard.push_back({pairs.name, {}});
+    auto& leaderboard = tables.leaderboard.back();
+    if (figures_[at].empty()) continue;
+    pairs.rows = comparison_rows(slices_[at], figures_[at], catalog, plan_.confidence);
+    leaderboard.rows = leaderboard_rows(slices_[at], figures_[at], catalog, plan_.confidence);
+  }
   return tables;
 }
 

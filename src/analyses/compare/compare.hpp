@@ -1,10 +1,12 @@
 // Paired comparisons between the values of a column.
 #pragma once
 
+#include <optional>
 #include <span>
 
+#include "analyses/compare/pair_estimates.hpp"
 #include "core/result_rows.hpp"
-#include "engine/bootstrap/resample.hpp"
+#include "engine/clusters/cells.hpp"
 
 namespace calsweep::analyses {
 
@@ -13,9 +15,39 @@ struct Comparisons {
   Rows<LeaderboardRow> leaderboard;
 };
 
-/// Every rank calls this. The slices follow one another in the catalog.
-Comparisons compare_sides(const engine::StoredRows& rows,
-                          std::span<const engine::ResampledSlice> slices, const Plan& plan,
-                          runtime::Checkpoint& checkpoint, engine::Workspace& work);
+/// Of a round's slices. Each call comes after the round of the one before has run.
+class Comparer {
+ public:
+  Comparer(std::span<const engine::ResampledSlice> slices, const Plan& plan,
+           runtime::Checkpoint& checkpoint, engine::Workspace& work, engine::Round& first);
+  void add_to(engine::Round& second);
+  [[nodiscard]] Comparisons rows(const engine::Round& second);
+
+ private:
+  void lay_out(engine::Round& first);
+  /// Returns the steps that take the table of sides.
+  engine::Steps<SideTable>& add_sides(engine::Round& round) const;
+  /// Calls `visit(slice, estimates)` for each pair that is counted, from many threads at once.
+  void for_each_pair(const std::function<void(std::size_t, const PairEstimates&)>& visit) const;
+
+  const Plan& plan_;
+  runtime::Checkpoint& checkpoint_;
+  engine::Workspace& work_;
+  const engine::Round& first_;
+  std::vector<ComparedSlice> slices_;
+  std::vector<std::vector<PairFigures>> figures_;
+
+  /// The slices that have two sides with any weight, and are in no checkpoint.
+  std::vector<std::size_t> counted_;
+  std::vector<slicing::Slice> counted_slices_;
+  std::optional<engine::Batch> batch_;
+  engine::Cells cells_;
+  SideLists lists_ = {};
+  std::uint32_t pairs_ = 0, bins_ = 0, most_sides_ = 0;
+  kernels::TotalsList<PairTotals> totals_;
+  kernels::TotalsList<std::uint64_t> residuals_;
+  kernels::TotalsList<PairedSpread> spreads_;
+  kernels::TotalsList<kernels::Exact<double>> bin_squares_;
+};
 
 }  // namespace calsweep::analyses

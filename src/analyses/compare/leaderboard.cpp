@@ -17,7 +17,7 @@ struct Meeting {
 
 class Standings {
  public:
-  Standings(const kernels::PairSlice& layout, std::span<const PairFigures> pairs, double alpha)
+  Standings(const PairSlice& layout, std::span<const PairFigures> pairs, double alpha)
       : sides_(layout.sides),
         meetings_(std::size_t{sides_} * sides_),
         rows_(sides_),

@@ -1,4 +1,4 @@
-// A pair's differences, from the first pass.
+// A pair's differences, from the sums of the two rounds.
 #pragma once
 
 #include <array>
@@ -6,49 +6,58 @@
 #include <span>
 #include <vector>
 
-#include "analyses/compare/pair_batch.hpp"
+#include "analyses/compare/compared_slice.hpp"
+#include "analyses/compare/pair_sums.hpp"
 #include "analyses/paired/paired_score.hpp"
 
 namespace calsweep::analyses {
+
+/// After the two scores.
+inline constexpr std::uint32_t kEceMeasure = kScores;
 
 /// All that is kept of two sides in a slice.
 struct PairFigures {
   std::uint64_t clusters = 0, pairs = 0, pairs_apart = 0;
   std::array<double, 2> matched = {kNoValue, kNoValue};
-  std::array<Difference, kernels::kScores + 1> differences;
+  std::array<Difference, kScores + 1> differences;
   double rules_agreeing = kNoValue;
   double freedom = kNoValue;               ///< Of the intervals.
   std::array<std::uint64_t, 2> rows = {};  ///< All that each side has resolved.
 };
 
-/// Reads one pair's counters.
 class PairEstimates {
  public:
+  /// The lists are the first round's, for all of the batch's pairs.
   PairEstimates(const ComparedSlice& slice, std::array<std::uint32_t, 2> sides,
-                std::span<const std::uint64_t> totals);
+                std::span<const PairTotals> totals, std::span<const std::uint64_t> residuals);
 
-  [[nodiscard]] PairFigures figures() const;
-  [[nodiscard]] kernels::PairCentre centre() const;
-  /// Of the pairs. 0 if the counters cannot tell it from none.
-  [[nodiscard]] double weight() const;
-  /// The matched residual of the first or the second side in each of a rule's bins, in ticks.
-  [[nodiscard]] std::vector<std::int64_t> residuals(std::size_t side, std::size_t rule) const;
-  /// The place of a primary bin's sign and spread.
-  [[nodiscard]] std::uint64_t bin_place(std::size_t side, std::uint32_t bin) const {
-    return slice.layout.bin_place(sides_[side], bin, sides_[1 - side]);
-  }
+  /// What the second round needs. It sets the signs of its bins.
+  [[nodiscard]] PairCentre centre(std::span<std::int8_t> signs) const;
+  [[nodiscard]] PairFigures figures(const PairedSpread& spread,
+                                    std::span<const kernels::Exact<double>> bin_squares,
+                                    const Level& level) const;
 
-  const ComparedSlice& slice;
-  const std::uint32_t pair;
+  const std::uint32_t pair;  ///< In its slice.
 
  private:
-  [[nodiscard]] double difference(std::size_t measure) const;
-  /// In ticks, times the pairs.
+  /// Of the pairs. 0 if residuals in whole ticks cannot tell it from none.
+  [[nodiscard]] double weight() const;
+  /// Calls `visit(bin, residual)` with the first or the second side's matched residuals, in ticks.
+  void for_each_bin(std::size_t side, std::size_t rule, const auto& visit) const;
+  /// In ticks, times the weight.
   [[nodiscard]] std::int64_t ece_difference(std::size_t rule) const;
+  [[nodiscard]] double rise_from_noise(std::size_t side,
+                                       std::span<const kernels::Exact<double>> bin_squares,
+                                       double size_squares) const;
+  void add_ece_interval(const PairedSpread& spread,
+                        std::span<const kernels::Exact<double>> bin_squares, const Level& level,
+                        PairFigures& figures) const;
 
+  const ComparedSlice& slice_;
   std::array<std::uint32_t, 2> sides_;
-  const std::uint64_t* rows_of_side_;
-  const kernels::PairTotals& totals_;
+  const PairTotals& totals_;
+  PairedScores scores_;
+  std::array<std::uint64_t, 2> rows_ = {};
   std::array<std::vector<std::int64_t>, 2> residuals_before_;  ///< Each cell.
 };
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "analyses/multiplicity.hpp"
-#include "analyses/verdict/verdict.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -45,16 +44,16 @@ double clusters_to_tell(const PairFigures& pair, const Difference& found, double
 
 std::vector<ComparisonRow> comparison_rows(const ComparedSlice& slice,
                                            std::span<const PairFigures> pairs,
-                                           const slicing::SliceCatalog& catalog, const Plan& plan) {
+                                           const slicing::SliceCatalog& catalog,
+                                           double confidence) {
   std::vector<ComparisonRow> rows;
   for (std::uint32_t first = 0; first < slice.sides.size(); ++first) {
     for (std::uint32_t second = first + 1; second < slice.sides.size(); ++second) {
       const PairFigures& pair = pairs[slice.layout.pair_of(first, second)];
       for (std::size_t measure = 0; measure < kComparedMeasures.size(); ++measure) {
         const Difference found = pair.differences[measure];
-        const auto [estimate, low, high, p_value] =
-            plan.replicates > 0 ? found : Difference{found.estimate};
-        const bool has_rules = measure == kernels::kEceMeasure && !std::isnan(estimate);
+        const auto [estimate, low, high, p_value] = found;
+        const bool has_rules = measure == kEceMeasure && !std::isnan(estimate);
         rows.push_back(
             {catalog.sides[slice.sides[first]], catalog.sides[slice.sides[second]],
              static_cast<std::int64_t>(pair.clusters), kComparedMeasures[measure], estimate, low,
@@ -62,8 +61,7 @@ std::vector<ComparisonRow> comparison_rows(const ComparedSlice& slice,
              has_rules ? static_cast<double>(slice.bin_ends.size()) : kNoValue,
              static_cast<std::int64_t>(pair.pairs), static_cast<std::int64_t>(pair.pairs_apart),
              pair.matched[0], pair.matched[1],
-             measure == kernels::kEceMeasure ? kNoValue
-                                             : clusters_to_tell(pair, found, plan.confidence)});
+             measure == kEceMeasure ? kNoValue : clusters_to_tell(pair, found, confidence)});
       }
     }
   }

@@ -9,6 +9,6 @@ namespace calsweep::analyses {
 /// A row for each pair and measure, with P-values adjusted for the number of pairs.
 std::vector<ComparisonRow> comparison_rows(const ComparedSlice& slice,
                                            std::span<const PairFigures> pairs,
-                                           const slicing::SliceCatalog& catalog, const Plan& plan);
+                                           const slicing::SliceCatalog& catalog, double confidence);
 
 }  // namespace calsweep::analyses

@@ -39,13 +39,13 @@ struct OpenQuestions : RangeGap {
 struct RepeatedGap : RangeGap {
   static constexpr FindingKind kKind = {"repeated_gap", "A gap that repeats",
                                         FindingKind::Role::gap};
-  enum class Across : std::uint8_t { periods, halves, rows } across;
+  enum class Across : std::uint8_t { periods, clusters, rows } across;
   bool recalibrated;
 
   [[nodiscard]] std::string evidence() const {
     if (across == Across::periods) return text() + " It stays with any one period left out.";
-    if (across == Across::halves) return text() + " Both halves of the clusters show it.";
-    return text() + " That is more than chance, if the rows are independent.";
+    return fmt::format("{} That is more than chance, if the {} are independent.", text(),
+                       across == Across::clusters ? "clusters" : "rows");
   }
   [[nodiscard]] std::string next_step() const { return recalibration_step(recalibrated); }
 };

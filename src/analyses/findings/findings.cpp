@@ -48,8 +48,7 @@ double completed_gap(const ZoneSums& rows, ZoneRange range, double outcome) {
 struct Whole {
   ZoneSums sums;
   std::vector<double> scores;  ///< Zero where leaving out a period has removed the gap.
-  std::vector<double> scores_in_halves;
-  std::size_t periods = 0;  ///< Those with resolved rows.
+  std::size_t periods = 0;     ///< Those with resolved rows.
 };
 
 FindingRow row_of(const Finding& finding) {
@@ -77,9 +76,6 @@ struct Findings::State {
   [[nodiscard]] std::size_t zones() const { return starts.size() - 1; }
   [[nodiscard]] RangeGap gap_in(const ZoneSums& sums, ZoneRange range) const;
 
-  [[nodiscard]] std::vector<double> confirmed_in_halves(std::vector<double> scores,
-                                                        const engine::SliceEvidence& evidence,
-                                                        const ZoneSums& sums) const;
   /// Adds the finding, or OpenQuestions if they could bring its `score` down to noise.
   void add_gap(std::size_t slice, Finding finding, const ZoneSums& sums, ZoneRange range,
                double score);
@@ -98,7 +94,6 @@ struct Findings::State {
   double repeated_critical = 0;
   double period_critical = 0;
   double selection_critical = 0;
-  double half_critical = 0;
 
   std::map<std::size_t, Whole> wholes;
   std::set<std::size_t> unfinished;  ///< The slices whose verdict has told of open questions.
@@ -130,7 +125,6 @@ void Findings::State::lay_out_zones(const engine::SliceEvidence& evidence) {
       critical(0.5, [](const slicing::Slice& slice) { return slice.all_periods.has_value(); });
   selection_critical =
       critical(1, [](const slicing::Slice& slice) { return slice.complement.has_value(); });
-  half_critical = critical_score(2 * std::min(1 - plan.confidence, 0.25), 0);
 }
 
 RangeGap Findings::State::gap_in(const ZoneSums& sums, ZoneRange range) const {
@@ -159,37 +153,13 @@ void Findings::State::add_gap(std::size_t slice, Finding finding, const ZoneSums
 }
 
 void Findings::State::add_repeated(std::size_t slice, const Whole& whole) {
-  const std::vector<double>& scores = whole.periods > 1 ? whole.scores : whole.scores_in_halves;
+  const std::vector<double> scores = whole.periods > 1 ? whole.scores : gap_scores(whole.sums);
   using enum RepeatedGap::Across;
-  const auto across = whole.periods > 1 ? periods : whole.sums.replicates > 0 ? halves : rows;
+  const auto across = whole.periods > 1 ? periods : whole.sums.replicates > 0 ? clusters : rows;
   for (const std::size_t range : strongest_ranges(scores, zones(), repeated_critical)) {
     add_gap(slice, RepeatedGap{gap_in(whole.sums, ranges[range]), across, plan.recalibrate},
             whole.sums, ranges[range], scores[range]);
   }
-}
-
-/// Sets to zero the scores that a half of the clusters does not show, in a one-sided test.
-std::vector<double> Findings::State::confirmed_in_halves(std::vector<double> scores,
-                                                         const engine::SliceEvidence& evidence,
-                                                         const ZoneSums& sums) const {
-  if (!evidence.clustered) return scores;  // Any half of independent rows is like the whole.
-  for (std::size_t half = 0; half < 2; ++half) {
-    std::vector<engine::BinSums> bins;
-    bins.reserve(evidence.bins.size());
-    for (const engine::BinEvidence& bin : evidence.bins) bins.push_back(bin.halves.at(half));
-    std::vector<double> in_half(ranges.size());
-    for (std::size_t range = 0; range < ranges.size(); ++range) {
-      if (std::abs(scores[range]) <= repeated_critical) continue;
-      const engine::BinSums part =
-          sum_over(bins, {starts[ranges[range].first], starts[ranges[range].end]});
-      const engine::BinSums total = sum_over(sums.zones, ranges[range]);
-      if (part.weight == 0) continue;
-      in_half[range] =
-          scores[range] * gap_of(part) / gap_of(total) * std::sqrt(part.weight / total.weight);
-    }
-    keep_confirmed(scores, in_half, half_critical);
-  }
-  return scores;
 }
 
 void Findings::State::test_period(std::size_t slice, const ZoneSums& sums, Whole& whole) {
@@ -260,8 +230,7 @@ void Findings::add(std::size_t slice, const SliceFigures& figures,
     const auto whole = state.wholes.find(*named.all_periods);
     if (whole != state.wholes.end()) state.test_period(slice, sums, whole->second);
   } else {
-    const std::vector<double> scores = gap_scores(sums);
-    Whole whole{sums, scores, state.confirmed_in_halves(scores, evidence, sums)};
+    Whole whole{sums, gap_scores(sums)};
     if (state.periods_of_slice[slice] > 1) {
       state.wholes.emplace(slice, std::move(whole));
     } else {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/distributions.hpp"
+#include "analyses/estimate.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -107,10 +107,11 @@ std::vector<double> scores_of(std::span<const ZoneTerm> terms, double correlatio
         observed += times * pairs[last * terms.size() + other].observed;
         implied += times * correlation * pairs[last * terms.size() + other].implied;
       }
-      const double variance = std::max(observed, implied);
-      const bool is_void = terms[first].is_empty || term.is_empty ||
-                           variance <= std::max(terms[first].negligible, term.negligible);
-      scores.push_back(is_void ? 0 : value / std::sqrt(variance));
+      const Estimate estimate = {.value = value, .seen = observed, .implied = implied};
+      const bool is_void =
+          terms[first].is_empty || term.is_empty ||
+          !(estimate.error() > std::sqrt(std::max(terms[first].negligible, term.negligible)));
+      scores.push_back(is_void ? 0 : estimate.score());
     }
   }
   return scores;

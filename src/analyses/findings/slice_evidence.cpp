@@ -27,8 +27,6 @@ engine::BinEvidence bin_evidence(const engine::ResampledSlice& slice, const engi
   own.sizes.squares = unit * unit * squares.all();
   own.sizes.event_squares = unit * unit * squares.yes;
   own.design_count = slice.support.spans[bin.span].design_count;
-  for (std::size_t half = 0; slice.support.clustered && half < 2; ++half)
-    own.halves[half] = times(slice.support.halves[bin.span][half], unit);
   return own;
 }
 

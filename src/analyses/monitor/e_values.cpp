@@ -2,28 +2,37 @@
 
 #include <algorithm>
 
-#include "engine/entries/row_passes.hpp"
-
 namespace calsweep::analyses {
 
-std::vector<double> e_values(const engine::StoredRows& rows,
-                             std::span<const engine::ResampledSlice> slices,
-                             engine::Workspace& work) {
-  using kernels::Wealth;
+Bets::Bets(std::span<const engine::ResampledSlice> slices, engine::Round& round)
+    : round_(round), wealth_(round.totals<Wealth>(slices.size())) {
+  std::vector<double> per_mass;
+  for (const engine::ResampledSlice& slice : slices)
+    per_mass.push_back(
+        kernels::unit_below_one(static_cast<double>(slice.bins.profile->whole().mass())));
+  round.steps.add(SumBets{{static_cast<std::uint32_t>(slices.size())},
+                          {round.inputs()(ForecastTable::list())},
+                          round.input(std::move(per_mass)),
+                          wealth_});
+}
+
+std::vector<double> Bets::e_values() const {
   constexpr double kGreatestLog = 600;
-  work.monitor.phase("monitor");
-  const engine::Batch batch(
-      rows, std::span(rows.catalog.slices).subspan(slices[0].index, slices.size()), work);
-  const std::vector<std::uint64_t> logs = engine::count_rows(
-      batch, kernels::MonitorPass(), kernels::counters_in<Wealth>(slices.size()), work);
-  std::vector<double> values(slices.size());
-  for (std::size_t at = 0; at < logs.size(); ++at) {
-    const double log_wealth =
-        static_cast<double>(static_cast<std::int64_t>(logs[at])) / Wealth::kOne;
-    values[at / Wealth::kBettors] +=
-        portable_exp(std::clamp(log_wealth, -kGreatestLog, kGreatestLog));
+  std::vector<double> values;
+  for (const Wealth& wealth : round_[wealth_]) {
+    double sum = 0;
+    for (std::uint32_t stake = 0; stake < Wealth::kStakes; ++stake) {
+      kernels::Quad logs = wealth.logs[stake].values() / Wealth::kUnit;
+      for (std::uint32_t place = 0; place < ForecastTable::kSize; ++place) {
+        if (wealth.on_round_forecast[place] == 0) continue;
+        logs += Wealth::log_gains(Wealth::payoffs_of(ForecastTable::list()[place]), stake) *
+                static_cast<double>(wealth.on_round_forecast[place]);
+      }
+      for (std::size_t bettor = 0; bettor < 4; ++bettor)
+        sum += portable_exp(std::clamp(logs[bettor], -kGreatestLog, kGreatestLog));
+    }
+    values.push_back(sum / Wealth::kBettors);
   }
-  for (double& value : values) value /= Wealth::kBettors;
   return values;
 }
 

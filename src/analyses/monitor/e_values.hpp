@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "analyses/monitor/bet_sums.hpp"
 #include "analyses/multiplicity.hpp"
 #include "analyses/range_gap.hpp"
 #include "core/result_rows.hpp"
@@ -30,9 +31,15 @@ struct Alarm {
   static std::string next_step() { return "Find where and since when: --search and --period."; }
 };
 
-/// One for each slice. They follow one another in the catalog. Every rank calls this.
-std::vector<double> e_values(const engine::StoredRows& rows,
-                             std::span<const engine::ResampledSlice> slices,
-                             engine::Workspace& work);
+class Bets {
+ public:
+  Bets(std::span<const engine::ResampledSlice> slices, engine::Round& round);
+  /// One for each slice, once the round has run.
+  [[nodiscard]] std::vector<double> e_values() const;
+
+ private:
+  const engine::Round& round_;
+  kernels::TotalsList<Wealth> wealth_;
+};
 
 }  // namespace calsweep::analyses

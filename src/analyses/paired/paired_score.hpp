@@ -5,8 +5,10 @@
 #include <array>
 #include <cstddef>
 
-#include "core/distributions.hpp"
+#include "analyses/estimate.hpp"
+#include "analyses/paired/paired_sums.hpp"
 #include "core/ratios.hpp"
+#include "engine/binning/profile.hpp"
 
 namespace calsweep::analyses {
 
@@ -14,25 +16,50 @@ struct Difference {
   double estimate = kNoValue, low = kNoValue, high = kNoValue, p_value = kNoValue;
 };
 
-/// In the unit of the mean difference. The last three are as in kernels::ImpliedCounters.
+PairedUnits paired_units(const engine::Profile& profile);
+
+/// In the unit of the mean difference. If the true chances lie a share l of the way from the first
+/// side's forecasts to the second's, that has the mean (estimate - surprise + l slope).
 struct ScoreSpread {
   double squares, cubes;  ///< Of the clusters' terms.
   double surprise, slope;
   std::array<double, 3> variances;
+  double clusters;  ///< As if they were even.
 
-  /// What calibration implies, if the true chances lie this share of the way from the first side's
-  /// forecasts to the second's.
+  /// What calibration implies at that share.
   [[nodiscard]] double implied_variance(double share) const {
     return (1 - share) * variances[0] + share * variances[1] + share * (1 - share) * variances[2];
   }
 };
 
-/// `clusters` may be an effective number. Measure 1 is the log score, and the others lie within 1
-/// of 0.
-Difference paired_score(double estimate, const ScoreSpread& spread, std::size_t measure,
-                        double clusters, const Level& level);
+/// Reads the first round's sums over so many pairs of rows.
+class PairedScores {
+ public:
+  PairedScores(const PairedTotals& totals, PairedUnits units, std::uint64_t pairs);
 
-double paired_p_value(double difference, double standard_error, double clusters);
+  [[nodiscard]] double mass() const { return totals_.surprise[2] / units_.per_mass; }
+  /// It and the rest need a mass above 0.
+  [[nodiscard]] double difference(std::size_t score) const {
+    return totals_.moved[kScores + score] / totals_.surprise[2];
+  }
+  [[nodiscard]] const PairedCentre& centre() const { return centre_; }
+  /// `correlation` is that of the residuals inside a cluster.
+  [[nodiscard]] ScoreSpread spread(std::size_t score, const PairedSpread& sums,
+                                   double correlation) const;
+
+ private:
+  /// The sum over the pairs of their squared terms, each times its mass.
+  [[nodiscard]] double squares(const kernels::Exact<kernels::Quad>& sums, std::size_t lane) const;
+
+  const PairedTotals& totals_;
+  PairedUnits units_;
+  double pairs_;
+  PairedCentre centre_;
+};
+
+/// Measure 1 is the log score, and the others lie within 1 of 0.
+Difference paired_score(double estimate, const ScoreSpread& spread, std::size_t measure,
+                        const Level& level);
 void hold_in_range(std::size_t measure, Difference& difference);
 
 }  // namespace calsweep::analyses

@@ -6,32 +6,34 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/distributions.hpp"
-#include "kernels/shared/segment.hpp"
+#include "analyses/estimate.hpp"
 
 namespace calsweep::analyses {
 
-HeldOutScores::HeldOutScores(const kernels::HeldOutPass& pass, const kernels::WideCounter* counters)
-    : bins_(pass.bins) {
-  for (std::uint32_t lot = 0; lot < kernels::Split::kLots; ++lot, counters += pass.sums_in_lot()) {
-    if (counters[0].value() == 0) continue;
-    Sums& sums = groups_.emplace_back(pass.sums_in_lot());
-    std::transform(counters, counters + sums.size(), sums.begin(),
-                   std::mem_fn(&kernels::WideCounter::value));
+HeldOutScores::HeldOutScores(std::span<const HeldOutTotals> groups,
+                             std::span<const kernels::Exact<double>> residuals)
+    : bins_(residuals.size() / groups.size() / kVersions) {
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    const Int128 mass = groups[at].squared_errors.lane(kVersions).whole();
+    if (mass == 0) continue;
+    Sums& sums = groups_.emplace_back(1, mass);
+    for (std::size_t version = 0; version < kVersions; ++version) {
+      sums.push_back(groups[at].squared_errors.lane(version).whole());
+      sums.push_back(groups[at].log_losses.lane(version).whole());
+      for (std::size_t bin = 0; bin < bins_; ++bin)
+        sums.push_back(residuals[(at * bins_ + bin) * kVersions + version].whole());
+    }
   }
 }
 
 double HeldOutScores::score(const Sums& sums, std::size_t version, Measure measure) const {
   const Int128* of_version = &sums[1 + version * sums_of_a_version()];
-  const auto count = static_cast<double>(sums[0]);
-  if (measure == Measure::brier) return static_cast<double>(of_version[0]) / 1e18 / count;
-  if (measure == Measure::log_score) {
-    return static_cast<double>(of_version[1]) / kFixedPointOne / count;
-  }
-  const Int128 gaps =
-      std::accumulate(of_version + 2, of_version + 2 + bins_, Int128{0},
-                      [](Int128 sum, Int128 bin) { return sum + (bin < 0 ? -bin : bin); });
-  return static_cast<double>(gaps) / kTicksInOne / count;
+  const Int128 sum =
+      measure != Measure::ece
+          ? of_version[static_cast<std::size_t>(measure)]
+          : std::accumulate(of_version + 2, of_version + 2 + bins_, Int128{0},
+                            [](Int128 gaps, Int128 bin) { return gaps + (bin < 0 ? -bin : bin); });
+  return static_cast<double>(sum) / static_cast<double>(sums[0]);
 }
 
 /// The most that noise adds to the ECE on average: root(2 / pi) standard errors for each bin.
@@ -48,7 +50,7 @@ double HeldOutScores::ece_noise(const Sums& total, std::size_t version) const {
     }
     errors += std::sqrt(squares);
   }
-  return std::sqrt(2 / std::numbers::pi) * errors / kTicksInOne / static_cast<double>(total[0]);
+  return std::sqrt(2 / std::numbers::pi) * errors / static_cast<double>(total[0]);
 }
 
 ScoreChange HeldOutScores::change(std::size_t version, Measure measure, double confidence) const {
@@ -67,9 +69,10 @@ ScoreChange HeldOutScores::change(std::size_t version, Measure measure, double c
     squares += moved * moved;
   }
   const auto freedom = static_cast<double>(groups_.size() - 1);
-  const double reach =
-      Level(1 - confidence).t(freedom) * std::sqrt(squares * freedom / (freedom + 1));
-  ScoreChange change{before, after, after - before - reach, after - before + reach};
+  const Interval ends =
+      Estimate{after - before, squares * freedom / (freedom + 1), freedom}.interval(
+          Level(1 - confidence));
+  ScoreChange change{before, after, ends.low, ends.high};
   // A map that gathers forecasts into fewer bins lowers the noise in the ECE, which is no gain.
   if (measure == Measure::ece) {
     change.low -= ece_noise(total, version);

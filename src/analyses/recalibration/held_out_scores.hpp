@@ -1,15 +1,16 @@
 // Scores of held-out forecasts before and after each map, with paired intervals.
 //
-// Clusters are dealt by lot into groups. Leaving out each group in turn (the delete-a-group
+// Clusters are dealt at random into groups. Leaving out each group in turn (the delete-a-group
 // jackknife) gives the standard error of a difference, from sums whose size does not grow with the
 // archive.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "kernels/shared/held_out_passes.hpp"
+#include "analyses/recalibration/held_out_sums.hpp"
 
 namespace calsweep::analyses {
 
@@ -24,14 +25,15 @@ struct ScoreChange {
 
 class HeldOutScores {
  public:
-  /// From one slice's counters of a HeldOutPass.
-  HeldOutScores(const kernels::HeldOutPass& pass, const kernels::WideCounter* counters);
+  /// From one slice's totals of SumHeldOut.
+  HeldOutScores(std::span<const HeldOutTotals> groups,
+                std::span<const kernels::Exact<double>> residuals);
 
   /// It needs clusters in two groups or more.
   [[nodiscard]] ScoreChange change(std::size_t version, Measure measure, double confidence) const;
 
  private:
-  /// The count; then for each version the squared errors, the log losses, and each bin's residual.
+  /// The mass; then for each version the squared errors, the log losses, and each bin's residual.
   using Sums = std::vector<Int128>;
 
   [[nodiscard]] std::size_t sums_of_a_version() const { return 2 + bins_; }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyses/fit/logistic_fit.hpp"
 #include "core/portable_math.hpp"
 #include "engine/binning/isotonic.hpp"
-#include "engine/residuals/logistic_fit.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -38,12 +38,12 @@ LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernel
   std::ranges::transform(ticks, logits.begin(),
                          [&](Tick tick) { return logit_within(tick, margin); });
   const auto [slope, intercept] =
-      engine::fit_logistic(logits, tallies, kPull * static_cast<double>(one_row));
+      fit_logistic(logits, tallies, kPull * static_cast<double>(one_row));
   return {slope, intercept, margin};
 }
 
 Tick LogisticMap::operator()(Tick tick) const {
-  return inner_tick(engine::logistic(slope * logit_within(tick, margin) + intercept));
+  return inner_tick(logistic(slope * logit_within(tick, margin) + intercept));
 }
 
 IsotonicMap IsotonicMap::fit(std::span<const Tick> ticks, std::vector<kernels::Tally> tallies,

@@ -2,21 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "analyses/recalibration/coarse_cells.hpp"
 #include "analyses/recalibration/split.hpp"
 #include "analyses/slice_name.hpp"
 #include "core/contract.hpp"
 
 namespace calsweep::analyses {
 namespace {
-
-/// Before and after are binned alike, so the edges may not follow the forecasts.
-Rule ece_rule(const Plan& plan) {
-  constexpr std::size_t kMostEceBins = 100;
-  const Rule primary = parse_rules(plan.bins, "none").front();
-  const bool is_fixed = primary.kind == RuleKind::width || primary.kind == RuleKind::edges;
-  return is_fixed && primary.edges.size() < kMostEceBins ? primary : width_rule(10);
-}
 
 std::string trial_name(std::size_t slice) { return fmt::format("recalibration-{}", slice); }
 
@@ -39,41 +30,60 @@ std::vector<Row> map_rows(const Maps& maps) {
 
 }  // namespace
 
+Rule held_out_ece_rule(const Plan& plan) {
+  constexpr std::size_t kMostEceBins = 100;
+  const Rule primary = parse_rules(plan.bins, "none").front();
+  const bool is_fixed = primary.kind == RuleKind::width || primary.kind == RuleKind::edges;
+  return is_fixed && primary.edges.size() < kMostEceBins ? primary : width_rule(10);
+}
+
 Recalibration::Recalibration(const engine::StoredRows& rows, const Plan& plan,
                              runtime::Checkpoint& checkpoint, engine::Workspace& work)
     : rows_(rows),
       confidence_(plan.confidence),
       checkpoint_(checkpoint),
       work_(work),
-      rule_(ece_rule(plan)) {
-  work.monitor.phase("recalibrate");
+      rule_(held_out_ece_rule(plan)) {
   split_ = choose_split(rows, work);
   if (split_.by_time()) return;
-  work.monitor.notice(fmt::format(
+  work.reporter.notice(fmt::format(
       "Recalibration is cross-fitted, and not judged on later clusters: {} \"{}\".",
       rows.by_cluster.format().time || !plan.deadline.empty() ? "too few clusters differ in"
                                                               : "there is no column",
       plan.deadline.empty() ? plan.input.time : plan.deadline));
 }
 
-void Recalibration::add(std::size_t first, std::span<const engine::Profile> profiles) {
-  std::vector<TrialCells> cells;
-  std::uint64_t bytes = 0;
-  for (const engine::Profile& profile : profiles) {
-    if (rows_.catalog.slices[first + cells.size()].all_periods) break;
-    work_.monitor.phase("recalibrate");
-    TrialCells own = {coarse_cells(profile),
-                      static_cast<std::uint64_t>(std::max(1.0, 1 / profile.weight(1)))};
-    const std::uint64_t own_bytes =
-        trial_bytes(own.last_ticks.size(), split_, rule_) * work_.budget.threads;
-    if ((bytes += own_bytes) > work_.budget.wave) {
-      test(first, cells);
-      first += std::exchange(cells, {}).size();
-      bytes = own_bytes;
+void Recalibration::start(std::size_t first, std::span<const engine::Profile> profiles,
+                          engine::Round& round) {
+  const std::span<const slicing::Slice> slices = rows_.catalog.slices;
+  std::size_t end = first;
+  while (end < first + profiles.size() && !slices[end].all_periods) ++end;
+  for (next_slice_ = first; next_slice_ < end; ++next_slice_) {
+    const std::optional<runtime::Bytes> saved = checkpoint_.load(trial_name(next_slice_));
+    if (!saved) break;
+    const auto trial = runtime::unpack<Trial>(*saved);
+    for (const Maps* own : {&trial.judged, &trial.final_maps}) {
+      expect(own->isotonic.uppers.size() == own->isotonic.values.size(), "a saved map is whole");
     }
-    cells.push_back(std::move(own));
+    add_rows(slices[next_slice_], trial);
   }
-  test(first, cells);
+  if (next_slice_ == end) return;
+  trials_.emplace(slices.subspan(next_slice_, end - next_slice_),
+                  profiles.subspan(next_slice_ - first, end - next_slice_), split_, rule_, work_,
+                  round);
+}
+
+void Recalibration::add_to(engine::Round& second) {
+  if (trials_) trials_->add_to(second);
+}
+
+void Recalibration::finish(const engine::Round& second) {
+  if (!trials_) return;
+  for (const Trial& trial : trials_->finish(second, confidence_)) {
+    checkpoint_.save(trial_name(next_slice_), runtime::pack(trial));
+    add_rows(rows_.catalog.slices[next_slice_++], trial);
+  }
+  trials_.reset();
 }
 
 void Recalibration::withhold(const std::function<bool(std::size_t slice)>& is_unfinished) {
@@ -81,26 +91,6 @@ void Recalibration::withhold(const std::function<bool(std::size_t slice)>& is_un
     for (RecalibrationRow& row : scores[slice].rows) {
       if (row.verdict == "better" && is_unfinished(slice)) row.verdict = verdicts::kUnfinished;
     }
-  }
-}
-
-void Recalibration::test(std::size_t first, std::span<const TrialCells> cells) {
-  const auto slices = std::span(rows_.catalog.slices).subspan(first, cells.size());
-  std::size_t done = 0;
-  for (; done < slices.size(); ++done) {
-    const std::optional<runtime::Bytes> saved = checkpoint_.load(trial_name(first + done));
-    if (!saved) break;
-    const auto trial = runtime::unpack<Trial>(*saved);
-    for (const Maps* own : {&trial.judged, &trial.final_maps}) {
-      expect(own->isotonic.uppers.size() == own->isotonic.values.size(), "a saved map is whole");
-    }
-    add_rows(slices[done], trial);
-  }
-  if (done == slices.size()) return;
-  for (const Trial& trial : run_trials(engine::Batch(rows_, slices.subspan(done), work_),
-                                       cells.subspan(done), split_, rule_, confidence_, work_)) {
-    checkpoint_.save(trial_name(first + done), runtime::pack(trial));
-    add_rows(slices[done++], trial);
   }
 }
 

@@ -13,14 +13,20 @@
 
 namespace calsweep::analyses {
 
+/// Before and after are binned alike, so the edges may not follow the forecasts.
+Rule held_out_ece_rule(const Plan& plan);
+
 /// Tests each population and group over all periods. Every rank makes the same calls.
 class Recalibration {
  public:
   Recalibration(const engine::StoredRows& rows, const Plan& plan, runtime::Checkpoint& checkpoint,
                 engine::Workspace& work);
 
-  /// The profiles are those of the catalog's slices from `first` on.
-  void add(std::size_t first, std::span<const engine::Profile> profiles);
+  /// These three take a batch in turn, each after the round of the one before has run. The profiles
+  /// are those of the catalog's slices from `first` on.
+  void start(std::size_t first, std::span<const engine::Profile> profiles, engine::Round& round);
+  void add_to(engine::Round& second);
+  void finish(const engine::Round& second);
   /// A gain is not claimed for a slice whose gap its open rows could explain.
   void withhold(const std::function<bool(std::size_t slice)>& is_unfinished);
 
@@ -29,7 +35,6 @@ class Recalibration {
   Rows<FinalMapRow> final_maps;
 
  private:
-  void test(std::size_t first, std::span<const TrialCells> cells);
   void add_rows(const slicing::Slice& slice, const Trial& trial);
 
   const engine::StoredRows& rows_;
@@ -37,7 +42,9 @@ class Recalibration {
   runtime::Checkpoint& checkpoint_;
   engine::Workspace& work_;
   Rule rule_;
-  kernels::Split split_;
+  Split split_;
+  std::optional<Trials> trials_;
+  std::size_t next_slice_ = 0;  ///< The first that has no rows yet.
 };
 
 }  // namespace calsweep::analyses

@@ -7,7 +7,8 @@
 #include <map>
 #include <utility>
 
-#include "engine/entries/cells.hpp"
+#include "engine/clusters/cluster_times.hpp"
+#include "engine/clusters/round.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -67,24 +68,16 @@ class TimeHistogram {
   std::uint64_t untimed_ = 0;
 };
 
-/// With one cell in the slice of all rows, a cluster has an entry for each of its outcomes.
 TimeHistogram::Packed cluster_times(const engine::StoredRows& rows, engine::Workspace& work) {
   const engine::Batch batch(rows, std::span(rows.catalog.slices).first(1), work);
-  engine::Cells cells;
-  cells.add_slice({&kTicksInOne, 1});
-  const auto inputs = work.backend.inputs();
-  const kernels::CellMap map = cells.on(*inputs);
+  engine::Round round(batch, work);
   std::vector<TimeHistogram> histograms(work.sizes.workers);
-  batch.for_each_cluster_shard(
-      work.sizes.workers, true, [&](const kernels::Shard& shard, kernels::IndexRange, int at) {
-        work.workers[at]->collapse(shard, batch.slice_map(), map, true);
-        const std::vector<kernels::Entry> entries = work.workers[at]->fetch_entries();
-        for (std::size_t entry = 0; entry < entries.size(); ++entry) {
-          if (entry > 0 && entries[entry].cluster == entries[entry - 1].cluster) continue;
-          histograms[at].add({rows.clustered ? 1 : entries[entry].rows,
-                              static_cast<Time>(kernels::earliness(entries[entry].earliness))});
-        }
+  round.steps.add(engine::FetchClusterTimes())
+      .hand_to([&](std::span<const engine::ClusterTime> times, int worker) {
+        for (const engine::ClusterTime own : times)
+          histograms[worker].add({rows.clustered ? 1 : own.rows, own.earliest()});
       });
+  round.run("collapse clusters");
   TimeHistogram own, all;
   for (const TimeHistogram& histogram : histograms) own.add(histogram.packed());
   for (const TimeHistogram::Packed& of_rank : work.team.gather_values(own.packed()))
@@ -94,8 +87,8 @@ TimeHistogram::Packed cluster_times(const engine::StoredRows& rows, engine::Work
 
 }  // namespace
 
-kernels::Split choose_split(const engine::StoredRows& rows, engine::Workspace& work) {
-  kernels::Split split = {.independent_rows = !rows.clustered};
+Split choose_split(const engine::StoredRows& rows, engine::Workspace& work) {
+  Split split = {.independent_rows = !rows.clustered};
   if (!rows.by_cluster.format().time && !rows.by_cluster.format().deadline) return split;
   const TimeHistogram::Packed times = cluster_times(rows, work);
   std::uint64_t timed = 0;
@@ -112,7 +105,7 @@ kernels::Split choose_split(const engine::StoredRows& rows, engine::Workspace& w
   return split;
 }
 
-std::string held_out_from(const kernels::Split& split) {
+std::string held_out_from(const Split& split) {
   if (split.first_held_out == kNoTime) return {};
   const std::chrono::microseconds time(split.first_held_out);
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time);

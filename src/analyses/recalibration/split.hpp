@@ -4,15 +4,16 @@
 #include <cstdint>
 #include <string>
 
+#include "analyses/recalibration/held_out_sums.hpp"
 #include "engine/store/stored_rows.hpp"
 
 namespace calsweep::analyses {
 
 /// At the time that best halves the clusters, or into folds if no time leaves a tenth of them on
 /// each side.
-kernels::Split choose_split(const engine::StoredRows& rows, engine::Workspace& work);
+Split choose_split(const engine::StoredRows& rows, engine::Workspace& work);
 
 /// The first time that is held out, as ISO 8601 text. Empty if the split is not by time.
-std::string held_out_from(const kernels::Split& split);
+std::string held_out_from(const Split& split);
 
 }  // namespace calsweep::analyses

@@ -1,10 +1,10 @@
 #include "analyses/recalibration/trial.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "analyses/estimate.hpp"
 #include "analyses/recalibration/coarse_cells.hpp"
-#include "engine/entries/cells.hpp"
+#include "engine/clusters/make_entries.hpp"
 #include "runtime/parallel.hpp"
 
 namespace calsweep::analyses {
@@ -13,12 +13,14 @@ namespace {
 constexpr std::uint64_t kFewestClusters = 20;  ///< On each side.
 constexpr double kFewestEvents = 10;
 
-/// One slice's counters in a SplitPass.
+/// One slice's totals from the first round.
 struct Folds {
-  const kernels::Split& split;
-  const TrialCells& cells;
+  const Split& split;
+  const engine::Profile& profile;
+  std::span<const Tick> last_ticks;
+  double per_mass;
   const std::uint64_t* masses;
-  const kernels::SplitCounts& sums;
+  std::span<const FoldSizes> sizes;
 
   /// Of the folds that `takes` accepts.
   [[nodiscard]] kernels::Tally tally(std::size_t cell, const auto& takes) const {
@@ -32,11 +34,13 @@ struct Folds {
   }
 
   [[nodiscard]] std::array<std::uint64_t, 2> clusters() const {
-    const auto judged = std::span(sums.clusters).first(split.folds()).subspan(split.first_judged());
-    const auto total = [](const auto& counts) {
-      return std::reduce(std::begin(counts), std::end(counts));
-    };
-    return {total(sums.clusters) - std::ranges::max(judged), total(judged)};
+    std::uint64_t all = 0, judged = 0, most_judged = 0;
+    for (const FoldSizes& fold : sizes) all += fold.clusters;
+    for (const FoldSizes& fold : sizes.subspan(split.first_judged())) {
+      judged += fold.clusters;
+      most_judged = std::max(most_judged, fold.clusters);
+    }
+    return {all - most_judged, judged};
   }
 
   /// With few events the judged clusters may have none, and any lowering of forecasts would look
@@ -44,40 +48,40 @@ struct Folds {
   [[nodiscard]] bool are_enough() const {
     if (std::ranges::min(clusters()) < kFewestClusters) return false;
     double mass = 0, events = 0, expected = 0;
-    for (std::size_t at = 0; at < cells.last_ticks.size(); ++at) {
+    for (std::size_t at = 0; at < last_ticks.size(); ++at) {
       const kernels::Tally own =
           tally(at, [&](std::uint32_t fold) { return fold >= split.first_judged(); });
       mass += static_cast<double>(own.no + own.yes);
       events += static_cast<double>(own.yes);
-      expected +=
-          static_cast<double>(own.no + own.yes) * coarse_tick(cells.last_ticks[at]) / kTicksInOne;
+      expected += static_cast<double>(own.no + own.yes) * coarse_tick(last_ticks[at]) / kTicksInOne;
     }
     const double rarer =
         std::min(std::max(events, expected), mass - std::min(events, expected)) / mass;
-    const double even_clusters =
-        mass * mass / static_cast<double>(sums.judged_size_squares.value());  // Kish
-    return rarer * even_clusters >= kFewestEvents;
+    double size_squares = 0;
+    for (const FoldSizes& fold : sizes.subspan(split.first_judged()))
+      size_squares += fold.size_squares.value();
+    return rarer * even_clusters(mass * per_mass, size_squares) >= kFewestEvents;
   }
 
   /// Past the last fold, none is left out.
   [[nodiscard]] Maps fit_without(std::uint32_t left_out) const {
     std::vector<Tick> ticks;
     std::vector<kernels::Tally> tallies;
-    for (std::size_t at = 0; at < cells.last_ticks.size(); ++at) {
+    for (std::size_t at = 0; at < last_ticks.size(); ++at) {
       const kernels::Tally own = tally(at, [&](std::uint32_t fold) { return fold != left_out; });
       if (own.no + own.yes == 0) continue;
-      ticks.push_back(coarse_tick(cells.last_ticks[at]));
+      ticks.push_back(coarse_tick(last_ticks[at]));
       tallies.push_back(own);
     }
-    return {LogisticMap::fit(ticks, tallies, cells.one_row),
-            IsotonicMap::fit(ticks, tallies, cells.one_row)};
+    const auto one_row = static_cast<std::uint64_t>(std::max(1.0, 1 / profile.weight(1)));
+    return {LogisticMap::fit(ticks, tallies, one_row), IsotonicMap::fit(ticks, tallies, one_row)};
   }
 };
 
-kernels::MappedCell mapped(Tick cell, const Maps& maps, const Rule& rule) {
+MappedCell mapped(Tick cell, const Maps& maps, const Rule& rule) {
   const Tick tick = coarse_tick(cell);
-  kernels::MappedCell versions = {{tick, maps.logistic(tick), maps.isotonic(tick)}, {}};
-  for (std::size_t version = 0; version < kernels::kVersions; ++version) {
+  MappedCell versions = {{tick, maps.logistic(tick), maps.isotonic(tick)}, {}};
+  for (std::size_t version = 0; version < kVersions; ++version) {
     const Tick own = versions.ticks[version];
     const auto edge = rule.left_closed ? std::ranges::upper_bound(rule.edges, own)
                                        : std::ranges::lower_bound(rule.edges, own);
@@ -86,68 +90,97 @@ kernels::MappedCell mapped(Tick cell, const Maps& maps, const Rule& rule) {
   return versions;
 }
 
-kernels::HeldOutPass held_out_pass(const Rule& rule, std::size_t slices) {
-  return {{},
-          nullptr,
-          static_cast<std::uint32_t>(rule.edges.size() + 1),
-          static_cast<std::uint32_t>(slices)};
-}
-
 }  // namespace
 
-std::uint64_t trial_bytes(std::size_t cells, const kernels::Split& split, const Rule& rule) {
-  return cells * (split.folds() * 2 * sizeof(std::uint64_t) +
-                  split.judged() * sizeof(kernels::MappedCell) + 3 * sizeof(Tick)) +
-         held_out_pass(rule, 1).counters() * sizeof(std::uint64_t);
+std::uint64_t trial_bytes(std::size_t cells, const Rule& rule) {
+  constexpr std::uint64_t kBytesInCell =
+      Split::kMostFolds * (2 * sizeof(std::uint64_t) + sizeof(MappedCell) / 2) + 48;
+  return cells * kBytesInCell +
+         Split::kGroups * (sizeof(HeldOutTotals) +
+                           kVersions * (rule.edges.size() + 1) * sizeof(kernels::Exact<double>));
 }
 
-std::vector<Trial> run_trials(const engine::Batch& batch, std::span<const TrialCells> cells,
-                              const kernels::Split& split, const Rule& rule, double confidence,
-                              engine::Workspace& work) {
-  engine::Cells all;
-  for (const TrialCells& own : cells) all.add_slice(own.last_ticks);
-  const kernels::SplitPass sides = {split, all.totals(), static_cast<std::uint32_t>(batch.size())};
-  const std::uint64_t* counted = engine::count_entries(batch, all, sides, work).data();
-  std::vector<Trial> trials(batch.size());
-  std::vector<kernels::MappedCell> versions(std::size_t{all.totals()} / 2 * split.judged());
-  runtime::parallel_for(trials.size(), work.budget.threads, [&](std::size_t at, int) {
-    const std::size_t first_cell = all.first_total(at) / 2;
-    const Folds folds = {
-        split, cells[at], counted + 2 * first_cell * split.folds(),
-        reinterpret_cast<const kernels::SplitCounts*>(counted + sides.first_slice_counter())[at]};
-    Trial& trial = trials[at];
+Trials::Trials(std::span<const slicing::Slice> slices, std::span<const engine::Profile> profiles,
+               Split split, const Rule& rule, engine::Workspace& work, engine::Round& first)
+    : profiles_(profiles),
+      split_(split),
+      rule_(rule),
+      threads_(work.budget.threads),
+      first_(first),
+      batch_(first.batch.rows, slices, work),
+      last_ticks_(slices.size()),
+      trials_(slices.size()) {
+  runtime::parallel_for(slices.size(), threads_,
+                        [&](std::size_t at, int) { last_ticks_[at] = coarse_cells(profiles[at]); });
+  for (std::size_t at = 0; at < slices.size(); ++at) {
+    cells_.add_slice(last_ticks_[at]);
+    per_mass_.push_back(kernels::unit_below_one(static_cast<double>(profiles[at].whole().mass())));
+  }
+  cell_map_ = cells_.on(first.inputs());
+  const auto folds = static_cast<std::uint32_t>(slices.size() * Split::kMostFolds);
+  masses_ = first.totals<std::uint64_t>(std::size_t{cells_.totals()} * split.folds());
+  sizes_ = first.totals<FoldSizes>(folds);
+  engine::Steps<DealtTable>& steps = add_deals(first);
+  steps.add(SumFoldMasses{{cells_.totals()}, masses_});
+  steps.add(SumFoldSizes{{folds}, first.input(per_mass_), sizes_});
+}
+
+engine::Steps<DealtTable>& Trials::add_deals(engine::Round& round) const {
+  round.needs.all_rows |= split_.by_time();
+  return round.steps.add(engine::MakeEntries{batch_.slice_map(), cell_map_, split_.by_time()})
+      .add(DealClusters{split_});
+}
+
+void Trials::add_to(engine::Round& second) {
+  std::vector<MappedCell> versions(std::size_t{cells_.totals()} / 2 * split_.judged());
+  runtime::parallel_for(trials_.size(), threads_, [&](std::size_t at, int) {
+    const std::size_t first_cell = cells_.first_total(at) / 2;
+    const Folds folds = {split_,
+                         profiles_[at],
+                         last_ticks_[at],
+                         per_mass_[at],
+                         first_[masses_].data() + 2 * first_cell * split_.folds(),
+                         first_[sizes_].subspan(at * Split::kMostFolds, split_.folds())};
+    Trial& trial = trials_[at];
     trial.clusters = folds.clusters();
     if (!folds.are_enough()) return;
-    trial.judged = trial.final_maps = folds.fit_without(split.folds());
-    for (std::uint32_t judged = 0; judged < split.judged(); ++judged) {
-      const Maps maps = folds.fit_without(split.first_judged() + judged);
-      for (std::size_t cell = 0; cell < cells[at].last_ticks.size(); ++cell) {
-        versions[(first_cell + cell) * split.judged() + judged] =
-            mapped(cells[at].last_ticks[cell], maps, rule);
+    trial.judged = trial.final_maps = folds.fit_without(split_.folds());
+    for (std::uint32_t judged = 0; judged < split_.judged(); ++judged) {
+      const Maps maps = folds.fit_without(split_.first_judged() + judged);
+      for (std::size_t cell = 0; cell < last_ticks_[at].size(); ++cell) {
+        versions[(first_cell + cell) * split_.judged() + judged] =
+            mapped(last_ticks_[at][cell], maps, rule_);
       }
-      if (split.by_time()) trial.judged = maps;
+      if (split_.by_time()) trial.judged = maps;
     }
   });
-  if (std::ranges::none_of(trials, &Trial::is_fitted)) return trials;
+  if (std::ranges::none_of(trials_, &Trial::is_fitted)) return;
+  const auto groups = static_cast<std::uint32_t>(trials_.size() * Split::kGroups);
+  const auto bins = static_cast<std::uint32_t>(rule_.edges.size() + 1);
+  held_out_ = {{groups},
+               second.input(per_mass_),
+               second.input(std::move(versions)),
+               bins,
+               second.totals<HeldOutTotals>(groups),
+               second.totals<kernels::Exact<double>>(std::size_t{groups} * kVersions * bins)};
+  add_deals(second).add(held_out_);
+}
 
-  const auto inputs = work.backend.inputs();
-  kernels::HeldOutPass held_out = held_out_pass(rule, batch.size());
-  held_out.split = split;
-  held_out.cells = (*inputs)(versions);
-  const auto* scored = reinterpret_cast<const kernels::WideCounter*>(
-      engine::count_entries(batch, all, held_out, work).data());
-  runtime::parallel_for(trials.size(), work.budget.threads, [&](std::size_t at, int) {
-    if (!trials[at].is_fitted()) return;
-    const HeldOutScores scores(held_out,
-                               scored + at * kernels::Split::kLots * held_out.sums_in_lot());
+std::vector<Trial> Trials::finish(const engine::Round& second, double confidence) {
+  const std::size_t residuals = std::size_t{Split::kGroups} * kVersions * held_out_.bins;
+  runtime::parallel_for(trials_.size(), threads_, [&](std::size_t at, int) {
+    if (!trials_[at].is_fitted()) return;
+    const HeldOutScores scores(
+        second[held_out_.of_groups].subspan(at * Split::kGroups, Split::kGroups),
+        second[held_out_.residuals].subspan(at * residuals, residuals));
     for (std::size_t map = 0; map < 2; ++map) {
       for (std::size_t measure = 0; measure < 3; ++measure) {
-        trials[at].changes[map][measure] =
+        trials_[at].changes[map][measure] =
             scores.change(1 + map, static_cast<Measure>(measure), confidence);
       }
     }
   });
-  return trials;
+  return std::move(trials_);
 }
 
 }  // namespace calsweep::analyses

@@ -1,4 +1,4 @@
-// One slice's test of recalibration: maps fitted on some clusters, and their scores on the others.
+// Slices' tests of recalibration: maps fitted on some clusters, and their scores on the others.
 #pragma once
 
 #include <array>
@@ -8,7 +8,9 @@
 #include "analyses/recalibration/held_out_scores.hpp"
 #include "analyses/recalibration/maps.hpp"
 #include "core/rule.hpp"
-#include "engine/store/batch.hpp"
+#include "engine/binning/profile.hpp"
+#include "engine/clusters/cells.hpp"
+#include "engine/clusters/round.hpp"
 
 namespace calsweep::analyses {
 
@@ -20,8 +22,8 @@ struct Maps {
 };
 
 struct Trial {
-  std::array<std::uint64_t, 2> clusters =
-      {};  ///< The fewest that a map was fitted on, and those judged.
+  /// The fewest that a map was fitted on, and those judged.
+  std::array<std::uint64_t, 2> clusters = {};
   /// The final maps are fitted on all rows. With folds, they stand for the judged ones too.
   Maps judged, final_maps;
   std::array<std::array<ScoreChange, 3>, 2> changes = {};  ///< By map, and by measure.
@@ -30,17 +32,36 @@ struct Trial {
   void members(auto& visit) { visit(clusters, judged, final_maps, changes); }
 };
 
-struct TrialCells {
-  std::vector<Tick> last_ticks;
-  std::uint64_t one_row;  ///< The mass that is worth one forecast.
+/// The most that a slice's trial adds to the totals and the lists of both rounds.
+std::uint64_t trial_bytes(std::size_t cells, const Rule& rule);
+
+/// Each call comes after the round of the one before has run.
+class Trials {
+ public:
+  /// The slices are some of the round's. The ECE is under `rule`.
+  Trials(std::span<const slicing::Slice> slices, std::span<const engine::Profile> profiles,
+         Split split, const Rule& rule, engine::Workspace& work, engine::Round& first);
+  /// Fits the maps, and has the round score them.
+  void add_to(engine::Round& second);
+  std::vector<Trial> finish(const engine::Round& second, double confidence);
+
+ private:
+  engine::Steps<DealtTable>& add_deals(engine::Round& round) const;
+
+  std::span<const engine::Profile> profiles_;
+  Split split_;
+  const Rule& rule_;
+  int threads_;
+  const engine::Round& first_;
+  engine::Batch batch_;
+  std::vector<std::vector<Tick>> last_ticks_;
+  std::vector<double> per_mass_;
+  engine::Cells cells_;
+  engine::CellMap cell_map_;
+  kernels::TotalsList<std::uint64_t> masses_;
+  kernels::TotalsList<FoldSizes> sizes_;
+  SumHeldOut held_out_ = {};
+  std::vector<Trial> trials_;
 };
-
-/// The most host memory that a trial on so many cells takes, for each thread.
-std::uint64_t trial_bytes(std::size_t cells, const kernels::Split& split, const Rule& rule);
-
-/// In two passes over the batch's entries. `cells` are each slice's, and the ECE is under `rule`.
-std::vector<Trial> run_trials(const engine::Batch& batch, std::span<const TrialCells> cells,
-                              const kernels::Split& split, const Rule& rule, double confidence,
-                              engine::Workspace& work);
 
 }  // namespace calsweep::analyses

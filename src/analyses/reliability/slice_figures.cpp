@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "analyses/reliability/figures.hpp"
-#include "analyses/reliability/score_interval.hpp"
 #include "analyses/reliability/smooth_ece.hpp"
 #include "core/portable_math.hpp"
 #include "engine/binning/isotonic.hpp"
@@ -68,8 +67,7 @@ void add_corp(const engine::Profile& profile, SliceRow& row) {
 double implied_variance(const engine::ResampledSlice& slice) {
   const double apart = slice.bins.profile->spread();
   if (!slice.support.clustered) return apart;
-  return apart +
-         slice.support.residuals.cluster_correlation() * (slice.support.z_root_squares - apart);
+  return apart + slice.support.cluster_correlation * (slice.support.z_root_squares - apart);
 }
 
 void add_spiegelhalter(const engine::ResampledSlice& slice, SliceRow& row) {
@@ -77,11 +75,12 @@ void add_spiegelhalter(const engine::ResampledSlice& slice, SliceRow& row) {
   // (y - p)(1 - 2p) = y - p - 2yp + 2p^2
   const Int128 sum = (whole.residual() - 2 * static_cast<Int128>(whole.yes.ticks)) * kTicksInOne +
                      2 * static_cast<Int128>(whole.no.squares + whole.yes.squares);
-  const double variance = std::max(implied_variance(slice), slice.support.z_term_squares);
+  const Estimate estimate = {
+      .value = static_cast<double>(sum) / 1e18 * slice.bins.profile->weight(1),
+      .seen = slice.support.z_term_squares,
+      .implied = implied_variance(slice)};
   const bool too_few = slice.support.clustered && slice.support.clusters < kLeastClusters;
-  if (variance <= 0 || too_few) return;
-  row.spiegelhalter_z =
-      static_cast<double>(sum) / 1e18 * slice.bins.profile->weight(1) / std::sqrt(variance);
+  if (estimate.error() > 0 && !too_few) row.spiegelhalter_z = estimate.score();
 }
 
 /// The cumulative differences of Arrieta-Ibarra and others (2022).
@@ -119,17 +118,15 @@ void add_score_intervals(const engine::ResampledSlice& slice, std::span<const Gr
     of_log += point.share * p * (1 - p) * logit * logit;
   }
   const double log_variance = of_brier > 0 ? brier_variance * of_log / of_brier : 0;
-  // Clusters of uneven size count as fewer.
-  const double clusters = count * count / slice.support.size_squares;
-  const auto reach_of = [&](kernels::ScoreSeries score) {
-    const engine::Series deviations = slice.replicates.score(score);
-    return Reach{-deviations.low(level.alpha() / 2), deviations.high(level.alpha() / 2),
-                 deviations.variance()};
+  const double clusters = even_clusters(count, slice.support.size_squares);
+  const auto interval_of = [&](kernels::ScoreSeries series, double score, double implied) {
+    const engine::Series deviations = slice.replicates.score(series);
+    return Estimate::of_clusters(score, deviations.variance(), clusters, implied)
+        .skewed_interval(-deviations.low(level.alpha() / 2), deviations.high(level.alpha() / 2),
+                         level);
   };
-  const Interval brier =
-      score_interval(row.brier, reach_of(kernels::kBrierSeries), clusters, brier_variance, level);
-  const Interval loss = score_interval(row.log_score, reach_of(kernels::kLogLossSeries), clusters,
-                                       log_variance, level);
+  const Interval brier = interval_of(kernels::kBrierSeries, row.brier, brier_variance);
+  const Interval loss = interval_of(kernels::kLogLossSeries, row.log_score, log_variance);
   row.brier_low = std::max(0.0, brier.low);
   row.brier_high = std::min(1.0, brier.high);
   row.log_score_low = std::max(0.0, loss.low);

@@ -5,37 +5,24 @@
 
 #include "analyses/paired/paired_score.hpp"
 #include "analyses/slice_name.hpp"
-#include "analyses/verdict/verdict.hpp"
-#include "engine/entries/row_passes.hpp"
 
 namespace calsweep::analyses {
 namespace {
 
-using kernels::kControls;
-using kernels::kScores;
-using kernels::SkillSlice;
-using kernels::SkillSpread;
-using kernels::SkillTotals;
-
-double total_of(const SkillTotals& totals, std::size_t sum) { return totals.sums[sum].value(); }
-double weight_of(const SkillTotals& totals) {
-  return total_of(totals, SkillTotals::kControlProduct);
-}
+using kernels::square;
 
 /// Least squares by Gauss and Jordan's elimination. A control that the earlier ones decide gets 0.
-void regress_on_controls(const SkillTotals& totals, SkillSlice& slice) {
+void regress_on_controls(const SkillTotals& totals, SkillCentre& centre) {
   double system[kControls][kControls + 2];
   for (std::size_t row = 0; row < kControls; ++row) {
-    for (std::size_t column = 0; column <= row; ++column) {
-      system[row][column] = system[column][row] =
-          total_of(totals, SkillTotals::kControlProduct + row * (row + 1) / 2 + column);
-    }
-    system[row][kControls] = total_of(totals, SkillTotals::kStepControl + row);
-    system[row][kControls + 1] = total_of(totals, SkillTotals::kResidualControl + row);
+    for (std::size_t column = 0; column <= row; ++column)
+      system[row][column] = system[column][row] = totals.product(row * (row + 1) / 2 + column);
+    system[row][kControls] = totals.step_controls[row];
+    system[row][kControls + 1] = totals.residual_controls[row];
   }
   for (std::size_t pivot = 0; pivot < kControls; ++pivot) {
     const double size = system[pivot][pivot];
-    const bool is_decided = size <= 1e-9 * weight_of(totals);
+    const bool is_decided = size <= 1e-9 * totals.product(0);
     for (double& value : system[pivot]) value = is_decided ? 0 : value / size;
     for (std::size_t row = 0; row < kControls; ++row) {
       const double times = row == pivot ? 0 : system[row][pivot];
@@ -44,123 +31,128 @@ void regress_on_controls(const SkillTotals& totals, SkillSlice& slice) {
     }
   }
   for (std::size_t at = 0; at < kControls; ++at) {
-    slice.of_step[at] = system[at][kControls];
-    slice.of_residual[at] = system[at][kControls + 1];
+    centre.of_step.lanes[at] = system[at][kControls];
+    centre.of_residual.lanes[at] = system[at][kControls + 1];
   }
 }
 
-/// Also sets what the second pass needs.
-std::vector<SkillRow> estimates_of(const SkillTotals& totals,
-                                   const engine::ResampledSlice& resampled, SkillSlice& slice) {
-  std::vector<SkillRow> rows = {{"brier"}, {"log_score"}};
-  for (SkillRow& row : rows) {
-    row.rows = static_cast<std::int64_t>(totals.rows);
-    row.clusters = static_cast<std::int64_t>(totals.clusters);
+/// One slice's sums from the first round.
+class SliceSkill {
+ public:
+  SliceSkill(const engine::ResampledSlice& slice, const SkillTotals& totals, PairedUnits units)
+      : slice_(slice),
+        totals_(totals),
+        paired_(totals.paired, units, totals.rows),
+        step_squares_(totals.product(SkillTotals::kStepSquare) / units.per_mass) {}
+
+  [[nodiscard]] SkillCentre centre() const {
+    if (!has_weight()) return {};
+    SkillCentre centre = {paired_.centre()};
+    if (step_squares_ == 0) return centre;
+    regress_on_controls(totals_, centre);
+    centre.blend = totals_.product(SkillTotals::kGain) / totals_.product(SkillTotals::kStepSquare);
+    // The sizes of the steps add up to at most the root of the mass times their squares. The
+    // blend's part of a score is at most as much again, and a controlled residual is at most 2.
+    const double per_step = 1 / (2 * std::sqrt(paired_.mass() * step_squares_));
+    centre.scale = kernels::Quad::of(per_step, 1 / step_squares_, per_step, per_step);
+    return centre;
   }
-  const engine::Profile& profile = *resampled.bins.profile;
-  const double weight = weight_of(totals);
-  if (!profile.has_weight() || weight < 1e-6) return rows;
-  slice.correlation = resampled.support.residuals.cluster_correlation();
-  // The clusters' scaled sizes then have squares that add up to at most 2^20.
-  slice.scale =
-      1024 / (std::sqrt(resampled.support.size_squares) / profile.weight(1) * slice.weight_of_mass);
-  slice.step_squares = total_of(totals, SkillTotals::kStepSquare);
-  if (slice.step_squares > 0)
-    slice.blend = total_of(totals, SkillTotals::kGain) / slice.step_squares;
-  regress_on_controls(totals, slice);
-  for (std::size_t score = 0; score < kScores; ++score) {
-    SkillRow& row = rows[score];
-    row.score = total_of(totals, SkillTotals::kScore + score) / weight;
-    row.baseline_score = total_of(totals, SkillTotals::kBaselineScore + score) / weight;
-    row.difference = slice.differences[score] = row.score - row.baseline_score;
-    if (row.baseline_score > 0) row.skill = 1 - row.score / row.baseline_score;
-    if (slice.step_squares > 0) row.blend = slice.blend;
+
+  [[nodiscard]] std::vector<SkillRow> rows(const SkillCentre& centre, const SkillSpread& spread,
+                                           const Level& level) const {
+    std::vector<SkillRow> rows = {{"brier"}, {"log_score"}};
+    for (std::size_t score = 0; score < kScores; ++score) {
+      SkillRow& row = rows[score];
+      row.rows = static_cast<std::int64_t>(totals_.rows);
+      row.clusters = static_cast<std::int64_t>(spread.clusters);
+      if (!has_weight()) continue;
+      row.score = totals_.scores[score] / totals_.product(0);
+      row.baseline_score = totals_.scores[kScores + score] / totals_.product(0);
+      row.difference = row.score - row.baseline_score;
+      if (row.baseline_score > 0) row.skill = 1 - row.score / row.baseline_score;
+      if (step_squares_ > 0) row.blend = centre.blend;
+      if (spread.clusters < kLeastClusters) continue;
+      const Difference found = paired_score(row.difference, spread_of(score, spread), score, level);
+      row.low = found.low;
+      row.high = found.high;
+      row.p_value = found.p_value;
+      if (step_squares_ > 0) add_blend_interval(centre, spread, level, row);
+    }
+    return rows;
   }
-  return rows;
-}
 
-ScoreSpread spread_of(const SkillSpread::OfScore& sums, double weight, double scale) {
-  const double unit = 1 / (weight * scale);
-  const auto square = [&](const kernels::ScoreCounter& sum) { return sum.value() * unit * unit; };
-  return {square(sums.squares),
-          square(sums.cubes) * unit * SkillSpread::kCubeUnit,
-          sums.surprise.value() / weight,
-          sums.slope.value() / weight,
-          {square(sums.variances[0]), square(sums.variances[1]), square(sums.variances[2])}};
-}
-
-/// The jackknife's interval, no narrower than calibration of the mix implies.
-void add_blend_interval(const SkillSpread& spread, const SkillSlice& slice, double weight,
-                        const Level& level, SkillRow& row) {
-  const double freedom = std::clamp(SkillSpread::kCubeUnit / spread.share_squares.value(), 2.0,
-                                    static_cast<double>(row.clusters));
-  const double implied = spread_of(spread.scores[0], weight, slice.scale)
-                             .implied_variance(1 - std::clamp(slice.blend, 0.0, 1.0));
-  const double half =
-      std::max(level.t(freedom) * std::sqrt(spread.blend_squares.value()) / slice.scale,
-               level.z() * std::sqrt(implied) * weight / 2) /
-      slice.step_squares;
-  row.blend_low = slice.blend - half;
-  row.blend_high = slice.blend + half;
-  const double gain = spread.gain.value() * slice.scale;
-  // Forecasts that are a function of the baseline leave a gain of rounding error alone.
-  const bool is_own = spread.gain_variance.value() > 1e-12;
-  row.adds_p =
-      gain > 0 && is_own
-          ? std::max(student_p_value(gain / std::sqrt(spread.gain_squares.value()), freedom),
-                     normal_p_value(gain / std::sqrt(spread.gain_variance.value())))
-          : 1;
-}
-
-void add_intervals(const SkillSpread& spread, const SkillSlice& slice, double weight,
-                   const Level& level, std::span<SkillRow> rows) {
-  if (static_cast<std::uint64_t>(rows[0].clusters) < kLeastClusters ||
-      !(spread.size_squares.value() > 0))
-    return;
-  const double size = weight * slice.scale;
-  const double clusters = std::max(2.0, size * size / spread.size_squares.value());
-  for (std::size_t score = 0; score < kScores; ++score) {
-    SkillRow& row = rows[score];
-    const Difference found =
-        paired_score(row.difference, spread_of(spread.scores[score], weight, slice.scale), score,
-                     clusters, level);
-    row.low = found.low;
-    row.high = found.high;
-    row.p_value = found.p_value;
-    if (slice.step_squares > 0) add_blend_interval(spread, slice, weight, level, row);
+ private:
+  [[nodiscard]] bool has_weight() const {
+    const engine::Profile& profile = *slice_.bins.profile;
+    return profile.has_weight() && paired_.mass() * profile.scale().unit >= 1e-6;
   }
-}
+  [[nodiscard]] ScoreSpread spread_of(std::size_t score, const SkillSpread& spread) const {
+    return paired_.spread(score, spread.paired, slice_.support.cluster_correlation);
+  }
 
-template <class Pass, class Counts>
-std::vector<Counts> counted(const engine::Batch& batch, const std::vector<SkillSlice>& slices,
-                            engine::Workspace& work) {
-  const auto inputs = work.backend.inputs();
-  const std::vector<std::uint64_t> counters = engine::count_rows(
-      batch, Pass{(*inputs)(slices)}, kernels::counters_in<Counts>(slices.size()), work);
-  const auto* first = reinterpret_cast<const Counts*>(counters.data());
-  return {first, first + slices.size()};
-}
+  /// The jackknife's interval, no narrower than calibration of the mix implies.
+  void add_blend_interval(const SkillCentre& centre, const SkillSpread& spread, const Level& level,
+                          SkillRow& row) const {
+    const double freedom =
+        std::min(even_clusters(1, spread.squares[kStepShare]), static_cast<double>(row.clusters));
+    const double jackknife =
+        4 * spread.squares[kBlendScore] +
+        spread.others[SkillSpread::kGiantBlendScore] / square(SkillSpread::kLeastShareOfOthers);
+    // The Brier difference's swing is twice the step.
+    const double implied =
+        spread_of(0, spread).implied_variance(1 - std::clamp(centre.blend, 0.0, 1.0)) *
+        square(paired_.mass() / 2 / step_squares_);
+    const Interval blend =
+        Estimate{centre.blend, jackknife / square(centre.scale[kBlendScore] * step_squares_),
+                 freedom, implied}
+            .interval(level);
+    row.blend_low = blend.low;
+    row.blend_high = blend.high;
+
+    const Estimate gain = {
+        spread.others[SkillSpread::kGain], spread.squares[kControlledGain], freedom,
+        std::lerp(spread.others[SkillSpread::kRowVariance], spread.squares[kImpliedGain],
+                  slice_.support.cluster_correlation)};
+    // Forecasts that are a function of the baseline leave steps of rounding error alone.
+    const bool is_own = gain.implied / square(centre.scale[kImpliedGain] * paired_.mass()) >
+                        1e-18 * spread.paired.others[0];
+    row.adds_p = gain.value > 0 && is_own ? gain.p_value() : 1;
+  }
+
+  const engine::ResampledSlice& slice_;
+  const SkillTotals& totals_;
+  PairedScores paired_;
+  double step_squares_;  ///< Each times its mass.
+};
 
 }  // namespace
 
-Rows<SkillRow> skill_against_baseline(const engine::StoredRows& rows,
-                                      std::span<const engine::ResampledSlice> slices,
-                                      const Plan& plan, engine::Workspace& work) {
-  work.monitor.phase("baseline");
-  const engine::Batch batch(
-      rows, std::span(rows.catalog.slices).subspan(slices[0].index, slices.size()), work);
-  std::vector<SkillSlice> layouts;
+Skill::Skill(std::span<const engine::ResampledSlice> slices, engine::Round& first)
+    : slices_(slices), first_(first), totals_(first.totals<SkillTotals>(slices.size())) {
   for (const engine::ResampledSlice& slice : slices)
-    layouts.push_back({slice.bins.profile->scale().unit});
-  const auto totals = counted<kernels::SkillTotalsPass, SkillTotals>(batch, layouts, work);
+    units_.push_back(paired_units(*slice.bins.profile));
+  first.steps.add(SumSkill{{static_cast<std::uint32_t>(slices.size())},
+                           {first.inputs()(ForecastTable::list())},
+                           first.input(units_),
+                           totals_});
+}
+
+void Skill::add_to(engine::Round& second) {
+  for (std::size_t at = 0; at < slices_.size(); ++at)
+    centres_.push_back(SliceSkill(slices_[at], first_[totals_][at], units_[at]).centre());
+  spreads_ = second.totals<SkillSpread>(slices_.size());
+  second.steps.add(SumSkillSpread{{static_cast<std::uint32_t>(slices_.size())},
+                                  {second.inputs()(ForecastTable::list())},
+                                  second.input(centres_),
+                                  spreads_});
+}
+
+Rows<SkillRow> Skill::rows(const engine::Round& second, double confidence) const {
   Rows<SkillRow> table;
-  for (std::size_t at = 0; at < slices.size(); ++at) {
-    table.push_back({name_of(batch[at]), estimates_of(totals[at], slices[at], layouts[at])});
-  }
-  const auto spreads = counted<kernels::SkillSpreadPass, SkillSpread>(batch, layouts, work);
-  for (std::size_t at = 0; at < slices.size(); ++at) {
-    add_intervals(spreads[at], layouts[at], weight_of(totals[at]), Level(1 - plan.confidence),
-                  table[at].rows);
+  for (std::size_t at = 0; at < slices_.size(); ++at) {
+    table.push_back({name_of(second.batch[at]),
+                     SliceSkill(slices_[at], first_[totals_][at], units_[at])
+                         .rows(centres_[at], second[spreads_][at], Level(1 - confidence))});
   }
   return table;
 }

@@ -3,15 +3,27 @@
 
 #include <span>
 
+#include "analyses/skill/skill_sums.hpp"
 #include "core/result_rows.hpp"
 #include "engine/bootstrap/resample.hpp"
 
 namespace calsweep::analyses {
 
-/// Each slice gets a row for the Brier score, and then one for the log score. The slices follow one
-/// another in the catalog. Every rank calls this.
-Rows<SkillRow> skill_against_baseline(const engine::StoredRows& rows,
-                                      std::span<const engine::ResampledSlice> slices,
-                                      const Plan& plan, engine::Workspace& work);
+/// Of a round's slices. Each call comes after the round of the one before has run.
+class Skill {
+ public:
+  Skill(std::span<const engine::ResampledSlice> slices, engine::Round& first);
+  void add_to(engine::Round& second);
+  /// Each slice gets a row for the Brier score, and then one for the log score.
+  [[nodiscard]] Rows<SkillRow> rows(const engine::Round& second, double confidence) const;
+
+ private:
+  std::span<const engine::ResampledSlice> slices_;
+  const engine::Round& first_;
+  std::vector<PairedUnits> units_;
+  std::vector<SkillCentre> centres_;
+  kernels::TotalsList<SkillTotals> totals_;
+  kernels::TotalsList<SkillSpread> spreads_;
+};
 
 }  // namespace calsweep::analyses

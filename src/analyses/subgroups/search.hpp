@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analyses/range_gap.hpp"
+#include "analyses/subgroups/subgroup_sums.hpp"
 #include "core/result_rows.hpp"
 #include "engine/bootstrap/resample.hpp"
 
@@ -32,10 +33,19 @@ struct SubgroupGap : RangeGap {
   }
 };
 
-/// Of the whole archive, worst first. Those that were not tested come last. Every rank calls this.
-std::vector<SubgroupRow> search_subgroups(const engine::StoredRows& rows,
-                                          const engine::ResampledSlice& whole, const Plan& plan,
-                                          engine::Workspace& work);
+/// Of the whole archive, which must be the round's first slice.
+class Search {
+ public:
+  Search(const engine::ResampledSlice& whole, engine::Round& round);
+  /// Once the round has run: worst first, and those that were not tested last.
+  [[nodiscard]] std::vector<SubgroupRow> rows(double confidence) const;
+
+ private:
+  const engine::ResampledSlice& whole_;
+  const engine::Round& round_;
+  std::vector<std::string> names_;
+  SumSubgroups pass_ = {};
+};
 
 /// The first few that have a gap.
 std::vector<SubgroupGap> subgroup_findings(std::span<const SubgroupRow> subgroups, const Plan& plan,

@@ -11,8 +11,6 @@
 namespace calsweep::analyses {
 namespace {
 
-using engine::kFeatures;
-using engine::kZones;
 using Covariance = std::array<std::array<double, kFeatures>, kFeatures>;
 
 constexpr double kSlopeWeight = 0.45, kShiftWeight = 0.25, kRunWeight = 0.015;
@@ -33,31 +31,27 @@ double variance_of(const Covariance& covariance, const Contrast& contrast) {
   return std::max(sum, 0.0);
 }
 
-/// The products of features that start at that lane.
-Covariance products_from(const engine::Residuals& residuals, std::uint32_t lane, double of_slope,
-                         double scale) {
+/// From the products of each zone with the later features, and the slope's with itself.
+Covariance covariance_of(const auto& of_zones, double of_slope, double scale) {
   Covariance products = {};
   for (std::uint32_t zone = 0; zone < kZones; ++zone) {
-    for (std::uint32_t other = zone; other < kFeatures; ++other) {
-      products[zone][other] = products[other][zone] =
-          scale * residuals.variance * residuals.products.rows[zone][lane + other];
-    }
+    for (std::uint32_t other = zone; other < kFeatures; ++other)
+      products[zone][other] = products[other][zone] = scale * of_zones[zone][other / 4][other % 4];
   }
-  products[kZones][kZones] = scale * residuals.variance * of_slope;
+  products[kZones][kZones] = scale * of_slope;
   return products;
 }
 
 /// The sum over clusters of R+^2 + R-^2 - 2 tau R+ R-.
-double slope_spreads(const engine::Residuals& residuals, double tau) {
-  return residuals.sum_of(kernels::kSpreadAboveSquare) +
-         residuals.sum_of(kernels::kSpreadBelowSquare) -
-         2 * tau * residuals.sum_of(kernels::kSpreadsProduct);
+double slope_spreads(const Residuals& residuals, double tau) {
+  return residuals.sum_of(kSpreadAboveSquare) + residuals.sum_of(kSpreadBelowSquare) -
+         2 * tau * residuals.sum_of(kSpreadsProduct);
 }
 
-Covariance implied_covariance(const engine::Residuals& residuals) {
-  const double rho = residuals.zone_correlation();
-  Covariance implied =
-      products_from(residuals, kernels::kSpreadLanes, slope_spreads(residuals, 1), rho);
+Covariance implied_covariance(const Residuals& residuals) {
+  const double rho = residuals.zone_correlation;
+  Covariance implied = covariance_of(residuals.products.implied, slope_spreads(residuals, 1),
+                                     rho * residuals.variance);
   for (std::uint32_t zone = 0; zone < kZones; ++zone) {
     implied[zone][zone] += (1 - rho) * residuals.zones[zone].variance;
     implied[kZones][zone] = implied[zone][kZones] +=
@@ -68,31 +62,31 @@ Covariance implied_covariance(const engine::Residuals& residuals) {
 }
 
 /// Tau is how a cluster's high and low forecasts err together: -1 for mirrored YES and NO rows.
-double implied_slope_variance(const engine::Residuals& residuals) {
-  const double lengths =
-      std::sqrt(residuals.sum_of(kernels::kAboveSquare) * residuals.sum_of(kernels::kBelowSquare));
+double implied_slope_variance(const Residuals& residuals) {
+  const double lengths = std::sqrt(residuals.sum_of(kAboveSquare) * residuals.sum_of(kBelowSquare));
   const double tau =
-      lengths > 0 ? std::clamp(residuals.sum_of(kernels::kSidesProduct) / lengths, -1.0, 1.0) : 0;
-  const double rho = residuals.zone_correlation();
+      lengths > 0 ? std::clamp(residuals.sum_of(kSidesProduct) / lengths, -1.0, 1.0) : 0;
+  const double rho = residuals.zone_correlation;
   return (1 - rho) * residuals.slope_variance +
          rho * residuals.variance * std::max(0.0, slope_spreads(residuals, tau));
 }
 
 /// The slope, the shift, and the runs of zones.
-std::vector<Contrast> contrasts_of(const engine::Residuals& residuals, const Covariance& observed,
-                                   const Covariance& implied) {
-  std::vector<Contrast> contrasts = {{kZones, kFeatures, kSlopeWeight, residuals.slope_sum},
-                                     {0, kZones, kShiftWeight}};
+std::vector<Contrast> contrasts_of(const Residuals& residuals, const Covariance& observed,
+                                   const Covariance& implied, double freedom) {
+  std::vector<Contrast> contrasts = {{{residuals.slope_sum}, kZones, kFeatures, kSlopeWeight},
+                                     {{}, 0, kZones, kShiftWeight}};
   for (std::uint32_t first = 0; first < kZones; ++first) {
     for (std::uint32_t end = first + 1; end <= std::min(first + kLongestRun, kZones); ++end) {
-      contrasts.push_back({first, end, kRunWeight});
+      contrasts.push_back({{}, first, end, kRunWeight});
     }
   }
   for (Contrast& contrast : contrasts) {
     for (std::uint32_t zone = contrast.first; zone < std::min(contrast.end, kZones); ++zone) {
-      contrast.sum += residuals.zones[zone].events - residuals.zones[zone].probability;
+      contrast.value += residuals.zones[zone].events - residuals.zones[zone].probability;
     }
-    contrast.observed = variance_of(observed, contrast);
+    contrast.seen = variance_of(observed, contrast);
+    contrast.freedom = freedom;
     contrast.implied =
         contrast.is_slope() ? implied_slope_variance(residuals) : variance_of(implied, contrast);
   }
@@ -174,23 +168,24 @@ double null_share(const Covariance& covariance, std::span<const Contrast> contra
 
 }  // namespace
 
-CalibrationTest test_calibration(const engine::Residuals& residuals, std::uint64_t clusters) {
+CalibrationTest test_calibration(const Residuals& residuals, std::uint64_t clusters) {
   const auto freedom = static_cast<double>(clusters - 1);
-  Covariance observed =
-      products_from(residuals, 0, residuals.sum_of(kernels::kSlopeSquare), (freedom + 1) / freedom);
+  Covariance observed = covariance_of(residuals.products.seen, residuals.sum_of(kSlopeSquare),
+                                      (freedom + 1) / freedom * residuals.variance);
   const Covariance implied = implied_covariance(residuals);
-  const std::vector<Contrast> contrasts = contrasts_of(residuals, observed, implied);
+  const std::vector<Contrast> contrasts = contrasts_of(residuals, observed, implied, freedom);
 
   CalibrationTest test = {1, contrasts[1], contrasts[1]};
   double least = 1 / kRunWeight;
   double its_score = 0;
   for (const Contrast& contrast : contrasts) {
-    constexpr double kRoundingError = 1e-12;
-    const double score = std::abs(contrast.sum) / (contrast.error() + std::sqrt(kRoundingError));
-    const double normal = normal_p_value(score) / contrast.weight;
-    if (normal > least) continue;
-    const double t = contrast.sum / std::sqrt(contrast.observed + kRoundingError);
-    const double own = std::max(normal, student_p_value(t, freedom) / contrast.weight);
+    // A sum with no variance may be rounding error alone.
+    Estimate rounded = contrast;
+    rounded.seen += 1e-12;
+    const double score = std::abs(rounded.score());
+    if (normal_p_value(score) / contrast.weight > least)
+      continue;  // Student's is slow, and larger.
+    const double own = rounded.p_value() / contrast.weight;
     // Far out, every P-value is 0.
     if (own > least || (own == least && score <= its_score)) continue;
     least = own;

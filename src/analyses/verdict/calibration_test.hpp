@@ -1,24 +1,20 @@
 // One test of calibration that needs no choice of bins. docs/methods.md has the formulas.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 
-#include "engine/residuals/residuals.hpp"
+#include "analyses/estimate.hpp"
+#include "analyses/verdict/residuals.hpp"
 
 namespace calsweep::analyses {
 
 /// A sum of residuals over neighbouring features: the slope's alone, or zones.
-struct Contrast {
+struct Contrast : Estimate {
   std::uint32_t first = 0, end = 0;
   double weight = 0;  ///< Its share of the test's error.
-  double sum = 0;
-  double observed = 0;  ///< Its variance as the clusters show it,
-  double implied = 0;   ///< and as calibration implies it.
 
-  [[nodiscard]] bool is_slope() const { return first == engine::kZones; }
-  [[nodiscard]] bool is_shift() const { return end - first == engine::kZones; }
-  [[nodiscard]] double error() const { return std::sqrt(std::max(observed, implied)); }
+  [[nodiscard]] bool is_slope() const { return first == kZones; }
+  [[nodiscard]] bool is_shift() const { return end - first == kZones; }
 };
 
 struct CalibrationTest {
@@ -27,6 +23,6 @@ struct CalibrationTest {
   Contrast shift;  ///< Over all zones.
 };
 
-CalibrationTest test_calibration(const engine::Residuals& residuals, std::uint64_t clusters);
+CalibrationTest test_calibration(const Residuals& residuals, std::uint64_t clusters);
 
 }  // namespace calsweep::analyses

@@ -6,9 +6,9 @@ namespace calsweep::analyses {
 namespace {
 
 /// The zone of the nearest resolved forecast that is no lower, or else the last.
-std::uint32_t zone_of(const engine::Residuals& residuals, Tick tick) {
+std::uint32_t zone_of(const Residuals& residuals, Tick tick) {
   std::uint32_t found = 0;
-  for (std::uint32_t zone = 0; zone < engine::kZones; ++zone) {
+  for (std::uint32_t zone = 0; zone < kZones; ++zone) {
     if (residuals.zones[zone].rows == 0) continue;
     found = zone;
     if (residuals.zones[zone].last >= tick) break;
@@ -27,7 +27,7 @@ bool open_rows_matter(const CalibrationTest& test, const engine::Profile& profil
   return std::max(all.if_all_happen, -all.if_none_happen) > level.z() * test.shift.error();
 }
 
-bool open_rows_could_explain(const CalibrationTest& test, const engine::Residuals& residuals,
+bool open_rows_could_explain(const CalibrationTest& test, const Residuals& residuals,
                              const engine::Profile& profile, const Level& level) {
   const Contrast& strongest = test.strongest;
   OpenRows all, own, at_worst;
@@ -45,10 +45,10 @@ bool open_rows_could_explain(const CalibrationTest& test, const engine::Residual
     }
   });
   const auto undoes = [&](const OpenRows& open, const Contrast& contrast) {
-    return open.could_undo(contrast.sum, level.z() * contrast.error());
+    return open.could_undo(contrast.value, level.z() * contrast.error());
   };
   // Open rows that lean one way tilt the slope too, but then they leave a mean gap beside it.
-  const bool leans = std::abs(test.shift.sum) > level.z() * test.shift.error();
+  const bool leans = std::abs(test.shift.value) > level.z() * test.shift.error();
   return undoes(own, strongest) ||
          (leans && undoes(all, test.shift) && undoes(at_worst, strongest));
 }

@@ -31,7 +31,7 @@ struct OpenRows {
 bool open_rows_matter(const CalibrationTest& test, const engine::Profile& profile,
                       const Level& level);
 
-bool open_rows_could_explain(const CalibrationTest& test, const engine::Residuals& residuals,
+bool open_rows_could_explain(const CalibrationTest& test, const Residuals& residuals,
                              const engine::Profile& profile, const Level& level);
 
 }  // namespace calsweep::analyses

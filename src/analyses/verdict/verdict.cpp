@@ -10,27 +10,27 @@ namespace calsweep::analyses {
 namespace {
 
 double design_effect(const engine::Support& support, double weight) {
-  return 1 + support.residuals.cluster_correlation() * (support.size_squares / weight - 1);
+  return 1 + support.cluster_correlation * (support.size_squares / weight - 1);
 }
 
 /// The jackknife's intervals have fewer degrees of freedom where a few clusters can move the
 /// estimate most, and where one outcome is seldom seen.
-void add_fit(const engine::Support& support, double weight, const Level& level, SliceRow& row) {
-  using enum kernels::ClusterProduct;
-  const engine::Residuals& sums = support.residuals;
+void add_fit(const engine::Support& support, const Residuals& sums, double weight,
+             const Level& level, SliceRow& row) {
   if (!sums.fit) return;
-  const engine::Fit& fit = *sums.fit;
+  const Fit& fit = *sums.fit;
   row.slope = fit.slope;
   row.intercept = fit.intercept;
   if (support.clusters < kLeastClusters || sums.sum_of(kIndispensable) > 0) return;
   const double rarer = weight * std::min(row.base_rate, 1 - row.base_rate);
   const double by_events = rarer / design_effect(support, weight) - 2;
-  const auto set_ends = [&](double estimate, double error, kernels::ClusterProduct change,
-                            kernels::ClusterProduct reach, kernels::ClusterProduct reach_square,
-                            double& low, double& high) {
+  const auto set_ends = [&](double estimate, double error, ClusterProduct change,
+                            ClusterProduct reach, ClusterProduct reach_square, double& low,
+                            double& high) {
     const double by_reach = sums.sum_of(reach) * sums.sum_of(reach) / sums.sum_of(reach_square);
-    const double half = level.t(std::max(2.0, std::fmin(by_events, by_reach))) * error *
-                        std::sqrt(sums.sum_of(change));
+    const double half = Estimate{estimate, error * error * sums.sum_of(change),
+                                 std::max(2.0, std::fmin(by_events, by_reach))}
+                            .reach(level);
     // Mirrored YES and NO rows fix the intercept at 0.
     if (!(half > 1e-6 * error)) return;
     low = estimate - half;
@@ -43,16 +43,13 @@ void add_fit(const engine::Support& support, double weight, const Level& level, 
 }
 
 /// The wider of the interval that the clusters show and the one that calibration implies.
-void add_gap_interval(const engine::Support& support, double count, const Contrast& shift,
-                      const Plan& plan, double times, SliceRow& row) {
+void add_gap_interval(const engine::Support& support, const Residuals& residuals, double count,
+                      const Contrast& shift, const Plan& plan, double times, SliceRow& row) {
   const Level level(1 - plan.confidence);
-  // Clusters of uneven size count as fewer.
-  const double clusters = std::max(3.0, count * count / support.size_squares);
-  const double observed = support.residuals.variance *
-                          support.residuals.sum_of(kernels::kGapSquare) * clusters / (clusters - 1);
+  const double clusters = even_clusters(count, support.size_squares);
+  const double squares = residuals.variance * residuals.sum_of(kGapSquare);
   double half =
-      std::max(level.t(clusters - 1) * std::sqrt(observed), level.z() * std::sqrt(shift.implied)) /
-      count;
+      Estimate::of_clusters(shift.value, squares, clusters, shift.implied).reach(level) / count;
   // Forecasts that were all certain and right show no variance, and imply none.
   if (half == 0) half = level.wilson(0, clusters).high;
   row.mean_gap_low = std::max(row.mean_gap - half, -row.mean_probability);
@@ -66,18 +63,18 @@ void add_gap_interval(const engine::Support& support, double count, const Contra
       kLeastClusters, std::ceil(static_cast<double>(support.clusters) * growth * growth));
 }
 
-Miscalibration miscalibration_of(const Contrast& contrast, const engine::Residuals& residuals,
+Miscalibration miscalibration_of(const Contrast& contrast, const Residuals& residuals,
                                  const SliceRow& row, bool recalibrated) {
   using enum Miscalibration::Shape;
   RangeGap gap = {
       {}, static_cast<double>(row.resolved), row.mean_probability, row.base_rate, row.mean_gap};
-  auto shape = contrast.sum < 0 ? leans_yes : leans_no;
+  auto shape = contrast.value < 0 ? leans_yes : leans_no;
   if (contrast.is_slope()) {
-    shape = contrast.sum < 0 ? overconfident : underconfident;
+    shape = contrast.value < 0 ? overconfident : underconfident;
     gap.gap = kNoValue;
   } else if (!contrast.is_shift()) {
-    engine::Zone run;
-    for (const engine::Zone& zone :
+    Zone run;
+    for (const Zone& zone :
          std::span(residuals.zones).first(contrast.end).subspan(contrast.first)) {
       if (zone.rows == 0) continue;
       run = {run.rows == 0 ? zone.first : run.first,
@@ -93,7 +90,7 @@ Miscalibration miscalibration_of(const Contrast& contrast, const engine::Residua
              run.rows,
              run.probability / run.weight,
              run.events / run.weight,
-             contrast.sum / run.weight};
+             contrast.value / run.weight};
     }
   }
   return {
@@ -107,7 +104,7 @@ bool is_inverted(const engine::Support& support, double count, const SliceRow& r
   const double events = count * row.base_rate;
   const double variance =
       design_effect(support, count) * (count + 1) / (12 * events * (count - events));
-  return normal_p_value((row.auc - 0.5) / std::sqrt(variance)) <= alpha;
+  return Estimate{.value = row.auc - 0.5, .implied = variance}.p_value() <= alpha;
 }
 
 std::optional<CertainAndWrong> certain_and_wrong(const engine::Profile& profile,
@@ -134,31 +131,29 @@ void name_verdict(const Verdict& verdict, SliceRow& row) {
 
 }  // namespace
 
-Verdict judge(const engine::ResampledSlice& slice, const Plan& plan, std::size_t slices,
-              SliceRow& row) {
+Verdict judge(const engine::ResampledSlice& slice, const Residuals& residuals, const Plan& plan,
+              std::size_t slices, SliceRow& row) {
   Verdict verdict;
   const engine::Profile& profile = *slice.bins.profile;
   if (!profile.has_weight()) return verdict;
   const engine::Support& support = slice.support;
   const Level level(1 - plan.confidence);
-  add_fit(support, profile.weight(), level, row);
+  add_fit(support, residuals, profile.weight(), level, row);
   verdict.certain_and_wrong = certain_and_wrong(profile, row);
   if (support.clusters >= kLeastClusters) {
-    const CalibrationTest test = test_calibration(support.residuals, support.clusters);
+    const CalibrationTest test = test_calibration(residuals, support.clusters);
     const double times = multiplicity(slice.index, slices);
     row.calibration_p = test.p_value;
     row.calibration_p_adjusted = std::min(1.0, times * test.p_value);
-    add_gap_interval(support, profile.weight(), test.shift, plan, times, row);
+    add_gap_interval(support, residuals, profile.weight(), test.shift, plan, times, row);
     verdict.residual_variance =
-        profile.weighted()
-            ? support.residuals.variance * support.residuals.sum_of(kernels::kRowResidualSquare)
-            : test.shift.error() * test.shift.error();
+        profile.weighted() ? support.row_residual_squares : test.shift.error() * test.shift.error();
     if (is_inverted(support, profile.weight(), row, level.alpha() / times))
       verdict.inverted = {{}, row.auc};
     if (row.calibration_p_adjusted <= level.alpha()) {
-      verdict.gap = miscalibration_of(test.strongest, support.residuals, row, plan.recalibrate);
+      verdict.gap = miscalibration_of(test.strongest, residuals, row, plan.recalibrate);
       verdict.open_rows_explain =
-          plan.deadline.empty() && open_rows_could_explain(test, support.residuals, profile, level);
+          plan.deadline.empty() && open_rows_could_explain(test, residuals, profile, level);
     }
     verdict.awaits_open_rows =
         verdict.gap ? verdict.open_rows_explain

@@ -3,14 +3,13 @@
 
 #include <optional>
 
+#include "analyses/estimate.hpp"
+#include "analyses/verdict/residuals.hpp"
 #include "analyses/verdict/verdict_findings.hpp"
 #include "calsweep/plan.hpp"
 #include "engine/bootstrap/resample.hpp"
 
 namespace calsweep::analyses {
-
-/// With fewer, a slice's score intervals and P-values are left empty.
-inline constexpr std::uint64_t kLeastClusters = 10;
 
 struct Verdict {
   std::optional<Miscalibration> gap;
@@ -25,7 +24,7 @@ struct Verdict {
 };
 
 /// Fills in the row's columns from `calibration_p` on. The run has so many `slices`.
-Verdict judge(const engine::ResampledSlice& slice, const Plan& plan, std::size_t slices,
-              SliceRow& row);
+Verdict judge(const engine::ResampledSlice& slice, const Residuals& residuals, const Plan& plan,
+              std::size_t slices, SliceRow& row);
 
 }  // namespace calsweep::analyses

@@ -2,7 +2,6 @@
 // contrasted, all use the edges that the rule has in the slice all/all/all.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "core/forecast_key.hpp"
@@ -27,8 +26,7 @@ struct BinEvidence {
   BinSums sums;
   BinSums open;  ///< The unresolved forecasts, which have no events.
   BinSizes sizes;
-  double design_count = 0;        ///< Independent forecasts that the bin is worth by design alone.
-  std::array<BinSums, 2> halves;  ///< Over two seeded halves of the clusters. Zero without them.
+  double design_count = 0;  ///< Independent forecasts that the bin is worth by design alone.
 };
 
 struct SliceEvidence {

@@ -1,7 +1,10 @@
 #include "engine/bootstrap/resample.hpp"
 
+#include <algorithm>
+
 #include "core/ratios.hpp"
 #include "engine/bootstrap/waves.hpp"
+#include "engine/clusters/entries_to_resample.hpp"
 #include "runtime/parallel.hpp"
 
 namespace calsweep::engine {
@@ -26,39 +29,62 @@ void set_implied_variances(const SliceBins& bins, const Support& support,
 
 ResampledBatch::ResampledBatch(const StoredRows& rows, std::size_t first,
                                std::span<const Profile> profiles, const RuleSet& rules,
-                               const Plan& plan, runtime::Checkpoint& checkpoint, Workspace& work)
-    : bins_(profiles.size()), layouts_(profiles.size()), supports_(profiles.size()) {
-  const auto slices = std::span(rows.catalog.slices).subspan(first, profiles.size());
-  runtime::parallel_for(slices.size(), work.budget.threads, [&](std::size_t at, int) {
-    bins_[at] = bin_slice(rules, profiles[at], rows.clustered);
-    layouts_[at] = rows.clustered ? lay_out_clusters(bins_[at], plan)
-                                  : lay_out_rows(bins_[at], plan, hash_of(slices[at]));
-    if (!rows.clustered) supports_[at] = row_support(bins_[at]);
+                               const Plan& plan, Workspace& work)
+    : clustered_(rows.clustered),
+      has_replicates_(plan.replicates > 0),
+      work_(work),
+      bins_(profiles.size()),
+      layouts_(profiles.size()),
+      supports_(profiles.size()) {
+  runtime::parallel_for(profiles.size(), work.budget.threads, [&](std::size_t at, int) {
+    bins_[at] = bin_slice(rules, profiles[at], clustered_);
+    layouts_[at] = clustered_
+                       ? lay_out_clusters(bins_[at], plan)
+                       : lay_out_rows(bins_[at], plan, hash_of(rows.catalog.slices[first + at]));
   });
-  if (rows.clustered) {
-    work.monitor.phase("collapse clusters");
-    std::uint32_t totals = 0;
-    for (const SliceLayout& layout : layouts_) totals += layout.plan.totals;
-    work.resampler->start_entries(totals);
-    supports_ = cluster_support(Batch(rows, slices, work), bins_, layouts_, plan.seed, work,
-                                [&](const kernels::Entries& entries, int worker) {
-                                  if (plan.replicates > 0)
-                                    work.resampler->add_entries(entries, worker);
-                                });
-    work.resampler->finish_entries();
+  for (std::size_t at = 0; at < profiles.size(); ++at)
+    slices_.push_back({first + at, bins_[at], supports_[at], {}});
+}
+
+ClusterSupport* ResampledBatch::add_to(Round& round) {
+  if (!clustered_) return nullptr;
+  std::vector<SliceCells> cells;
+  std::uint32_t totals = 0;
+  for (std::size_t at = 0; at < layouts_.size(); ++at) {
+    cells.push_back({bins_[at], layouts_[at].cell_ends, layouts_[at].mean_ticks});
+    totals += layouts_[at].plan.totals;
   }
-  std::vector<Replicates> replicates(slices.size());
-  if (plan.replicates > 0) {
-    work.monitor.phase("resample");
-    runtime::parallel_for(slices.size(), work.budget.threads, [&](std::size_t at, int) {
-      set_implied_variances(bins_[at], supports_[at], layouts_[at].plan);
-    });
-    replicates = run_waves(layouts_, first, rows.clustered, checkpoint, work);
-  }
-  for (std::size_t at = 0; at < slices.size(); ++at) {
-    slices_.push_back({first + at, bins_[at], supports_[at], replicates[at]});
-    pools_strata_ = pools_strata_ || (plan.replicates > 0 && !profiles[at].discrete());
-  }
+  ClusterSupport& support = counted_.emplace(std::move(cells), round);
+  if (!has_replicates_) return &support;
+  work_.resampler->start_entries(totals);
+  support.entries()
+      .add(EntriesToResample())
+      .hand_to([this](const kernels::Entries& entries, int worker) {
+        work_.resampler->add_entries(entries, worker);
+      });
+  return &support;
+}
+
+void ResampledBatch::take_support() {
+  if (clustered_ && has_replicates_) work_.resampler->finish_entries();
+  runtime::parallel_for(bins_.size(), work_.budget.threads, [&](std::size_t at, int) {
+    supports_[at] = counted_ ? counted_->of_slice(at) : row_support(bins_[at]);
+    if (has_replicates_) set_implied_variances(bins_[at], supports_[at], layouts_[at].plan);
+  });
+  counted_.reset();
+}
+
+void ResampledBatch::resample(runtime::Checkpoint& checkpoint) {
+  if (!has_replicates_) return;
+  work_.reporter.phase("resample");
+  const std::vector<Replicates> replicates =
+      run_waves(layouts_, slices_[0].index, clustered_, checkpoint, work_);
+  for (std::size_t at = 0; at < slices_.size(); ++at) slices_[at].replicates = replicates[at];
+}
+
+bool ResampledBatch::pools_strata() const {
+  return has_replicates_ &&
+         std::ranges::any_of(bins_, [](const SliceBins& own) { return !own.profile->discrete(); });
 }
 
 }  // namespace calsweep::engine

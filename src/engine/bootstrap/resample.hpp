@@ -1,11 +1,12 @@
 // The bootstrap of a batch of slices, by cluster or by row.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/bootstrap/replicates.hpp"
-#include "engine/bootstrap/support.hpp"
+#include "engine/support/cluster_support.hpp"
 #include "runtime/checkpoint.hpp"
 
 namespace calsweep::engine {
@@ -18,24 +19,32 @@ struct ResampledSlice {
   Replicates replicates;
 };
 
-/// It is valid until the next one is made.
+/// Its slices have their bins at once, their support after a round, and their replicates last. The
+/// replicates are valid until the next batch has any.
 class ResampledBatch {
  public:
   /// The profiles are those of the catalog's slices from `first` on.
   ResampledBatch(const StoredRows& rows, std::size_t first, std::span<const Profile> profiles,
-                 const RuleSet& rules, const Plan& plan, runtime::Checkpoint& checkpoint,
-                 Workspace& work);
+                 const RuleSet& rules, const Plan& plan, Workspace& work);
+
+  /// With clusters, has the round count the support and keep the entries for the bootstrap. What
+  /// is returned lasts until `take_support`.
+  ClusterSupport* add_to(Round& round);
+  void take_support();
+  void resample(runtime::Checkpoint& checkpoint);
 
   [[nodiscard]] std::span<const ResampledSlice> slices() const { return slices_; }
-  /// Whether neighbouring probabilities shared a total in the replicates of any slice.
-  [[nodiscard]] bool pools_strata() const { return pools_strata_; }
+  /// Whether neighbouring probabilities share a total in the replicates of any slice.
+  [[nodiscard]] bool pools_strata() const;
 
  private:
+  bool clustered_, has_replicates_;
+  Workspace& work_;
   std::vector<SliceBins> bins_;
   std::vector<SliceLayout> layouts_;
+  std::optional<ClusterSupport> counted_;
   std::vector<Support> supports_;
   std::vector<ResampledSlice> slices_;
-  bool pools_strata_ = false;
 };
 
 }  // namespace calsweep::engine

@@ -131,7 +131,7 @@ class Waves {
 
   void make_totals(Wave whole, Wave own) {
     const auto report = [&](double done) {
-      work_.monitor.progress(std::min(1.0, (whole.first_tile + done * whole.tiles) / tiles_));
+      work_.reporter.progress(std::min(1.0, (whole.first_tile + done * whole.tiles) / tiles_));
     };
     report(0);
     resampler_.make_totals(by_cluster_ ? whole : own, report);

@@ -10,6 +10,10 @@
 
 namespace calsweep::engine {
 
+/// Joins neighbouring buckets for as long as their loads add up to at most `wanted`.
+std::vector<kernels::IndexRange> join_buckets(std::span<const std::uint64_t> loads,
+                                              std::uint64_t wanted);
+
 class Batch {
  public:
   Batch(const StoredRows& rows, std::span<const slicing::Slice> slices, Workspace& work);
@@ -22,24 +26,16 @@ class Batch {
     return {members_.data() + starts_[atom], members_.data() + starts_[atom + 1]};
   }
   [[nodiscard]] const kernels::SliceMap& slice_map() const { return slice_map_; }
-  /// Of clusters, on any rank. Every rank calls this.
-  [[nodiscard]] std::uint64_t keys_in_largest_bucket() const;
 
   /// Called from many threads at once. No two calls share a worker at the same time.
   using ShardTask =
-      std::function<void(const kernels::Shard&, kernels::IndexRange buckets, int worker)>;
-  /// Each of this rank's shards, in no order: of whole pages, or of whole clusters. The latter hold
-  /// only resolved rows, and with `all_rows` surely those outside the batch too.
+      std::function<void(const kernels::Shard&, kernels::IndexRange pages, int worker)>;
+  /// Each of this rank's shards of whole pages, in no order.
   void for_each_page_shard(const ShardTask& task) const;
-  void for_each_cluster_shard(int workers, bool all_rows, const ShardTask& task) const;
 
   const StoredRows& rows;
 
  private:
-  /// Joins neighbouring buckets for as long as their loads add up to at most `wanted`.
-  void for_each_shard(const RowStore& store, Shelves shelves, std::span<const std::uint64_t> loads,
-                      std::uint64_t wanted, int workers, const ShardTask& task) const;
-
   std::span<const slicing::Slice> slices_;
   Workspace& work_;
   Shelves shelves_;

@@ -15,7 +15,7 @@ class RowExchange {
         new_atoms_(new_atoms),
         new_marks_(new_marks),
         team_(host.team),
-        monitor_(host.monitor),
+        reporter_(host.reporter),
         // At worst every rank sends its whole round to one.
         round_bytes_(std::min<std::uint64_t>(host.budget.wave / 2 / team_.size(), 2 << 20)),
         outgoing_(team_.size()) {}
@@ -25,16 +25,16 @@ class RowExchange {
       if (team_.owner(bucket) != team_.rank()) continue;
       store_.drain(bucket,
                    [&](Words words) { store_.writer(0).add_rows(bucket, renumber(words)); });
-      monitor_.progress(0);
+      reporter_.progress(0);
     }
     for (std::size_t step = 0; step < kBuckets; ++step) {
       // Each rank starts at another bucket, or all would send to the same owner at once.
       const std::size_t bucket = (step + team_.rank()) % kBuckets;
       if (team_.owner(bucket) == team_.rank()) continue;
       store_.drain(bucket, [&](Words words) { send(bucket, renumber(words)); });
-      monitor_.progress(static_cast<double>(step) / kBuckets);
+      reporter_.progress(static_cast<double>(step) / kBuckets);
     }
-    while (round(false)) monitor_.progress(1);
+    while (round(false)) reporter_.progress(1);
   }
 
  private:
@@ -45,13 +45,17 @@ class RowExchange {
   Words renumber(Words words) {
     if (!renumbers()) return words;
     const RowFormat format = store_.format();
-    renumbered_.resize(words.size());
-    for (std::size_t at = 0; at < words.size(); at += format.words()) {
-      Row row = format.read(&words[at]);
-      if (format.atom) row.atom = new_atoms_[row.atom];
-      if (format.marks) row.marks = new_marks_(row.marks);
-      format.write(row, &renumbered_[at]);
-    }
+    const RowFormat rest = format.without_cluster();
+    renumbered_.assign(words.begin(), words.end());
+    kernels::for_each_run(words, format, [&](kernels::RowRun run) {
+      std::uint32_t* own = &renumbered_[run.rows - words.data()];
+      for (std::uint32_t at = 0; at < run.size; ++at, own += rest.words()) {
+        Row row = rest.read(own);
+        if (format.atom) row.atom = new_atoms_[row.atom];
+        if (format.marks) row.marks = new_marks_(row.marks);
+        rest.write(row, own);
+      }
+    });
     return renumbered_;
   }
 
@@ -85,7 +89,7 @@ class RowExchange {
   std::span<const AtomId> new_atoms_;
   const slicing::NewMarks& new_marks_;
   runtime::Team& team_;
-  runtime::Monitor& monitor_;
+  runtime::Reporter& reporter_;
   std::uint64_t round_bytes_;
   std::vector<runtime::Bytes> outgoing_;
   std::uint64_t pending_bytes_ = 0;

@@ -4,6 +4,7 @@
 #include "engine/store/key_counter.hpp"
 #include "engine/store/rank_exchange.hpp"
 #include "engine/store/stored_rows.hpp"
+#include "runtime/parallel.hpp"
 
 namespace calsweep::engine {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 using kernels::kPages;
 
 std::uint32_t page_of(ForecastKey key) { return tick_of(key) / kernels::kPageTicks; }
+
+std::size_t bucket_of(std::uint64_t cluster) { return cluster >> (64 - kBucketBits); }
 
 /// The finishing steps of SplitMix64.
 std::uint64_t hash_of(const Row& row) {
@@ -124,19 +127,20 @@ class Intake {
   void add_keys(std::span<const ForecastKey> keys) {
     std::size_t stored = 0;
     if (!HasAtoms) ledgers_[0].forecasts += keys.size();
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-      const ForecastKey key = keys[row];
-      const AtomId atom = HasAtoms ? atoms_[row] : 0;
-      if (HasAtoms) ++ledgers_[atom].forecasts;
-      if (!is_forecast(key)) [[unlikely]] {
-        --ledgers_[atom].forecasts;
-        ++(key == kMissingKey ? ledgers_[atom].missing : ledgers_[atom].invalid);
-        continue;
+    const auto atom_of = [&](std::size_t row) { return HasAtoms ? atoms_[row] : 0; };
+    for (std::size_t row = 0; HasAtoms && row < keys.size(); ++row)
+      ++ledgers_[atoms_[row]].forecasts;
+    const auto take = [&](std::size_t row) {
+      if (is_forecast(keys[row])) [[likely]] {
+        ++stored;
+        return store_key({keys[row], atom_of(row)}, {.atom = HasAtoms});
       }
-      if (Counting && counter_.count(atom, key)) continue;
-      ++stored;
-      store_key({key, atom}, {.atom = HasAtoms});
-    }
+      Ledger& ledger = ledgers_[atom_of(row)];
+      --ledger.forecasts;
+      ++(keys[row] == kMissingKey ? ledger.missing : ledger.invalid);
+    };
+    if (Counting) counter_.count(keys, atom_of, take);
+    for (std::size_t row = 0; !Counting && row < keys.size(); ++row) take(row);
     // Once most keys find the counter full, looking there is wasted time.
     counting_ = Counting && stored <= keys.size() / 2;
   }
@@ -146,17 +150,38 @@ class Intake {
     const std::span<const Time> times = slicer_.times_of(chunk);
     const std::span<const Time> deadlines = format.deadline ? slicer_.dates_of(chunk) : times;
     const bool clustered = rows_.clustered;
-    for (std::size_t at = 0; at < chunk.keys.size(); ++at) {
-      Row row = {chunk.keys[at], format.atom ? atoms_[at] : 0};
-      if (!is_resolved(row.key)) continue;
+    const ForecastKey* keys = chunk.keys.data();
+    const std::uint64_t* clusters = chunk.clusters.data();
+    const auto row_at = [&](std::size_t at) {
+      Row row = {keys[at], format.atom ? atoms_[at] : 0};
       if (format.question) row.question = chunk.questions[at];
       if (format.time) row.time = times[at];
       row.deadline = format.deadline ? deadlines[at] : row.time;
       if (format.weight) row.weight = chunk.weights[at];
       if (format.baseline) row.baseline = chunk.baselines[at];
       if (format.marks) row.marks = chunk.marks[at];
-      row.cluster = clustered ? chunk.clusters[at] : hash_of(row);
-      store.add(row.cluster >> (64 - kBucketBits), row, format);
+      return row;
+    };
+    // Shelving by period moves single rows.
+    const bool makes_runs = clustered && !slicer_.has_periods();
+    const RowFormat rest = format.without_cluster();
+    for (std::size_t at = 0, end = 1, size = chunk.keys.size(); at < size; at = end++) {
+      if (!is_resolved(keys[at])) continue;
+      while (makes_runs && end < size && clusters[end] == clusters[at] && is_resolved(keys[end]))
+        ++end;
+      if (end == at + 1) {
+        Row row = row_at(at);
+        row.cluster = clustered ? clusters[at] : hash_of(row);
+        store.add(bucket_of(row.cluster), row, format);
+        continue;
+      }
+      store.add_run(bucket_of(clusters[at]), clusters[at], end - at, format,
+                    [&](std::size_t first, std::size_t count, std::uint32_t* words) {
+                      if (rest.words() == 1)
+                        return void(std::copy_n(keys + at + first, count, words));
+                      for (std::size_t row = 0; row < count; ++row)
+                        rest.write(row_at(at + first + row), words + row * rest.words());
+                    });
     }
   }
 
@@ -199,6 +224,22 @@ std::uint64_t most_ticks(const StoredRows& rows, runtime::Team& team) {
   return most;
 }
 
+/// Questions are counted by some bits of their hash, so a few may count as one.
+std::uint64_t most_rows_in_question(const RowStore& store, const Host& host) {
+  constexpr std::uint64_t kFewRows = 1 << 14, kCounts = 1 << 12;
+  std::vector<std::uint64_t> most(kBuckets);
+  runtime::parallel_for(kBuckets, host.budget.threads, [&](std::size_t bucket, int) {
+    if ((most[bucket] = store.rows(bucket)) <= kFewRows) return;
+    std::vector<std::uint64_t> counts(kCounts);
+    store.read(bucket, {}, [&](RowStore::Words words) {
+      kernels::for_each_row(words, store.format(),
+                            [&](const Row& row) { ++counts[row.question % kCounts]; });
+    });
+    most[bucket] = std::ranges::max(counts);
+  });
+  return std::ranges::max(host.team.gather_values(std::ranges::max(most)));
+}
+
 /// Neighbouring periods share a shelf if there are more periods than shelves.
 void shelve_by_period(StoredRows& rows, int threads) {
   const std::vector<slicing::Slice>& slices = rows.catalog.slices;
@@ -239,15 +280,6 @@ kernels::MassScale StoredRows::scale_of(const slicing::Slice& slice) const {
                     : kernels::MassScale();
 }
 
-std::uint64_t StoredRows::bytes() const {
-  std::uint64_t words = 0;
-  for (const RowStore* store : {&by_page, &by_cluster}) {
-    for (std::size_t bucket = 0; bucket < kBuckets; ++bucket)
-      words += store->rows(bucket) * store->format().words();
-  }
-  return words * sizeof(std::uint32_t);
-}
-
 StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Host& host,
                      const std::function<void()>& meanwhile) {
   const runtime::Budget& budget = host.budget;
@@ -266,7 +298,7 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   input::ReadOptions options = host.read_options();
   options.progress = [&](double done) {
     meanwhile();
-    host.monitor.progress(done);
+    host.reporter.progress(done);
   };
   rows.report = archive.read(options, [&](input::RowChunk& chunk, int worker) {
     auto& intake = intakes[worker];
@@ -278,7 +310,7 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   }
 
   if (host.team.size() > 1) {
-    host.monitor.phase("exchange");
+    host.reporter.phase("exchange");
     rows.report = archive.merge(host.team.gather(rows.report.partial));
     exchange_rows(rows, slicer, host);
   }
@@ -287,6 +319,8 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   rows.catalog = slicer.catalog();
   rows.ledgers.resize(rows.catalog.atoms);
   if (format.weight) rows.weight_bounds = WeightBounds(rows.by_page, rows.catalog.atoms, host);
+  if (rows.catalog.sides.size() > 1)
+    rows.most_rows_in_question = most_rows_in_question(rows.by_cluster, host);
   shelve_by_period(rows, budget.threads);
   return rows;
 }

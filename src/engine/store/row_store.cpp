@@ -21,7 +21,8 @@ constexpr std::size_t kMostShelvedWords = std::size_t{1} << 20;
 
 RowStore::Writer::Writer(RowFormat format, std::uint64_t memory,
                          const std::filesystem::path& spill_folder)
-    : block_words_(kBlockRoom / format.words() * format.words()),
+    : format_(format),
+      block_words_(kBlockRoom / format.words() * format.words()),
       most_blocks_(kBuckets + memory / (kBlockRoom * sizeof(std::uint32_t))),
       file_(spill_folder) {}
 
@@ -53,6 +54,15 @@ void RowStore::Writer::spill() {
 }
 
 void RowStore::Writer::add_rows(std::size_t bucket, Words rows) {
+  if (format_.cluster) {
+    const std::size_t stride = format_.without_cluster().words();
+    return kernels::for_each_run(rows, format_, [&](kernels::RowRun run) {
+      add_run(bucket, run.cluster, run.size, format_,
+              [&](std::size_t first, std::size_t size, std::uint32_t* words) {
+                std::copy_n(run.rows + first * stride, size * stride, words);
+              });
+    });
+  }
   Cursor& cursor = cursors_[bucket];
   while (!rows.empty()) {
     if (cursor.next == cursor.end) open_block(bucket);
@@ -141,7 +151,7 @@ void RowStore::shelve(std::span<const std::uint8_t> shelf_of_atom, int threads) 
   });
 }
 
-std::uint64_t RowStore::rows(std::size_t bucket, Shelves shelves) const {
+std::uint64_t RowStore::words(std::size_t bucket, Shelves shelves) const {
   std::uint64_t words = 0;
   for (const auto& writer : writers_) {
     for (const Writer::Extent extent : writer->buckets_[bucket].spilled) {
@@ -150,7 +160,19 @@ std::uint64_t RowStore::rows(std::size_t bucket, Shelves shelves) const {
     const auto [first, end] = writer->held(bucket, shelves);
     words += end - first;
   }
-  return words / format_.words();
+  return words;
+}
+
+std::uint64_t RowStore::rows(std::size_t bucket, Shelves shelves) const {
+  std::uint64_t rows = words(bucket, shelves) / format_.words();
+  for (const auto& writer : writers_) rows += writer->buckets_[bucket].rows_beyond_slots;
+  return rows;
+}
+
+std::uint64_t RowStore::bytes() const {
+  std::uint64_t all = 0;
+  for (std::size_t bucket = 0; bucket < kBuckets; ++bucket) all += words(bucket, {});
+  return all * sizeof(std::uint32_t);
 }
 
 void RowStore::read(std::size_t bucket, Shelves shelves, const Take& take) const {

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "core/row.hpp"
+#include "kernels/shared/row_runs.hpp"
 #include "runtime/host_array.hpp"
 #include "runtime/spill_file.hpp"
 
@@ -46,6 +46,22 @@ class RowStore {
       cursor.next += format.words();
       __builtin_prefetch(cursor.next + 16, 1, 2);
     }
+    /// Rows of one cluster. `write(first, size, words)` writes some of them without the cluster.
+    template <class Write>
+    [[gnu::always_inline]] void add_run(std::size_t bucket, std::uint64_t cluster,
+                                        std::uint32_t size, RowFormat format, const Write& write) {
+      Cursor& cursor = cursors_[bucket];
+      for (std::uint32_t first = 0, fitting = 0; first < size; first += fitting) {
+        if (cursor.next == cursor.end) open_block(bucket);
+        const auto room = static_cast<std::uint32_t>(cursor.end - cursor.next);
+        fitting = std::min(size - first, kernels::RowRun::rows_in(format, room));
+        write(first, fitting, kernels::RowRun::write_head(cluster, fitting, cursor.next));
+        const std::uint32_t words = kernels::RowRun::words(format, fitting);
+        cursor.next += words;
+        buckets_[bucket].rows_beyond_slots += fitting - words / format.words();
+      }
+    }
+    /// As they are stored.
     void add_rows(std::size_t bucket, Words rows);
 
    private:
@@ -62,6 +78,7 @@ class RowStore {
       std::vector<std::uint32_t*> blocks;  ///< The last is the cursor's.
       std::vector<Extent> spilled;
       std::vector<std::size_t> shelf_starts;  ///< In words, once its blocks are in that order.
+      std::uint64_t rows_beyond_slots = 0;    ///< Its runs hold so many more.
     };
 
     void open_block(std::size_t bucket);
@@ -72,6 +89,7 @@ class RowStore {
     void read(const Bucket& bucket, std::pair<std::size_t, std::size_t> held,
               const Take& take) const;
 
+    RowFormat format_;
     std::size_t block_words_;
     std::size_t most_blocks_;
     std::array<Cursor, kBuckets> cursors_;
@@ -90,14 +108,19 @@ class RowStore {
   [[nodiscard]] std::uint64_t spilled_bytes() const;
 
   /// Orders the rows that are in memory by their atoms' shelves. No row may be added afterwards.
+  /// There must be no runs.
   void shelve(std::span<const std::uint8_t> shelf_of_atom, int threads);
   /// These two cover at least the rows on those shelves. Many threads may call at once.
   [[nodiscard]] std::uint64_t rows(std::size_t bucket, Shelves shelves = {}) const;
   void read(std::size_t bucket, Shelves shelves, const Take& take) const;
+  /// In memory or on disk.
+  [[nodiscard]] std::uint64_t bytes() const;
   /// Reads a bucket and empties it. Its room goes to writer 0, to which `take` may add.
   void drain(std::size_t bucket, const Take& take);
 
  private:
+  [[nodiscard]] std::uint64_t words(std::size_t bucket, Shelves shelves) const;
+
   RowFormat format_;
   std::vector<std::unique_ptr<Writer>> writers_;
 };

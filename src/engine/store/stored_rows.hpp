@@ -51,13 +51,15 @@ struct StoredRows {
   input::ReadReport report;
   /// No slice has more distinct probabilities.
   std::uint64_t most_ticks = 0;
+  /// On any rank, if there are sides to compare.
+  std::uint64_t most_rows_in_question = 0;
 
   [[nodiscard]] bool weighted() const { return by_page.format().weight; }
   [[nodiscard]] Ledger ledger_of(const slicing::Slice& slice) const;
   [[nodiscard]] kernels::MassScale scale_of(const slicing::Slice& slice) const;
   [[nodiscard]] std::span<const CountedKey> counted_in(kernels::IndexRange pages) const;
   /// Of this rank's two stores, in memory or on disk.
-  [[nodiscard]] std::uint64_t bytes() const;
+  [[nodiscard]] std::uint64_t bytes() const { return by_page.bytes() + by_cluster.bytes(); }
 };
 
 /// Calls `meanwhile` often, which may throw.

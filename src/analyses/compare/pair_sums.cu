@@ -1,0 +1,8 @@
+#include "analyses/compare/pair_sums.hpp"
+#include "kernels/cuda/on_card.cuh"
+
+template struct calsweep::kernels::OnCard<calsweep::analyses::MakeSides>;
+template struct calsweep::kernels::OnCard<calsweep::analyses::SumPairs>;
+template struct calsweep::kernels::OnCard<calsweep::analyses::SumMatchedResiduals>;
+template struct calsweep::kernels::OnCard<calsweep::analyses::SumPairSpread>;
+template struct calsweep::kernels::OnCard<calsweep::analyses::SumBinSpread>;

@@ -1,0 +1,4 @@
+#include "analyses/verdict/residual_sums.hpp"
+#include "kernels/cuda/on_card.cuh"
+
+template struct calsweep::kernels::OnCard<calsweep::analyses::SumResiduals>;

@@ -1,0 +1,75 @@
+#include "pipeline/batch_run.hpp"
+
+#include "analyses/compare/compare.hpp"
+#include "analyses/skill/skill.hpp"
+#include "analyses/verdict/batch_residuals.hpp"
+
+namespace calsweep::pipeline {
+namespace {
+
+/// What the analyses make of a batch's clusters. One that the plan does not ask for has nothing.
+struct ClusterFigures {
+  std::vector<analyses::Residuals> residuals;
+  std::vector<double> e_values;
+  std::optional<Rows<SkillRow>> skill;
+  std::optional<std::vector<SubgroupRow>> subgroups;
+  std::optional<analyses::Comparisons> comparisons;
+};
+
+/// The clusters are gathered once for the estimates, and again if any analysis needs the spread
+/// around its own.
+ClusterFigures run_rounds(const RunParts& run, engine::ResampledBatch& batch,
+                          std::span<const engine::Profile> profiles) {
+  const Plan& plan = run.plan;
+  const std::span<const engine::ResampledSlice> slices = batch.slices();
+  const std::size_t index = slices[0].index;
+  const engine::Batch rows(
+      run.rows, std::span(run.rows.catalog.slices).subspan(index, slices.size()), run.work);
+  ClusterFigures figures;
+
+  engine::Round first(rows, run.work);
+  const analyses::BatchResiduals residuals(slices, batch.add_to(first), first,
+                                           run.work.budget.threads);
+  std::optional<analyses::Bets> bets;
+  std::optional<analyses::Skill> skill;
+  std::optional<analyses::Search> search;
+  std::optional<analyses::Comparer> comparer;
+  if (plan.monitor) bets.emplace(slices, first);
+  if (!plan.baseline.empty()) skill.emplace(slices, first);
+  if (!plan.search.empty() && index == 0) search.emplace(slices[0], first);
+  if (!plan.compare.empty()) comparer.emplace(slices, plan, run.checkpoint, run.work, first);
+  if (run.recalibration) run.recalibration->start(index, profiles, first);
+  first.run("collapse clusters");
+  batch.take_support();
+  figures.residuals = residuals.residuals();
+  if (bets) figures.e_values = bets->e_values();
+  if (search) figures.subgroups = search->rows(plan.confidence);
+
+  engine::Round second(rows, run.work);
+  if (skill) skill->add_to(second);
+  if (comparer) comparer->add_to(second);
+  if (run.recalibration) run.recalibration->add_to(second);
+  second.run("spread of clusters");
+  if (skill) figures.skill = skill->rows(second, plan.confidence);
+  if (comparer) figures.comparisons = comparer->rows(second);
+  if (run.recalibration) run.recalibration->finish(second);
+  return figures;
+}
+
+}  // namespace
+
+void run_batch(const RunParts& run, std::size_t first, std::span<const engine::Profile> profiles) {
+  engine::ResampledBatch batch(run.rows, first, profiles, run.rules, run.plan, run.work);
+  ClusterFigures figures = run_rounds(run, batch, profiles);
+  batch.resample(run.checkpoint);
+  run.record.pooled_strata |= batch.pools_strata();
+
+  run.tables.add(batch.slices(), figures.residuals, figures.e_values);
+  if (figures.skill) run.tables.add(first, std::move(*figures.skill));
+  if (figures.subgroups) run.tables.add(std::move(*figures.subgroups));
+  if (!figures.comparisons) return;
+  run.tables.add(first, std::move(figures.comparisons->pairs));
+  run.tables.send(std::move(figures.comparisons->leaderboard));
+}
+
+}  // namespace calsweep::pipeline

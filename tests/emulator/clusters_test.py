@@ -1,0 +1,32 @@
+"""The passes over clusters fill a card, however large the clusters are."""
+
+from budgets import Budgets
+from on_cards import OnCards
+
+ROWS = 200_000
+SIZES = (1, 10, 100, 100_000)
+PLAIN = "--replicates 0"
+EVERY_ANALYSIS = (
+    f"{PLAIN} --sweep none --by model --compare model --baseline market --search model "
+    "--recalibrate --monitor --deadline time"
+)
+
+
+class ClusterSizes(OnCards, Budgets):
+    def assert_within_budgets(self, job, archive=""):
+        counts = {}
+        for size in SIZES:
+            with self.subTest(size=size):
+                rows = f"--rows {ROWS} --questions {ROWS // size} {archive}"
+                self.calsweep(f"simulate --out b.h5 --shuffled --force {rows}")
+                self.assert_the_cpus_tables("large", f"analyze b.h5 --force {job}")
+                counts[size] = self.counts()
+                self.assert_full_warps(counts[size])
+                self.assert_few_atomics(counts[size], ROWS)
+        self.assert_no_longer_warps(counts[100], counts[100_000])
+
+    def test_a_plain_run(self):
+        self.assert_within_budgets(PLAIN)
+
+    def test_every_analysis(self):
+        self.assert_within_budgets(EVERY_ANALYSIS)
