@@ -62,7 +62,8 @@ void HashNumbers::resize(std::size_t slots) {
   const std::size_t stride = rest.words();
   std::uint32_t* next_word = next_word_;
   Run* next_run = next_run_;
-  const auto take_row = [&](std::uint64_t cluster, const std::uint32_t* words) {
+  const auto take_row = [&](std::uint64_t cluster, const std::uint32_t* words)
+      __attribute__((always_inline)) {
     const Row row = RowFormat{.atom = format.atom, .question = format.question}.read(words);
     if (format.atom && only_in != nullptr && only_in->of(row.atom).size == 0) return;
     const std::uint32_t question = questions_.number_of(
@@ -75,16 +76,18 @@ void HashNumbers::resize(std::size_t slots) {
     for (std::size_t at = stride % 2; at < stride; at += 2) memcpy(next_word + at, words + at, 8);
     next_word += stride;
   };
-  for_each_run(stored, format, [&](RowRun run) {
-    if (run.size == 1) {
-      take_row(run.cluster, run.rows);
-    } else if (format.question || only_in != nullptr) {
-      for (std::size_t at = 0; at < run.size; ++at) take_row(run.cluster, run.rows + at * stride);
-    } else {
-      *next_run++ = {questions_.number_of(run.cluster), run.size};
-      next_word = std::copy_n(run.rows, run.size * stride, next_word);
-    }
-  });
+  for_each_run(
+      stored, format, [&](RowRun run) __attribute__((always_inline)) {
+        if (run.size == 1) {
+          take_row(run.cluster, run.rows);
+        } else if (format.question || only_in != nullptr) {
+          for (std::size_t at = 0; at < run.size; ++at)
+            take_row(run.cluster, run.rows + at * stride);
+        } else {
+          *next_run++ = {questions_.number_of(run.cluster), run.size};
+          next_word = std::copy_n(run.rows, run.size * stride, next_word);
+        }
+      });
   next_word_ = next_word;
   next_run_ = next_run;
 }

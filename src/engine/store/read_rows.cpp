@@ -145,6 +145,7 @@ class Intake {
     counting_ = Counting && stored <= keys.size() / 2;
   }
 
+  /// All of it is inlined, so that a constant format leaves no test in the loop.
   [[gnu::always_inline]] void add_clusters(const input::RowChunk& chunk, RowFormat format) {
     RowStore::Writer& store = rows_.by_cluster.writer(worker_);
     const std::span<const Time> times = slicer_.times_of(chunk);
@@ -152,7 +153,7 @@ class Intake {
     const bool clustered = rows_.clustered;
     const ForecastKey* keys = chunk.keys.data();
     const std::uint64_t* clusters = chunk.clusters.data();
-    const auto row_at = [&](std::size_t at) {
+    const auto row_at = [&](std::size_t at) __attribute__((always_inline)) {
       Row row = {keys[at], format.atom ? atoms_[at] : 0};
       if (format.question) row.question = chunk.questions[at];
       if (format.time) row.time = times[at];
@@ -175,13 +176,13 @@ class Intake {
         store.add(bucket_of(row.cluster), row, format);
         continue;
       }
-      store.add_run(bucket_of(clusters[at]), clusters[at], end - at, format,
-                    [&](std::size_t first, std::size_t count, std::uint32_t* words) {
-                      if (rest.words() == 1)
-                        return void(std::copy_n(keys + at + first, count, words));
-                      for (std::size_t row = 0; row < count; ++row)
-                        rest.write(row_at(at + first + row), words + row * rest.words());
-                    });
+      const auto write = [&](std::size_t first, std::size_t count, std::uint32_t * words)
+          __attribute__((always_inline)) {
+        if (rest.words() == 1) return void(std::copy_n(keys + at + first, count, words));
+        for (std::size_t row = 0; row < count; ++row)
+          rest.write(row_at(at + first + row), words + row * rest.words());
+      };
+      store.add_run(bucket_of(clusters[at]), clusters[at], end - at, format, write);
     }
   }
 

@@ -55,7 +55,7 @@ struct RowResiduals {
   /// Rho is the sum of the first, (U^2 - Q) / (n - 1), over that of the second, Q. One row has
   /// neither. The third is U^2 times `unit`.
   [[nodiscard]] CALSWEEP_HOST_DEVICE kernels::Quad correlation_terms(double unit) const {
-    const double counted = sums[0] > 1 ? 1 : 0;
+    const double others = sums[0] - 1, counted = others < 1 ? others : 1;  // 0 or 1, unbranched.
     const double square = sums[1] * sums[1];
     return kernels::Quad::of(counted * (square - sums[2]) / (sums[0] - counted), counted * sums[2],
                              square * unit, 0);
