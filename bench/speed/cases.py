@@ -96,7 +96,10 @@ def on_gpu(harness: Harness) -> list[Line]:
     kernels = sum(seconds for phase, seconds in run.phases.items() if "resampl" in phase)
     result, target = f"resampling {kernels:.3f} s", "resampling under 0.25 s"
     line = Line("G", f"A on {gpu_name()}", run, result, target, 0 < kernels < 0.25)
-    return [against_peers(harness, line, ["torch"], archive_a(harness), A_REPLICATES, 5)]
+    return [
+        against_peers(harness, line, ["torch"], archive_a(harness), A_REPLICATES, 5),
+        Line("G", "A on the CPUs", run_a(harness)),
+    ]
 
 
 def tenfold(harness: Harness) -> list[Line]:
@@ -194,6 +197,7 @@ def whole_runs_on_gpu(harness: Harness) -> list[Line]:
         ratio = cpu.seconds / gpu.seconds
         result = f"{ratio:.2f} times as fast as the CPUs"
         lines.append(Line("H", f"{work} on {gpu_name()}", gpu, result, "at least 3", ratio >= 3))
+        lines.append(Line("H", f"{work} on the CPUs", cpu))
     return lines
 
 

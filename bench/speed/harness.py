@@ -180,12 +180,17 @@ def changed(archive: Path, script: str, suffix: str = ".h5") -> Path:
     return copy
 
 
-def gpu_name() -> str:
+def ask_gpu(field: str) -> str:
+    """What nvidia-smi says of the first GPU, or nothing if there is none."""
     if shutil.which("nvidia-smi") is None:
         return ""
-    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    query = ["nvidia-smi", f"--query-gpu={field}", "--format=csv,noheader"]
     answer = subprocess.run(query, capture_output=True, text=True, check=False)
     return answer.stdout.partition("\n")[0] if answer.returncode == 0 else ""
+
+
+def gpu_name() -> str:
+    return ask_gpu("name")
 
 
 def hardware() -> str:
@@ -195,7 +200,8 @@ def hardware() -> str:
     details = [f"family {cpu['cpu family']}"] if "cpu family" in cpu else []
     details += [flag for flag in ("avx2", "avx512f") if flag in cpu.get("flags", "").split()][-1:]
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    gpu = f"{gpu_name()} with driver {ask_gpu('driver_version')}" if gpu_name() else "no GPU"
     return (
         f"{len(os.sched_getaffinity(0))} CPUs of {name} ({', '.join(details)}), "
-        f"{memory:.0f} GiB of memory, {gpu_name() or 'no GPU'}."
+        f"{memory:.0f} GiB of memory, {gpu}."
     )
