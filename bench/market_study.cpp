@@ -36,8 +36,8 @@ void print_level(int archives) {
     measured.shares.merge(measure_verdicts({market}, archives).shares);
     return measured;
   });
-  table.print_shares({"calibration_p", "dependent_clusters", "band", "rate", "mean_gap", "slope",
-                      "intercept", "paired brier", "paired log_score"});
+  table.print_shares({"calibration_p", "band", "rate", "mean_gap", "slope", "intercept",
+                      "paired brier", "paired log_score"});
   table.print_widths(
       {"rate", "mean_gap", "slope", "intercept", "paired brier", "paired log_score"});
   fmt::print("\nWith a slope of 0.7 and an intercept of 0.3:\n");

@@ -61,7 +61,9 @@ struct Plan {
   double detect = 0.05;
   bool monitor = false;
   std::string diagrams =
-      "primary";  ///< Or "all". It matters only where a result folder is written.
+      "primary";                ///< Or "all". It matters only where a result folder is written.
+  std::string shocks = "auto";  ///< Or "none".
+  double tolerance = 0.025;
 };
 
 }  // namespace calsweep

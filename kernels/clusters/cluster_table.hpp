@@ -50,7 +50,7 @@ struct ClusterTable {
   const std::uint64_t* hashes = nullptr;
   std::uint32_t clusters = 0;
   Piece piece = Piece::whole;
-  /// If so, each row is a cluster of its own, and equal rows share a hash.
+  /// If so, each row is a cluster of its own, whichever rows share its hash.
   bool independent = false;
   SliceMap slices = {};
 

@@ -21,15 +21,17 @@ ADDED = "recalibrated"
 
 
 def apply_maps(
-    held: _native.Results, data: Any, method: str, keywords: Mapping[str, Any]
+    held: _native.Results, data: Any, method: str | None, keywords: Mapping[str, Any]
 ) -> tuple[Any, list[str]]:
-    if method not in ("logistic", "isotonic"):
-        raise InputError(f'`method` is "logistic" or "isotonic", not {method!r}.')
+    if method not in (None, "spline", "logistic", "isotonic"):
+        raise InputError(f'`method` is "spline", "logistic" or "isotonic", not {method!r}.')
     if is_bare_array(data):
         data, keywords = None, {**keywords, "probability": data}
     request = Request(data, keywords, INPUT_SETTINGS)
     with request.turn():
-        added, notices = held.apply(request.forecasts, request.questions, request.options, method)
+        added, notices = held.apply(
+            request.forecasts, request.questions, request.options, method or ""
+        )
     return with_columns(data, {name: np.frombuffer(added[name]) for name in added}), notices
 
 

@@ -67,6 +67,7 @@ class Keywords(InputKeywords, total=False):
     replicates: int | None
     seed: int | None
     confidence: float | None
+    shocks: str | None
 
     by: _Columns | None
     period: str | None
@@ -79,6 +80,7 @@ class Keywords(InputKeywords, total=False):
     weight: _Column | None
     search: _Columns | None
     detect: float | None
+    tolerance: float | None
     monitor: bool | None
     recalibrate: bool | None
 

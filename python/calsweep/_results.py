@@ -128,7 +128,7 @@ class Results:
         self,
         data: object = None,
         *,
-        method: Literal["logistic", "isotonic"] = "logistic",
+        method: Literal["spline", "logistic", "isotonic"] | None = None,
         **keywords: Unpack[InputKeywords],
     ) -> Any:
         """Recalibrates new forecasts, as `calsweep apply` does. It needs recalibrate=True.
@@ -138,7 +138,8 @@ class Results:
         column as a NumPy array. Several forecasters or classes give a column each.
 
         The forecasts need no outcomes. A group whose map did not pass its held-out test is left as
-        it is, with a warning. Keywords replace the analysis's own.
+        it is, with a warning. Keywords replace the analysis's own. The default method is the
+        spline, or the logistic map for results that have none.
         """
         applied, notices = apply_maps(self._held, data, method, keywords)
         warn_caller(notices)

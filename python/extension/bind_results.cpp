@@ -115,8 +115,9 @@ nb::list notices_of(const apps::ApplyReport& report, const apps::StoredMaps& sto
 }
 
 nb::tuple apply(HeldResults& held, const OriginList& forecasts, const OriginList& questions,
-                const Options& options, const std::string& method) {
+                const Options& options, const std::string& chosen) {
   apps::StoredMaps stored = held.maps();
+  const std::string method = stored.method_for(chosen);
   stored.override_input([&](plan::Instructions& given) { assign_options(options, given); });
   const input::Origins origins = origins_of(forecasts, questions);
   apps::ApplyReport report;

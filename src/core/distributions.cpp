@@ -134,6 +134,14 @@ double chi_squared_p_value(double statistic, double freedom) {
   return ten_digits(math::gamma_q(freedom / 2, statistic / 2, InDoubles()));
 }
 
+double beta_p_value(double share, double a, double b) {
+  return share < 1 ? ten_digits(math::ibetac(a, b, share, InDoubles())) : 0;
+}
+
+double poisson_p_value(double count, double mean) {
+  return count > 0 ? ten_digits(math::gamma_p(count, mean, InDoubles())) : 1;
+}
+
 double ks_p_value(double statistic) {
   return alternating_tail(statistic, [](int j) { return std::pair(4, 2 * j - 1); });
 }

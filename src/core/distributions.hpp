@@ -37,6 +37,10 @@ double student_p_value(double t, double freedom);
 double normal_p_value(double z);
 /// The chance that chi-squared is larger.
 double chi_squared_p_value(double statistic, double freedom);
+/// The chance that a beta variable is larger.
+double beta_p_value(double share, double a, double b);
+/// The chance that a Poisson count is as large or larger.
+double poisson_p_value(double count, double mean);
 /// The chances that Brownian motion on [0, 1] has a larger greatest size, and a larger range.
 double ks_p_value(double statistic);
 double kuiper_p_value(double statistic);

@@ -1,5 +1,5 @@
-// log and exp from + - * / alone. The libraries' differ in the last bit between CUDA and glibc,
-// and between processors, which would make the tables depend on the machine.
+// log, exp and cos from + - * / alone. The libraries' differ in the last bit between CUDA and
+// glibc, and between processors, which would make the tables depend on the machine.
 #pragma once
 
 #include <cstdint>
@@ -48,6 +48,14 @@ CALSWEEP_HOST_DEVICE double portable_exp(double x) {
   double sum = 1;
   for (int term = 13; term > 0; --term) sum = 1 + sum * (rest / term);
   return sum * same_bits<double>((exponent + 1023) << 52);
+}
+
+/// cos(pi x) for x from 0 to 1: the Taylor series of sin(pi (1/2 - x)).
+inline double portable_cos_pi(double x) {
+  const double angle = 3.14159265358979323846 * (0.5 - x);
+  double sum = 1;
+  for (int term = 20; term > 0; term -= 2) sum = 1 - sum * (angle * angle / (term * (term + 1)));
+  return angle * sum;
 }
 
 /// The chance that a forecast gave to what happened, held one tick from 0 and 1.

@@ -115,10 +115,13 @@ struct SliceRow {
   double intercept = kNoValue, intercept_low = kNoValue, intercept_high = kNoValue;
   double detectable_gap = kNoValue, brier_skill = kNoValue, clusters_needed = kNoValue,
          e_value = kNoValue;
-  /// No column: what the verdict found, as in "leans YES, and was certain and wrong 27 times".
+  std::int64_t shared_shocks = 0;
+  double error_bound = kNoValue;
+  std::int64_t within_tolerance = 0;
+  /// No column: what the verdict found, as in "leans YES, and is too often wrong when sure".
   std::string faults = {};
-  /// No column: the verdict rests on wrong forecasts of 0 or 1 alone, and on no gap.
-  bool is_only_certain_and_wrong = false;
+  /// No columns: the error that `error_bound` bounds, its lower bound, and what --tolerance allows.
+  double error = kNoValue, least_error = kNoValue, tolerated_error = kNoValue;
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(rows), CALSWEEP_COLUMN(resolved), CALSWEEP_COLUMN(unresolved);
@@ -137,7 +140,8 @@ struct SliceRow {
     CALSWEEP_COLUMN(slope), CALSWEEP_COLUMN(slope_low), CALSWEEP_COLUMN(slope_high);
     CALSWEEP_COLUMN(intercept), CALSWEEP_COLUMN(intercept_low), CALSWEEP_COLUMN(intercept_high);
     CALSWEEP_COLUMN(detectable_gap), CALSWEEP_COLUMN(brier_skill);
-    CALSWEEP_COLUMN(clusters_needed), CALSWEEP_COLUMN(e_value);
+    CALSWEEP_COLUMN(clusters_needed), CALSWEEP_COLUMN(e_value), CALSWEEP_COLUMN(shared_shocks);
+    CALSWEEP_COLUMN(error_bound), CALSWEEP_COLUMN(within_tolerance);
   }
 };
 
@@ -173,7 +177,10 @@ struct ComparisonRow {
   double rules_agreeing = kNoValue, rules = kNoValue;
   std::int64_t pairs = 0, pairs_apart = 0;
   double first_matched = kNoValue, second_matched = kNoValue;
-  double clusters_needed = kNoValue;
+  double clusters_needed = kNoValue, head_start = kNoValue;
+  /// No column: the difference as it was seen, if a head start was taken out of it.
+  double with_head_start = kNoValue;
+  double widening = 1;  ///< No column: that of its interval, by shared shocks.
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(first), CALSWEEP_COLUMN(second), CALSWEEP_COLUMN(shared_clusters);
@@ -181,7 +188,7 @@ struct ComparisonRow {
     CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(p_value), CALSWEEP_COLUMN(p_adjusted);
     CALSWEEP_COLUMN(rules_agreeing), CALSWEEP_COLUMN(rules), CALSWEEP_COLUMN(pairs);
     CALSWEEP_COLUMN(pairs_apart), CALSWEEP_COLUMN(first_matched), CALSWEEP_COLUMN(second_matched);
-    CALSWEEP_COLUMN(clusters_needed);
+    CALSWEEP_COLUMN(clusters_needed), CALSWEEP_COLUMN(head_start);
   }
 };
 
@@ -208,6 +215,7 @@ struct SkillRow {
   double blend = kNoValue, blend_low = kNoValue, blend_high = kNoValue;
   std::int64_t clusters = 0;
   double adds_p = kNoValue;
+  double widening = 1;  ///< No column: that of the difference's interval, by shared shocks.
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(measure), CALSWEEP_COLUMN(rows), CALSWEEP_COLUMN(score);
@@ -238,13 +246,17 @@ struct FindingKind {
   enum class Role : std::uint8_t {
     caution,  ///< About the data.
     gap,
-    answer,   ///< To a question of skill.
-    verdict,  ///< What made the slice's verdict.
-    doubt,    ///< It puts the verdict in doubt, and is told beside it.
+    answer,     ///< To a question of skill.
+    verdict,    ///< What made the slice's verdict.
+    doubt,      ///< It puts the verdict in doubt, and is told beside it.
+    allowance,  ///< Something that the figures allow for. It is told there too.
   } role = Role::caution;
 
+  [[nodiscard]] constexpr bool is_beside_verdict() const {
+    return role == Role::doubt || role == Role::allowance;
+  }
   [[nodiscard]] constexpr bool is_gap() const {
-    return role != Role::caution && role != Role::doubt;
+    return role != Role::caution && !is_beside_verdict();
   }
   bool operator==(const FindingKind&) const = default;
 };
@@ -257,6 +269,7 @@ struct FindingRow {
   double lower = 0, upper = 1;
   std::string evidence, next_step;
   double gap = kNoValue;
+  std::string phrase = {};  ///< No column: a verdict's words, which follow "the forecaster".
 
   void columns(auto& visit) const {
     visit("kind", kind.name), CALSWEEP_COLUMN(lower), CALSWEEP_COLUMN(upper);

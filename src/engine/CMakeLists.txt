@@ -1,6 +1,6 @@
 add_library(calsweep_engine STATIC
   store/batch.cpp store/rank_exchange.cpp store/read_rows.cpp store/row_store.cpp
-  store/day_sums.cpp store/weight_bounds.cpp
+  store/time_sample.cpp store/weight_bounds.cpp
   binning/binning.cpp binning/build_profiles.cpp binning/cut_list.cpp binning/isotonic.cpp
   binning/profile.cpp binning/slice_bins.cpp
   clusters/cells.cpp clusters/large_buckets.cpp clusters/make_entries.cpp clusters/round.cpp

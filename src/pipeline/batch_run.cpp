@@ -9,7 +9,7 @@ namespace {
 
 /// What the analyses make of a batch's clusters. One that the plan does not ask for has nothing.
 struct ClusterFigures {
-  std::vector<analyses::Residuals> residuals;
+  std::vector<analyses::Variances> variances;
   std::vector<double> e_values;
   std::optional<Rows<SkillRow>> skill;
   std::optional<std::vector<SubgroupRow>> subgroups;
@@ -25,10 +25,11 @@ ClusterFigures run_rounds(const RunParts& run, engine::ResampledBatch& batch,
   const std::size_t index = slices[0].index;
   const engine::Batch rows(
       run.rows, std::span(run.rows.catalog.slices).subspan(index, slices.size()), run.work);
+  const analyses::TimeCells& cells = run.shocks.cells;
   ClusterFigures figures;
 
   engine::Round first(rows, run.work);
-  const analyses::BatchResiduals residuals(slices, batch.add_to(first), first,
+  const analyses::BatchResiduals residuals(slices, batch.add_to(first), run.shocks, first,
                                            run.work.budget.threads);
   std::optional<analyses::Bets> bets;
   std::optional<analyses::Skill> skill;
@@ -36,23 +37,25 @@ ClusterFigures run_rounds(const RunParts& run, engine::ResampledBatch& batch,
   std::optional<analyses::Comparer> comparer;
   if (plan.monitor) bets.emplace(slices, first);
   if (!plan.baseline.empty()) skill.emplace(slices, first);
-  if (!plan.search.empty() && index == 0) search.emplace(slices[0], first);
-  if (!plan.compare.empty()) comparer.emplace(slices, plan, run.checkpoint, run.work, first);
+  if (!plan.search.empty() && index == 0) search.emplace(slices[0], cells, first);
+  if (!plan.compare.empty()) comparer.emplace(slices, plan, cells, run.checkpoint, run.work, first);
   if (run.recalibration) run.recalibration->start(index, profiles, first);
   first.run("collapse clusters");
   batch.take_support();
-  figures.residuals = residuals.residuals();
-  if (bets) figures.e_values = bets->e_values();
-  if (search) figures.subgroups = search->rows(plan.confidence);
+  figures.variances = residuals.variances();
+  std::vector<analyses::SliceTimes> times(slices.size());
+  std::ranges::transform(figures.variances, times.begin(), &analyses::Variances::times);
+  if (bets) figures.e_values = bets->e_values(times, run.work.budget.threads);
+  if (search) figures.subgroups = search->rows(times[0], plan.confidence);
 
   engine::Round second(rows, run.work);
-  if (skill) skill->add_to(second);
+  if (skill) skill->add_to(second, cells);
   if (comparer) comparer->add_to(second);
   if (run.recalibration) run.recalibration->add_to(second);
   second.run("spread of clusters");
-  if (skill) figures.skill = skill->rows(second, plan.confidence);
-  if (comparer) figures.comparisons = comparer->rows(second);
-  if (run.recalibration) run.recalibration->finish(second);
+  if (skill) figures.skill = skill->rows(second, times, plan.confidence);
+  if (comparer) figures.comparisons = comparer->rows(second, times);
+  if (run.recalibration) run.recalibration->finish(second, times);
   return figures;
 }
 
@@ -64,7 +67,7 @@ void run_batch(const RunParts& run, std::size_t first, std::span<const engine::P
   batch.resample(run.checkpoint);
   run.record.pooled_strata |= batch.pools_strata();
 
-  run.tables.add(batch.slices(), figures.residuals, figures.e_values);
+  run.tables.add(batch.slices(), figures.variances, figures.e_values);
   if (figures.skill) run.tables.add(first, std::move(*figures.skill));
   if (figures.subgroups) run.tables.add(std::move(*figures.subgroups));
   if (!figures.comparisons) return;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "analyses/recalibration/recalibrate.hpp"
+#include "analyses/verdict/run_shocks.hpp"
 #include "pipeline/slice_tables.hpp"
 
 namespace calsweep::pipeline {
@@ -16,6 +17,7 @@ struct RunParts {
   const Plan& plan;
   runtime::Checkpoint& checkpoint;
   engine::Workspace& work;
+  analyses::RunShocks& shocks;
   std::optional<analyses::Recalibration>& recalibration;
   SliceTables& tables;
   RunRecord& record;

@@ -27,6 +27,14 @@ void check_settings(const Plan& plan, const Resources& resources) {
     throw InputError(
         fmt::format("--detect is {}. Give a gap between 0 and 1, such as 0.05.", plan.detect));
   }
+  if (!(plan.tolerance > 0 && plan.tolerance < 1)) {
+    throw InputError(fmt::format("--tolerance is {}. Give an error between 0 and 1, such as 0.025.",
+                                 plan.tolerance));
+  }
+  if (plan.shocks != "auto" && plan.shocks != "none") {
+    throw InputError(
+        fmt::format("--shocks is {}. Give auto or none.", input::in_quotes(plan.shocks)));
+  }
   if (plan.monitor && plan.deadline.empty()) {
     throw InputError(
         "--monitor needs --deadline, the column of each question's scheduled end. Questions that "

@@ -34,7 +34,9 @@ RunRecord run_engine(const input::Origins& source, const Plan& plan, const Resou
   SliceTables tables(rows, job, plan, sink, work);
   std::optional<analyses::Recalibration> recalibration;
   if (plan.recalibrate) recalibration.emplace(rows, plan, checkpoint, work);
-  const RunParts run = {rows, job.rules, plan, checkpoint, work, recalibration, tables, record};
+  analyses::RunShocks shocks(rows, plan);
+  const RunParts run = {rows,   job.rules,     plan,   checkpoint, work,
+                        shocks, recalibration, tables, record};
   for_each_batch(rows, job.rules, plan, work,
                  [&](std::size_t first, std::span<const engine::Profile> profiles) {
                    run_batch(run, first, profiles);

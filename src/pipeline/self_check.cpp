@@ -36,7 +36,7 @@ std::optional<std::string> column_difference(const Column& first, const Column& 
 struct CheckRows {
   std::vector<double> probability, market, stake;
   std::vector<std::int8_t> outcome;
-  std::vector<std::int64_t> question, model, time;
+  std::vector<std::int64_t> question, model, time, deadline;
 
   CheckRows() {
     constexpr double kCentres[] = {0.0005, 0.3, 0.9};
@@ -44,13 +44,16 @@ struct CheckRows {
       const kernels::RandomBits bits = kernels::philox(0, row, 0, 0);
       const double jitter = row % 2 == 0 ? kernels::poisson::uniform(bits.low) * 1e-4 : 0;
       probability.push_back(kCentres[row % 3] + jitter);
-      const bool happened = kernels::poisson::uniform(bits.high) < probability.back();
-      outcome.push_back(static_cast<std::int8_t>(row % 50 == 0 ? -1 : static_cast<int>(happened)));
       question.push_back(static_cast<std::int64_t>(bits.low % 37 * (bits.high % 29)));
+      // Shared shocks and a head start, so that their sums show in the tables.
+      const double shock = question.back() / 16 % 2 == 0 ? 0.6 : 1.4;
+      const bool happened = kernels::poisson::uniform(bits.high) < shock * probability.back();
+      outcome.push_back(static_cast<std::int8_t>(row % 50 == 0 ? -1 : static_cast<int>(happened)));
       model.push_back(static_cast<std::int64_t>(bits.high >> 63));
       market.push_back(kCentres[bits.low % 3]);
       stake.push_back(kernels::poisson::uniform(bits.low << 8) * static_cast<double>(row % 7));
-      time.push_back(1'700'000'000 + 40'000 * (question.back() + row % 4));
+      time.push_back(1'700'000'000 + 40'000 * (question.back() + row % 4) + 30'000 * model.back());
+      deadline.push_back(1'700'000'000 + 40'000 * (question.back() + 5));
     }
   }
 };
@@ -112,6 +115,7 @@ std::optional<std::string> first_difference(const kernels::Backend& backend,
                             {"question", rows.question},
                             {"model", rows.model},
                             {"time", rows.time},
+                            {"deadline", rows.deadline},
                             {"market", rows.market},
                             {"stake", rows.stake}};
   Plan by_row;
@@ -130,7 +134,8 @@ std::optional<std::string> first_difference(const kernels::Backend& backend,
     deciding.weight = "stake";
     deciding.baseline = "market";
     deciding.search = {"model", "market"};
-    deciding.deadline = "time";
+    deciding.deadline = "deadline";
+    deciding.as_of = "2030-01-01";
     deciding.monitor = true;
   }
   for (const Plan& plan : plans) {

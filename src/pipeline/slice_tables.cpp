@@ -26,7 +26,6 @@ TextWidths widths_of(const slicing::SliceCatalog& catalog, std::span<const Rule>
 SliceTables::SliceTables(const engine::StoredRows& rows, Job& job, const Plan& plan,
                          const RowSink& sink, engine::Workspace& work)
     : catalog_(rows.catalog),
-      days_(rows.days),
       job_(job),
       plan_(plan),
       sink_(sink),
@@ -34,17 +33,8 @@ SliceTables::SliceTables(const engine::StoredRows& rows, Job& job, const Plan& p
       widths_(widths_of(catalog_, job.rules.reported)),
       findings_(plan, catalog_) {}
 
-void SliceTables::check_assumptions(const engine::ResampledSlice& whole,
-                                    const analyses::Verdict& verdict) {
-  job_.note_surprises(whole);
-  if (job_.shared_outcomes) findings_.add(0, *job_.shared_outcomes);
-  const auto dependent =
-      analyses::dependent_clusters(days_, verdict.residual_variance, plan_.deadline);
-  if (dependent) findings_.add(0, *dependent);
-}
-
 void SliceTables::add(std::span<const engine::ResampledSlice> slices,
-                      std::span<const analyses::Residuals> residuals,
+                      std::span<const analyses::Variances> variances,
                       std::span<const double> e_values) {
   if (work_.team.rank() != 0) return;
   work_.reporter.phase("statistics");
@@ -52,18 +42,20 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
   // Two tasks a slice, so that one large slice still keeps two threads busy.
   runtime::parallel_for(2 * slices.size(), work_.budget.threads, [&](std::size_t task, int) {
     const engine::ResampledSlice& slice = slices[task / 2];
-    if (task % 2 == 0) return analyses::describe_rules(slice, plan_, figures[task / 2]);
+    if (task % 2 == 0)
+      return analyses::describe_rules(slice, variances[task / 2], plan_, figures[task / 2]);
     const engine::Profile& profile = *slice.bins.profile;
     analyses::SliceFigures& own = figures[task / 2];
-    own.slice = analyses::describe_slice(slice, plan_);
+    own.slice = analyses::describe_slice(slice, variances[task / 2], plan_);
     if (!e_values.empty()) own.slice.e_value = e_values[task / 2];
     own.verdict =
-        analyses::judge(slice, residuals[task / 2], plan_, catalog_.slices.size(), own.slice);
+        analyses::judge(slice, variances[task / 2], plan_, catalog_.slices.size(), own.slice);
     own.histogram =
         analyses::describe_histogram(engine::apply_rule(job_.rules.histogram, profile), profile);
   });
   if (slices[0].index == 0) {
-    check_assumptions(slices[0], figures[0].verdict);
+    job_.note_surprises(slices[0]);
+    if (job_.shared_outcomes) findings_.add(0, *job_.shared_outcomes);
     common_weight_ = analyses::given_weight_of_one(*slices[0].bins.profile);
     whole_verdict_ = figures[0].verdict;
   }
@@ -73,7 +65,8 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
     job_.note_scale(catalog_.slices[index], *slices[at].bins.profile);
     if (own.verdict.awaits_open_rows) awaiting_open_rows_.insert(index);
     findings_.add(index, own.verdict, own.slice);
-    findings_.add(index, own, analyses::evidence_of(slices[at], common_weight_));
+    findings_.add(index, own, analyses::evidence_of(slices[at], common_weight_),
+                  variances[at].times.worst);
     job_.fail_condition.add(analyses::name_of(catalog_.slices[index]), own.slice, own.rules[0]);
   }
 

@@ -19,7 +19,7 @@ class SliceTables {
   /// Sends their tables of reliability, and notes their findings. On ranks but 0, none of these
   /// does anything.
   void add(std::span<const engine::ResampledSlice> slices,
-           std::span<const analyses::Residuals> residuals, std::span<const double> e_values);
+           std::span<const analyses::Variances> variances, std::span<const double> e_values);
   /// The same for the comparisons or the skill of the catalog's slices from `first` on.
   template <class Row>
   void add(std::size_t first, Rows<Row> table) {
@@ -37,11 +37,9 @@ class SliceTables {
 
  private:
   void send(const TablePiece& piece) const;
-  void check_assumptions(const engine::ResampledSlice& whole, const analyses::Verdict& verdict);
   void send_replicates(const engine::ResampledSlice& slice, const SliceRow& scores) const;
 
   const slicing::SliceCatalog& catalog_;
-  const engine::DaySums& days_;
   Job& job_;
   const Plan& plan_;
   const RowSink& sink_;

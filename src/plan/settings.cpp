@@ -61,6 +61,7 @@ std::vector<Setting> settings_of(Instructions& instructions) {
     {"replicates", &plan.replicates, fixed, "Uncertainty", "B", "Bootstrap replicates. 0 turns the bootstrap off."},
     {"seed", &plan.seed, fixed, "Uncertainty", "S", "Seed of the bootstrap."},
     {"confidence", &plan.confidence, fixed, "Uncertainty", "C", "Level of every interval."},
+    {"shocks", &plan.shocks, fixed, "Uncertainty", "auto|none", "Where there are times or deadlines, allow for shocks that questions share, if the data show them.", kAddedLater},
 
     {"by", &plan.by, fixed, "Study", "COL,...", "Also analyse each combination of these columns' values."},
     {"period", &plan.period, fixed, "Study", "UNIT", "Also analyse each UTC day, week, month, quarter or year."},
@@ -73,6 +74,7 @@ std::vector<Setting> settings_of(Instructions& instructions) {
     {"weight", &plan.weight, fixed, "Decisions", "COL", "Weigh each row by this column, which must be known when the forecast is made.", kAddedLater},
     {"search", &plan.search, fixed, "Decisions", "COL,...", "Test every value of these columns, and every pair of values, for a gap.", kAddedLater},
     {"detect", &plan.detect, fixed, "Decisions", "GAP", "The gap worth finding, for which clusters_needed is given.", kAddedLater},
+    {"tolerance", &plan.tolerance, fixed, "Decisions", "D", "The error that is small enough for within_tolerance. It is for forecasts of 0.5, and shrinks with p (1 - p).", kAddedLater},
     {"monitor", &plan.monitor, fixed, "Decisions", "", "Give an e-value that stays valid however often the growing archive is analysed. Needs --deadline.", kAddedLater},
     {"recalibrate", &plan.recalibrate, extra, "Decisions", "", "Fit recalibration maps, and judge them on clusters that they have not seen."},
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <iomanip>
 #include <sstream>
 
 #include "runtime/durable.hpp"
@@ -25,6 +26,23 @@ Bytes file_bytes(const std::string& name, std::string_view contents, std::uint64
   seed = XXH3_64bits_withSeed(name.data(), name.size(), seed);
   const std::uint64_t checksum = XXH3_64bits_withSeed(contents.data(), contents.size(), seed);
   return fmt::format("calsweep checkpoint {}\n{}{}", kCheckpointVersion, contents, pack(checksum));
+}
+
+/// The format version that the folder's files have, if it is not this program's. Every release
+/// opens them with the same words.
+std::optional<int> other_format(const fs::path& folder) {
+  std::error_code error;
+  std::optional<int> other;
+  for (const fs::path& file : fs::directory_iterator(folder, error)) {
+    if (file.extension() != kSuffix || !fs::is_regular_file(file, error)) continue;
+    std::string program, kind;
+    int version = 0;
+    std::ifstream(file) >> std::setw(16) >> program >> std::setw(16) >> kind >> version;
+    if (program != "calsweep" || kind != "checkpoint") continue;
+    if (version == kCheckpointVersion) return std::nullopt;
+    if (version > 0) other = version;
+  }
+  return other;
 }
 
 void prepare_folder(const fs::path& folder) {
@@ -61,7 +79,11 @@ Checkpoint::Checkpoint(const Resources& resources, const std::string& plan_sha25
   if (!(interval_.count() >= 0)) {
     throw InputError(fmt::format("--checkpoint-seconds is {}. Give 0 or more.", interval_.count()));
   }
-  if (team.rank() == 0) prepare_folder(folder_);
+  if (team.rank() == 0) {
+    if (const std::optional<int> format = other_format(folder_))
+      refuse(fmt::format("another release of calsweep (format version {})", *format));
+    prepare_folder(folder_);
+  }
   identity_ = {CALSWEEP_VERSION, plan_sha256, {}};
   const std::optional<Bytes> found = read(kIdentityName, 0);
   if (!found) return;
@@ -123,8 +145,7 @@ std::optional<Bytes> Checkpoint::read(const std::string& name, std::uint64_t see
     if (bytes.size() > frame) contents = bytes.substr(frame - sizeof seed, bytes.size() - frame);
     if (!contents || bytes != file_bytes(name, *contents, seed)) {
       contents.reset();
-      reporter_.notice(fmt::format("{} is damaged or of another format version, and is not used.",
-                                   file.string()));
+      reporter_.notice(fmt::format("{} is damaged, and is not used.", file.string()));
     }
   }
   Bytes shared = std::move(team_.gather(contents.value_or(Bytes()))[0]);

@@ -17,7 +17,7 @@
 namespace calsweep::runtime {
 
 /// Raise it whenever a saved state changes its layout or its meaning.
-inline constexpr int kCheckpointVersion = 2;
+inline constexpr int kCheckpointVersion = 3;
 
 class Checkpoint {
  public:

@@ -63,14 +63,10 @@ SliceAxes axes_of(const Plan& plan, std::span<const input::ListedColumn> columns
   return axes;
 }
 
-/// Whether rows will have clusters, and times that can be read without the user's help.
-bool has_timed_clusters(const InputPlan& input, std::span<const input::ListedColumn> columns) {
+/// Whether there are times that can be read without the user's help.
+bool has_plain_times(const InputPlan& input, std::span<const input::ListedColumn> columns) {
   const input::ListedColumn* time = input::listed_column(columns, input.time);
-  if (time == nullptr || !time->readable_as_time || !time->fits_forecasts ||
-      time->kind == input::ColumnKind::text)
-    return false;
-  if (!input.cluster.empty()) return input.cluster != "none";
-  return input::kind_of(columns, "question") || input::kind_of(columns, "question_id");
+  return time != nullptr && time->readable_as_time && time->fits_forecasts;
 }
 
 /// Many numbers, and not the few whole ones that might name models.
@@ -124,9 +120,9 @@ struct Slicer::State {
   std::optional<TimeUnit> period;
   std::optional<TimeUnit> cluster_block;
   bool stores_rows = false;  ///< Even if there are no clusters.
-  bool stores_deadlines = false;
-  std::optional<std::size_t> stored_time;  ///< These two are places in a chunk's times.
-  std::optional<std::size_t> date;
+  bool deals_rows = false;
+  /// Places in a chunk's times.
+  std::optional<std::size_t> stored_time, stored_deadline;
   Time as_of = kNoTime;
   std::vector<std::size_t> group_columns;
   std::optional<std::size_t> side_column;
@@ -151,13 +147,14 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
   if (state.period || state.cluster_block) state.extra.times = {plan.input.time};
   state.extra.weight = plan.weight;
   state.extra.baseline = plan.baseline;
-  state.stores_rows =
-      plan.recalibrate || plan.monitor || !plan.baseline.empty() || !plan.search.empty();
-  state.stores_deadlines = (plan.recalibrate || plan.monitor) && !plan.deadline.empty();
+  const bool allows_for_shocks = plan.shocks != "none";
+  state.deals_rows = plan.recalibrate;
   state.as_of = given_as_of(plan).value_or(kNoTime);
   if (!plan.deadline.empty()) {
     check_dividing_column("--deadline", trimmed(plan.deadline), plan, columns);
-    state.date = state.extra.deadline = input::place_of_column(state.extra.times, plan.deadline);
+    state.extra.deadline = input::place_of_column(state.extra.times, plan.deadline);
+    if (allows_for_shocks || plan.recalibrate || plan.monitor || !plan.compare.empty())
+      state.stored_deadline = state.extra.deadline;
   }
   if ((plan.monitor || (plan.recalibrate && plan.deadline.empty())) &&
       (input::kind_of(columns, plan.input.time) || plan.input.time != InputPlan().time)) {
@@ -186,11 +183,13 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
   state.pairing = Pairing(plan, state.input.cluster, columns, state.extra);
   state.extra.uncoded_labels = state.extra.labels.size() - coded_labels;
   if (!state.stored_time) state.stored_time = state.pairing.time();
-  if (!state.date && (state.cluster_block || has_timed_clusters(state.input, columns))) {
+  if (!state.stored_time && allows_for_shocks && has_plain_times(state.input, columns)) {
     const std::size_t known = state.extra.times.size();
-    state.date = input::place_of_column(state.extra.times, plan.input.time);
-    if (state.date == known) state.extra.last_time = input::TimeNeed::unstated;
+    state.stored_time = input::place_of_column(state.extra.times, plan.input.time);
+    if (state.stored_time == known) state.extra.last_time = input::TimeNeed::unstated;
   }
+  state.stores_rows = plan.recalibrate || !plan.baseline.empty() || !plan.search.empty() ||
+                      state.stored_time || state.stored_deadline;
 }
 
 void Slicer::set_as_of(Time as_of) { state_->as_of = as_of; }
@@ -210,6 +209,8 @@ bool Slicer::makes_clusters() const { return state_->cluster_block.has_value(); 
 
 bool Slicer::has_periods() const { return state_->period.has_value(); }
 
+bool Slicer::deals_rows() const { return state_->deals_rows; }
+
 bool Slicer::divides_rows() const {
   return state_->period || state_->side_column || !state_->group_columns.empty() ||
          !state_->registry.axes().populations.empty();
@@ -220,7 +221,7 @@ RowFormat Slicer::row_format(bool clustered) const {
           .cluster = clustered || state_->stores_rows,
           .question = state_->pairing.has_questions(),
           .time = state_->stored_time.has_value(),
-          .deadline = state_->stores_deadlines,
+          .deadline = state_->stored_deadline.has_value(),
           .weight = !state_->extra.weight.empty(),
           .baseline = !state_->extra.baseline.empty(),
           .marks = !state_->marks.values().columns.empty()};
@@ -231,8 +232,7 @@ std::span<const Time> Slicer::times_of(const input::RowChunk& chunk) const {
 }
 
 std::span<const Time> Slicer::dates_of(const input::RowChunk& chunk) const {
-  const std::optional<std::size_t> date = state_->date;
-  return date ? chunk.times[*date] : std::span<const Time>();
+  return state_->stored_deadline ? chunk.times[*state_->stored_deadline] : times_of(chunk);
 }
 
 void Slicer::State::fill_clusters(input::RowChunk& chunk) {

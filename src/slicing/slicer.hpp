@@ -50,12 +50,14 @@ class Slicer {
   /// True if clusters are blocks of time, which `classify` fills in.
   [[nodiscard]] bool makes_clusters() const;
   [[nodiscard]] bool has_periods() const;
+  /// True if rows are dealt into folds by their hashes, which must then follow from the rows alone.
+  [[nodiscard]] bool deals_rows() const;
 
   /// What the plan needs stored of each resolved row.
   [[nodiscard]] RowFormat row_format(bool clustered) const;
   /// Each row's time, if that format has it.
   [[nodiscard]] std::span<const Time> times_of(const input::RowChunk& chunk) const;
-  /// Each row's deadline, or else its time if clusters can be checked against one.
+  /// Each row's deadline, if that format has it, or else its time.
   [[nodiscard]] std::span<const Time> dates_of(const input::RowChunk& chunk) const;
 
   /// Holds back the rows that are not due.

@@ -47,10 +47,11 @@ TEST(Findings, OverconfidenceIsARepeatedGapAlone) {
               ElementsAre(HasSubstr("if the clusters are independent"),
                           HasSubstr("if the clusters are independent")));
   EXPECT_EQ(findings.texts("kind")[0], "overconfident");
-  EXPECT_THAT(findings.numbers("gap"),
-              ElementsAre(testing::IsNan(), testing::Gt(0.05), testing::Lt(-0.05)));
-  EXPECT_EQ(findings.numbers("lower")[1], 0);
-  EXPECT_EQ(findings.numbers("upper")[2], 1);
+  EXPECT_EQ(findings.texts("kind")[1], "confident_errors");
+  EXPECT_THAT(findings.numbers("gap"), ElementsAre(testing::IsNan(), testing::IsNan(),
+                                                   testing::Gt(0.05), testing::Lt(-0.05)));
+  EXPECT_EQ(findings.numbers("lower")[2], 0);
+  EXPECT_EQ(findings.numbers("upper")[3], 1);
 
   simulation.questions = 0;
   Plan no_bootstrap = quick_plan("month");

@@ -114,7 +114,7 @@ TEST(Recalibration, IsTheSameForAnyOrderThreadsAndMemory) {
       const Table expected = recalibrated(arrays(rows), plan).scores;
       const Table found = recalibrated(arrays(shuffled), plan, 3, 200 << 20).scores;
       EXPECT_THAT(found.texts("split"), Each(timed ? "time" : "seeded"));
-      ASSERT_EQ(found.rows(), 24U);
+      ASSERT_EQ(found.rows(), 36U);
       for (std::size_t column = 0; column < expected.columns.size(); ++column) {
         EXPECT_EQ(found.columns[column].values, expected.columns[column].values);
       }
@@ -126,7 +126,7 @@ TEST(Recalibration, SaysWhenThereAreTooFewClusters) {
   const SimulatedRows rows = simulate(questions(30));
   const RecalibrationTables result = recalibrated(rows.forecasts(), recalibrating());
   EXPECT_THAT(result.scores.texts("verdict"),
-              testing::AllOf(testing::SizeIs(6), Each("too few clusters")));
+              testing::AllOf(testing::SizeIs(9), Each("too few clusters")));
   EXPECT_EQ(result.maps.rows(), 0U);
 }
 

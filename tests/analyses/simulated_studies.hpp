@@ -75,10 +75,11 @@ inline auto has_only(const std::string& gap) {
 /// Whether any method and measure of the slice all/all/all claims a gain.
 inline bool claims_any_gain(const Results& results) {
   const Column::Texts& verdicts = results.tables.at("recalibration").texts("verdict");
-  return std::count(verdicts.begin(), verdicts.begin() + 6, "better") > 0;
+  return std::count(verdicts.begin(), verdicts.begin() + 9, "better") > 0;
 }
 
-/// Rows 0 to 2 are the logistic map's Brier score, log score and ECE; 3 to 5 the isotonic map's.
+/// Rows 0 to 2 are the logistic map's Brier score, log score and ECE; 3 to 5 the isotonic map's,
+/// and 6 to 8 the spline's.
 inline auto gains_in_row(std::size_t row) {
   return [row](const Results& results) {
     return results.tables.at("recalibration").texts("verdict").at(row) == "better";

@@ -92,7 +92,7 @@ TEST(Verdict, TheDetectableGapShowsAboutFourTimesInFive) {
   EXPECT_NEAR(share_of(150, simulation, quick_plan(), is_shown), 0.82, 0.1);
 }
 
-TEST(Verdict, OneWrongCertaintyIsEnoughButRoundingIsNot) {
+TEST(Verdict, OneWrongCertaintyIsNotedButDecidesNothing) {
   for (const double least : {0.0, 0.004}) {
     Simulation simulation = questions(400);
     simulation.margin = {0.02};
@@ -101,10 +101,20 @@ TEST(Verdict, OneWrongCertaintyIsEnoughButRoundingIsNot) {
     Plan plan = quick_plan();
     plan.input.decimals = 2;
     const Results results = analyzed(rows, plan);
-    EXPECT_THAT(verdicts_in(results), ElementsAre(least == 0 ? "miscalibrated" : "no gap shown"));
+    EXPECT_THAT(verdicts_in(results), ElementsAre("no gap shown"));
     EXPECT_EQ(std::ranges::count(kinds_in(results), "certain_and_wrong"), least == 0 ? 1 : 0);
     EXPECT_EQ(results.record.notices.size(), least == 0 ? 0U : 1U);
   }
+}
+
+TEST(Verdict, AGapDoesNotPassForCorrelation) {
+  Simulation simulation = questions(25'000);
+  simulation.shift = {-0.45};
+  SimulatedRows rows = simulate(simulation);
+  for (auto& question : rows.question) question %= 12;
+  const Table slices = analyzed(rows, quick_plan()).tables.at("slices");
+  EXPECT_EQ(slices.texts("verdict")[0], "miscalibrated");
+  EXPECT_LT(slices.numbers("mean_gap_high")[0] - slices.numbers("mean_gap_low")[0], 0.03);
 }
 
 TEST(Verdict, FewClustersHaveNoTest) {
@@ -130,7 +140,7 @@ TEST(Deadlines, WithoutThemAGapIsLeftToTheOpenQuestions) {
   plan.recalibrate = true;
   const Results results = analyzed(simulate(daily_paths(4000)), plan);
   EXPECT_THAT(verdicts_in(results), ElementsAre("unfinished"));
-  EXPECT_EQ(kinds_in(results)[0], "open_questions");
+  EXPECT_THAT(kinds_in(results), Contains("open_questions"));
   EXPECT_THAT(kinds_in(results), Not(Contains("repeated_gap")));
   EXPECT_THAT(results.tables.at("findings").texts("next_step"), Each(Not(HasSubstr("ecalibrat"))));
   EXPECT_THAT(results.tables.at("recalibration").texts("verdict"), Not(Contains("better")));

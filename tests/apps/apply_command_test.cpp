@@ -28,10 +28,13 @@ class ApplyCommand : public RunsProgram {
     return {cells.begin() + 1, cells.end()};
   }
 
-  /// What the table's logistic map of model=m2 makes of 0.9.
-  static double mapped(const std::filesystem::path& table) {
-    const std::string text = file_text(table), opening = "\nall,model=m2,all,logistic,";
-    std::istringstream row(text.substr(text.find(opening) + opening.size()));
+  /// What a line in the table's maps of model=m2 makes of 0.9. By default it is the spline's
+  /// middle.
+  static double mapped(const std::filesystem::path& table, const std::string& method = "spline") {
+    const std::string text = file_text(table), opening = "\nall,model=m2,all," + method + ',';
+    const std::size_t first = text.find(opening);
+    std::istringstream row(
+        text.substr((method == "spline" ? text.find(opening, first + 1) : first) + opening.size()));
     double lower = 0, upper = 0, slope = 0, intercept = 0;
     char comma = 0;
     row >> lower >> comma >> upper >> comma >> slope >> comma >> intercept;
@@ -53,6 +56,9 @@ TEST_F(ApplyCommand, MapsOnlyTheGroupsThatPassedAndNamesTheOthers) {
   EXPECT_THAT(run.out, testing::ContainsRegex("model=m1 +1 +left as it is: .*no gain shown"));
   EXPECT_THAT(run.out, testing::ContainsRegex("model=m9 +1 +left as it is: .*no such group"));
 
+  ASSERT_EQ(shell(apply_ + " --method logistic --force").status, 0);
+  EXPECT_NEAR(std::stod(added_cells()[0]),
+              mapped(here_ / "results/recalibration_final.csv", "logistic"), 1e-9);
   ASSERT_EQ(shell(apply_ + " --method isotonic --force").status, 0);
   EXPECT_THAT(file_text(here_ / "results/recalibration_final.csv"),
               HasSubstr(fmt::format(",,,{}\n", added_cells()[0])));
@@ -110,7 +116,9 @@ TEST_F(ApplyCommand, UsesTheJudgedMapsOfTheFirstReleaseAndSaysSo) {
   std::filesystem::create_directory_symlink(released, here_ / "results");
   write("a.csv", "model,probability\nm2,0.9\n");
   EXPECT_THAT(shell(apply_).out, HasSubstr("only the maps that were judged"));
-  EXPECT_NEAR(std::stod(added_cells()[0]), mapped(released / "recalibration_maps.csv"), 1e-9);
+  EXPECT_NEAR(std::stod(added_cells()[0]), mapped(released / "recalibration_maps.csv", "logistic"),
+              1e-9);
+  expect_failure(apply_ + " --force --method spline", 2, "--method logistic");
 }
 
 TEST_F(ApplyCommand, RefusesAndWritesNothing) {

@@ -57,10 +57,75 @@ TEST_F(VerdictCommand, MiscalibratedGroupsAreNamedWorstFirst) {
                             "[^-]*-0.* - model=m1 is overconfident"));
 }
 
-TEST_F(VerdictCommand, CountsWrongCertainties) {
-  write("a.csv", "probability,outcome\n0,1\n1,0\n1,1\n0.5,0\n");
+TEST_F(VerdictCommand, ManyConfidentErrorsDecideTheVerdictAndFailTheTolerance) {
+  std::string text = "probability,outcome\n";
+  for (int row = 0; row < 20'000; ++row)
+    text += fmt::format("0.5,{}\n0.99999,{:d}\n", row % 2, row % 500 > 0);
+  write("a.csv", text);
+  const std::string out = told("a.csv --fail-if 'within_tolerance == 0'", 3).out;
+  EXPECT_THAT(out, ContainsRegex("^Verdict Miscalibrated .* too often wrong when sure"));
+  EXPECT_THAT(out,
+              HasSubstr("within 0.00001 of 0 or 1 were wrong 40 times, where they claimed 0.2."));
+}
+
+TEST_F(VerdictCommand, AHugeArchiveIsToldTheSizeOfItsError) {
+  simulate("--rows 2000000 --shift 0.02");
+  EXPECT_THAT(
+      told("a.h5 --fail-if 'within_tolerance == 0'").out,
+      ContainsRegex("^Verdict Within tolerance: the error is at most 0.00[0-9]+, where 0.0[0-9]+ "
+                    "is tolerated. Miscalibrated .* but only by 0.00"));
+  EXPECT_THAT(told("a.h5 --tolerance 0.001").out,
+              ContainsRegex("^Verdict Miscalibrated .* The error is 0.00"));
+  expect_failure("build/calsweep analyze a.h5 --out new --tolerance 0", 2, "such as 0.025");
+  expect_failure("build/calsweep analyze a.h5 --out new --shocks off", 2, "auto or none");
+}
+
+TEST_F(VerdictCommand, GroupsThatLeanOppositeWaysAreNotOverconfidentTogether) {
+  simulate("--rows 100000 --models 2 --shift 0.8,-0.8");
+  EXPECT_THAT(told("a.h5 --by model").out, HasSubstr("The groups lean opposite ways."));
+  EXPECT_THAT(file_text(here_ / "results/findings.csv"), Not(HasSubstr("overconfident")));
+}
+
+TEST_F(VerdictCommand, ShocksAreToldInOneLineAlsoWithDatesAsText) {
+  std::string text = "probability,outcome,time\n";
+  for (int row = 0; row < 4000; ++row) {
+    const int day = row / 40;
+    text += fmt::format("0.5,{:d},2025-{:02}-{:02}\n", row % 10 < (day * day % 23 < 11 ? 3 : 7),
+                        1 + day / 25, 1 + day % 25);
+  }
+  write("a.csv", text);
   EXPECT_THAT(told("a.csv").out,
-              StartsWith("Verdict Miscalibrated. The forecaster was certain and wrong 2 times."));
+              ContainsRegex("Allowed Questions .* interval [2-9].[0-9] times as wide"));
+  EXPECT_THAT(file_text(here_ / "results/report.html"), HasSubstr("Allowed for:"));
+  EXPECT_THAT(told("a.csv --shocks none").out, Not(HasSubstr("Allowed")));
+}
+
+TEST_F(VerdictCommand, TheBaselineIsBeatenOnlyWhereTheFindingsSaySo) {
+  // The difference is 2.1 standard errors: enough for one slice, and not for several.
+  std::string text = "probability,market,outcome,model\n";
+  for (int row = 0; row < 1000; ++row)
+    text += fmt::format("0.51,0.5,{:d},m{}\n", row < 538, row % 2);
+  write("a.csv", text);
+  for (const std::string options : {"", " --by model"}) {
+    const bool is_told =
+        told("a.csv --baseline market" + options).out.find("Better than") != std::string::npos;
+    EXPECT_EQ(is_told, options.empty());
+    EXPECT_EQ(is_told, file_text(here_ / "results/findings.csv").find("beats_baseline") !=
+                           std::string::npos);
+  }
+}
+
+TEST_F(VerdictCommand, ARareBinHasAnIntervalThatFitsItsOwnClusters) {
+  // Each cluster's likely rows share an outcome, and its unlikely ones do not.
+  std::string text = "question,probability,outcome\n";
+  for (int row = 0; row < 200'000; ++row) {
+    const int question = row / 5000, at = row % 5000;
+    text += at < 100 ? fmt::format("{},0.5,{}\n", question, question % 2)
+                     : fmt::format("{},0.0001,{:d}\n", question, at == 100 && question % 2 == 0);
+  }
+  write("a.csv", text);
+  EXPECT_THAT(told("a.csv").out,
+              ContainsRegex("196,000 40 0.00010 0.00010 .0.0000[4-7][0-9]*, 0.000[12][0-9]*] ok"));
 }
 
 TEST_F(VerdictCommand, RareEventsKeepTheirDigits) {
@@ -68,7 +133,7 @@ TEST_F(VerdictCommand, RareEventsKeepTheirDigits) {
   for (int row = 0; row < 400'000; ++row) text += row % 50'000 == 0 ? "0.0001,1\n" : "0.0001,0\n";
   write("a.csv", text);
   const std::string out = told("a.csv").out;
-  EXPECT_THAT(out, HasSubstr("leans YES"));
+  EXPECT_THAT(out, HasSubstr("is underconfident (too high on average)"));
   EXPECT_THAT(out, HasSubstr("averaged 0.00010 and came true at 0.000020"));
   EXPECT_THAT(out, Not(ContainsRegex("0\\.000[^0-9]")));
   EXPECT_THAT(file_text(here_ / "results/diagram.svg"), HasSubstr(">0.0002</text>"));

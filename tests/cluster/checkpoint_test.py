@@ -102,6 +102,14 @@ class Trust(RunTest):
         self.calsweep(f"{PLAIN} --seed 1 --out whole")
         self.assert_same_tables("whole", "out")
 
+    def test_an_earlier_format_is_refused_and_left_as_it_is(self):
+        for name, good in self.finish_once().items():
+            (self.saved / name).write_bytes(b"calsweep checkpoint 2\n" + good.partition(b"\n")[2])
+        (self.saved / "slice-3.checkpoint.unfinished").write_bytes(b"half")
+        before = self.saved_bytes()
+        self.assert_one_error(self.calsweep(JOB, status=2), "format version 2")
+        self.assertEqual(self.saved_bytes(), before)
+
     def test_folders_that_cannot_serve(self):
         for folder, why in (
             ("a.h5", "as a folder"),

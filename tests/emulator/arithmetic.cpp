@@ -193,6 +193,8 @@ void add_conversions(Operations& table) {
     table["cvt.rn.f64" + type] = conversion<double, T>();
     table["cvt.rzi" + type + ".f64"] =
         lanewise([](double a) { return saturated<T>(std::trunc(a)); });
+    table["cvt.rzi" + type + ".f32"] =
+        lanewise([](float a) { return saturated<T>(std::trunc(a)); });
     table["cvt.rni" + type + ".f64"] =
         lanewise([](double a) { return saturated<T>(std::nearbyint(a)); });
   });

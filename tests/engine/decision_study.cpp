@@ -16,16 +16,6 @@ Plan bare_plan() {
   return plan;
 }
 
-Estimate estimate_at(const Table& table, const std::string& value, const std::string& ends,
-                     std::size_t row = 0) {
-  return {table.numbers(value)[row], table.numbers(ends + "low")[row],
-          table.numbers(ends + "high")[row]};
-}
-
-bool has_finding(const Results& results, const char* kind) {
-  return std::ranges::count(results.tables.at("findings").texts("kind"), kind) > 0;
-}
-
 bool rejects(const Results& results) {
   return results.tables.at("slices").numbers("calibration_p")[0] <= 0.05;
 }
@@ -79,10 +69,10 @@ Measured measure_weights(const Market& market, double deviation, bool by_cluster
     const Results results = analyze_sample(sample, plan);
     const Table& bins = results.tables.at("bins");
     for (std::size_t bin = 0; bin < bins.rows(); ++bin) {
-      card.add_interval("rate", estimate_at(bins, "event_rate", "rate_", bin),
+      card.add_interval("rate", estimate_in(bins, "event_rate", "rate_", bin),
                         bins.numbers("mean_probability")[bin], bin);
     }
-    card.add_interval("mean_gap", estimate_at(results.tables.at("slices"), "mean_gap", "mean_gap_"),
+    card.add_interval("mean_gap", estimate_in(results.tables.at("slices"), "mean_gap", "mean_gap_"),
                       0);
     card.add("calibration_p", true, rejects(results));
     sample.probability = archive_of(rows, markets::with_slope(0.6)).probability;
@@ -115,9 +105,9 @@ Measured measure_skill(const Market& market, double noise, double baseline_noise
     tables.push_back(results.tables.at("skill"));
   }
   for (const Table& skill : tables) {
-    card.add_interval("brier", estimate_at(skill, "difference", ""), brier / rows);
-    card.add_interval("log_score", estimate_at(skill, "difference", "", 1), log_score / rows);
-    card.add_interval("blend", estimate_at(skill, "blend", "blend_"), products / squares);
+    card.add_interval("brier", estimate_in(skill, "difference", ""), brier / rows);
+    card.add_interval("log_score", estimate_in(skill, "difference", "", 1), log_score / rows);
+    card.add_interval("blend", estimate_in(skill, "blend", "blend_"), products / squares);
   }
   return card.measured();
 }
@@ -153,7 +143,7 @@ Measured measure_search(const Market& market, double shift, int archives) {
       const std::string& name = found.texts("subgroup")[row];
       all_hold =
           all_hold &&
-          !estimate_at(found, "gap", "", row).misses(gaps.at(name).first / gaps.at(name).second);
+          !estimate_in(found, "gap", "", row).misses(gaps.at(name).first / gaps.at(name).second);
       is_found =
           is_found || (name == "topic=1;venue=2" && found.numbers("p_adjusted")[row] <= 0.05);
     }
@@ -205,7 +195,7 @@ Measured measure_monitor(const Market& week, const markets::Distortion& say,
     for (int weeks = 1; weeks <= 104; ++weeks) {
       for (MarketRow row : week(dice)) {
         row.cluster += 1000 * weeks;
-        row.day += 7 * weeks;
+        row.day = 7 * weeks + std::fmod(row.day, 7);
         row.deadline = 7 * weeks + 31;
         rows.push_back(row);
       }

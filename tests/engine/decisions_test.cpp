@@ -122,17 +122,20 @@ TEST(Monitor, IsTheMeanWealthOfItsBettorsOnFirstRows) {
     sample.time.push_back(1.7e9 + row % 2);
     sample.deadline.push_back(1.7e9 + 1);
   }
-  double wealth = 12;  // Those who bet on the slope stake nothing at a forecast of a half.
-  for (const double stake : {0.025, 0.05, 0.1, 0.2, 0.4, 0.8}) {
-    for (const double gain : {stake / 2, -stake / 2})
-      wealth += std::pow(1 + gain, 70) * std::pow(1 - gain, 30);
-  }
+  // The lean pays 70 halves less 30, with a variance of a quarter each. The slope pays nothing.
+  double wealth = 0.5;
+  for (const auto& [stake, twelfths] :
+       {std::pair(0.025, 1), {0.05, 1}, {0.1, 2}, {0.2, 3}, {0.4, 3}, {0.8, 2}})
+    wealth += twelfths / 24.0 * std::cosh(20 * stake) * std::exp(-25 * stake * stake / 2);
   Plan plan = quick_plan();
   plan.deadline = "deadline";
   plan.as_of = "2030-01-01";
   plan.monitor = true;
+  // Questions that were all open together could share one surprise.
+  EXPECT_LT(analyze_sample(sample, plan).tables.at("slices").numbers("e_value")[0], 1);
+  plan.shocks = "none";
   const Results results = analyze_sample(sample, plan);
-  expect_column(results.tables.at("slices"), "e_value", {wealth / 24}, {0, 1e-5});
+  expect_column(results.tables.at("slices"), "e_value", {wealth * 2 / 3}, {0, 1e-5});
   EXPECT_THAT(results.tables.at("findings").texts("kind"), testing::Contains("alarm"));
 }
 

@@ -24,6 +24,9 @@ class Dice {
   std::mt19937_64 bits_;
 };
 
+inline double any_day(Dice& dice, double days = 365) { return std::floor(dice.uniform() * days); }
+inline double normal_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+
 inline double moved(double p, double slope, double shift) {
   return 1 / (1 + std::exp(-slope * std::log(p / (1 - p)) - shift));
 }

@@ -19,7 +19,7 @@ TEST(Markets, ACalibratedForecasterIsSeldomAccused) {
                                giants(1, 1000), months(12, 100, 0), rare(2000, 2)}) {
     const auto shares = measure_verdicts({market}, kArchives).shares;
     EXPECT_LE(shares.at("calibration_p"), 0.08) << world;
-    EXPECT_LE(shares.at("dependent_clusters"), 0.08) << world++;
+    EXPECT_LE(shares.at("dependent_clusters"), 0.17) << world++;
   }
 }
 

@@ -9,8 +9,6 @@ namespace {
 constexpr int kHorizon = 30;
 
 double usual_chance(Dice& dice) { return moved(0.5, 1, 1.5 * dice.normal()); }
-double normal_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
-int any_day(Dice& dice, int days = 365) { return static_cast<int>(dice.uniform() * days); }
 
 void add_question(Rows& rows, double chance, int copies, Dice& dice) {
   const int cluster = rows.empty() ? 0 : rows.back().cluster + 1;
@@ -32,14 +30,14 @@ Market questions_of(int questions,
 }
 
 /// A row whose outcome leans on a shock that others share.
-MarketRow shocked(double shock, double correlation, int cluster, int day, Dice& dice) {
+MarketRow shocked(double shock, double correlation, int cluster, double day, Dice& dice) {
   const double chance = usual_chance(dice);
   const double luck = std::sqrt(correlation) * shock + std::sqrt(1 - correlation) * dice.normal();
   return {chance, normal_below(luck) < chance, cluster, day};
 }
 
 /// The question opens on `start`, and nothing after `last_day` is known.
-void add_hazard(Rows& rows, int cluster, int start, int last_day, Dice& dice) {
+void add_hazard(Rows& rows, int cluster, double start, int last_day, Dice& dice) {
   const double hazard = -std::log1p(-usual_chance(dice)) / kHorizon;
   const double wait = -std::log(dice.uniform()) / hazard;
   const bool is_open = start + std::min<double>(wait, kHorizon) > last_day;
@@ -56,7 +54,7 @@ void add_rivals(Rows& rows, int event, int contracts, int days, Dice& dice) {
   double draw = dice.uniform() * std::reduce(odds.begin(), odds.end());
   int winner = 0;
   while (winner + 1 < contracts && (draw -= odds[winner]) > 0) ++winner;
-  const int start = any_day(dice);
+  const double start = any_day(dice);
   for (int day = 0; day < days; ++day) {
     const double total = std::reduce(odds.begin(), odds.end());
     for (int at = 0; at < contracts; ++at) {
@@ -69,7 +67,7 @@ void add_rivals(Rows& rows, int event, int contracts, int days, Dice& dice) {
 /// A bridge between two days' levels may touch the barrier unseen.
 void add_barrier(Rows& rows, int cluster, Dice& dice) {
   const std::size_t first = rows.size();
-  const int start = any_day(dice);
+  const double start = any_day(dice);
   double distance = 0.5 + 8 * dice.uniform();
   bool touched = false;
   for (int day = 0; day < kHorizon && !touched; ++day) {
@@ -153,7 +151,7 @@ Market ladders(int prices) {
   return clusters_of(prices, [](Rows& rows, int cluster, Dice& dice) {
     const double price = dice.normal();
     const double lowest = dice.uniform() / 2 - 2;
-    const int day = any_day(dice);
+    const double day = any_day(dice);
     for (int rung = 0; rung < 8; ++rung) {
       const double strike = lowest + 0.5 * rung;
       rows.push_back({normal_below(-strike), price > strike, cluster, day});
@@ -207,8 +205,9 @@ Market daily_shocks(int days, double correlation) {
     for (double& shock : shocks) shock = dice.normal();
     Rows rows;
     for (int question = 0; question < 1000; ++question) {
-      const int day = any_day(dice, days);
-      rows.insert(rows.end(), 3, shocked(shocks[day], correlation, question, day, dice));
+      const double day = any_day(dice, days);
+      rows.insert(rows.end(), 3,
+                  shocked(shocks[static_cast<std::size_t>(day)], correlation, question, day, dice));
     }
     return rows;
   };
@@ -229,7 +228,7 @@ double with_local_gap(double chance) {
 }
 
 Sample archive_of(const Rows& rows, const Distortion& say) {
-  const auto time_of = [](int day) { return 86'400.0 * (19'723 + day); };
+  const auto time_of = [](double day) { return 86'400.0 * (19'723 + day); };
   Sample sample;
   for (const MarketRow& row : rows) {
     sample.probability.push_back(say(row.chance));

@@ -13,8 +13,7 @@ struct MarketRow {
   double chance;  ///< Given the forecast. A calibrated forecaster says this.
   bool happened;
   int cluster;
-  int day = 0;
-  int deadline = 0;
+  double day = 0, deadline = 0;
   bool is_open = false;
 };
 using Rows = std::vector<MarketRow>;

@@ -86,7 +86,9 @@ Rows compare(const Sample& sample, const std::string& measure, const std::vector
 /// The slice's figures that need no bins and no replicates.
 Figures slice(const Sample& sample);
 /// ρ, the correlation of a question's residuals within a primary bin.
-double correlation(const std::vector<Row>& rows, const Edges& primary);
+double correlation(const std::vector<Row>& rows, const Edges& primary, bool bin_by_bin = true);
+/// The same over whole questions.
+double cluster_correlation(const std::vector<Row>& rows);
 /// The slice's mean gap, slope and intercept with their intervals, and under "least" the least of
 /// the contrasts' P-values over their weights.
 Figures verdict(const Sample& sample, double alpha);

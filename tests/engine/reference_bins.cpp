@@ -14,6 +14,7 @@ constexpr std::int64_t kOne = 1'000'000'000;
 struct BinRows {
   std::vector<Row> rows;
   double count = 0, events = 0, unresolved = 0, on_edge = 0, clusters = 0, design_count = 0;
+  double even_clusters = 0;
   double rate = NAN, mean_probability = NAN;
   double share = 0;  ///< Of the slice's resolved rows.
   bool clustered = true;
@@ -25,7 +26,11 @@ struct BinRows {
     if (!clustered || clusters < 2 || !(rate_se() > 0)) return design_count;
     const double narrowing = normal_critical(alpha) / student_critical(alpha, clusters - 1);
     const double by_spread = rate * (1 - rate) * std::pow(narrowing / rate_se(), 2);
-    return std::max(1.0, std::min(design_count, by_spread));
+    const double freedom =
+        std::max(1.0, std::min(by_spread * std::min(rate, 1 - rate), even_clusters - 1));
+    const double proven = std::min(by_spread, count) *
+                          std::pow(1 - 2 / (9 * freedom) - 1.645 * std::sqrt(2 / (9 * freedom)), 3);
+    return std::max(1.0, std::min(std::max(design_count, proven), by_spread));
   }
 };
 
@@ -48,6 +53,7 @@ std::vector<BinRows> fill_bins(const Sample& sample, const Edges& edges, const R
     const double n = bin.count = static_cast<double>(bin.rows.size());
     bin.clusters = static_cast<double>(sizes.size());
     bin.design_count = sizes.size() == 1 ? 1 : n / (1 + rho * (squares / n - 1));
+    bin.even_clusters = n * n / squares;
     bin.rate = bin.events / n;
     bin.mean_probability = sum / n;
     bin.share = n / static_cast<double>(rows.size());

@@ -223,7 +223,7 @@ Rows compare(const Sample& sample, const std::string& measure, const std::vector
   std::vector<Edges> edges;
   edges.reserve(rules.size());
   for (const Rule& rule : rules) edges.emplace_back(rule, rows);
-  const double rho = correlation(rows, Edges({"width", 1}, rows));
+  const double rho = cluster_correlation(rows);
   const double alpha = 1 - plan.confidence;
   const bool wants_intervals = measure != "ece" || rules[0].kind != "isotonic";
   const std::set<std::string> sides(sample.model.begin(), sample.model.end());

@@ -19,10 +19,22 @@ std::vector<Row> rows_of(const Sample& sample, bool resolved) {
   return rows;
 }
 
-double correlation(const std::vector<Row>& rows, const Edges& primary) {
+double correlation(const std::vector<Row>& rows, const Edges& primary, bool bin_by_bin) {
+  struct Bin {
+    double rows = 0, events = 0, residual = 0;
+  };
+  std::map<std::size_t, Bin> bins;
+  for (const Row& row : rows) {
+    Bin& bin = bins[primary.bin_of(row)];
+    bin = {bin.rows + 1, bin.events + row.outcome, bin.residual + row.outcome - row.p()};
+  }
   std::map<std::pair<std::int64_t, std::size_t>, std::vector<double>> cells;
-  for (const Row& row : rows)
-    cells[{row.question, primary.bin_of(row)}].push_back(row.outcome - row.p());
+  for (const Row& row : rows) {
+    const Bin& bin = bins[primary.bin_of(row)];
+    const double gap = bin.events > 0 && bin.events < bin.rows ? bin.residual / bin.rows : 0;
+    cells[{row.question, bin_by_bin ? primary.bin_of(row) : 0}].push_back(row.outcome - row.p() -
+                                                                          gap);
+  }
   double products = 0;
   double squares = 0;
   for (const auto& [cell, residuals] : cells) {
@@ -34,6 +46,10 @@ double correlation(const std::vector<Row>& rows, const Edges& primary) {
     }
   }
   return squares == 0 ? 1 : std::clamp(products / squares, 0.0, 1.0);
+}
+
+double cluster_correlation(const std::vector<Row>& rows) {
+  return correlation(rows, Edges({"width", 10, true}, rows), false);
 }
 
 std::vector<double> isotonic_fit(const std::vector<Row>& rows) {

@@ -162,7 +162,7 @@ void add_fit(std::vector<Row> rows, double alpha, Figures& figures) {
   const Sums sizes(rows, [](const Row&) { return 1; });
   const double events = Sums(rows, [](const Row& row) { return row.outcome; }).total();
   const double design_effect =
-      1 + correlation(rows, Edges({"width", 1}, rows)) * (sizes.times(sizes) / sizes.total() - 1);
+      1 + cluster_correlation(rows) * (sizes.times(sizes) / sizes.total() - 1);
   const double by_events = std::min(events, sizes.total() - events) / design_effect - 2;
   std::erase_if(rows, [](const Row& row) { return implied(row) == 0; });
   TwoTerms line = {0, 0};

@@ -6,6 +6,8 @@
 #include <map>
 #include <string>
 
+#include "calsweep/analyze.hpp"
+
 namespace calsweep::test {
 
 /// What the tables leave empty is not counted.
@@ -24,6 +26,17 @@ struct Estimate {
     return truth < low - 1e-7 || truth > high + 1e-7;
   }
 };
+
+/// The interval's columns are `ends` and then "low" and "high".
+inline Estimate estimate_in(const Table& table, const std::string& value, const std::string& ends,
+                            std::size_t row = 0) {
+  return {table.numbers(value)[row], table.numbers(ends + "low")[row],
+          table.numbers(ends + "high")[row]};
+}
+
+inline bool has_finding(const Results& results, const char* kind) {
+  return std::ranges::count(results.tables.at("findings").texts("kind"), kind) > 0;
+}
 
 /// One figure's estimates and intervals over the archives.
 struct WidthSums {

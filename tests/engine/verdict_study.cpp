@@ -53,12 +53,6 @@ Sample with_rival(const markets::Rows& rows, const markets::Distortion& say) {
   return sample;
 }
 
-Estimate estimate_in(const Table& table, const std::string& value, const std::string& ends,
-                     std::size_t row = 0) {
-  return {table.numbers(value)[row], table.numbers(ends + "low")[row],
-          table.numbers(ends + "high")[row]};
-}
-
 void score_bins(const Table& bins, const Expectations& truth, Scorecard& card) {
   bool band_holds = true;
   for (std::size_t bin = 0; bin < kBins; ++bin) {

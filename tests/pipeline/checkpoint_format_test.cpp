@@ -49,22 +49,23 @@ class Layout {
 constexpr const char* kAdvice = "Raise kCheckpointVersion, and record the new layout here.";
 
 TEST(CheckpointFormat, StatesAreLaidOutAsTheirVersionSays) {
-  ASSERT_EQ(kCheckpointVersion, 2) << kAdvice;
+  ASSERT_EQ(kCheckpointVersion, 3) << kAdvice;
   SavedReplicates slice;
   Trial trial;
   EXPECT_EQ(Layout::of(slice), "{ 0:4 8:[24] 32:[8] 56:[64] 80:[8] }") << kAdvice;
   EXPECT_EQ(Layout::of(trial),
-            "{ 0:16 16:{ 0:24 24:{ 0:[4] 24:[4] } } 88:{ 0:24 24:{ 0:[4] 24:[4] } } 160:192 }")
+            "{ 0:16 16:{ 0:24 24:{ 0:[4] 24:[4] } 72:72 } "
+            "160:{ 0:24 24:{ 0:[4] 24:[4] } 72:72 } 304:360 }")
       << kAdvice;
   std::vector<PairFigures> pairs;
-  EXPECT_EQ(Layout::of(pairs), "[168]") << kAdvice;
+  EXPECT_EQ(Layout::of(pairs), "[208]") << kAdvice;
 }
 
 TEST(CheckpointFormat, PlainStructsKeepTheirOrder) {
   EXPECT_EQ(pack(Moments{.count = 1, .sum = 2, .squares = 3}), pack(1.0, 2.0, 3.0)) << kAdvice;
   EXPECT_EQ(pack(Tail{.size = 1, .trimmed = 2, .floor = 3}), pack(1U, 2U, 3.0)) << kAdvice;
-  EXPECT_EQ(pack(ScoreChange{.before = 1, .after = 2, .low = 3, .high = 4}),
-            pack(1.0, 2.0, 3.0, 4.0))
+  EXPECT_EQ(pack(ScoreChange{.before = 1, .after = 2, .low = 3, .high = 4, .is_stale = 5}),
+            pack(1.0, 2.0, 3.0, 4.0, 5UL))
       << kAdvice;
 }
 

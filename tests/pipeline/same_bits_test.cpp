@@ -106,6 +106,41 @@ TEST_P(SameBits, WithWeightsABaselineASearchAndAMonitor) {
   }
 }
 
+TEST_P(SameBits, UnderShocksAndAHeadStartInAnyOrder) {
+  Sample sample = with_decision_columns(random_sample(6007, 1500, 50, 5), 2);
+  for (std::size_t row = 0; row < sample.outcome.size(); ++row) {
+    const std::int64_t day = sample.question[row] % 200;
+    sample.time[row] =
+        86'400.0 * static_cast<double>(20'000 + day) + (sample.model[row] == "m1" ? 4e4 : 0);
+    sample.deadline[row] = 86'400.0 * static_cast<double>(20'002 + day);
+    if (day / 9 % 3 == 0 && row % 2 == 0) sample.outcome[row] = 1;
+  }
+  std::vector<std::size_t> backwards(sample.outcome.size());
+  std::iota(backwards.rbegin(), backwards.rend(), 0);
+  for (const bool clustered : {true, false}) {
+    Plan plan = with_decisions(only_rule("width:4"));
+    plan.replicates = 70;
+    plan.first = false;
+    plan.recalibrate = clustered;
+    plan.period = clustered ? "quarter" : "";
+    (clustered ? plan.compare : plan.input.cluster) = clustered ? "model" : "none";
+    Results expected = analyze_sample(sample, plan);
+    ASSERT_EQ(expected.tables.at("slices").integers("shared_shocks")[0], 1);
+    ASSERT_EQ(std::ranges::count(expected.tables.at("findings").texts("kind"), "head_start") > 0,
+              clustered);
+    Resources resources = one_thread();
+    resources.threads = 3;
+    on_each(
+        [&](const Backend& backend) {
+          EXPECT_EQ(first_difference(collect_tables(sample.picked(backwards).arrays(), plan,
+                                                    resources, &backend),
+                                     expected),
+                    std::nullopt);
+        },
+        6 << 20);
+  }
+}
+
 TEST_P(SameBits, InTheSelfCheck) {
   on_each([](const Backend& backend) {
     EXPECT_EQ(first_difference(backend, *cpu_backend()), std::nullopt);

@@ -84,6 +84,18 @@ void expect_same(const std::vector<Value>& found, const std::vector<Value>& stor
   }
 }
 
+/// The rows of a recalibration table that an earlier release had too.
+template <class Value>
+std::vector<Value> without_splines(const std::vector<Value>& values, const fs::path& table) {
+  const CsvTable all(table);
+  if (!all.columns.contains("method")) return values;
+  std::vector<Value> kept;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (all.columns.at("method")[row] != "spline") kept.push_back(values[row]);
+  }
+  return kept;
+}
+
 H5T_class_t type_class(const fs::path& path, const std::string& name) {
   const Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   const Hdf5Handle dataset(H5Dopen2(file.get(), name.c_str(), H5P_DEFAULT));
@@ -151,7 +163,8 @@ TEST_F(Released, ANewRunHasTheStoredCsvColumnsInTheirPlaces) {
     for (const std::string& name : stored.names) {
       SCOPED_TRACE(testing::Message() << name << " in " << table);
       if (must_stay(table, name))
-        expect_same(found.columns[name], stored.columns.at(name), same_cell);
+        expect_same(without_splines(found.columns[name], found_ / (table + ".csv")),
+                    stored.columns.at(name), same_cell);
     }
   }
 }
@@ -168,11 +181,11 @@ TEST_F(Released, ANewRunHasTheStoredDatasets) {
       ASSERT_EQ(type_class(found, path), type_class(stored, path));
       if (!must_stay(table, name)) continue;
       if (type_class(stored, path) == H5T_STRING) {
-        expect_same(read_texts(found, path.c_str()), read_texts(stored, path.c_str()),
-                    std::equal_to());
+        expect_same(without_splines(read_texts(found, path.c_str()), found_ / (table + ".csv")),
+                    read_texts(stored, path.c_str()), std::equal_to());
       } else {
-        expect_same(read_numbers(found, path.c_str()), read_numbers(stored, path.c_str()),
-                    same_number);
+        expect_same(without_splines(read_numbers(found, path.c_str()), found_ / (table + ".csv")),
+                    read_numbers(stored, path.c_str()), same_number);
       }
     }
   }

@@ -9,6 +9,7 @@
 #include "analyses/slice_name.hpp"
 #include "core/contract.hpp"
 #include "runtime/parallel.hpp"
+#include "slicing/pairing.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -17,11 +18,19 @@ std::string pairs_name(const ComparedSlice& own) {
   return fmt::format("pairs-{}", own.slice.index);
 }
 
+/// A --pair-by that names no block of time asks for forecasts to meet whenever they were made.
+bool allows_for_head_starts(const Plan& plan) {
+  return plan.pair_by.empty() || std::ranges::any_of(plan.pair_by, [](const std::string& column) {
+           return slicing::time_block_unit(column, "--pair-by").has_value();
+         });
+}
+
 }  // namespace
 
 Comparer::Comparer(std::span<const engine::ResampledSlice> slices, const Plan& plan,
-                   runtime::Checkpoint& checkpoint, engine::Workspace& work, engine::Round& first)
-    : plan_(plan), checkpoint_(checkpoint), work_(work), first_(first) {
+                   const TimeCells& time_cells, runtime::Checkpoint& checkpoint,
+                   engine::Workspace& work, engine::Round& first)
+    : plan_(plan), time_cells_(time_cells), checkpoint_(checkpoint), work_(work), first_(first) {
   for (std::size_t at = 0; at < slices.size(); ++at) {
     const ComparedSlice& own = slices_.emplace_back(slices[at], first.batch.rows);
     std::vector<PairFigures>& pairs = figures_.emplace_back(own.layout.pairs());
@@ -40,6 +49,10 @@ Comparer::Comparer(std::span<const engine::ResampledSlice> slices, const Plan& p
   engine::Steps<SideTable>& steps = add_sides(first);
   steps.add(SumPairs{{pairs_}, totals_}, most_sides_ / 2);
   steps.add(SumMatchedResiduals{{most_sides_}, residuals_}, most_sides_);
+  const RowFormat format = first.batch.rows.by_cluster.format();
+  if (!format.time) return;
+  head_start_means_ = first.totals<HeadStartTotals>(pairs_);
+  steps.add(SumHeadStarts{{pairs_}, format.deadline, nullptr, head_start_means_}, most_sides_ / 2);
 }
 
 void Comparer::lay_out(engine::Round& first) {
@@ -76,7 +89,8 @@ void Comparer::lay_out(engine::Round& first) {
             cells_.on(first.inputs()),
             first.input(std::move(bin_of_cell)),
             {first.inputs()(ForecastTable::list())},
-            plan_.pair_by.empty()};
+            plan_.pair_by.empty(),
+            time_cells_.grid(first)};
 }
 
 engine::Steps<SideTable>& Comparer::add_sides(engine::Round& round) const {
@@ -104,24 +118,49 @@ void Comparer::add_to(engine::Round& second) {
   if (counted_.empty()) return;
   std::vector<PairCentre> centres(pairs_);
   std::vector<std::int8_t> signs(bins_);
+  head_starts_.resize(pairs_);
   for_each_pair([&](std::size_t slice, const PairEstimates& own) {
-    centres[slices_[slice].layout.first_pair + own.pair] = own.centre(signs);
+    const std::size_t pair = slices_[slice].layout.first_pair + own.pair;
+    centres[pair] = own.centre(signs);
+    if (head_start_means_.size > 0)
+      head_starts_[pair] = own.head_start(first_[head_start_means_][pair]);
   });
   spreads_ = second.totals<PairedSpread>(pairs_);
   bin_squares_ = second.totals<kernels::Exact<double>>(bins_);
+  const std::size_t sides = second.batch.rows.catalog.sides.size();
+  over_time_ = time_cells_.add_to<kernels::Exact<kernels::Quad>>(
+      second, pairs_, TimeCells::bits_to_join(sides * (sides - 1) / 2));
   engine::Steps<SideTable>& steps = add_sides(second);
-  steps.add(
-      SumPairSpread{
-          {pairs_}, second.input(std::move(centres)), second.input(std::move(signs)), spreads_},
-      most_sides_);
+  steps.add(SumPairSpread{{pairs_},
+                          second.input(std::move(centres)),
+                          second.input(std::move(signs)),
+                          spreads_,
+                          over_time_},
+            most_sides_);
   steps.add(SumBinSpread{{bins_}, bin_squares_}, most_sides_);
+  if (!allows_for_head_starts(plan_) || std::ranges::none_of(head_starts_, &HeadStart::matters))
+    return;
+  std::vector<HeadStartLine> lines(pairs_);
+  std::ranges::transform(head_starts_, lines.begin(), &HeadStart::line);
+  head_start_spreads_ = second.totals<HeadStartTotals>(pairs_);
+  steps.add(SumHeadStarts{{pairs_},
+                          second.batch.rows.by_cluster.format().deadline,
+                          second.input(std::move(lines)),
+                          head_start_spreads_},
+            most_sides_ / 2);
 }
 
-Comparisons Comparer::rows(const engine::Round& second) {
+Comparisons Comparer::rows(const engine::Round& second, std::span<const SliceTimes> times) {
   const Level level(1 - plan_.confidence);
   for_each_pair([&](std::size_t slice, const PairEstimates& own) {
+    const std::size_t pair = slices_[slice].layout.first_pair + own.pair;
+    const bool takes_it_out = head_start_spreads_.size > 0 && head_starts_[pair].matters;
     figures_[slice][own.pair] = own.figures(
-        second[spreads_][slices_[slice].layout.first_pair + own.pair], second[bin_squares_], level);
+        {second[spreads_][pair],
+         second[bin_squares_],
+         {times[slice], figures_by_cell(second, over_time_, pair), first_[totals_][pair].clusters},
+         takes_it_out ? &second[head_start_spreads_][pair] : nullptr},
+        head_starts_[pair], level);
   });
   for (const std::size_t at : counted_)
     checkpoint_.save(pairs_name(slices_[at]), runtime::pack(figures_[at]));

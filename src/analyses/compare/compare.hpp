@@ -19,9 +19,10 @@ struct Comparisons {
 class Comparer {
  public:
   Comparer(std::span<const engine::ResampledSlice> slices, const Plan& plan,
-           runtime::Checkpoint& checkpoint, engine::Workspace& work, engine::Round& first);
+           const TimeCells& time_cells, runtime::Checkpoint& checkpoint, engine::Workspace& work,
+           engine::Round& first);
   void add_to(engine::Round& second);
-  [[nodiscard]] Comparisons rows(const engine::Round& second);
+  [[nodiscard]] Comparisons rows(const engine::Round& second, std::span<const SliceTimes> times);
 
  private:
   void lay_out(engine::Round& first);
@@ -31,6 +32,7 @@ class Comparer {
   void for_each_pair(const std::function<void(std::size_t, const PairEstimates&)>& visit) const;
 
   const Plan& plan_;
+  const TimeCells& time_cells_;
   runtime::Checkpoint& checkpoint_;
   engine::Workspace& work_;
   const engine::Round& first_;
@@ -48,6 +50,11 @@ class Comparer {
   kernels::TotalsList<std::uint64_t> residuals_;
   kernels::TotalsList<PairedSpread> spreads_;
   kernels::TotalsList<kernels::Exact<double>> bin_squares_;
+  FiguresOverTime over_time_;
+  /// Those of the two rounds. The first is empty without times, and the second unless some pair's
+  /// head start is taken out.
+  kernels::TotalsList<HeadStartTotals> head_start_means_, head_start_spreads_;
+  std::vector<HeadStart> head_starts_;  ///< By pair.
 };
 
 }  // namespace calsweep::analyses

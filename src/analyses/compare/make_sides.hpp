@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyses/compare/side_table.hpp"
+#include "analyses/time/over_time.hpp"
 
 namespace calsweep::analyses {
 
@@ -16,6 +17,7 @@ struct SideLists {
   const std::uint32_t* bin_of_cell;
   ForecastTable forecasts;
   bool by_day;
+  TimeGrid time_grid;
 };
 
 struct CountSlicesOfRow {
@@ -84,7 +86,14 @@ struct RowDiffers {
 struct JoinEqualRows {
   struct Sums {
     std::uint64_t mass;
-    CALSWEEP_HOST_DEVICE void operator+=(const Sums& more) { mass += more.mass; }
+    std::int64_t seconds_left;
+    Moment moment;
+
+    CALSWEEP_HOST_DEVICE void operator+=(const Sums& more) {
+      mass += more.mass;
+      seconds_left += more.seconds_left;
+      moment += more.moment;
+    }
   };
 
   kernels::ClusterTable table;
@@ -94,7 +103,11 @@ struct JoinEqualRows {
   EqualRows* joined;
 
   CALSWEEP_HOST_DEVICE void add(Sums& sums, std::uint32_t at) const {
-    sums.mass += table.mass_in(sorted[at].slice(), sorted[at].row);
+    const std::uint32_t row = sorted[at].row;
+    const Time time = table.time(row);
+    const Time end = table.columns.deadlines != nullptr ? table.columns.deadlines[row] : 0;
+    sums += Sums{table.mass_in(sorted[at].slice(), row),
+                 time != kNoTime ? (end - time) / 1'000'000 : 0, Moment::of(table, row)};
   }
   CALSWEEP_HOST_DEVICE void finish(const Sums& sums, std::uint32_t run) const {
     const ListedRow first = sorted[runs[run].first];
@@ -108,7 +121,9 @@ struct JoinEqualRows {
                    cell - slice.first_cell,
                    slice.first_bin_of(first.side(), lists.bin_of_cell[cell]),
                    table.cluster(first.row),
-                   table.question_of[first.row]};
+                   table.question_of[first.row],
+                   lists.time_grid.is_on() ? lists.time_grid.cell_of(sums.moment) : 0,
+                   sums.seconds_left};
   }
 };
 
@@ -131,11 +146,13 @@ struct PoolRows {
   struct Sums {
     kernels::Exact<kernels::Quad> scores, others;  ///< The residual, the deviation and the mass.
     std::uint64_t rows;
+    std::int64_t seconds_left;
 
     CALSWEEP_HOST_DEVICE void operator+=(const Sums& more) {
       scores += more.scores;
       others += more.others;
       rows += more.rows;
+      seconds_left += more.seconds_left;
     }
   };
 
@@ -155,7 +172,7 @@ struct PoolRows {
                  kernels::exact(kernels::Quad::of(more.residual - base.residual,
                                                   more.deviation - base.deviation, 1, 0) *
                                 share),
-                 own.rows};
+                 own.rows, own.seconds_left};
   }
   CALSWEEP_HOST_DEVICE void finish(const Sums& sums, std::uint32_t run) const {
     const kernels::IndexRange own = runs[run];
@@ -167,7 +184,9 @@ struct PoolRows {
                  first.first.day(),
                  first.first.side(),
                  first.first_bin,
-                 days.run_of[own.end() - 1] - days.run_of[own.first] + 1};
+                 days.run_of[own.end() - 1] - days.run_of[own.first] + 1,
+                 static_cast<double>(first.seconds_left + sums.seconds_left)};
+    if (pool.rows > 1) pool.seconds_left /= pool.rows;
     if (own.size > 1) {
       const double per_mass = lists.slices[first.first.slice()].units.per_mass;
       pool.mass += sums.others[2] / per_mass;
@@ -184,14 +203,19 @@ struct PoolRows {
 struct FindEvenMeetings {
   kernels::Runs sides, meetings;
   const Pool* pools;
-  bool* is_even;
+  bool *is_even, *is_at_once;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t meeting) const {
     const kernels::IndexRange own = meetings[meeting];
     bool even = sides.firsts[own.end()] - sides.firsts[own.first] == own.size;
-    for (std::uint32_t at = own.first + 1; at < own.end(); ++at)
-      even &= pools[at].rows == pools[own.first].rows && pools[at].mass == pools[own.first].mass;
+    bool at_once = true;
+    const Pool& first = pools[own.first];
+    for (std::uint32_t at = own.first + 1; at < own.end(); ++at) {
+      even &= pools[at].rows == first.rows && pools[at].mass == first.mass;
+      at_once &= pools[at].seconds_left == first.seconds_left;
+    }
     is_even[meeting] = even;
+    is_at_once[meeting] = at_once;
   }
 };
 
@@ -238,12 +262,14 @@ struct MakeSides {
       const Pool* side_pools = pooled(sides, side_pools_);
       const Pool* day_pools = days.count == sides.count ? side_pools : pooled(days, day_pools_);
       bool* is_even = device_.room(is_even_, meetings.count);
-      device_.for_each(meetings.count, FindEvenMeetings{sides, meetings, side_pools, is_even});
+      bool* is_at_once = device_.room(is_at_once_, meetings.count);
+      device_.for_each(meetings.count,
+                       FindEvenMeetings{sides, meetings, side_pools, is_even, is_at_once});
       return {equal.count,  table.hashes, table.piece,
               lists.slices, lists.by_day, table.question_of == table.cluster_of,
               joined,       days,         sides,
               meetings,     day_pools,    side_pools,
-              is_even};
+              is_even,      is_at_once};
     }
 
    private:
@@ -284,7 +310,7 @@ struct MakeSides {
     Array<ListedRow> listed_, sorted_;
     Array<EqualRows> equal_rows_;
     Array<Pool> day_pools_, side_pools_;
-    Array<bool> is_even_;
+    Array<bool> is_even_, is_at_once_;
     kernels::RunFinder<Device> equal_, days_, sides_, meetings_;
   };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 namespace calsweep::analyses {
 namespace {
@@ -64,10 +65,15 @@ PairCentre PairEstimates::centre(std::span<std::int8_t> signs) const {
           1e-9 / (kMostEceTerms * weight())};
 }
 
-PairFigures PairEstimates::figures(const PairedSpread& spread,
-                                   std::span<const kernels::Exact<double>> bin_squares,
+HeadStart PairEstimates::head_start(const HeadStartTotals& totals) const {
+  if (weight() == 0) return {};
+  return {totals, scores_, slice_.layout.units, *slice_.slice.bins.profile};
+}
+
+PairFigures PairEstimates::figures(const PairSpread& spread, const HeadStart& head_start,
                                    const Level& level) const {
   PairFigures figures;
+  figures.head_start = head_start.mean;
   figures.clusters = totals_.clusters;
   figures.pairs = totals_.counts[PairTotals::kPairs];
   figures.pairs_apart = totals_.counts[PairTotals::kPairsApart];
@@ -85,13 +91,20 @@ PairFigures PairEstimates::figures(const PairedSpread& spread,
   }
   if (figures.clusters < kLeastClusters) return figures;
   for (std::size_t score = 0; score < kScores; ++score) {
-    const ScoreSpread own = scores_.spread(score, spread, slice_.slice.support.cluster_correlation);
-    figures.freedom = own.clusters - 1;
-    figures.differences[score] = paired_score(scores_.difference(score), own, score, level);
+    ScoreSpread own = scores_.spread(score, spread.sums, slice_.slice.support.cluster_correlation,
+                                     spread.over_time);
+    double difference = scores_.difference(score);
+    if (spread.head_starts != nullptr) {
+      const Estimate gain = head_start.gain(score, *spread.head_starts);
+      figures.with_head_start[score] = std::exchange(difference, difference - gain.value);
+      own.squares += gain.seen;
+    }
+    if (score == 0) figures.freedom = own.freedom();
+    figures.widening[score] = own.widening(level);
+    figures.differences[score] = paired_score(difference, own, score, level);
   }
   // Edges that were chosen from the outcomes would make the interval too narrow.
-  if (slice_.slice.bins.binnings[0].rule->has_intervals())
-    add_ece_interval(spread, bin_squares, level, figures);
+  if (slice_.slice.bins.binnings[0].rule->has_intervals()) add_ece_interval(spread, level, figures);
   return figures;
 }
 
@@ -115,22 +128,22 @@ double PairEstimates::rise_from_noise(std::size_t side,
   return rise;
 }
 
-void PairEstimates::add_ece_interval(const PairedSpread& spread,
-                                     std::span<const kernels::Exact<double>> bin_squares,
-                                     const Level& level, PairFigures& figures) const {
+void PairEstimates::add_ece_interval(const PairSpread& spread, const Level& level,
+                                     PairFigures& figures) const {
   Difference& difference = figures.differences[kEceMeasure];
-  const double size_squares = spread.others[0];
-  const std::array rise = {rise_from_noise(0, bin_squares, size_squares),
-                           rise_from_noise(1, bin_squares, size_squares)};
+  const double size_squares = spread.sums.others[0];
+  const std::array rise = {rise_from_noise(0, spread.bin_squares, size_squares),
+                           rise_from_noise(1, spread.bin_squares, size_squares)};
   // The part of the difference that noise cannot have made.
   const double least = difference.estimate - rise[0], most = difference.estimate + rise[1];
-  Estimate beyond_noise = Estimate::of_clusters(std::clamp(0.0, least, most),
-                                                spread.others[1] * kMostEceTerms * kMostEceTerms,
-                                                figures.freedom + 1, 0);
+  Estimate beyond_noise = Estimate::of_clusters(
+      std::clamp(0.0, least, most), spread.sums.others[1] * kMostEceTerms * kMostEceTerms,
+      even_clusters(1, size_squares), 0);
   // However alike the clusters are, one independent forecast could have come out otherwise.
   const double one_forecast =
       std::lerp(ratio(1, figures.pairs), size_squares, slice_.slice.support.cluster_correlation);
   beyond_noise.seen = std::max(beyond_noise.seen, one_forecast * one_forecast);
+  beyond_noise.shock = spread.over_time.shock(kEceMeasure, beyond_noise.seen, kMostEceTerms);
   difference.low = least - beyond_noise.reach(level);
   difference.high = most + beyond_noise.reach(level);
   difference.p_value = beyond_noise.p_value();

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analyses/compare/compared_slice.hpp"
-#include "analyses/compare/pair_sums.hpp"
+#include "analyses/compare/head_start.hpp"
 #include "analyses/paired/paired_score.hpp"
 
 namespace calsweep::analyses {
@@ -23,6 +23,17 @@ struct PairFigures {
   double rules_agreeing = kNoValue;
   double freedom = kNoValue;               ///< Of the intervals.
   std::array<std::uint64_t, 2> rows = {};  ///< All that each side has resolved.
+  double head_start = kNoValue;
+  /// These two are by score. The first is as in ComparisonRow.
+  std::array<double, kScores> with_head_start = {kNoValue, kNoValue}, widening = {1, 1};
+};
+
+/// A pair's sums from the second round.
+struct PairSpread {
+  const PairedSpread& sums;
+  std::span<const kernels::Exact<double>> bin_squares;  ///< Those of all of the batch's pairs.
+  TimedFigures over_time;
+  const HeadStartTotals* head_starts;  ///< Null unless the head start is to be taken out.
 };
 
 class PairEstimates {
@@ -33,8 +44,8 @@ class PairEstimates {
 
   /// What the second round needs. It sets the signs of its bins.
   [[nodiscard]] PairCentre centre(std::span<std::int8_t> signs) const;
-  [[nodiscard]] PairFigures figures(const PairedSpread& spread,
-                                    std::span<const kernels::Exact<double>> bin_squares,
+  [[nodiscard]] HeadStart head_start(const HeadStartTotals& totals) const;
+  [[nodiscard]] PairFigures figures(const PairSpread& spread, const HeadStart& head_start,
                                     const Level& level) const;
 
   const std::uint32_t pair;  ///< In its slice.
@@ -49,9 +60,7 @@ class PairEstimates {
   [[nodiscard]] double rise_from_noise(std::size_t side,
                                        std::span<const kernels::Exact<double>> bin_squares,
                                        double size_squares) const;
-  void add_ece_interval(const PairedSpread& spread,
-                        std::span<const kernels::Exact<double>> bin_squares, const Level& level,
-                        PairFigures& figures) const;
+  void add_ece_interval(const PairSpread& spread, const Level& level, PairFigures& figures) const;
 
   const ComparedSlice& slice_;
   std::array<std::uint32_t, 2> sides_;

@@ -61,7 +61,11 @@ std::vector<ComparisonRow> comparison_rows(const ComparedSlice& slice,
              has_rules ? static_cast<double>(slice.bin_ends.size()) : kNoValue,
              static_cast<std::int64_t>(pair.pairs), static_cast<std::int64_t>(pair.pairs_apart),
              pair.matched[0], pair.matched[1],
-             measure == kEceMeasure ? kNoValue : clusters_to_tell(pair, found, confidence)});
+             measure == kEceMeasure ? kNoValue : clusters_to_tell(pair, found, confidence),
+             pair.head_start});
+        if (measure == kEceMeasure) continue;
+        rows.back().with_head_start = pair.with_head_start[measure];
+        rows.back().widening = pair.widening[measure];
       }
     }
   }

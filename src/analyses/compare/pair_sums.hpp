@@ -37,6 +37,14 @@ struct AgainstSides {
     is_simple = table.is_even[meeting];
   }
 
+  /// A match is then listed by the first rows of its first side's pool, where it `leads`.
+  CALSWEEP_HOST_DEVICE static AgainstSides once_for_each_match(const SideTable& table,
+                                                               std::uint32_t item) {
+    AgainstSides own(table, item, true);
+    if (table.days.firsts[table.days.run_of[item]] != item) own.listings = 0;
+    return own;
+  }
+
   /// Whether it has the same residual against every side of its slice.
   [[nodiscard]] CALSWEEP_HOST_DEVICE bool meets_all_alike() const {
     return is_simple && listings == slice.sides;
@@ -50,7 +58,7 @@ struct AgainstSides {
 
 /// A match as an item sees it.
 struct Matched {
-  const Forecast& own_mean;
+  const Pool& own;
   const Pool& other;
   double mass;  ///< It counts as much as its lighter side does.
   std::uint32_t pairs, own_rows;
@@ -64,13 +72,13 @@ template <class Visit>
 CALSWEEP_HOST_DEVICE void AgainstSides::match(const SideTable& table, const Pool& other,
                                               const Visit& visit) const {
   if (is_simple)
-    return visit(Matched{own.mean, other, own.mass, rows, rows, own.day != other.day, true, 1, 1});
+    return visit(Matched{own, other, own.mass, rows, rows, own.day != other.day, true, 1, 1});
   const Match found = table.match(at, *own_pool, other);
   if (found.own == nullptr) return;
   const Pool &ours = *found.own, &theirs = *found.other;
   const double mass = ours.mass < theirs.mass ? ours.mass : theirs.mass;
-  visit(Matched{ours.mean, theirs, mass, ours.rows < theirs.rows ? ours.rows : theirs.rows,
-                ours.rows, found.apart, ours.first == at, mass / ours.mass, mass / theirs.mass});
+  visit(Matched{ours, theirs, mass, ours.rows < theirs.rows ? ours.rows : theirs.rows, ours.rows,
+                found.apart, ours.first == at, mass / ours.mass, mass / theirs.mass});
 }
 
 struct PassOverSides {
@@ -95,15 +103,13 @@ struct PairTotals {
   }
 };
 
-/// Its parts are the pairs. A match is listed by the first rows of its first side's pool.
+/// Its parts are the pairs.
 struct SumPairs : PassOverSides {
   using Sums = PairTotals;
   kernels::TotalsList<PairTotals> of_pairs;
 
   CALSWEEP_HOST_DEVICE static AgainstSides item(const Table& table, std::uint32_t at) {
-    AgainstSides own(table, at, true);
-    if (table.days.firsts[table.days.run_of[at]] != at) own.listings = 0;
-    return own;
+    return AgainstSides::once_for_each_match(table, at);
   }
   template <class Take>
   CALSWEEP_HOST_DEVICE static void list(const Table& table, const AgainstSides& own,
@@ -112,7 +118,7 @@ struct SumPairs : PassOverSides {
       if (!match.leads) return;
       take(
           own.first_pair + match.other.side,
-          PairTotals{PairedTotals::of({match.own_mean, match.other.mean}, match.mass,
+          PairTotals{PairedTotals::of({match.own.mean, match.other.mean}, match.mass,
                                       match.mass * match.mass / match.pairs, own.units),
                      kernels::Counts::of(match.pairs, match.apart ? match.pairs : 0, match.own_rows,
                                          own.is_simple ? match.own_rows : match.other.rows),
@@ -174,11 +180,19 @@ struct PairCentre {
 /// Its parts are the pairs. The rows that list a match in SumPairs do so here too, with their own
 /// term for the ECE and that of the other pool's first rows. Any further rows list their own.
 struct SumPairSpread : PassOverSides {
-  using Sums = PairedSums;
+  struct Sums : PairedSums {
+    std::uint32_t cells_after;  ///< The cells of time after the first in which it has a match.
+
+    CALSWEEP_HOST_DEVICE void operator+=(const Sums& more) {
+      PairedSums::operator+=(more);
+      cells_after = more.cells_after > cells_after ? more.cells_after : cells_after;
+    }
+  };
 
   const PairCentre* centres;
   const std::int8_t* signs;  ///< Of the bins' matched residuals.
   kernels::TotalsList<PairedSpread> of_pairs;
+  FiguresOverTime over_time;
 
   CALSWEEP_HOST_DEVICE static AgainstSides item(const Table& table, std::uint32_t at) {
     return {table, at, table.sides.firsts[table.sides.run_of[at]] == at};
@@ -199,13 +213,18 @@ struct SumPairSpread : PassOverSides {
       const double ece = match.leads ? own_term - other_term - match.mass * centre.ece_in_mass
                          : is_first  ? own_term
                                      : -own_term;
-      take(pair, PairedSums::of({match.own_mean, match.other.mean}, match.leads ? match.mass : 0,
-                                centre.scores, ece * centre.ece_scale));
+      take(pair,
+           Sums{PairedSums::of({match.own.mean, match.other.mean}, match.leads ? match.mass : 0,
+                               centre.scores, ece * centre.ece_scale),
+                kTimeCells - table.equal_rows[own.at].time_cell});
     });
   }
   CALSWEEP_HOST_DEVICE void finish(const Table&, const Sums& sums, kernels::Group group,
                                    kernels::Totals totals) const {
     sums.add_to(totals[of_pairs][group.part], totals);
+    if (!over_time.is_on()) return;
+    totals.add(over_time.at(totals, group.part, kTimeCells - sums.cells_after),
+               sums.timed_figures());
   }
 };
 

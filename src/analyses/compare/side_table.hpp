@@ -62,6 +62,8 @@ struct EqualRows {
   std::uint32_t rows, cell;
   std::uint32_t first_bin;  ///< That of its side and bin, in the slice's list.
   std::uint32_t cluster, question;
+  std::uint32_t time_cell;    ///< That of the earliest.
+  std::int64_t seconds_left;  ///< Summed. Without deadlines, they are counted down to 1970.
 };
 
 /// A side's rows of one question: those of a day, or all of them.
@@ -73,6 +75,7 @@ struct Pool {
   std::uint32_t day;    ///< These three are of the first of them.
   std::uint32_t side, first_bin;
   std::uint32_t days;
+  double seconds_left;  ///< The mean.
 };
 
 /// Two pools that are scored against each other.
@@ -95,6 +98,7 @@ struct SideTable {
   const Pool *day_pools, *side_pools;
   /// By meeting: whether each side says one thing on one day, in as many rows of as much mass.
   const bool* is_even;
+  const bool* is_at_once;  ///< By meeting: whether all sides were asked at the same times.
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t cluster(std::uint32_t at) const {
     return equal_rows[at].cluster;

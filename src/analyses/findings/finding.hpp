@@ -11,7 +11,6 @@
 #include <variant>
 #include <vector>
 
-#include "analyses/assumptions/dependent_clusters.hpp"
 #include "analyses/assumptions/shared_outcomes.hpp"
 #include "analyses/monitor/e_values.hpp"
 #include "analyses/skill/skill_findings.hpp"
@@ -79,13 +78,12 @@ struct BinningSensitive {
   static constexpr FindingKind kKind = {"binning_sensitive", "The ECE's test depends on the bins"};
   ForecastRange range;
   bool primary_shows_gap;
-  double p_value;
   std::size_t other_rules, dissenting;
   std::vector<std::string> first_dissenting;
 
   [[nodiscard]] std::string evidence() const {
-    return fmt::format("The primary rule shows {} gap (P = {:.2g}); {} of {} other rules {}: {}{}.",
-                       primary_shows_gap ? "a" : "no", p_value, dissenting, other_rules,
+    return fmt::format("The primary rule has {} ECE beyond noise; {} of {} other rules {}: {}{}.",
+                       primary_shows_gap ? "an" : "no", dissenting, other_rules,
                        dissenting == 1 ? "disagrees" : "disagree",
                        fmt::join(first_dissenting, ", "),
                        dissenting > first_dissenting.size() ? " and more" : "");
@@ -138,6 +136,29 @@ struct Unpaired {
   }
 };
 
+/// One side of a comparison was asked later, and what that gained it was taken out.
+struct HeadStartAllowed {
+  static constexpr FindingKind kKind = {"head_start", "One side was asked later",
+                                        FindingKind::Role::allowance};
+  ForecastRange range;
+  std::size_t affected;
+  ComparisonRow worst;  ///< In Brier score.
+  bool has_deadlines;
+
+  [[nodiscard]] std::string evidence() const {
+    const bool second_is_later = worst.head_start > 0;
+    return fmt::format(
+        "{} was asked later than {}, by {}% of {}. So they are compared as if asked at once, "
+        "which moves their Brier difference from {} to {}.{}",
+        second_is_later ? worst.second : worst.first, second_is_later ? worst.first : worst.second,
+        figure_text(100 * std::abs(worst.head_start), 0),
+        has_deadlines ? "the time that was left" : "a day", figure_text(worst.with_head_start, 4),
+        estimate_text(worst.difference, worst.low, worst.high, 4),
+        affected > 1 ? fmt::format(" The same is done for {} more.", affected - 1) : "");
+  }
+  static std::string next_step() { return "Ask all sides at the same time."; }
+};
+
 struct SparseBins {
   static constexpr FindingKind kKind = {"sparse", "Too little data"};
   ForecastRange range;
@@ -164,9 +185,10 @@ struct SparseBins {
 };
 
 /// In the order in which they are told.
-using Finding = std::variant<SharedOutcomes, DependentClusters, Inverted, Alarm, NoSkill,
-                             Miscalibration, CertainAndWrong, OpenQuestions, AgainstBaseline,
-                             AddsToBaseline, SubgroupGap, RepeatedGap, PeriodGap, SelectionGap,
-                             BinningSensitive, UnevenCoverage, Unpaired, SparseBins>;
+using Finding =
+    std::variant<SharedOutcomes, DependentClusters, HeadStartAllowed, Inverted, Alarm, NoSkill,
+                 Miscalibration, ConfidentErrors, CertainAndWrong, OpenQuestions, AgainstBaseline,
+                 AddsToBaseline, SubgroupGap, RepeatedGap, PeriodGap, SelectionGap,
+                 BinningSensitive, UnevenCoverage, Unpaired, SparseBins>;
 
 }  // namespace calsweep::analyses

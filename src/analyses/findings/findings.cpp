@@ -44,6 +44,34 @@ double completed_gap(const ZoneSums& rows, ZoneRange range, double outcome) {
                  resolved.probability + open.probability});
 }
 
+/// What a score must pass.
+struct Hurdle {
+  double level = 1, critical = 0;
+
+  [[nodiscard]] double under(const Shock& shock) const {
+    return critical * shock.widening(Level(level));
+  }
+};
+
+/// Groups that lean opposite ways make a slope when they are pooled, although none of them has one.
+void drop_pooled_slope(std::map<std::size_t, std::vector<Finding>>& found,
+                       const slicing::SliceCatalog& catalog) {
+  using enum Miscalibration::Shape;
+  std::set<Miscalibration::Shape> of_groups;
+  for (const auto& [slice, findings] : found) {
+    const SliceName name = name_of(catalog.slices[slice]);
+    if (name.depth() != 1 || name.group == "all") continue;
+    for (const Finding& finding : findings) {
+      if (const auto* gap = std::get_if<Miscalibration>(&finding)) of_groups.insert(gap->shape);
+    }
+  }
+  if (!of_groups.contains(leans_yes) || !of_groups.contains(leans_no) || !found.contains(0)) return;
+  std::erase_if(found[0], [&](const Finding& finding) {
+    const auto* gap = std::get_if<Miscalibration>(&finding);
+    return gap != nullptr && !of_groups.contains(gap->shape);
+  });
+}
+
 /// A slice over all periods, while its periods come.
 struct Whole {
   ZoneSums sums;
@@ -61,6 +89,7 @@ FindingRow row_of(const Finding& finding) {
       row.kind = Kind::kKind;
     }
     if constexpr (std::is_base_of_v<RangeGap, Kind>) row.gap = own.gap;
+    if constexpr (requires { own.phrase(); }) row.phrase = own.phrase();
     return row;
   };
   return std::visit(in_words, finding);
@@ -91,9 +120,7 @@ struct Findings::State {
   std::vector<Tick> zone_edges;
   std::vector<ZoneRange> ranges;
   std::size_t replicates = 0;
-  double repeated_critical = 0;
-  double period_critical = 0;
-  double selection_critical = 0;
+  Hurdle for_repeated, for_period, for_selection;
 
   std::map<std::size_t, Whole> wholes;
   std::set<std::size_t> unfinished;  ///< The slices whose verdict has told of open questions.
@@ -114,17 +141,17 @@ void Findings::State::lay_out_zones(const engine::SliceEvidence& evidence) {
   const std::size_t affordable = kKeptBytes / sizeof(ZoneSums::Deviation) / zones() / (kept + 1);
   replicates = std::min(evidence.replicates.size() / evidence.bins.size(),
                         std::max<std::size_t>(affordable, kFindingReplicates));
-  const auto critical = [&](double share, auto is_tested) {
+  const auto hurdle = [&](double share, auto is_tested) {
     const auto slices = std::max<long>(1, std::ranges::count_if(catalog.slices, is_tested));
     const double level =
         (1 - plan.confidence) * share / static_cast<double>(slices * ranges.size());
-    return critical_score(level, evidence.clustered ? replicates : 0);
+    return Hurdle{level, critical_score(level, evidence.clustered ? replicates : 0)};
   };
-  repeated_critical = critical(0.5, [](const slicing::Slice& slice) { return !slice.all_periods; });
-  period_critical =
-      critical(0.5, [](const slicing::Slice& slice) { return slice.all_periods.has_value(); });
-  selection_critical =
-      critical(1, [](const slicing::Slice& slice) { return slice.complement.has_value(); });
+  for_repeated = hurdle(0.5, [](const slicing::Slice& slice) { return !slice.all_periods; });
+  for_period =
+      hurdle(0.5, [](const slicing::Slice& slice) { return slice.all_periods.has_value(); });
+  for_selection =
+      hurdle(1, [](const slicing::Slice& slice) { return slice.complement.has_value(); });
 }
 
 RangeGap Findings::State::gap_in(const ZoneSums& sums, ZoneRange range) const {
@@ -145,7 +172,8 @@ void Findings::State::add_gap(std::size_t slice, Finding finding, const ZoneSums
     open.add(unresolved.weight, unresolved.probability / unresolved.weight);
   }
   const double sum = gap.gap * sum_over(sums.zones, range).weight;
-  if (!open.could_undo(sum, Level(1 - plan.confidence).z() * std::abs(sum / score))) {
+  if (!open.could_undo(sum, Level(1 - plan.confidence).z() * std::sqrt(sums.shock.ratio) *
+                                std::abs(sum / score))) {
     found[slice].push_back(std::move(finding));
   } else if (!unfinished.contains(slice)) {
     found[slice].emplace_back(OpenQuestions{gap, sum_over(sums.sizes, range).open_rows});
@@ -156,7 +184,8 @@ void Findings::State::add_repeated(std::size_t slice, const Whole& whole) {
   const std::vector<double> scores = whole.periods > 1 ? whole.scores : gap_scores(whole.sums);
   using enum RepeatedGap::Across;
   const auto across = whole.periods > 1 ? periods : whole.sums.replicates > 0 ? clusters : rows;
-  for (const std::size_t range : strongest_ranges(scores, zones(), repeated_critical)) {
+  for (const std::size_t range :
+       strongest_ranges(scores, zones(), for_repeated.under(whole.sums.shock))) {
     add_gap(slice, RepeatedGap{gap_in(whole.sums, ranges[range]), across, plan.recalibrate},
             whole.sums, ranges[range], scores[range]);
   }
@@ -164,6 +193,8 @@ void Findings::State::add_repeated(std::size_t slice, const Whole& whole) {
 
 void Findings::State::test_period(std::size_t slice, const ZoneSums& sums, Whole& whole) {
   ++whole.periods;
+  const double repeated_critical = for_repeated.under(whole.sums.shock);
+  const double period_critical = for_period.under(sums.shock);
   if (any_passes(whole.scores, repeated_critical)) {
     keep_confirmed(whole.scores, gap_scores(whole.sums.without(sums)), repeated_critical);
   }
@@ -182,7 +213,8 @@ void Findings::State::test_period(std::size_t slice, const ZoneSums& sums, Whole
 void Findings::State::test_selection(std::size_t slice, const ZoneSums& selected,
                                      const ZoneSums& rest) {
   const std::vector<double> scores = contrast_scores(selected, rest);
-  for (const std::size_t range : strongest_ranges(scores, zones(), selection_critical)) {
+  const double critical = for_selection.under(worse(selected.shock, rest.shock));
+  for (const std::size_t range : strongest_ranges(scores, zones(), critical)) {
     const SelectionGap gap = {gap_in(selected, ranges[range]),
                               gap_of(sum_over(rest.zones, ranges[range]))};
     const double difference = gap.gap - gap.gap_outside;
@@ -213,7 +245,7 @@ Findings::Findings(const Plan& plan, const slicing::SliceCatalog& catalog)
 Findings::~Findings() = default;
 
 void Findings::add(std::size_t slice, const SliceFigures& figures,
-                   const engine::SliceEvidence& evidence) {
+                   const engine::SliceEvidence& evidence, Shock shock) {
   State& state = *state_;
   for (Finding& finding : support_findings(state.plan, figures, evidence)) {
     state.found[slice].push_back(std::move(finding));
@@ -225,6 +257,7 @@ void Findings::add(std::size_t slice, const SliceFigures& figures,
 
   const slicing::Slice& named = state.catalog.slices[slice];
   ZoneSums sums(evidence, state.starts, state.replicates);
+  sums.shock = shock;
   if (sum_over(sums.zones, {0, state.zones()}).weight == 0) return;
   if (named.all_periods) {
     const auto whole = state.wholes.find(*named.all_periods);
@@ -246,11 +279,13 @@ void Findings::add(std::size_t slice, const SliceFigures& figures,
 }
 
 void Findings::add(std::size_t slice, const Verdict& verdict, const SliceRow& row) {
-  if (const auto no_skill = no_skill_finding(row)) add(slice, *no_skill);
+  if (verdict.has_no_skill) add(slice, NoSkill{{}, row.brier, row.uncertainty, row.base_rate});
+  if (verdict.dependent_clusters && slice == 0) add(slice, *verdict.dependent_clusters);
   const double alarm =
       alarm_threshold(slice, state_->catalog.slices.size(), state_->plan.confidence);
   if (row.e_value >= alarm) add(slice, Alarm{{}, row.e_value, alarm});
   if (verdict.inverted) add(slice, *verdict.inverted);
+  if (verdict.confident_errors) add(slice, *verdict.confident_errors);
   if (verdict.certain_and_wrong) add(slice, *verdict.certain_and_wrong);
   if (!verdict.gap) return;
   if (!verdict.open_rows_explain) return add(slice, *verdict.gap);
@@ -266,6 +301,16 @@ void Findings::add(std::size_t slice, Finding finding) {
 
 void Findings::add(std::size_t slice, std::span<const ComparisonRow> comparisons) {
   if (auto finding = unpaired_finding(comparisons)) state_->found[slice].emplace_back(*finding);
+  std::vector<const ComparisonRow*> adjusted;
+  for (const ComparisonRow& row : comparisons) {
+    if (row.measure == "brier" && !std::isnan(row.with_head_start)) adjusted.push_back(&row);
+  }
+  if (adjusted.empty()) return;
+  const auto size = [](const ComparisonRow* row) { return std::abs(row->head_start); };
+  add(slice, HeadStartAllowed{{},
+                              adjusted.size(),
+                              *std::ranges::max(adjusted, {}, size),
+                              !state_->plan.deadline.empty()});
 }
 
 void Findings::add(std::size_t slice, std::span<const SkillRow> skill) {
@@ -281,6 +326,7 @@ Rows<FindingRow> Findings::finish() {
   for (const auto& [slice, whole] : std::exchange(state.wholes, {})) {
     state.add_repeated(slice, whole);
   }
+  drop_pooled_slope(state.found, state.catalog);
   Rows<FindingRow> table;
   for (const auto& [slice, findings] : std::exchange(state.found, {})) {
     std::vector<FindingRow> rows(findings.size());

@@ -25,7 +25,8 @@ class Findings {
   ~Findings();
 
   /// Takes the slices in the catalog's order. One with no resolved rows may be left out.
-  void add(std::size_t slice, const SliceFigures& figures, const engine::SliceEvidence& evidence);
+  void add(std::size_t slice, const SliceFigures& figures, const engine::SliceEvidence& evidence,
+           Shock shock);
   /// Before the slice's evidence.
   void add(std::size_t slice, const Verdict& verdict, const SliceRow& row);
   void add(std::size_t slice, Finding finding);

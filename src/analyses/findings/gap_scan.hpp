@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "analyses/estimate.hpp"
 #include "engine/bootstrap/evidence.hpp"
 
 namespace calsweep::analyses {
@@ -48,6 +49,7 @@ struct ZoneSums {
   double correlation = 0;             ///< Of outcomes inside a cluster.
   std::size_t replicates = 0;         ///< 0 for independent rows, whose variances need none.
   std::vector<Deviation> deviations;  ///< [zone][replicate]
+  Shock shock = {};                   ///< Scores leave it out, so it raises what they must pass.
 };
 
 engine::BinSums sum_over(std::span<const engine::BinSums> zones, ZoneRange range);

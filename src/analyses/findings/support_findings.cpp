@@ -28,8 +28,8 @@ void add_binning_sensitive(const Plan& plan, std::span<const RuleRow> rules,
   const std::size_t count = dissenting.size();
   if (count == 0) return;
   dissenting.resize(std::min(count, kRulesNamed));
-  findings.emplace_back(BinningSensitive{
-      {}, shows_gap(primary), primary.p_value, judged, count, std::move(dissenting)});
+  findings.emplace_back(
+      BinningSensitive{{}, shows_gap(primary), judged, count, std::move(dissenting)});
 }
 
 /// Clusters tend to resolve whole, so a bin's rows are worth as few as its resolved ones are.

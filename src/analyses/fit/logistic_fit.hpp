@@ -1,6 +1,7 @@
 // Logistic regression of outcomes on the logits of their forecasts.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,15 @@ struct LogisticLine {
 /// one, `has_best_fit` must hold.
 LogisticLine fit_logistic(std::span<const double> logits, std::span<const kernels::Tally> tallies,
                           double pull);
+
+/// A spline bends at this logit, and at minus that.
+inline constexpr double kKnot = 3;
+
+/// The lines below, between and above the knots, which meet there. `pull_on_bends` is a penalty on
+/// the square of each change of slope.
+std::array<LogisticLine, 3> fit_spline(std::span<const double> logits,
+                                       std::span<const kernels::Tally> tallies, double pull,
+                                       double pull_on_bends);
 
 /// False if some forecast separates the events from the others. The tallies rise.
 bool has_best_fit(std::span<const kernels::Tally> tallies);

@@ -1,4 +1,4 @@
-// Bets against calibration, one on each cluster, whose winnings make an e-value.
+// Bets against calibration, one on each cluster, summed by block of deadlines.
 #pragma once
 
 #include "analyses/paired/forecast.hpp"
@@ -6,68 +6,67 @@
 
 namespace calsweep::analyses {
 
-/// A slice's bets. A Quad has the bettors of one stake: for and against a lean, and for and against
-/// a slope.
-struct Wealth {
-  static constexpr std::uint32_t kStakes = 6, kBettors = 4 * kStakes;
-  static constexpr double kLeastStake = 0.025;  ///< Each is twice the one before.
-  static constexpr double kUnit = 0x1p-26;
+/// Blocks of 2^bits microseconds, counted from 1970. Those of a longer archive are unions of these.
+struct DeadlineBlocks {
+  static constexpr std::uint32_t kMost = 256;
+  /// From 18 minutes to 102 days.
+  static constexpr int kLeastBits = 30, kMostBits = 43;
 
-  kernels::Exact<kernels::Quad> logs[kStakes];  ///< Of each bettor's wealth, times kUnit.
-  /// Most bets are on a single round forecast. Those are only counted, by its place in the table.
-  std::uint64_t on_round_forecast[ForecastTable::kSize];
+  int bits;
+  std::int64_t first;
+  std::uint32_t size;
 
-  /// What a bet on a forecast pays on a lean and on a slope, and then 1.
-  CALSWEEP_HOST_DEVICE static kernels::Quad payoffs_of(const Forecast& own) {
-    const double half_logit = own.logit() / 2;
-    const double lean = half_logit < -1 ? -1 : half_logit > 1 ? 1 : half_logit;
-    return kernels::Quad::of(own.residual, lean * own.residual, 1, 0);
-  }
-  /// The logarithm of what the bet multiplies each wealth by.
-  CALSWEEP_HOST_DEVICE static kernels::Quad log_gains(const kernels::Quad& payoffs,
-                                                      std::uint32_t stake) {
-    const double size = kLeastStake * (1 << stake);
-    return kernels::log_of(1 + payoffs.pick<0, 0, 1, 1>() *
-                                   kernels::Quad::of(size, -size, size, -size));
+  /// A stray deadline counts in the nearest.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t of(Time deadline) const {
+    const std::int64_t block = (deadline >> bits) - first;
+    return block < 0 ? 0 : block < size ? static_cast<std::uint32_t>(block) : size - 1;
   }
 };
+
+/// What some bets paid for each unit of stake, on a lean and on a slope; and then the variance of
+/// each. That is a third of the squared payoff, and two thirds of what calibration implies for it.
+using Payoffs = kernels::Quad;
+inline constexpr std::size_t kDirections = 2;
 
 /// A bet rests on the cluster's first rows for its first deadline. They are known before any of its
 /// outcomes, and no later look at the archive changes them.
 struct SumBets : kernels::RowsBySlice {
+  static constexpr double kUnit = 0x1p-26;
+
   struct Sums {
-    kernels::Exact<kernels::Quad> payoffs;  ///< Each times its row's mass.
-    UInt128 earliness;                      ///< Of the deadline, and then of the time.
-    /// A place in the ForecastTable, if every row has that forecast.
-    std::uint32_t place;
-    bool has_rows;
+    /// The two payoffs and their two deviations, each times its row's mass in `per_mass`.
+    kernels::Exact<kernels::Quad> terms;
+    UInt128 earliness;  ///< Of the deadline, and then of the time.
+    std::uint64_t mass;
 
     CALSWEEP_HOST_DEVICE void operator+=(const Sums& more) {
-      if (!has_rows || more.earliness > earliness) {
+      if (mass == 0 || more.earliness > earliness) {
         *this = more;
-      } else if (more.has_rows && more.earliness == earliness) {
-        payoffs += more.payoffs;
-        if (place != more.place) place = ForecastTable::kSize;
+      } else if (more.earliness == earliness) {
+        terms += more.terms;
+        mass += more.mass;
       }
     }
   };
   struct Item : kernels::RowInSlices {
-    kernels::Quad payoffs;
+    kernels::Quad terms;
     UInt128 earliness;
-    std::uint32_t place;
   };
 
   ForecastTable forecasts;
   const double* per_mass;  ///< By slice: what brings its mass below 1.
-  kernels::TotalsList<Wealth> of_slices;
+  DeadlineBlocks blocks;
+  kernels::TotalsList<kernels::Exact<Payoffs>> of_blocks;  ///< [slice][block], times kUnit.
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE Item item(const Table& table, std::uint32_t row) const {
-    const ForecastKey key = table.columns.keys[row];
+    const Forecast own = forecasts[table.columns.keys[row]];
+    const double half_logit = own.logit() / 2;
+    const double lean = half_logit < -1 ? -1 : half_logit > 1 ? 1 : half_logit;
     Item bet = {{table, row},
-                Wealth::payoffs_of(forecasts[key]),
+                kernels::Quad::of(own.residual, lean * own.residual, own.deviation,
+                                  fabs(lean) * own.deviation),
                 UInt128{kernels::earliness(table.deadline(row))} << 64 |
-                    kernels::earliness(table.time(row)),
-                ForecastTable::place_of(key)};
+                    kernels::earliness(table.time(row))};
     if (table.weight(row) == 0) bet.listings = 0;
     return bet;
   }
@@ -75,17 +74,21 @@ struct SumBets : kernels::RowsBySlice {
   CALSWEEP_HOST_DEVICE void list(const Table& table, const Item& own, std::uint32_t listing,
                                  const Take& take) const {
     const std::uint32_t slice = own.slice(table, listing);
-    const double share = kernels::as_double(table.mass_in(slice, own.row)) * per_mass[slice];
-    take(slice, Sums{kernels::exact(own.payoffs * share), own.earliness, own.place, true});
+    const std::uint64_t mass = table.mass_in(slice, own.row);
+    take(slice, Sums{kernels::exact(own.terms * (kernels::as_double(mass) * per_mass[slice])),
+                     own.earliness, mass});
   }
   CALSWEEP_HOST_DEVICE void finish(const Table&, const Sums& sums, kernels::Group group,
                                    kernels::Totals totals) const {
-    Wealth& wealth = totals[of_slices][group.part];
-    if (sums.place < ForecastTable::kSize)
-      return totals.add(wealth.on_round_forecast[sums.place], 1);
-    const kernels::Quad payoffs = sums.payoffs.values() / sums.payoffs[2];
-    for (std::uint32_t stake = 0; stake < Wealth::kStakes; ++stake)
-      totals.add(wealth.logs[stake], Wealth::log_gains(payoffs, stake) * Wealth::kUnit);
+    const kernels::Quad means =
+        sums.terms.values() / (kernels::as_double(sums.mass) * per_mass[group.part]);
+    const kernels::Quad squares = kernels::square(means);
+    const auto deadline =
+        static_cast<Time>(kernels::earliness(static_cast<std::uint64_t>(sums.earliness >> 64)));
+    totals.add(totals[of_blocks][group.part * blocks.size + blocks.of(deadline)],
+               Payoffs::of(means[0], means[1], (squares[0] + 2 * squares[2]) / 3,
+                           (squares[1] + 2 * squares[3]) / 3) *
+                   kUnit);
   }
 };
 

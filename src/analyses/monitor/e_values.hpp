@@ -7,6 +7,7 @@
 #include "analyses/monitor/bet_sums.hpp"
 #include "analyses/multiplicity.hpp"
 #include "analyses/range_gap.hpp"
+#include "analyses/time/slice_times.hpp"
 #include "core/result_rows.hpp"
 #include "engine/bootstrap/resample.hpp"
 
@@ -35,11 +36,15 @@ class Bets {
  public:
   Bets(std::span<const engine::ResampledSlice> slices, engine::Round& round);
   /// One for each slice, once the round has run.
-  [[nodiscard]] std::vector<double> e_values() const;
+  [[nodiscard]] std::vector<double> e_values(std::span<const SliceTimes> times, int threads) const;
 
  private:
+  [[nodiscard]] double e_value(std::size_t slice, const SliceTimes& times) const;
+
+  std::span<const engine::ResampledSlice> slices_;
   const engine::Round& round_;
-  kernels::TotalsList<Wealth> wealth_;
+  DeadlineBlocks blocks_;
+  kernels::TotalsList<kernels::Exact<Payoffs>> payoffs_;
 };
 
 }  // namespace calsweep::analyses

@@ -12,9 +12,7 @@ namespace {
 /// would hold if it were the truth.
 double implied_at_end(const ScoreSpread& spread, double direction, double z) {
   const auto if_truth_is = [&](double beyond_estimate) {
-    return spread.implied_variance(
-        spread.slope > 0 ? std::clamp((spread.surprise + beyond_estimate) / spread.slope, 0.0, 1.0)
-                         : 0.5);
+    return spread.implied_variance(spread.share_at(beyond_estimate));
   };
   constexpr int kHalvings = 48;
   double inside = 0;
@@ -57,8 +55,8 @@ double PairedScores::squares(const kernels::Exact<kernels::Quad>& sums, std::siz
          (units_.per_square * PairedUnits::per_squared_term()[lane]);
 }
 
-ScoreSpread PairedScores::spread(std::size_t score, const PairedSpread& sums,
-                                 double correlation) const {
+ScoreSpread PairedScores::spread(std::size_t score, const PairedSpread& sums, double correlation,
+                                 const TimedFigures& over_time) const {
   using kernels::square;
   const auto implied = [&](double of_pairs, double of_clusters, double scale) {
     return std::lerp(of_pairs, of_clusters / square(scale), correlation) / square(mass());
@@ -68,14 +66,18 @@ ScoreSpread PairedScores::spread(std::size_t score, const PairedSpread& sums,
                    centre_.implied_scale[lane]);
   };
   const double unit = 1 / (centre_.moved_scale[kScores + score] * mass());
-  return {sums.moved[kScores + score] * square(unit),
-          sums.others[kScores + score] * square(unit) * unit,
-          totals_.surprise[score] / totals_.surprise[2],
-          totals_.moved[score] / totals_.surprise[2],
-          {of_side(score), of_side(kScores + score),
-           implied(squares(totals_.moved_squares, score), sums.moved[score],
-                   centre_.moved_scale[score])},
-          even_clusters(1, sums.others[0])};
+  ScoreSpread spread = {sums.moved[kScores + score] * square(unit),
+                        sums.others[kScores + score] * square(unit) * unit,
+                        totals_.surprise[score] / totals_.surprise[2],
+                        totals_.moved[score] / totals_.surprise[2],
+                        {of_side(score), of_side(kScores + score),
+                         implied(squares(totals_.moved_squares, score), sums.moved[score],
+                                 centre_.moved_scale[score])},
+                        even_clusters(1, sums.others[0])};
+  const Estimate estimate = Estimate::of_clusters(0, spread.squares, spread.clusters,
+                                                  spread.implied_variance(spread.share_at(0)));
+  spread.shock = over_time.shock(score, estimate.variance_if_independent(), unit);
+  return spread;
 }
 
 Difference paired_score(double estimate, const ScoreSpread& spread, std::size_t measure,
@@ -87,13 +89,13 @@ Difference paired_score(double estimate, const ScoreSpread& spread, std::size_t 
   const double shift = std::clamp(skewness, -1.0, 1.0) * (z * z - 1) / 6;
   const auto interval_for_end = [&](double direction) {
     return Estimate::of_clusters(estimate, spread.squares, spread.clusters,
-                                 implied_at_end(spread, direction, z))
+                                 implied_at_end(spread, direction, z), spread.shock)
         .skewed_interval(error * (z - shift), error * (z + shift), level);
   };
   Difference difference = {estimate, interval_for_end(-1).low, interval_for_end(1).high};
   // The standard error that the end nearer to zero implies, so that the two agree.
   const double inwards = estimate > 0 ? estimate - difference.low : difference.high - estimate;
-  const double freedom = spread.clusters - 1;
+  const double freedom = spread.freedom();
   difference.p_value =
       Estimate{estimate, kernels::square(inwards / level.t(freedom)), freedom}.p_value();
   hold_in_range(measure, difference);

@@ -7,7 +7,7 @@
 
 #include "analyses/estimate.hpp"
 #include "analyses/paired/paired_sums.hpp"
-#include "core/ratios.hpp"
+#include "analyses/time/slice_times.hpp"
 #include "engine/binning/profile.hpp"
 
 namespace calsweep::analyses {
@@ -25,7 +25,19 @@ struct ScoreSpread {
   double surprise, slope;
   std::array<double, 3> variances;
   double clusters;  ///< As if they were even.
+  Shock shock = {};
 
+  [[nodiscard]] double freedom() const {
+    return Estimate{.freedom = clusters - 1, .shock = shock}.least_freedom();
+  }
+  /// Of an interval, by the shock.
+  [[nodiscard]] double widening(const Level& level) const {
+    return level.t(freedom()) / level.t(clusters - 1) * std::sqrt(shock.ratio);
+  }
+  /// The share at which the mean difference would be the estimate plus `beyond`.
+  [[nodiscard]] double share_at(double beyond) const {
+    return slope > 0 ? std::clamp((surprise + beyond) / slope, 0.0, 1.0) : 0.5;
+  }
   /// What calibration implies at that share.
   [[nodiscard]] double implied_variance(double share) const {
     return (1 - share) * variances[0] + share * variances[1] + share * (1 - share) * variances[2];
@@ -42,10 +54,15 @@ class PairedScores {
   [[nodiscard]] double difference(std::size_t score) const {
     return totals_.moved[kScores + score] / totals_.surprise[2];
   }
+  /// No less than its standard error, were the pairs independent.
+  [[nodiscard]] double rough_error(std::size_t score) const {
+    return std::sqrt(squares(totals_.moved_squares, kScores + score)) / mass();
+  }
   [[nodiscard]] const PairedCentre& centre() const { return centre_; }
-  /// `correlation` is that of the residuals inside a cluster.
-  [[nodiscard]] ScoreSpread spread(std::size_t score, const PairedSpread& sums,
-                                   double correlation) const;
+  /// `correlation` is that of the residuals inside a cluster, and `over_time` has the clusters'
+  /// `timed_figures`.
+  [[nodiscard]] ScoreSpread spread(std::size_t score, const PairedSpread& sums, double correlation,
+                                   const TimedFigures& over_time) const;
 
  private:
   /// The sum over the pairs of their squared terms, each times its mass.

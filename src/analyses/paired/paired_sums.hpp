@@ -102,6 +102,11 @@ struct PairedSums {
     moved += more.moved;
     others += more.others;
   }
+  /// As FiguresOverTime wants them: the two differences, and the user's term.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE kernels::Quad timed_figures() const {
+    return kernels::Quad::of(moved[kScores], moved[kScores + 1], others[1],
+                             implied[0] * implied[0] + implied[kScores] * implied[kScores]);
+  }
   CALSWEEP_HOST_DEVICE void add_to(PairedSpread& spread, kernels::Totals totals) const {
     using kernels::square;
     totals.add(spread.implied, square(implied));

@@ -11,10 +11,11 @@
 namespace calsweep::analyses {
 
 HeldOutScores::HeldOutScores(std::span<const HeldOutTotals> groups,
-                             std::span<const kernels::Exact<double>> residuals)
-    : bins_(residuals.size() / groups.size() / kVersions) {
+                             std::span<const kernels::Exact<double>> residuals, bool by_time,
+                             const SliceTimes& times)
+    : bins_(residuals.size() / groups.size() / kVersions), by_time_(by_time), times_(times) {
   for (std::size_t at = 0; at < groups.size(); ++at) {
-    const Int128 mass = groups[at].squared_errors.lane(kVersions).whole();
+    const Int128 mass = groups[at].mass.whole();
     if (mass == 0) continue;
     Sums& sums = groups_.emplace_back(1, mass);
     for (std::size_t version = 0; version < kVersions; ++version) {
@@ -53,32 +54,79 @@ double HeldOutScores::ece_noise(const Sums& total, std::size_t version) const {
   return std::sqrt(2 / std::numbers::pi) * errors / static_cast<double>(total[0]);
 }
 
-ScoreChange HeldOutScores::change(std::size_t version, Measure measure, double confidence) const {
-  Sums total(groups_[0].size());
-  for (const Sums& group : groups_)
-    std::ranges::transform(group, total, total.begin(), std::plus());
-  const double before = score(total, 0, measure);
-  const double after = score(total, version, measure);
-
-  double squares = 0;
+std::vector<kernels::Quad> HeldOutScores::pulls(const Sums& total, std::size_t version) const {
+  const auto changes_in = [&](const Sums& sums) {
+    const auto change = [&](Measure measure) {
+      return score(sums, version, measure) - score(sums, 0, measure);
+    };
+    return kernels::Quad::of(change(Measure::brier), change(Measure::log_score),
+                             change(Measure::ece), 0);
+  };
+  const kernels::Quad of_all = changes_in(total);
+  std::vector<kernels::Quad> pulls(1);  // None has no time.
   Sums others(total.size());
   for (const Sums& group : groups_) {
     std::ranges::transform(total, group, others.begin(), std::minus());
-    const double moved =
-        score(others, version, measure) - score(others, 0, measure) - (after - before);
-    squares += moved * moved;
+    pulls.push_back(changes_in(others) - of_all);
+    pulls.back().lanes[kShareLane] = static_cast<double>(group[0]);
   }
+  return pulls;
+}
+
+/// Whether the map raised the Brier score by more than a standard error, in the latest half,
+/// quarter or eighth of the groups.
+bool HeldOutScores::is_contradicted_lately(std::size_t version) const {
+  constexpr std::size_t kLeastGroups = 5;
+  const auto change_in = [&](const Sums& group) {
+    return static_cast<double>(group[1 + version * sums_of_a_version()] - group[1]);
+  };
+  for (const std::size_t parts : {2, 4, 8}) {
+    const std::span<const Sums> latest = std::span(groups_).last(groups_.size() / parts);
+    if (latest.size() < kLeastGroups) break;
+    double change = 0, mass = 0, squares = 0;
+    for (const Sums& group : latest) {
+      change += change_in(group);
+      mass += static_cast<double>(group[0]);
+    }
+    for (const Sums& group : latest)
+      squares += kernels::square(change_in(group) - change / mass * static_cast<double>(group[0]));
+    if (Estimate::of_clusters(change, squares, static_cast<double>(latest.size()), 0).score() > 1)
+      return true;
+  }
+  return false;
+}
+
+std::array<ScoreChange, kMeasures> HeldOutScores::changes(std::size_t version,
+                                                          const Level& level) const {
+  Sums total(groups_[0].size());
+  for (const Sums& group : groups_)
+    std::ranges::transform(group, total, total.begin(), std::plus());
+  const std::vector<kernels::Quad> by_group = pulls(total, version);
+  kernels::Quad squares = {};
+  for (const kernels::Quad& pull : by_group) squares += kernels::square(pull);
+  // The judged clusters lie in half of the slice's time, so twice as many are open together.
+  const TimedFigures over_time = by_time_ && times_.cells != nullptr
+                                     ? TimedFigures::of_groups(times_, by_group, 2 * times_.overlap)
+                                     : TimedFigures(times_, {}, 0);
+  const bool is_contradicted = by_time_ && is_contradicted_lately(version);
+
   const auto freedom = static_cast<double>(groups_.size() - 1);
-  const Interval ends =
-      Estimate{after - before, squares * freedom / (freedom + 1), freedom}.interval(
-          Level(1 - confidence));
-  ScoreChange change{before, after, ends.low, ends.high};
-  // A map that gathers forecasts into fewer bins lowers the noise in the ECE, which is no gain.
-  if (measure == Measure::ece) {
-    change.low -= ece_noise(total, version);
-    change.high += ece_noise(total, 0);
+  std::array<ScoreChange, kMeasures> changes;
+  for (std::size_t at = 0; at < kMeasures; ++at) {
+    const auto measure = static_cast<Measure>(at);
+    const double before = score(total, 0, measure), after = score(total, version, measure);
+    // A map that gathers forecasts into fewer bins lowers the noise in the ECE, which is no gain.
+    const auto noise = [&](std::size_t own) {
+      return measure == Measure::ece ? ece_noise(total, own) : 0;
+    };
+    Estimate change = {after - before, squares[at] * freedom / (freedom + 1), freedom};
+    const bool is_stale = is_contradicted && change.interval(level).high + noise(0) < 0;
+    change.shock = over_time.shock(at, change.seen);
+    const Interval ends = change.interval(level);
+    changes[at] = {before, after, ends.low - noise(version), ends.high + noise(0),
+                   is_stale ? 1U : 0U};
   }
-  return change;
+  return changes;
 }
 
 }  // namespace calsweep::analyses

@@ -9,7 +9,7 @@ namespace calsweep::analyses {
 /// Where a cluster was dealt.
 struct Deal {
   std::uint8_t fold;
-  std::uint8_t group;  ///< The judged clusters fall at random into groups, for the jackknife.
+  std::uint8_t group;  ///< For the jackknife. If the split is by time, groups are in order of time.
 };
 
 /// Deals the clusters into folds. By time there are two: the maps are fitted on the first, and
@@ -21,6 +21,9 @@ struct Split {
   Time first_held_out = kNoTime;  ///< With one, no time is early.
   /// If so, each row is a cluster, and equal rows are one entry.
   bool independent_rows = false;
+  /// By time, on the device: when each group begins. Clusters are dealt at random among groups that
+  /// begin together.
+  const Time* group_starts = nullptr;
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE bool by_time() const { return first_held_out != kNoTime; }
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t folds() const {
@@ -38,10 +41,17 @@ struct Split {
                                                std::uint32_t cluster, std::uint32_t copy) const {
     const kernels::RandomBits bits =
         kernels::random_bits(0, kernels::RandomUse::recalibration, table.hashes[cluster], copy);
-    const std::uint64_t fold = by_time()
-                                   ? (table.times[cluster].earliest() >= first_held_out ? 1 : 0)
-                                   : bits.high % kMostFolds;
-    return {static_cast<std::uint8_t>(fold), static_cast<std::uint8_t>(bits.low % kGroups)};
+    if (!by_time())
+      return {static_cast<std::uint8_t>(bits.high % kMostFolds),
+              static_cast<std::uint8_t>(bits.low % kGroups)};
+    const Time time = table.times[cluster].earliest();
+    if (time < first_held_out) return {0, 0};
+    const std::uint32_t end = kernels::first_not(
+        {0, kGroups}, [&](std::uint32_t at) { return group_starts[at] <= time; });
+    const std::uint32_t first = kernels::first_not(
+        {0, end}, [&](std::uint32_t at) { return group_starts[at] < group_starts[end - 1]; });
+    return {
+        1, static_cast<std::uint8_t>(first + static_cast<std::uint32_t>(bits.low) % (end - first))};
   }
 };
 
@@ -160,17 +170,18 @@ struct SumFoldSizes : PassOverDeals {
 };
 
 /// The versions of a forecast: as it was, and then after each map.
-inline constexpr std::uint32_t kVersions = 3;
+inline constexpr std::uint32_t kVersions = 4;
 
 struct MappedCell {
   Tick ticks[kVersions];
-  std::uint8_t bins[4];
+  std::uint8_t bins[kVersions];
 };
 
 /// A group's sums for each version, each times the row's mass and kUnit in the slice's `per_mass`.
 struct HeldOutTotals {
-  static constexpr double kUnit = 1.0 / 16;                  ///< A log loss is at most 21.
-  kernels::Exact<kernels::Quad> squared_errors, log_losses;  ///< The last squared error is 1.
+  static constexpr double kUnit = 1.0 / 16;  ///< A log loss is at most 21.
+  kernels::Exact<kernels::Quad> squared_errors, log_losses;
+  kernels::Exact<double> mass;
 };
 
 /// Its parts are the groups of each slice.
@@ -201,13 +212,14 @@ struct SumHeldOut : PassOverDeals {
       return static_cast<std::int32_t>((happened ? kTicksInOne : 0) - tick);
     };
     const Quad errors = Quad::of(residual_of(cell.ticks[0]), residual_of(cell.ticks[1]),
-                                 residual_of(cell.ticks[2]), 1e9) /
+                                 residual_of(cell.ticks[2]), residual_of(cell.ticks[3])) /
                         1e9;
     const Quad chances =
         Quad::of(chance_given(cell.ticks[0], happened), chance_given(cell.ticks[1], happened),
-                 chance_given(cell.ticks[2], happened), 1);
+                 chance_given(cell.ticks[2], happened), chance_given(cell.ticks[3], happened));
     const double share = kernels::as_double(own.mass) * per_mass[own.slice] * HeldOutTotals::kUnit;
     HeldOutTotals& scores = totals[of_groups][group.part];
+    totals.add(scores.mass, share);
     totals.add(scores.squared_errors, kernels::square(errors) * share);
     totals.add(scores.log_losses, kernels::log_of(chances) * -share);
     const kernels::Exact<Quad> shares = kernels::exact(errors * share);
@@ -220,7 +232,7 @@ struct SumHeldOut : PassOverDeals {
     }
   }
 
-  /// The groups' totals outgrow the cache, and clusters fall into them at random.
+  /// The groups' totals outgrow the cache, and clusters come in no order of time.
   void fetch_ahead(const Table& table, std::uint32_t at, kernels::Totals totals) const {
     const std::uint32_t later = std::min(at + 6, table.size - 1);
     const std::size_t part =
@@ -229,7 +241,7 @@ struct SumHeldOut : PassOverDeals {
     const HeldOutTotals& scores = totals[of_groups][part];
     const kernels::Exact<double>* own = &totals[residuals][(part * bins + bin) * kVersions];
     for (const void* line : std::initializer_list<const void*>{
-             &scores.squared_errors, &scores.log_losses, own, own + kVersions - 1})
+             &scores.squared_errors, &scores.log_losses, &scores.mass, own, own + kVersions - 1})
       __builtin_prefetch(line, 1);
   }
 };

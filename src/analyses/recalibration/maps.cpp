@@ -24,26 +24,51 @@ double logit_within(Tick tick, Tick margin) {
   return portable_log(held / (kTicksInOne - held));
 }
 
-}  // namespace
-
-LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies,
-                             std::uint64_t one_row) {
-  // Held at 1e-9, a forecast of 0 or 1 would have the leverage of hundreds of others.
+/// Held at 1e-9, a forecast of 0 or 1 would have the leverage of hundreds of others.
+Tick margin_for(std::span<const Tick> ticks) {
   Tick margin = kWidestMargin;
   for (const Tick tick : ticks) {
     const Tick distance = std::min(tick, kTicksInOne - tick);
     if (distance > 0) margin = std::min(margin, (distance + 1) / 2);
   }
+  return margin;
+}
+
+std::vector<double> logits_within(std::span<const Tick> ticks, Tick margin) {
   std::vector<double> logits(ticks.size());
   std::ranges::transform(ticks, logits.begin(),
                          [&](Tick tick) { return logit_within(tick, margin); });
+  return logits;
+}
+
+}  // namespace
+
+LogisticMap LogisticMap::fit(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies,
+                             std::uint64_t one_row) {
+  const Tick margin = margin_for(ticks);
   const auto [slope, intercept] =
-      fit_logistic(logits, tallies, kPull * static_cast<double>(one_row));
+      fit_logistic(logits_within(ticks, margin), tallies, kPull * static_cast<double>(one_row));
   return {slope, intercept, margin};
 }
 
 Tick LogisticMap::operator()(Tick tick) const {
   return inner_tick(logistic(slope * logit_within(tick, margin) + intercept));
+}
+
+SplineMap SplineMap::fit(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies,
+                         std::uint64_t one_row) {
+  const Tick margin = margin_for(ticks);
+  const auto row = static_cast<double>(one_row);
+  SplineMap map;
+  std::ranges::transform(fit_spline(logits_within(ticks, margin), tallies, kPull * row, row),
+                         map.pieces.begin(), [&](LogisticLine line) {
+                           return LogisticMap{line.slope, line.intercept, margin};
+                         });
+  return map;
+}
+
+Tick SplineMap::operator()(Tick tick) const {
+  return pieces[tick <= kTail ? 0 : tick <= kTicksInOne - kTail ? 1 : 2](tick);
 }
 
 IsotonicMap IsotonicMap::fit(std::span<const Tick> ticks, std::vector<kernels::Tally> tallies,

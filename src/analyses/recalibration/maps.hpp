@@ -1,8 +1,10 @@
-// The two recalibration maps. Both are fitted on tallies at rising ticks, and neither ever says
+// The recalibration maps. All are fitted on tallies at rising ticks, and none ever says
 // exactly 0 or 1. Tallies hold masses, of which `one_row` is worth one forecast.
 #pragma once
 
+#include <array>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "kernels/shared/segment.hpp"
@@ -19,6 +21,20 @@ struct LogisticMap {
   double slope = 1;
   double intercept = 0;
   Tick margin = 1;
+  Tick padding = 0;  ///< So that a checkpoint holds no stray bytes.
+};
+
+/// A logistic map with a slope of its own in each tail, so that a fault in the middle does not move
+/// tails that were right.
+struct SplineMap {
+  /// The tick of the lower knot.
+  static constexpr Tick kTail = 47'425'873;
+
+  static SplineMap fit(std::span<const Tick> ticks, std::span<const kernels::Tally> tallies,
+                       std::uint64_t one_row = 1);
+  Tick operator()(Tick tick) const;
+
+  std::array<LogisticMap, 3> pieces;  ///< They rise, and have one margin.
 };
 
 /// A rising step function.
@@ -33,6 +49,21 @@ struct IsotonicMap {
   std::vector<Tick> values;
 
   void members(auto& visit) { visit(uppers, values); }
+};
+
+/// In the order of the tables.
+inline constexpr std::array<std::string_view, 3> kMethods = {"logistic", "isotonic", "spline"};
+
+struct Maps {
+  LogisticMap logistic;
+  IsotonicMap isotonic;
+  SplineMap spline;
+
+  /// `method` is a place in kMethods.
+  Tick operator()(std::size_t method, Tick tick) const {
+    return method == 0 ? logistic(tick) : method == 1 ? isotonic(tick) : spline(tick);
+  }
+  void members(auto& visit) { visit(logistic, isotonic, spline); }
 };
 
 }  // namespace calsweep::analyses

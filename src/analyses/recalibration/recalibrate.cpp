@@ -11,12 +11,10 @@ namespace {
 
 std::string trial_name(std::size_t slice) { return fmt::format("recalibration-{}", slice); }
 
-constexpr std::array kMethods = {"logistic", "isotonic"};
-
 template <class Row>
 std::vector<Row> map_rows(const Maps& maps) {
   const auto chance = [](Tick tick) { return static_cast<double>(tick) / kTicksInOne; };
-  const auto [slope, intercept, margin] = maps.logistic;
+  const auto [slope, intercept, margin, padding] = maps.logistic;
   std::vector<Row> rows = {Row{RecalibrationMapRow{
       kMethods[0], chance(margin), chance(kTicksInOne - margin), slope, intercept}}};
   const auto& [uppers, values] = maps.isotonic;
@@ -24,6 +22,14 @@ std::vector<Row> map_rows(const Maps& maps) {
     rows.push_back(
         Row{RecalibrationMapRow{kMethods[1], chance(step > 0 ? uppers[step - 1] : 0),
                                 chance(uppers[step]), kNoValue, kNoValue, chance(values[step])}});
+  }
+  const std::array edges = {maps.spline.pieces[0].margin, SplineMap::kTail,
+                            kTicksInOne - SplineMap::kTail,
+                            kTicksInOne - maps.spline.pieces[0].margin};
+  for (std::size_t at = 0; at < maps.spline.pieces.size(); ++at) {
+    const LogisticMap& piece = maps.spline.pieces[at];
+    rows.push_back(Row{RecalibrationMapRow{kMethods[2], chance(edges[at]), chance(edges[at + 1]),
+                                           piece.slope, piece.intercept}});
   }
   return rows;
 }
@@ -46,17 +52,16 @@ Recalibration::Recalibration(const engine::StoredRows& rows, const Plan& plan,
       rule_(held_out_ece_rule(plan)) {
   split_ = choose_split(rows, work);
   if (split_.by_time()) return;
-  work.reporter.notice(fmt::format(
-      "Recalibration is cross-fitted, and not judged on later clusters: {} \"{}\".",
-      rows.by_cluster.format().time || !plan.deadline.empty() ? "too few clusters differ in"
-                                                              : "there is no column",
-      plan.deadline.empty() ? plan.input.time : plan.deadline));
+  work.reporter.notice(
+      fmt::format("Recalibration is cross-fitted, and not judged on later clusters: {} \"{}\".",
+                  !rows.time_sample.empty() ? "too few clusters differ in" : "there is no column",
+                  plan.deadline.empty() ? plan.input.time : plan.deadline));
 }
 
 void Recalibration::start(std::size_t first, std::span<const engine::Profile> profiles,
                           engine::Round& round) {
   const std::span<const slicing::Slice> slices = rows_.catalog.slices;
-  std::size_t end = first;
+  std::size_t end = first_in_batch_ = first;
   while (end < first + profiles.size() && !slices[end].all_periods) ++end;
   for (next_slice_ = first; next_slice_ < end; ++next_slice_) {
     const std::optional<runtime::Bytes> saved = checkpoint_.load(trial_name(next_slice_));
@@ -77,9 +82,10 @@ void Recalibration::add_to(engine::Round& second) {
   if (trials_) trials_->add_to(second);
 }
 
-void Recalibration::finish(const engine::Round& second) {
+void Recalibration::finish(const engine::Round& second, std::span<const SliceTimes> times) {
   if (!trials_) return;
-  for (const Trial& trial : trials_->finish(second, confidence_)) {
+  for (const Trial& trial :
+       trials_->finish(second, times.subspan(next_slice_ - first_in_batch_), confidence_)) {
     checkpoint_.save(trial_name(next_slice_), runtime::pack(trial));
     add_rows(rows_.catalog.slices[next_slice_++], trial);
   }
@@ -95,22 +101,23 @@ void Recalibration::withhold(const std::function<bool(std::size_t slice)>& is_un
 }
 
 void Recalibration::add_rows(const slicing::Slice& slice, const Trial& trial) {
-  constexpr std::array kMeasures = {"brier", "log_score", "ece"};
+  constexpr std::array kMeasureNames = {"brier", "log_score", "ece"};
   const std::string from = held_out_from(split_);
   scores.push_back({name_of(slice), {}});
   for (std::size_t map = 0; map < kMethods.size(); ++map) {
-    for (std::size_t measure = 0; measure < kMeasures.size(); ++measure) {
+    for (std::size_t measure = 0; measure < kMeasures; ++measure) {
       const ScoreChange change = trial.is_fitted()
                                      ? trial.changes[map][measure]
                                      : ScoreChange{kNoValue, kNoValue, kNoValue, kNoValue};
-      const char* verdict = !trial.is_fitted() ? "too few clusters"
-                            : change.high < 0  ? "better"
-                            : change.low > 0   ? "worse"
-                                               : "no gain shown";
+      const char* verdict = !trial.is_fitted()     ? "too few clusters"
+                            : change.is_stale != 0 ? "stale"
+                            : change.high < 0      ? "better"
+                            : change.low > 0       ? "worse"
+                                                   : "no gain shown";
       scores.back().rows.push_back(
           {kMethods[map], from.empty() ? "seeded" : "time",
            static_cast<std::int64_t>(trial.clusters[0]),
-           static_cast<std::int64_t>(trial.clusters[1]), kMeasures[measure], change.before,
+           static_cast<std::int64_t>(trial.clusters[1]), kMeasureNames[measure], change.before,
            change.after, change.after - change.before, change.low, change.high, verdict, from,
            static_cast<Measure>(measure) == Measure::ece ? rule_.name : ""});
     }

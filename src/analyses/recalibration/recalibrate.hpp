@@ -26,7 +26,7 @@ class Recalibration {
   /// are those of the catalog's slices from `first` on.
   void start(std::size_t first, std::span<const engine::Profile> profiles, engine::Round& round);
   void add_to(engine::Round& second);
-  void finish(const engine::Round& second);
+  void finish(const engine::Round& second, std::span<const SliceTimes> times);
   /// A gain is not claimed for a slice whose gap its open rows could explain.
   void withhold(const std::function<bool(std::size_t slice)>& is_unfinished);
 
@@ -42,9 +42,10 @@ class Recalibration {
   runtime::Checkpoint& checkpoint_;
   engine::Workspace& work_;
   Rule rule_;
-  Split split_;
+  ChosenSplit split_;
   std::optional<Trials> trials_;
   std::size_t next_slice_ = 0;  ///< The first that has no rows yet.
+  std::size_t first_in_batch_ = 0;
 };
 
 }  // namespace calsweep::analyses

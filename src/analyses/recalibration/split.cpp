@@ -85,10 +85,23 @@ TimeHistogram::Packed cluster_times(const engine::StoredRows& rows, engine::Work
   return all.packed();
 }
 
+/// So that the groups have about as many clusters each.
+std::vector<Time> group_starts(std::span<const TimeHistogram::Step> steps, Time first_held_out) {
+  steps = {std::ranges::find(steps, first_held_out, &TimeHistogram::Step::earliest), steps.end()};
+  std::uint64_t all = 0, so_far = 0;
+  for (const TimeHistogram::Step step : steps) all += step.clusters;
+  std::vector<Time> starts;
+  for (const TimeHistogram::Step step : steps) {
+    so_far += step.clusters;
+    starts.resize((so_far * Split::kGroups + all - 1) / all, step.earliest);
+  }
+  return starts;
+}
+
 }  // namespace
 
-Split choose_split(const engine::StoredRows& rows, engine::Workspace& work) {
-  Split split = {.independent_rows = !rows.clustered};
+ChosenSplit choose_split(const engine::StoredRows& rows, engine::Workspace& work) {
+  ChosenSplit split = {{.independent_rows = !rows.clustered}};
   if (!rows.by_cluster.format().time && !rows.by_cluster.format().deadline) return split;
   const TimeHistogram::Packed times = cluster_times(rows, work);
   std::uint64_t timed = 0;
@@ -102,6 +115,7 @@ Split choose_split(const engine::StoredRows& rows, engine::Workspace& work) {
     }
     before += step.clusters;
   }
+  if (split.by_time()) split.starts = group_starts(times.steps, split.first_held_out);
   return split;
 }
 

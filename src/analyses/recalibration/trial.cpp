@@ -74,13 +74,14 @@ struct Folds {
       tallies.push_back(own);
     }
     const auto one_row = static_cast<std::uint64_t>(std::max(1.0, 1 / profile.weight(1)));
-    return {LogisticMap::fit(ticks, tallies, one_row), IsotonicMap::fit(ticks, tallies, one_row)};
+    return {LogisticMap::fit(ticks, tallies, one_row), IsotonicMap::fit(ticks, tallies, one_row),
+            SplineMap::fit(ticks, tallies, one_row)};
   }
 };
 
 MappedCell mapped(Tick cell, const Maps& maps, const Rule& rule) {
   const Tick tick = coarse_tick(cell);
-  MappedCell versions = {{tick, maps.logistic(tick), maps.isotonic(tick)}, {}};
+  MappedCell versions = {{tick, maps(0, tick), maps(1, tick), maps(2, tick)}, {}};
   for (std::size_t version = 0; version < kVersions; ++version) {
     const Tick own = versions.ticks[version];
     const auto edge = rule.left_closed ? std::ranges::upper_bound(rule.edges, own)
@@ -101,7 +102,8 @@ std::uint64_t trial_bytes(std::size_t cells, const Rule& rule) {
 }
 
 Trials::Trials(std::span<const slicing::Slice> slices, std::span<const engine::Profile> profiles,
-               Split split, const Rule& rule, engine::Workspace& work, engine::Round& first)
+               const ChosenSplit& split, const Rule& rule, engine::Workspace& work,
+               engine::Round& first)
     : profiles_(profiles),
       split_(split),
       rule_(rule),
@@ -127,8 +129,10 @@ Trials::Trials(std::span<const slicing::Slice> slices, std::span<const engine::P
 
 engine::Steps<DealtTable>& Trials::add_deals(engine::Round& round) const {
   round.needs.all_rows |= split_.by_time();
+  Split placed = split_;
+  placed.group_starts = round.inputs()(split_.starts);
   return round.steps.add(engine::MakeEntries{batch_.slice_map(), cell_map_, split_.by_time()})
-      .add(DealClusters{split_});
+      .add(DealClusters{placed});
 }
 
 void Trials::add_to(engine::Round& second) {
@@ -166,19 +170,17 @@ void Trials::add_to(engine::Round& second) {
   add_deals(second).add(held_out_);
 }
 
-std::vector<Trial> Trials::finish(const engine::Round& second, double confidence) {
+std::vector<Trial> Trials::finish(const engine::Round& second, std::span<const SliceTimes> times,
+                                  double confidence) {
   const std::size_t residuals = std::size_t{Split::kGroups} * kVersions * held_out_.bins;
   runtime::parallel_for(trials_.size(), threads_, [&](std::size_t at, int) {
     if (!trials_[at].is_fitted()) return;
     const HeldOutScores scores(
         second[held_out_.of_groups].subspan(at * Split::kGroups, Split::kGroups),
-        second[held_out_.residuals].subspan(at * residuals, residuals));
-    for (std::size_t map = 0; map < 2; ++map) {
-      for (std::size_t measure = 0; measure < 3; ++measure) {
-        trials_[at].changes[map][measure] =
-            scores.change(1 + map, static_cast<Measure>(measure), confidence);
-      }
-    }
+        second[held_out_.residuals].subspan(at * residuals, residuals), split_.by_time(),
+        times[at]);
+    for (std::size_t method = 0; method < kMethods.size(); ++method)
+      trials_[at].changes[method] = scores.changes(1 + method, Level(1 - confidence));
   });
   return std::move(trials_);
 }

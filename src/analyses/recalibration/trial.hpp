@@ -7,6 +7,7 @@
 
 #include "analyses/recalibration/held_out_scores.hpp"
 #include "analyses/recalibration/maps.hpp"
+#include "analyses/recalibration/split.hpp"
 #include "core/rule.hpp"
 #include "engine/binning/profile.hpp"
 #include "engine/clusters/cells.hpp"
@@ -14,19 +15,13 @@
 
 namespace calsweep::analyses {
 
-struct Maps {
-  LogisticMap logistic;
-  IsotonicMap isotonic;
-
-  void members(auto& visit) { visit(logistic, isotonic); }
-};
-
 struct Trial {
   /// The fewest that a map was fitted on, and those judged.
   std::array<std::uint64_t, 2> clusters = {};
   /// The final maps are fitted on all rows. With folds, they stand for the judged ones too.
   Maps judged, final_maps;
-  std::array<std::array<ScoreChange, 3>, 2> changes = {};  ///< By map, and by measure.
+  std::array<std::array<ScoreChange, kMeasures>, kMethods.size()> changes =
+      {};  ///< By map, and by measure.
 
   [[nodiscard]] bool is_fitted() const { return !judged.isotonic.uppers.empty(); }
   void members(auto& visit) { visit(clusters, judged, final_maps, changes); }
@@ -40,16 +35,17 @@ class Trials {
  public:
   /// The slices are some of the round's. The ECE is under `rule`.
   Trials(std::span<const slicing::Slice> slices, std::span<const engine::Profile> profiles,
-         Split split, const Rule& rule, engine::Workspace& work, engine::Round& first);
+         const ChosenSplit& split, const Rule& rule, engine::Workspace& work, engine::Round& first);
   /// Fits the maps, and has the round score them.
   void add_to(engine::Round& second);
-  std::vector<Trial> finish(const engine::Round& second, double confidence);
+  std::vector<Trial> finish(const engine::Round& second, std::span<const SliceTimes> times,
+                            double confidence);
 
  private:
   engine::Steps<DealtTable>& add_deals(engine::Round& round) const;
 
   std::span<const engine::Profile> profiles_;
-  Split split_;
+  const ChosenSplit& split_;
   const Rule& rule_;
   int threads_;
   const engine::Round& first_;

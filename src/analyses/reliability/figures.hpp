@@ -19,8 +19,10 @@ struct SliceFigures {
 };
 
 /// Fills in `rules` and `bins`.
-void describe_rules(const engine::ResampledSlice& slice, const Plan& plan, SliceFigures& figures);
-SliceRow describe_slice(const engine::ResampledSlice& slice, const Plan& plan);
+void describe_rules(const engine::ResampledSlice& slice, const Variances& variances,
+                    const Plan& plan, SliceFigures& figures);
+SliceRow describe_slice(const engine::ResampledSlice& slice, const Variances& variances,
+                        const Plan& plan);
 std::vector<HistogramRow> describe_histogram(const engine::Binning& binning,
                                              const engine::Profile& profile);
 

@@ -1,6 +1,7 @@
 // The rows of the tables of bins and of rules.
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "analyses/reliability/figures.hpp"
@@ -26,7 +27,8 @@ struct SpanFigures {
   engine::Means means = {};
   double flip = 0;
   bool is_resampled = false;
-  double rate_se = kNoValue;
+  double rate_se = kNoValue;  ///< The bootstrap's, without shocks.
+  Shock shock = {};
   double effective_count = 0;
   Interval rate_interval = {};
   double within_squares = 0;   ///< The sum of (p - mean)^2.
@@ -35,10 +37,24 @@ struct SpanFigures {
   Interval band = {};
 };
 
+/// The sum of p (1 - p), each times its mass, in squared ticks.
+double variance_of(const engine::Sums& sums) {
+  return static_cast<double>(sums.ticks() * kTicksInOne - sums.no.squares - sums.yes.squares);
+}
+
+/// One time in twenty, a variance on so many degrees of freedom is less than this share of the true
+/// one (Wilson and Hilferty).
+double least_share_of_variance(double freedom) {
+  const double spread = 2 / (9 * std::max(freedom, 1.0));
+  const double root = 1 - spread - 1.645 * std::sqrt(spread);
+  return root * root * root;
+}
+
 class RuleDescriber {
  public:
-  RuleDescriber(const engine::ResampledSlice& slice, const Plan& plan)
+  RuleDescriber(const engine::ResampledSlice& slice, const Variances& variances, const Plan& plan)
       : slice_(slice),
+        variances_(variances),
         plan_(plan),
         level_(1 - plan.confidence),
         profile_(*slice.bins.profile),
@@ -79,8 +95,9 @@ class RuleDescriber {
   }
 
  private:
-  /// The smaller of the counts by design and by the spread of the replicates.
-  [[nodiscard]] double effective_count(std::uint32_t span, const Level& level) const {
+  /// The smaller of the counts by design and by the spread of the replicates. The design rests on
+  /// the whole slice's rho, so it gives way where the bin's own clusters refute it.
+  [[nodiscard]] double count_if_independent(std::uint32_t span, const Level& level) const {
     const engine::SpanSupport support = slice_.support.spans[span];
     const SpanFigures& figures = spans_[span];
     const double variance = figures.means.rate * (1 - figures.means.rate);
@@ -89,7 +106,27 @@ class RuleDescriber {
     }
     const double narrowing = level.z() / level.t(static_cast<double>(support.clusters - 1));
     const double by_spread = narrowing * narrowing * variance / (figures.rate_se * figures.rate_se);
-    return std::max(1.0, std::min(support.design_count, by_spread));
+    const double rarer = by_spread * std::min(figures.means.rate, 1 - figures.means.rate);
+    const double proven = std::min(by_spread, 1 / figures.flip) *
+                          least_share_of_variance(std::min(rarer, support.even_clusters - 1));
+    return std::max(1.0, std::min(std::max(support.design_count, proven), by_spread));
+  }
+
+  [[nodiscard]] double effective_count(std::uint32_t span, const Level& level) const {
+    return std::max(1.0, count_if_independent(span, level) /
+                             kernels::square(spans_[span].shock.widening(level)));
+  }
+
+  [[nodiscard]] Shock shock_in(const engine::Bin& bin) const {
+    const double whole = variance_of(profile_.sums(0, profile_.size()));
+    if (!variances_.times.worst.is_found() || whole == 0) return {};
+    const SpanFigures& figures = spans_[bin.span];
+    const double before = variance_of(profile_.sums(0, bin.from)), own = variance_of(figures.sums);
+    const double of_one = std::max(own / 1e18 / static_cast<double>(figures.sums.mass()),
+                                   figures.means.rate * (1 - figures.means.rate));
+    return variances_.shock_between(before / whole, (before + own) / whole,
+                                    kernels::square(profile_.weight(figures.sums.mass())) * of_one /
+                                        count_if_independent(bin.span, level_));
   }
 
   SpanFigures& figures_of(const engine::Bin& bin) {
@@ -107,6 +144,7 @@ class RuleDescriber {
       figures.is_resampled = true;
       figures.rate_se = std::sqrt(slice_.replicates.rate_variance(bin.span));
     }
+    figures.shock = shock_in(bin);
     figures.effective_count = effective_count(bin.span, level_);
     figures.rate_interval = level_.wilson(figures.means.rate, figures.effective_count);
     // About a whole tick near the mean, the sums are exact and small.
@@ -150,11 +188,15 @@ class RuleDescriber {
     row.rate_high = figures.rate_interval.high;
     row.band_low = figures.band.low;
     row.band_high = figures.band.high;
-    row.rate_se = figures.rate_se;
+    row.rate_se = figures.rate_se * std::sqrt(figures.shock.ratio);
     if (row.primary == 0 || !figures.is_resampled) return;
     const engine::Series rates = slice_.replicates.primary_span(bin.span, kernels::kRateSeries);
-    row.percentile_low = rates.low(level_.alpha() / 2);
-    row.percentile_high = rates.high(level_.alpha() / 2);
+    const double stretch = figures.shock.widening(level_) - 1;
+    const auto stretched = [&](double end) {
+      return std::clamp(end + stretch * (end - row.event_rate), 0.0, 1.0);
+    };
+    row.percentile_low = stretched(rates.low(level_.alpha() / 2));
+    row.percentile_high = stretched(rates.high(level_.alpha() / 2));
   }
 
   static void count_bins(const Rule& rule, std::span<const BinRow> bins, RuleRow& row) {
@@ -207,14 +249,22 @@ class RuleDescriber {
       const double noise = bin.empty() ? 0 : slice_.replicates.noise(bin.span);
       variance += noise * noise;
     }
-    row.ece_low = std::max(0.0, row.ece - deviations.high(level_.alpha() / 2));
-    row.ece_high = std::min(1.0, row.ece + level_.z() * std::sqrt(variance));
-    row.ece_noise = deviations.mean();
+    // Shocks move all bins together, which the replicates know nothing of.
+    const Estimate by_shocks = {row.ece - deviations.mean(),
+                                variances_.excess() / kernels::square(profile_.weight()),
+                                variances_.shocks.shift.freedom};
+    const double reach = by_shocks.seen > 0 ? by_shocks.reach(level_) : 0;
+    row.ece_low = std::max(0.0, row.ece - deviations.high(level_.alpha() / 2) - reach);
+    row.ece_high = std::min(1.0, row.ece + level_.z() * std::sqrt(variance) + reach);
+    // A normal variable's mean size is the root of 2 / pi of its variance.
+    row.ece_noise =
+        std::sqrt(kernels::square(deviations.mean()) + 2 / std::numbers::pi * by_shocks.seen);
     if (slice_.support.clusters < kLeastClusters) return;
-    row.p_value = deviations.p_value();
+    row.p_value = std::max(deviations.p_value(), reach > 0 ? by_shocks.p_value() : 0);
   }
 
   const engine::ResampledSlice& slice_;
+  const Variances& variances_;
   const Plan& plan_;
   Level level_;
   const engine::Profile& profile_;
@@ -224,8 +274,9 @@ class RuleDescriber {
 
 }  // namespace
 
-void describe_rules(const engine::ResampledSlice& slice, const Plan& plan, SliceFigures& figures) {
-  RuleDescriber describer(slice, plan);
+void describe_rules(const engine::ResampledSlice& slice, const Variances& variances,
+                    const Plan& plan, SliceFigures& figures) {
+  RuleDescriber describer(slice, variances, plan);
   std::size_t bins = 0;
   for (const engine::Binning& binning : slice.bins.binnings) bins += binning.bins.size();
   figures.bins.reserve(bins);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyses/mean_scores.hpp"
 #include "analyses/reliability/figures.hpp"
 #include "analyses/reliability/smooth_ece.hpp"
 #include "core/portable_math.hpp"
@@ -37,10 +38,9 @@ void add_scores(const engine::Profile& profile, SliceRow& row) {
   row.base_rate = means.rate;
   row.mean_probability = means.probability;
   row.mean_gap = means.gap;
-  row.brier = mean_of_squared_ticks(
-      engine::squared_error(whole.no, false) + engine::squared_error(whole.yes, true),
-      whole.mass());
-  row.log_score = mean_of_fixed_point(whole.no.log_loss + whole.yes.log_loss, whole.mass());
+  const auto [brier, log_score] = mean_scores(profile);
+  row.brier = brier;
+  row.log_score = log_score;
   row.uncertainty = row.base_rate * (1 - row.base_rate);
   if (row.uncertainty == 0) return;
   row.brier_skill = 1 - row.brier / row.uncertainty;
@@ -70,15 +70,30 @@ double implied_variance(const engine::ResampledSlice& slice) {
   return apart + slice.support.cluster_correlation * (slice.support.z_root_squares - apart);
 }
 
-void add_spiegelhalter(const engine::ResampledSlice& slice, SliceRow& row) {
+/// A score's swing is how far an event, rather than none, moves it.
+double brier_swing(double p) { return 1 - 2 * p; }
+double log_swing(double p) { return -SlopeFeature::held_logit(p); }
+
+/// For the sum of the residuals times a swing.
+Shock shock_in_score(const Variances& variances, double (*swing)(double), double variance) {
+  Features weights = {};
+  for (std::uint32_t at = 0; at < kZones; ++at) {
+    const Zone& zone = variances.residuals.zones[at];
+    if (zone.weight > 0) weights[at] = swing(zone.probability / zone.weight);
+  }
+  return variances.shock_along(weights, variance);
+}
+
+void add_spiegelhalter(const engine::ResampledSlice& slice, const Variances& variances,
+                       SliceRow& row) {
   const kernels::Segment& whole = slice.bins.profile->whole();
   // (y - p)(1 - 2p) = y - p - 2yp + 2p^2
   const Int128 sum = (whole.residual() - 2 * static_cast<Int128>(whole.yes.ticks)) * kTicksInOne +
                      2 * static_cast<Int128>(whole.no.squares + whole.yes.squares);
-  const Estimate estimate = {
-      .value = static_cast<double>(sum) / 1e18 * slice.bins.profile->weight(1),
-      .seen = slice.support.z_term_squares,
-      .implied = implied_variance(slice)};
+  Estimate estimate = {.value = static_cast<double>(sum) / 1e18 * slice.bins.profile->weight(1),
+                       .seen = slice.support.z_term_squares,
+                       .implied = implied_variance(slice)};
+  estimate.shock = shock_in_score(variances, brier_swing, estimate.variance_if_independent());
   const bool too_few = slice.support.clustered && slice.support.clusters < kLeastClusters;
   if (estimate.error() > 0 && !too_few) row.spiegelhalter_z = estimate.score();
 }
@@ -104,8 +119,21 @@ void add_cumulative(const engine::ResampledSlice& slice, SliceRow& row) {
   }
 }
 
-void add_score_intervals(const engine::ResampledSlice& slice, std::span<const GridPoint> points,
-                         const Level& level, SliceRow& row) {
+/// Under shocks, the running sum is no more striking than one sum of its size.
+void allow_for_shocks(const engine::Profile& profile, const Variances& variances, SliceRow& row) {
+  if (!variances.times.worst.is_found()) return;
+  const double variance = variances.of_shift().variance_if_independent() + variances.excess();
+  const auto allow = [&](double statistic, double& p_value) {
+    const Estimate sum = {statistic * std::sqrt(profile.variance()), variance,
+                          variances.times.worst.freedom};
+    if (!std::isnan(p_value)) p_value = std::max(p_value, sum.p_value());
+  };
+  allow(row.ks, row.ks_p);
+  allow(row.kuiper, row.kuiper_p);
+}
+
+void add_score_intervals(const engine::ResampledSlice& slice, const Variances& variances,
+                         std::span<const GridPoint> points, const Level& level, SliceRow& row) {
   const double count = slice.bins.profile->weight();
   const double brier_variance = implied_variance(slice) / count / count;
   // The log score's is in the ratio that the two would have with independent rows.
@@ -119,14 +147,18 @@ void add_score_intervals(const engine::ResampledSlice& slice, std::span<const Gr
   }
   const double log_variance = of_brier > 0 ? brier_variance * of_log / of_brier : 0;
   const double clusters = even_clusters(count, slice.support.size_squares);
-  const auto interval_of = [&](kernels::ScoreSeries series, double score, double implied) {
+  const auto interval_of = [&](kernels::ScoreSeries series, double (*swing)(double), double score,
+                               double implied) {
     const engine::Series deviations = slice.replicates.score(series);
-    return Estimate::of_clusters(score, deviations.variance(), clusters, implied)
-        .skewed_interval(-deviations.low(level.alpha() / 2), deviations.high(level.alpha() / 2),
-                         level);
+    Estimate estimate = Estimate::of_clusters(score, deviations.variance(), clusters, implied);
+    estimate.shock =
+        shock_in_score(variances, swing, estimate.variance_if_independent() * count * count);
+    return estimate.skewed_interval(-deviations.low(level.alpha() / 2),
+                                    deviations.high(level.alpha() / 2), level);
   };
-  const Interval brier = interval_of(kernels::kBrierSeries, row.brier, brier_variance);
-  const Interval loss = interval_of(kernels::kLogLossSeries, row.log_score, log_variance);
+  const Interval brier = interval_of(kernels::kBrierSeries, brier_swing, row.brier, brier_variance);
+  const Interval loss =
+      interval_of(kernels::kLogLossSeries, log_swing, row.log_score, log_variance);
   row.brier_low = std::max(0.0, brier.low);
   row.brier_high = std::min(1.0, brier.high);
   row.log_score_low = std::max(0.0, loss.low);
@@ -135,7 +167,8 @@ void add_score_intervals(const engine::ResampledSlice& slice, std::span<const Gr
 
 }  // namespace
 
-SliceRow describe_slice(const engine::ResampledSlice& slice, const Plan& plan) {
+SliceRow describe_slice(const engine::ResampledSlice& slice, const Variances& variances,
+                        const Plan& plan) {
   const engine::Profile& profile = *slice.bins.profile;
   SliceRow row;
   add_ledger(slice, row);
@@ -143,12 +176,13 @@ SliceRow describe_slice(const engine::ResampledSlice& slice, const Plan& plan) {
   const std::vector<GridPoint> points = grid_points(profile);
   add_scores(profile, row);
   if (row.replicates_used > 1 && slice.support.clusters >= kLeastClusters) {
-    add_score_intervals(slice, points, Level(1 - plan.confidence), row);
+    add_score_intervals(slice, variances, points, Level(1 - plan.confidence), row);
   }
   add_corp(profile, row);
   row.smooth_ece = smooth_ece(points);
   add_cumulative(slice, row);
-  add_spiegelhalter(slice, row);
+  allow_for_shocks(profile, variances, row);
+  add_spiegelhalter(slice, variances, row);
   return row;
 }
 

@@ -36,6 +36,18 @@ void regress_on_controls(const SkillTotals& totals, SkillCentre& centre) {
   }
 }
 
+/// One slice's sums from the second round.
+struct SecondRound {
+  const SkillSpread& spread;
+  TimedFigures scores, blend;
+};
+
+/// The controlled gain is summed as it is, and is centred here.
+std::vector<kernels::Quad> with_centred_gain(std::vector<kernels::Quad> cells, double gain) {
+  for (kernels::Quad& cell : cells) cell.lanes[kControlledGain] -= gain * cell[kStepShare];
+  return cells;
+}
+
 /// One slice's sums from the first round.
 class SliceSkill {
  public:
@@ -58,8 +70,9 @@ class SliceSkill {
     return centre;
   }
 
-  [[nodiscard]] std::vector<SkillRow> rows(const SkillCentre& centre, const SkillSpread& spread,
+  [[nodiscard]] std::vector<SkillRow> rows(const SkillCentre& centre, const SecondRound& second,
                                            const Level& level) const {
+    const SkillSpread& spread = second.spread;
     std::vector<SkillRow> rows = {{"brier"}, {"log_score"}};
     for (std::size_t score = 0; score < kScores; ++score) {
       SkillRow& row = rows[score];
@@ -72,11 +85,13 @@ class SliceSkill {
       if (row.baseline_score > 0) row.skill = 1 - row.score / row.baseline_score;
       if (step_squares_ > 0) row.blend = centre.blend;
       if (spread.clusters < kLeastClusters) continue;
-      const Difference found = paired_score(row.difference, spread_of(score, spread), score, level);
+      const ScoreSpread own = spread_of(score, second);
+      const Difference found = paired_score(row.difference, own, score, level);
+      row.widening = own.widening(level);
       row.low = found.low;
       row.high = found.high;
       row.p_value = found.p_value;
-      if (step_squares_ > 0) add_blend_interval(centre, spread, level, row);
+      if (step_squares_ > 0) add_blend_interval(centre, second, level, row);
     }
     return rows;
   }
@@ -86,13 +101,15 @@ class SliceSkill {
     const engine::Profile& profile = *slice_.bins.profile;
     return profile.has_weight() && paired_.mass() * profile.scale().unit >= 1e-6;
   }
-  [[nodiscard]] ScoreSpread spread_of(std::size_t score, const SkillSpread& spread) const {
-    return paired_.spread(score, spread.paired, slice_.support.cluster_correlation);
+  [[nodiscard]] ScoreSpread spread_of(std::size_t score, const SecondRound& second) const {
+    return paired_.spread(score, second.spread.paired, slice_.support.cluster_correlation,
+                          second.scores);
   }
 
   /// The jackknife's interval, no narrower than calibration of the mix implies.
-  void add_blend_interval(const SkillCentre& centre, const SkillSpread& spread, const Level& level,
+  void add_blend_interval(const SkillCentre& centre, const SecondRound& second, const Level& level,
                           SkillRow& row) const {
+    const SkillSpread& spread = second.spread;
     const double freedom =
         std::min(even_clusters(1, spread.squares[kStepShare]), static_cast<double>(row.clusters));
     const double jackknife =
@@ -100,19 +117,18 @@ class SliceSkill {
         spread.others[SkillSpread::kGiantBlendScore] / square(SkillSpread::kLeastShareOfOthers);
     // The Brier difference's swing is twice the step.
     const double implied =
-        spread_of(0, spread).implied_variance(1 - std::clamp(centre.blend, 0.0, 1.0)) *
+        spread_of(0, second).implied_variance(1 - std::clamp(centre.blend, 0.0, 1.0)) *
         square(paired_.mass() / 2 / step_squares_);
-    const Interval blend =
-        Estimate{centre.blend, jackknife / square(centre.scale[kBlendScore] * step_squares_),
-                 freedom, implied}
-            .interval(level);
-    row.blend_low = blend.low;
-    row.blend_high = blend.high;
+    const double unit = 1 / (centre.scale[kBlendScore] * step_squares_);
+    Estimate blend = {centre.blend, jackknife * square(unit), freedom, implied};
+    blend.shock = second.blend.shock(kBlendScore, blend.variance_if_independent(), unit);
+    row.blend_low = blend.interval(level).low;
+    row.blend_high = blend.interval(level).high;
 
-    const Estimate gain = {
-        spread.others[SkillSpread::kGain], spread.squares[kControlledGain], freedom,
-        std::lerp(spread.others[SkillSpread::kRowVariance], spread.squares[kImpliedGain],
-                  slice_.support.cluster_correlation)};
+    Estimate gain = {spread.others[SkillSpread::kGain], spread.squares[kControlledGain], freedom,
+                     std::lerp(spread.others[SkillSpread::kRowVariance],
+                               spread.squares[kImpliedGain], slice_.support.cluster_correlation)};
+    gain.shock = second.blend.shock(kControlledGain, gain.variance_if_independent());
     // Forecasts that are a function of the baseline leave steps of rounding error alone.
     const bool is_own = gain.implied / square(centre.scale[kImpliedGain] * paired_.mass()) >
                         1e-18 * spread.paired.others[0];
@@ -131,28 +147,39 @@ Skill::Skill(std::span<const engine::ResampledSlice> slices, engine::Round& firs
     : slices_(slices), first_(first), totals_(first.totals<SkillTotals>(slices.size())) {
   for (const engine::ResampledSlice& slice : slices)
     units_.push_back(paired_units(*slice.bins.profile));
-  first.steps.add(SumSkill{{static_cast<std::uint32_t>(slices.size())},
-                           {first.inputs()(ForecastTable::list())},
-                           first.input(units_),
-                           totals_});
+  first.steps.add(SumSkill{
+      {{static_cast<std::uint32_t>(slices.size())}, {first.inputs()(ForecastTable::list())}},
+      first.input(units_),
+      totals_});
 }
 
-void Skill::add_to(engine::Round& second) {
+void Skill::add_to(engine::Round& second, const TimeCells& cells) {
   for (std::size_t at = 0; at < slices_.size(); ++at)
     centres_.push_back(SliceSkill(slices_[at], first_[totals_][at], units_[at]).centre());
   spreads_ = second.totals<SkillSpread>(slices_.size());
-  second.steps.add(SumSkillSpread{{static_cast<std::uint32_t>(slices_.size())},
-                                  {second.inputs()(ForecastTable::list())},
-                                  second.input(centres_),
-                                  spreads_});
+  over_time_ = cells.add_to<kernels::Exact<kernels::Quad>>(second, 2 * slices_.size());
+  second.steps.add(SumSkillSpread{
+      {{static_cast<std::uint32_t>(slices_.size())}, {second.inputs()(ForecastTable::list())}},
+      second.input(centres_),
+      spreads_,
+      over_time_});
 }
 
-Rows<SkillRow> Skill::rows(const engine::Round& second, double confidence) const {
+Rows<SkillRow> Skill::rows(const engine::Round& second, std::span<const SliceTimes> times,
+                           double confidence) const {
   Rows<SkillRow> table;
   for (std::size_t at = 0; at < slices_.size(); ++at) {
-    table.push_back({name_of(second.batch[at]),
-                     SliceSkill(slices_[at], first_[totals_][at], units_[at])
-                         .rows(centres_[at], second[spreads_][at], Level(1 - confidence))});
+    const SkillSpread& spread = second[spreads_][at];
+    const SecondRound sums = {
+        spread,
+        {times[at], figures_by_cell(second, over_time_, 2 * at), spread.clusters},
+        {times[at],
+         with_centred_gain(figures_by_cell(second, over_time_, 2 * at + 1),
+                           spread.others[SkillSpread::kGain]),
+         spread.clusters}};
+    table.push_back(
+        {name_of(second.batch[at]), SliceSkill(slices_[at], first_[totals_][at], units_[at])
+                                        .rows(centres_[at], sums, Level(1 - confidence))});
   }
   return table;
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "analyses/skill/skill_sums.hpp"
+#include "analyses/time/slice_times.hpp"
 #include "core/result_rows.hpp"
 #include "engine/bootstrap/resample.hpp"
 
@@ -13,9 +14,10 @@ namespace calsweep::analyses {
 class Skill {
  public:
   Skill(std::span<const engine::ResampledSlice> slices, engine::Round& first);
-  void add_to(engine::Round& second);
+  void add_to(engine::Round& second, const TimeCells& cells);
   /// Each slice gets a row for the Brier score, and then one for the log score.
-  [[nodiscard]] Rows<SkillRow> rows(const engine::Round& second, double confidence) const;
+  [[nodiscard]] Rows<SkillRow> rows(const engine::Round& second, std::span<const SliceTimes> times,
+                                    double confidence) const;
 
  private:
   std::span<const engine::ResampledSlice> slices_;
@@ -24,6 +26,7 @@ class Skill {
   std::vector<SkillCentre> centres_;
   kernels::TotalsList<SkillTotals> totals_;
   kernels::TotalsList<SkillSpread> spreads_;
+  FiguresOverTime over_time_;
 };
 
 }  // namespace calsweep::analyses

@@ -1,8 +1,6 @@
 // The findings of skill, against the base rate and against a baseline, and their words.
 #pragma once
 
-#include <cmath>
-#include <optional>
 #include <string>
 
 #include "analyses/range_gap.hpp"
@@ -18,8 +16,8 @@ struct NoSkill {
 
   [[nodiscard]] std::string evidence() const {
     return fmt::format(
-        "Always saying the base rate of {} would have scored as well or better: a Brier score of "
-        "{} against {}.",
+        "Always saying the base rate of {} would have scored as well or better, beyond chance: a "
+        "Brier score of {} against {}.",
         figure_text(base_rate), figure_text(uncertainty, 4), figure_text(brier, 4));
   }
   static std::string next_step() {
@@ -27,11 +25,6 @@ struct NoSkill {
            "--recalibrate may give them skill.";
   }
 };
-
-inline std::optional<NoSkill> no_skill_finding(const SliceRow& row) {
-  if (!(row.brier_skill <= kNegligible) || std::isnan(row.calibration_p)) return std::nullopt;
-  return NoSkill{{}, row.brier, row.uncertainty, row.base_rate};
-}
 
 struct AgainstBaseline {
   ForecastRange range;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyses/paired/paired_sums.hpp"
-#include "kernels/clusters/pass.hpp"
+#include "analyses/time/over_time.hpp"
 
 namespace calsweep::analyses {
 
@@ -29,6 +29,15 @@ struct BaselinedRow : kernels::RowInSlices {
   }
 };
 
+struct PassOverBaselines : kernels::RowsBySlice {
+  ForecastTable forecasts;
+
+  [[nodiscard]] CALSWEEP_HOST_DEVICE BaselinedRow item(const Table& table,
+                                                       std::uint32_t row) const {
+    return {table, row, forecasts};
+  }
+};
+
 /// Sums over rows, each times its mass in the slice's `per_mass`.
 struct SkillTotals {
   /// The products of two controls come first, as a lower triangle.
@@ -44,15 +53,10 @@ struct SkillTotals {
   [[nodiscard]] double product(std::size_t at) const { return products[at / 4][at % 4]; }
 };
 
-struct SumSkill : kernels::RowsBySlice {
-  ForecastTable forecasts;
+struct SumSkill : PassOverBaselines {
   const PairedUnits* units;
   kernels::TotalsList<SkillTotals> of_slices;
 
-  [[nodiscard]] CALSWEEP_HOST_DEVICE BaselinedRow item(const Table& table,
-                                                       std::uint32_t row) const {
-    return {table, row, forecasts};
-  }
   template <class Take>
   CALSWEEP_HOST_DEVICE void list(const Table& table, const BaselinedRow& row, std::uint32_t listing,
                                  const Take& take) const {
@@ -121,27 +125,26 @@ struct SkillSpread {
   std::uint64_t clusters;
 };
 
-struct SumSkillSpread : kernels::RowsBySlice {
+struct SumSkillSpread : PassOverBaselines {
   struct Sums {
     PairedSums paired;
     kernels::Quad blend;
     kernels::Exact<double> row_variance;
+    Moment moment;
 
     CALSWEEP_HOST_DEVICE void operator+=(const Sums& more) {
       paired += more.paired;
       blend += more.blend;
       row_variance += more.row_variance;
+      moment += more.moment;
     }
   };
 
-  ForecastTable forecasts;
   const SkillCentre* centres;
   kernels::TotalsList<SkillSpread> of_slices;
+  /// Two parts for each slice: the paired scores, and then the BlendTerms.
+  FiguresOverTime over_time;
 
-  [[nodiscard]] CALSWEEP_HOST_DEVICE BaselinedRow item(const Table& table,
-                                                       std::uint32_t row) const {
-    return {table, row, forecasts};
-  }
   template <class Take>
   CALSWEEP_HOST_DEVICE void list(const Table& table, const BaselinedRow& row, std::uint32_t listing,
                                  const Take& take) const {
@@ -163,7 +166,7 @@ struct SumSkillSpread : kernels::RowsBySlice {
         (centre.scale * mass);
     take(slice,
          Sums{PairedSums::of({row.own, row.baseline}, mass, centre.paired), kernels::on_grid(terms),
-              kernels::exact(kernels::square(terms[kImpliedGain]))});
+              kernels::exact(kernels::square(terms[kImpliedGain])), Moment::of(table, row.row)});
   }
   CALSWEEP_HOST_DEVICE void finish(const Table&, const Sums& sums, kernels::Group group,
                                    kernels::Totals totals) const {
@@ -180,6 +183,12 @@ struct SumSkillSpread : kernels::RowsBySlice {
     const double giant = is_giant ? sums.blend[kBlendScore] * left_out * kLeast : 0;
     totals.add(own.others,
                Quad::of(sums.blend[kControlledGain], sums.row_variance.value(), giant * giant, 0));
+    if (!over_time.is_on()) return;
+    const std::uint32_t cell = over_time.cell_of(sums.moment);
+    static_assert(kImpliedGain == kShareLane);
+    totals.add(over_time.at(totals, 2 * group.part, cell), sums.paired.timed_figures());
+    totals.add(over_time.at(totals, 2 * group.part + 1, cell),
+               sums.blend * Quad::of(1, 1, 1, sums.blend[kImpliedGain]));
   }
 };
 

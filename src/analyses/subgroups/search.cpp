@@ -59,6 +59,18 @@ Candidate candidate_of(std::string name, const SubgroupTotals& totals, double pe
   return candidate;
 }
 
+void allow_for_shocks(Estimate& gap, const SliceTimes& times, std::vector<kernels::Quad> cells,
+                      std::uint64_t clusters) {
+  double mass = 0;
+  for (kernels::Quad& cell : cells) {
+    cell.lanes[0] -= gap.value * cell[1];
+    mass += cell[1];
+  }
+  gap.shock = TimedFigures(times, std::move(cells), clusters)
+                  .shock(0, gap.variance_if_independent(), 1 / mass,
+                         times.has_clear_shocks ? 1 : kShockLevel);
+}
+
 /// By Bonferroni's bound.
 std::vector<SubgroupRow> adjusted(std::vector<Candidate> candidates, double alpha) {
   const auto tested = static_cast<double>(
@@ -87,7 +99,7 @@ std::vector<SubgroupRow> adjusted(std::vector<Candidate> candidates, double alph
 
 }  // namespace
 
-Search::Search(const engine::ResampledSlice& whole, engine::Round& round)
+Search::Search(const engine::ResampledSlice& whole, const TimeCells& cells, engine::Round& round)
     : whole_(whole), round_(round) {
   const engine::Profile& profile = *whole.bins.profile;
   if (!profile.has_weight()) return;
@@ -113,19 +125,24 @@ Search::Search(const engine::ResampledSlice& whole, engine::Round& round)
            values.bits,
            heaviness,
            0x1p60 / mass_squares,
-           round.totals<SubgroupTotals>(names_.size())};
+           round.totals<SubgroupTotals>(names_.size()),
+           cells.add_to<kernels::Exact<kernels::Quad>>(round, names_.size(),
+                                                       TimeCells::bits_to_join(names_.size()))};
   round.steps.add(pass_, (listings - 1) / round.needs.keys_in_row + 1);
 }
 
-std::vector<SubgroupRow> Search::rows(double confidence) const {
+std::vector<SubgroupRow> Search::rows(const SliceTimes& times, double confidence) const {
   // A subgroup may hold one contract of an event, or all of them.
   const double correlation =
       std::max(whole_.support.correlation, whole_.support.cluster_correlation);
   std::vector<Candidate> candidates;
   for (std::size_t at = 0; at < names_.size(); ++at) {
     const SubgroupTotals& totals = round_[pass_.of_subgroups][at];
-    if (totals.rows.counts[SubgroupRows::kRows] > 0)
-      candidates.push_back(candidate_of(names_[at], totals, pass_.per_square, correlation));
+    if (totals.rows.counts[SubgroupRows::kRows] == 0) continue;
+    candidates.push_back(candidate_of(names_[at], totals, pass_.per_square, correlation));
+    if (std::optional<Estimate>& gap = candidates.back().gap; gap && pass_.over_time.is_on())
+      allow_for_shocks(*gap, times, figures_by_cell(round_, pass_.over_time, at),
+                       totals.rows.counts[SubgroupRows::kClusters]);
   }
   return adjusted(std::move(candidates), 1 - confidence);
 }

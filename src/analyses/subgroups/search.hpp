@@ -5,6 +5,7 @@
 
 #include "analyses/range_gap.hpp"
 #include "analyses/subgroups/subgroup_sums.hpp"
+#include "analyses/time/slice_times.hpp"
 #include "core/result_rows.hpp"
 #include "engine/bootstrap/resample.hpp"
 
@@ -36,9 +37,9 @@ struct SubgroupGap : RangeGap {
 /// Of the whole archive, which must be the round's first slice.
 class Search {
  public:
-  Search(const engine::ResampledSlice& whole, engine::Round& round);
+  Search(const engine::ResampledSlice& whole, const TimeCells& cells, engine::Round& round);
   /// Once the round has run: worst first, and those that were not tested last.
-  [[nodiscard]] std::vector<SubgroupRow> rows(double confidence) const;
+  [[nodiscard]] std::vector<SubgroupRow> rows(const SliceTimes& times, double confidence) const;
 
  private:
   const engine::ResampledSlice& whole_;

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "kernels/clusters/pass.hpp"
+#include "analyses/time/over_time.hpp"
 
 namespace calsweep::analyses {
 
@@ -40,9 +40,16 @@ struct SubgroupTotals {
 
 /// Its parts are the subgroups. It takes all rows, which the batch's first slice must have.
 struct SumSubgroups : kernels::RowsBySlice {
-  using Sums = SubgroupRows;
+  struct Sums : SubgroupRows {
+    Moment moment;
+
+    CALSWEEP_HOST_DEVICE void operator+=(const Sums& more) {
+      SubgroupRows::operator+=(more);
+      moment += more.moment;
+    }
+  };
   struct Item {
-    SubgroupRows sums;
+    Sums sums;
     std::uint64_t marks;
     std::uint32_t listings;
   };
@@ -52,6 +59,7 @@ struct SumSubgroups : kernels::RowsBySlice {
   double heaviness;  ///< The power of two that raises the masses.
   double per_square;
   kernels::TotalsList<SubgroupTotals> of_subgroups;
+  FiguresOverTime over_time;  ///< The residual, not yet centred, and the mass.
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE Item item(const Table& table, std::uint32_t row) const {
     const auto whole = [](double value) {
@@ -61,9 +69,10 @@ struct SumSubgroups : kernels::RowsBySlice {
     const double mass = kernels::as_double(table.mass_in(0, row)) * heaviness;
     const double p = static_cast<std::int32_t>(tick_of(key)) / 1e9;
     const double spread = mass * sqrt(p * (1 - p));
-    return {{kernels::Counts::of(whole(mass), whole(mass) * (key & 1U),
-                                 whole(mass * ((key & 1U) - p)), whole(spread)),
-             kernels::Counts::of(1, whole(spread * spread * per_square + 0.5), 0, 0)},
+    return {{{kernels::Counts::of(whole(mass), whole(mass) * (key & 1U),
+                                  whole(mass * ((key & 1U) - p)), whole(spread)),
+              kernels::Counts::of(1, whole(spread * spread * per_square + 0.5), 0, 0)},
+             Moment::of(table, row)},
             table.columns.marks[row],
             searched_count};
   }
@@ -90,6 +99,10 @@ struct SumSubgroups : kernels::RowsBySlice {
     totals.add(own.products, Quad::of(residual, spread, residual, mass) *
                                  Quad::of(residual, spread, mass, mass) *
                                  kernels::square(SubgroupTotals::kPerMass));
+    if (!over_time.is_on()) return;
+    totals.add(over_time.at(totals, group.part, over_time.cell_of(sums.moment)),
+               Quad::of(residual, mass, 0, spread * spread * SubgroupTotals::kPerMass) *
+                   SubgroupTotals::kPerMass);
   }
 };
 

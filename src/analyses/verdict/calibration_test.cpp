@@ -11,8 +11,6 @@
 namespace calsweep::analyses {
 namespace {
 
-using Covariance = std::array<std::array<double, kFeatures>, kFeatures>;
-
 constexpr double kSlopeWeight = 0.45, kShiftWeight = 0.25, kRunWeight = 0.015;
 constexpr std::uint32_t kLongestRun = 5;
 constexpr double kAllWeights = 1.3;
@@ -21,74 +19,13 @@ constexpr double kAllWeights = 1.3;
 constexpr std::size_t kDraws = 4096;
 constexpr double kFarTail = 0.01;
 
-double variance_of(const Covariance& covariance, const Contrast& contrast) {
-  double sum = 0;
-  for (std::uint32_t row = contrast.first; row < contrast.end; ++row) {
-    for (std::uint32_t column = contrast.first; column < contrast.end; ++column) {
-      sum += covariance[row][column];
-    }
-  }
-  return std::max(sum, 0.0);
-}
-
-/// From the products of each zone with the later features, and the slope's with itself.
-Covariance covariance_of(const auto& of_zones, double of_slope, double scale) {
-  Covariance products = {};
-  for (std::uint32_t zone = 0; zone < kZones; ++zone) {
-    for (std::uint32_t other = zone; other < kFeatures; ++other)
-      products[zone][other] = products[other][zone] = scale * of_zones[zone][other / 4][other % 4];
-  }
-  products[kZones][kZones] = scale * of_slope;
-  return products;
-}
-
-/// The sum over clusters of R+^2 + R-^2 - 2 tau R+ R-.
-double slope_spreads(const Residuals& residuals, double tau) {
-  return residuals.sum_of(kSpreadAboveSquare) + residuals.sum_of(kSpreadBelowSquare) -
-         2 * tau * residuals.sum_of(kSpreadsProduct);
-}
-
-Covariance implied_covariance(const Residuals& residuals) {
-  const double rho = residuals.zone_correlation;
-  Covariance implied = covariance_of(residuals.products.implied, slope_spreads(residuals, 1),
-                                     rho * residuals.variance);
-  for (std::uint32_t zone = 0; zone < kZones; ++zone) {
-    implied[zone][zone] += (1 - rho) * residuals.zones[zone].variance;
-    implied[kZones][zone] = implied[zone][kZones] +=
-        (1 - rho) * residuals.zones[zone].slope_variance;
-  }
-  implied[kZones][kZones] += (1 - rho) * residuals.slope_variance;
-  return implied;
-}
-
-/// Tau is how a cluster's high and low forecasts err together: -1 for mirrored YES and NO rows.
-double implied_slope_variance(const Residuals& residuals) {
-  const double lengths = std::sqrt(residuals.sum_of(kAboveSquare) * residuals.sum_of(kBelowSquare));
-  const double tau =
-      lengths > 0 ? std::clamp(residuals.sum_of(kSidesProduct) / lengths, -1.0, 1.0) : 0;
-  const double rho = residuals.zone_correlation;
-  return (1 - rho) * residuals.slope_variance +
-         rho * residuals.variance * std::max(0.0, slope_spreads(residuals, tau));
-}
-
 /// The slope, the shift, and the runs of zones.
-std::vector<Contrast> contrasts_of(const Residuals& residuals, const Covariance& observed,
-                                   const Covariance& implied, double freedom) {
-  std::vector<Contrast> contrasts = {{{residuals.slope_sum}, kZones, kFeatures, kSlopeWeight},
-                                     {{}, 0, kZones, kShiftWeight}};
+std::vector<Contrast> contrasts_of(const Variances& variances) {
+  std::vector<Contrast> contrasts = {{variances.of_slope(), kZones, kFeatures, kSlopeWeight},
+                                     {variances.of_shift(), 0, kZones, kShiftWeight}};
   for (std::uint32_t first = 0; first < kZones; ++first) {
-    for (std::uint32_t end = first + 1; end <= std::min(first + kLongestRun, kZones); ++end) {
-      contrasts.push_back({{}, first, end, kRunWeight});
-    }
-  }
-  for (Contrast& contrast : contrasts) {
-    for (std::uint32_t zone = contrast.first; zone < std::min(contrast.end, kZones); ++zone) {
-      contrast.value += residuals.zones[zone].events - residuals.zones[zone].probability;
-    }
-    contrast.seen = variance_of(observed, contrast);
-    contrast.freedom = freedom;
-    contrast.implied =
-        contrast.is_slope() ? implied_slope_variance(residuals) : variance_of(implied, contrast);
+    for (std::uint32_t end = first + 1; end <= std::min(first + kLongestRun, kZones); ++end)
+      contrasts.push_back({variances.of(run_of_zones(first, end)), first, end, kRunWeight});
   }
   return contrasts;
 }
@@ -137,7 +74,8 @@ double null_share(const Covariance& covariance, std::span<const Contrast> contra
       critical = least * weight < 1 ? Level(least * weight).z() : 0;
     }
     // A contrast with no variance never passes its limit.
-    const double deviation = std::sqrt(variance_of(covariance, contrast));
+    const double deviation =
+        std::sqrt(variance_along(covariance, run_of_zones(contrast.first, contrast.end)));
     limits.push_back(static_cast<float>(deviation > 1e-6 ? critical * deviation : 1e30));
   }
   std::size_t hits = 0;
@@ -168,13 +106,8 @@ double null_share(const Covariance& covariance, std::span<const Contrast> contra
 
 }  // namespace
 
-CalibrationTest test_calibration(const Residuals& residuals, std::uint64_t clusters) {
-  const auto freedom = static_cast<double>(clusters - 1);
-  Covariance observed = covariance_of(residuals.products.seen, residuals.sum_of(kSlopeSquare),
-                                      (freedom + 1) / freedom * residuals.variance);
-  const Covariance implied = implied_covariance(residuals);
-  const std::vector<Contrast> contrasts = contrasts_of(residuals, observed, implied, freedom);
-
+CalibrationTest test_calibration(const Variances& variances) {
+  const std::vector<Contrast> contrasts = contrasts_of(variances);
   CalibrationTest test = {1, contrasts[1], contrasts[1]};
   double least = 1 / kRunWeight;
   double its_score = 0;
@@ -194,13 +127,12 @@ CalibrationTest test_calibration(const Residuals& residuals, std::uint64_t clust
   }
 
   test.p_value = std::min(1.0, kAllWeights * least);
-  if (test.p_value <= kFarTail) return test;
-  for (std::size_t row = 0; row < kFeatures; ++row) {
-    std::ranges::transform(observed[row], implied[row], observed[row].begin(), std::plus());
-  }
-  if (its_score > 0) {
-    test.p_value = std::clamp(null_share(observed, contrasts, least), kFarTail, test.p_value);
-  }
+  // Under shocks the contrasts are far from normal, and the bound stands.
+  if (test.p_value <= kFarTail || its_score == 0 || variances.shocks.shift.is_found()) return test;
+  Covariance both = variances.seen;
+  for (std::size_t row = 0; row < kFeatures; ++row)
+    std::ranges::transform(both[row], variances.implied[row], both[row].begin(), std::plus());
+  test.p_value = std::clamp(null_share(both, contrasts, least), kFarTail, test.p_value);
   return test;
 }
 

@@ -3,8 +3,7 @@
 
 #include <cstdint>
 
-#include "analyses/estimate.hpp"
-#include "analyses/verdict/residuals.hpp"
+#include "analyses/verdict/variances.hpp"
 
 namespace calsweep::analyses {
 
@@ -23,6 +22,6 @@ struct CalibrationTest {
   Contrast shift;  ///< Over all zones.
 };
 
-CalibrationTest test_calibration(const Residuals& residuals, std::uint64_t clusters);
+CalibrationTest test_calibration(const Variances& variances);
 
 }  // namespace calsweep::analyses

@@ -2,6 +2,7 @@
 // beyond its profile. docs/methods.md has the formulas.
 #pragma once
 
+#include "analyses/verdict/tails.hpp"
 #include "engine/clusters/entry_table.hpp"
 
 namespace calsweep::analyses {
@@ -64,6 +65,7 @@ struct ResidualProducts {
   /// A zone's centred residual times that of each feature from its own on, and the same for s.
   Four seen[kZones][kFeatureQuads], implied[kZones][kFeatureQuads];
   Four of_clusters[4];  ///< By ClusterProduct.
+  Four tails[2];        ///< The clusters with each of the Tails' marks.
 };
 
 struct ResidualSlice {
@@ -78,7 +80,7 @@ struct ResidualSlice {
 /// Equal rows, with their weight together.
 struct WeighedRows {
   const RowTerms& terms;
-  std::uint32_t zone;
+  std::uint32_t zone, tail_marks;
   double weight;
   const kernels::Quad*
       anchors;  ///< Null if the weight is a count, which keeps terms on their grids.
@@ -88,6 +90,8 @@ struct WeighedRows {
 class ClusterResiduals {
   using Quad = kernels::Quad;
   static constexpr std::uint32_t kFeatureQuads = ResidualProducts<Quad>::kFeatureQuads;
+  /// A row of weight 0 is held with a little.
+  static constexpr double kNoWeight = 1e-7;
 
  public:
   CALSWEEP_HOST_DEVICE void operator+=(const WeighedRows& rows) {
@@ -101,6 +105,7 @@ class ClusterResiduals {
     zone_residuals_[rows.zone] += more[RowTerms::kZoneResidual % 4];
     zone_spreads_[rows.zone] += more[RowTerms::kSpread % 4];
     zones_ |= 1U << rows.zone;
+    tail_marks_ |= rows.weight > kNoWeight ? rows.tail_marks : 0;
   }
   CALSWEEP_HOST_DEVICE void operator+=(const ClusterResiduals& more) {
     for (std::uint32_t at = 0; at < RowTerms::kQuads; ++at) sums_[at] += more.sums_[at];
@@ -109,6 +114,7 @@ class ClusterResiduals {
       zone_spreads_[zone] += more.zone_spreads_[zone];
     }
     zones_ |= more.zones_;
+    tail_marks_ |= more.tail_marks_;
   }
 
   /// Calls `add(total, products)` for those of `totals` whose products can differ from 0.
@@ -138,6 +144,8 @@ class ClusterResiduals {
     add(totals.of_clusters[1],
         Quad::of(spreads, above * below, above * above, below * below) * both_sides);
     add_fit_products(slice, totals, add);
+    for (std::uint32_t at = 0, marks = tail_marks_; marks != 0; ++at, marks >>= 4)
+      add(totals.tails[at], Quad::of(marks & 1, marks >> 1 & 1, marks >> 2 & 1, marks >> 3 & 1));
   }
 
  private:
@@ -178,12 +186,15 @@ class ClusterResiduals {
 
   Quad sums_[RowTerms::kQuads] = {};
   double zone_residuals_[4 * kFeatureQuads] = {}, zone_spreads_[4 * kFeatureQuads] = {};
-  std::uint32_t zones_ = 0;
+  std::uint32_t zones_ = 0, tail_marks_ = 0;
 };
 
-/// The terms of a cell's non-events, after which come those of its events, and its zone.
+/// The terms of a cell's non-events, after which come those of its events; its zone; and the
+/// Tails' marks of each outcome.
 struct CellPlace {
-  std::uint32_t terms, zone;
+  std::uint32_t terms;
+  std::uint16_t zone;
+  std::uint8_t tail_marks[2];
 };
 
 struct SumResiduals : engine::PassOverEntries<SumResiduals> {
@@ -203,10 +214,11 @@ struct SumResiduals : engine::PassOverEntries<SumResiduals> {
     const std::uint32_t total = table.total(at);
     const CellPlace place = places[total / 2];
     const RowTerms& own = terms[place.terms + total % 2];
+    const std::uint32_t marks = places[total / 2].tail_marks[total % 2];
     if (table.masses == nullptr)
-      return take(WeighedRows{own, place.zone, 1.0 * table.rows[at], nullptr});
+      return take(WeighedRows{own, place.zone, marks, 1.0 * table.rows[at], nullptr});
     const double weight = kernels::as_double(joined_mass(table, at)) * slices[slice].weight_of_mass;
-    take(WeighedRows{own, place.zone, weight, slices[slice].anchors});
+    take(WeighedRows{own, place.zone, marks, weight, slices[slice].anchors});
   }
   CALSWEEP_HOST_DEVICE void finish(const Table&, const Sums& sums, kernels::Group group,
                                    kernels::Totals totals) const {

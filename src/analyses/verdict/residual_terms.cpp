@@ -58,6 +58,8 @@ ResidualTerms::ResidualTerms(const engine::SliceBins& bins, bool clustered)
   lay_out_zones();
   add_test_terms();
   if (line) add_fit_terms(*line);
+  add_tails();
+  add_skill_variance();
   choose_units();
 }
 
@@ -70,8 +72,15 @@ void ResidualTerms::lay_out_zones() {
   if (logits.weight > 0) residuals_.variance = logits.weight;
   double before = 0;
   for (const Point& point : points_) {
-    const auto number = static_cast<std::uint32_t>(before / residuals_.variance * kZones + 1e-9);
-    Zone& zone = residuals_.zones[zone_of_point_.emplace_back(std::min(number, kZones - 1))];
+    // Forecasts that are all 0 or 1 have no variance to share out.
+    const double place = logits.weight > 0 ? before / logits.weight : point.probability;
+    const auto half =
+        std::min(static_cast<std::uint32_t>(2 * (place * kZones + 1e-9)), 2 * kZones - 1);
+    Zone& zone = residuals_.zones[zone_of_point_.emplace_back(half / 2)];
+    if (half % 2 == 0) {
+      zone.lower_share += point.weight() * point.variance();
+      zone.lower_residual += point.residual();
+    }
     if (zone.rows == 0) zone.first = point.first;
     zone.last = point.last;
     zone.rows += static_cast<double>(point.rows.all());
@@ -114,8 +123,7 @@ void ResidualTerms::add_test_terms() {
     set(RowTerms::kBelow, below.centred(point, residual, std::max(-x, 0.0)));
     set(RowTerms::kSpreadAbove, spread * std::max(x, 0.0));
     set(RowTerms::kSpreadBelow, spread * std::max(-x, 0.0));
-    set(RowTerms::kZoneResidual,
-        Centring{zone.events - zone.probability, zone.share}.centred(point, residual, 1));
+    set(RowTerms::kZoneResidual, Centring{zone.residual(), zone.share}.centred(point, residual, 1));
     set(RowTerms::kSpread, spread);
     set(RowTerms::kResidual, residual);
     terms_[at].of[RowTerms::kOne] = 1;
@@ -158,6 +166,59 @@ void ResidualTerms::add_fit_terms(LogisticLine line) {
   }
 }
 
+void ResidualTerms::add_tails() {
+  for (const Point& point : points_) {
+    if (is_certain(point)) continue;
+    const double doubt = std::min(point.probability, 1 - point.probability);
+    residuals_.least_doubt = std::min(residuals_.least_doubt, doubt);
+    Tails::expect_errors(point.probability, static_cast<double>(point.rows.all()),
+                         residuals_.expected_errors);
+  }
+}
+
+void ResidualTerms::add_skill_variance() {
+  Moments outcomes, differences;
+  for (std::size_t at = 0; at < terms_.size(); ++at)
+    outcomes.add(static_cast<double>(at % 2), points_[at / 2].weights[at % 2]);
+  for (std::size_t at = 0; at < terms_.size(); ++at) {
+    const Point& point = points_[at / 2];
+    const auto outcome = static_cast<double>(at % 2);
+    differences.add(
+        kernels::square(point.probability - outcome) - kernels::square(outcomes.mean - outcome),
+        point.squares[at % 2]);
+  }
+  residuals_.skill_variance = differences.squares;
+}
+
+TimedPoints ResidualTerms::timed_points() const {
+  TimedPoints timed = {};
+  std::vector<kernels::Quad> values;
+  kernels::Quad sizes = {};
+  for (std::size_t at = 0; at < terms_.size(); ++at) {
+    const Point& point = points_[at / 2];
+    const Zone& zone = residuals_.zones[zone_of_point_[at / 2]];
+    const double residual = Centring{zone.residual(), zone.share}.centred(
+        point, static_cast<double>(at % 2) - point.probability, 1);
+    const double slope = residual * residuals_.feature(point.probability);
+    const double spread = std::sqrt(point.variance());
+    values.push_back(kernels::Quad::of(residual, slope, spread, 0));
+    sizes +=
+        kernels::Quad::of(std::abs(residual), std::abs(slope), spread, 0) * point.weights[at % 2];
+    if (at % 2 == 0) timed.last_ticks.push_back(point.last);
+  }
+  // A term that no row has must still fit in a float.
+  constexpr double kLeastSize = 1e-12;
+  for (std::size_t lane = 0; lane < 4; ++lane)
+    timed.scales.lanes[lane] = kernels::unit_below_one(std::max(sizes[lane], kLeastSize));
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    const kernels::Quad own = values[at] * timed.scales * constants_.weight_of_mass;
+    timed.terms.push_back(
+        {{static_cast<float>(own[0]), static_cast<float>(own[1]), static_cast<float>(own[2]),
+          static_cast<float>(zone_of_point_[at / 2])}});
+  }
+  return timed;
+}
+
 /// Terms are rounded so that their sums fit in 53 bits, however the sweep cuts the cells.
 void ResidualTerms::choose_units() {
   std::array<double, RowTerms::kTerms> sizes = {}, squares = {};
@@ -194,7 +255,10 @@ std::vector<CellPlace> ResidualTerms::places(std::span<const std::uint32_t> cell
   std::uint32_t point = 0;
   for (const std::uint32_t end : cell_ends) {
     while (points_[point].end < end) ++point;
-    places.push_back({2 * point, zone_of_point_[point]});
+    const double probability = points_[point].probability;
+    places.push_back({2 * point,
+                      static_cast<std::uint16_t>(zone_of_point_[point]),
+                      {Tails::marks_of(probability, false), Tails::marks_of(probability, true)}});
   }
   return places;
 }
@@ -218,6 +282,7 @@ Residuals ResidualTerms::of_clusters(const ResidualProducts<kernels::Exact<kerne
     read(counts.implied[zone], residuals.products.implied[zone]);
   }
   read(counts.of_clusters, residuals.products.of_clusters);
+  read(counts.tails, residuals.products.tails);
   for (std::size_t at = 0; at < terms_.size(); ++at) {
     if (lone_rows[at] == 0) continue;
     // Weighted rows count as fewer that are equal.
@@ -226,7 +291,8 @@ Residuals ResidualTerms::of_clusters(const ResidualProducts<kernels::Exact<kerne
     const double count = static_cast<double>(lone_rows[at]) *
                          (point.weights[at % 2] / each / static_cast<double>(point.rows[at % 2]));
     ClusterResiduals cluster;
-    cluster += WeighedRows{terms_[at], zone_of_point_[at / 2], each, nullptr};
+    cluster += WeighedRows{terms_[at], zone_of_point_[at / 2],
+                           Tails::marks_of(point.probability, at % 2 == 1), each, nullptr};
     cluster.add_products(
         constants_, residuals.products,
         [&](kernels::Quad& total, const kernels::Quad& products) { total += count * products; });

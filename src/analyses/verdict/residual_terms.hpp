@@ -6,8 +6,16 @@
 
 #include "analyses/verdict/points.hpp"
 #include "analyses/verdict/residuals.hpp"
+#include "analyses/verdict/residuals_over_time.hpp"
 
 namespace calsweep::analyses {
+
+/// A slice's part of SumRowsOverTime.
+struct TimedPoints {
+  std::vector<Tick> last_ticks;
+  std::vector<TimedTerms> terms;  ///< [point][outcome]
+  kernels::Quad scales;           ///< What the terms were multiplied by.
+};
 
 class ResidualTerms {
  public:
@@ -19,6 +27,7 @@ class ResidualTerms {
   [[nodiscard]] std::span<const RowTerms> terms() const { return terms_; }
   /// Of the cells that end before these segments.
   [[nodiscard]] std::vector<CellPlace> places(std::span<const std::uint32_t> cell_ends) const;
+  [[nodiscard]] TimedPoints timed_points() const;
 
   /// With every row a cluster of its own.
   [[nodiscard]] Residuals of_rows() const;
@@ -30,6 +39,8 @@ class ResidualTerms {
   void lay_out_zones();
   void add_test_terms();
   void add_fit_terms(LogisticLine line);
+  void add_tails();
+  void add_skill_variance();
   void choose_units();
 
   std::vector<Point> points_;

@@ -20,6 +20,10 @@ struct Zone {
   double share = 0;           ///< The sum of p (1 - p), each times its weight.
   double variance = 0;        ///< The same with squared weights,
   double slope_variance = 0;  ///< and that times x.
+  /// The share and the residual of its lower half.
+  double lower_share = 0, lower_residual = 0;
+
+  [[nodiscard]] double residual() const { return events - probability; }
 };
 
 /// x: the logit less its mean, in standard deviations, and at most 4 in size.
@@ -49,10 +53,18 @@ struct Residuals {
   /// Those of the test are in units of `variance`, and those of the fit in its squared errors.
   ResidualProducts<kernels::Quad> products = {};
   double variance = 1;
+  /// For each of the Tails' limits: how many forecasts so near 0 or 1 should be wrong.
+  std::array<double, Tails::kLimits> expected_errors = {};
+  double least_doubt = 1;  ///< The least distance from 0 or 1 of any forecast but those.
+  /// That of the sum of squared errors less the base rate's, were rows independent.
+  double skill_variance = 0;
   double zone_correlation = 1;  ///< Rho: that of a cluster's residuals inside one zone.
 
   [[nodiscard]] double sum_of(ClusterProduct product) const {
     return products.of_clusters[product / 4][product % 4];
+  }
+  [[nodiscard]] double clusters_with(std::uint32_t tail_mark) const {
+    return products.tails[tail_mark / 4][tail_mark % 4];
   }
 };
 

@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "analyses/estimate.hpp"
-#include "analyses/verdict/residuals.hpp"
+#include "analyses/verdict/variances.hpp"
 #include "analyses/verdict/verdict_findings.hpp"
 #include "calsweep/plan.hpp"
 #include "engine/bootstrap/resample.hpp"
@@ -16,15 +15,15 @@ struct Verdict {
   bool open_rows_explain = false;  ///< That gap.
   /// Open rows could move the mean gap beyond noise, and no gap stands in spite of them.
   bool awaits_open_rows = false;
+  std::optional<ConfidentErrors> confident_errors;
   std::optional<CertainAndWrong> certain_and_wrong;
   std::optional<Inverted> inverted;
-  /// Of the unweighted sum of all residuals, if the clusters are independent. 0 if it was not
-  /// tested.
-  double residual_variance = 0;
+  std::optional<DependentClusters> dependent_clusters;
+  bool has_no_skill = false;
 };
 
 /// Fills in the row's columns from `calibration_p` on. The run has so many `slices`.
-Verdict judge(const engine::ResampledSlice& slice, const Residuals& residuals, const Plan& plan,
+Verdict judge(const engine::ResampledSlice& slice, const Variances& variances, const Plan& plan,
               std::size_t slices, SliceRow& row);
 
 }  // namespace calsweep::analyses

@@ -5,12 +5,13 @@
 #include <string>
 
 #include "analyses/range_gap.hpp"
+#include "analyses/verdict/tail_test.hpp"
 #include "core/distributions.hpp"
 #include "core/result_rows.hpp"
 
 namespace calsweep::analyses {
 
-/// The contrast that drove the test.
+/// The shape that explains the gap best.
 struct Miscalibration : RangeGap {
   enum class Shape : std::uint8_t {
     overconfident,
@@ -19,6 +20,8 @@ struct Miscalibration : RangeGap {
     leans_no,
     local
   } shape;
+  /// False if a fault of confidence rests on a mean gap, since most forecasts are on one side.
+  bool is_slope;
   double slope;
   Interval slope_interval;
   double p_adjusted;
@@ -31,15 +34,26 @@ struct Miscalibration : RangeGap {
   [[nodiscard]] std::string next_step() const { return recalibration_step(recalibrated); }
 };
 
-struct CertainAndWrong {
-  static constexpr FindingKind kKind = {"certain_and_wrong", "Certain and wrong",
+struct ConfidentErrors {
+  static constexpr FindingKind kKind = {"confident_errors", "Too often wrong when sure",
                                         FindingKind::Role::verdict};
+  ForecastRange range;
+  TailTest test;
+  double p_adjusted;
+  bool clustered;
+
+  static std::string phrase() { return "is too often wrong when sure"; }
+  [[nodiscard]] std::string evidence() const;
+  static std::string next_step() {
+    return "Check those outcomes, and size no stake on odds so long until the tails are mended.";
+  }
+};
+
+struct CertainAndWrong {
+  static constexpr FindingKind kKind = {"certain_and_wrong", "Certain and wrong"};
   ForecastRange range;
   std::uint64_t wrong, certain;
 
-  [[nodiscard]] std::string phrase() const {
-    return "was certain and wrong " + (wrong == 1 ? "once" : count_text(wrong) + " times");
-  }
   [[nodiscard]] std::string evidence() const {
     return fmt::format("{} of {} forecasts given as exactly 0 or 1 {} wrong.", count_text(wrong),
                        count_text(certain), wrong == 1 ? "was" : "were");
@@ -48,6 +62,21 @@ struct CertainAndWrong {
     return "Check those outcomes, and keep forecasts away from 0 and 1: a stake sized on "
            "certainty can lose everything.";
   }
+};
+
+/// Shocks that clusters share: either they were found and allowed for, or they could not be seen.
+struct DependentClusters {
+  ForecastRange range;
+  bool are_all_open_together;
+  double gap_widening, slope_widening;  ///< 1 if none were found.
+
+  [[nodiscard]] FindingKind kind() const {
+    using enum FindingKind::Role;
+    return {"dependent_clusters", "Questions move together in time",
+            are_all_open_together ? doubt : allowance};
+  }
+  [[nodiscard]] std::string evidence() const;
+  [[nodiscard]] std::string next_step() const;
 };
 
 struct Inverted {

@@ -12,7 +12,7 @@ namespace calsweep::apps {
 struct ApplyJob {
   std::vector<std::filesystem::path> files;
   std::filesystem::path out;
-  std::string method = "logistic";
+  std::string method;
   bool force = false;
 };
 

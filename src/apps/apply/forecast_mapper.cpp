@@ -41,6 +41,7 @@ ForecastMapper::ForecastMapper(const input::Source& source, const input::InputSe
     : source_(source),
       stored_(stored),
       method_(std::move(method)),
+      method_number_(std::ranges::find(analyses::kMethods, method_) - analyses::kMethods.begin()),
       report_(report),
       skips_invalid_(settings.skip_invalid),
       reader_(stored.input),
@@ -71,7 +72,7 @@ std::optional<double> ForecastMapper::mapped(std::size_t row) const {
   const GroupMaps* maps = maps_[row];
   if (maps == nullptr) return std::nullopt;
   const Tick tick = tick_of(keys_[row]);
-  const double ticks = method_ == "logistic" ? maps->logistic(tick) : maps->isotonic(tick);
+  const double ticks = (*maps)(method_number_, tick);
   return ticks / (stored_.input.percent ? kTicksInOne / 100.0 : kTicksInOne);
 }
 

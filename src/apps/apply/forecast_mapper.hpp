@@ -60,6 +60,7 @@ class ForecastMapper {
   const input::Source& source_;
   const StoredMaps& stored_;
   std::string method_;
+  std::size_t method_number_;
   ApplyReport& report_;
   bool skips_invalid_;
   input::ProbabilityReader reader_;

@@ -44,6 +44,7 @@ void add_verdicts(const Table& scores, StoredMaps& stored) {
 /// False if a number is out of its range.
 bool add_maps(const Table& table, StoredMaps& stored) {
   bool is_sound = true;
+  std::size_t spline_rows = 0;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     if (table.texts("population")[row] != "all") continue;
     const auto number = [&](const char* column) {
@@ -57,12 +58,17 @@ bool add_maps(const Table& table, StoredMaps& stored) {
     GroupMaps& maps = stored.groups[table.texts("group")[row]];
     if (table.texts("method")[row] == "logistic") {
       maps.logistic = {number("slope"), number("intercept"), tick("lower")};
+    } else if (table.texts("method")[row] == "spline") {
+      auto& pieces = maps.spline.pieces;
+      const std::size_t at = spline_rows++ % pieces.size();
+      pieces[at] = {number("slope"), number("intercept"),
+                    at == 0 ? tick("lower") : pieces[0].margin};
     } else {
       maps.isotonic.uppers.push_back(tick("upper"));
       maps.isotonic.values.push_back(tick("recalibrated"));
     }
   }
-  return is_sound;
+  return is_sound && spline_rows % analyses::SplineMap().pieces.size() == 0;
 }
 
 bool is_whole(const GroupMaps& maps) {
@@ -82,6 +88,16 @@ void StoredMaps::override_input(const std::function<void(plan::Instructions&)>& 
   assign(instructions);
   input = instructions.plan.input;
   question = instructions.plan.question;
+}
+
+std::string StoredMaps::method_for(const std::string& chosen) const {
+  const bool has_spline = std::ranges::all_of(
+      groups, [](const auto& group) { return group.second.verdicts.contains("spline"); });
+  if (chosen.empty()) return has_spline ? "spline" : "logistic";
+  if (chosen != "spline" || has_spline) return chosen;
+  throw InputError(
+      "These results have no spline, since an earlier release made them. Give --method logistic, "
+      "or analyze again.");
 }
 
 bool is_table_of_maps(std::string_view table) {

@@ -12,15 +12,16 @@
 
 namespace calsweep::apps {
 
-struct GroupMaps {
+struct GroupMaps : analyses::Maps {
   std::map<std::string, std::string> verdicts;  ///< On the held-out Brier score, by method.
-  analyses::LogisticMap logistic;
-  analyses::IsotonicMap isotonic;
 };
 
 struct StoredMaps {
   /// `assign` puts the user's options over the run's.
   void override_input(const std::function<void(plan::Instructions&)>& assign);
+  /// The method that a user's choice means. No choice is the spline, where the results have one.
+  /// Throws InputError if they lack the method.
+  [[nodiscard]] std::string method_for(const std::string& chosen) const;
 
   /// What values mean, and how the tables are reshaped, but not how their files were written.
   InputPlan input;

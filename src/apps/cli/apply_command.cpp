@@ -51,12 +51,14 @@ void add_apply_command(CLI::App& program) {
   command.add_option("--out", job->out, "The rows, with the column recalibrated")
       ->type_name("FILE.csv")
       ->required();
-  command.add_option("--method", job->method, "Default: logistic")
-      ->check(CLI::IsMember({"logistic", "isotonic"}));
+  command
+      .add_option("--method", job->method, "Default: spline, or logistic if the results have none")
+      ->check(CLI::IsMember({"spline", "logistic", "isotonic"}));
   command.add_flag("--force", job->force, "Replace the file");
   add_setting_options(command, {"Input", "Shape", "question"});
   command.callback([job, folder, &command] {
     StoredMaps stored = read_stored_maps(*folder);
+    job->method = stored.method_for(job->method);
     stored.override_input(
         [&](plan::Instructions& given) { apply_setting_options(command, given); });
     print_applied(apply_maps(stored, *job), stored, *job);

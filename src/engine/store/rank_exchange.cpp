@@ -131,9 +131,6 @@ void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, const Host& host) 
   std::vector<AtomId> new_atoms = slicer.merge(host.team.gather_values(slicer.seen()));
   if (!slicer.divides_rows()) new_atoms.clear();
   sum_ledgers(rows, new_atoms, slicer.catalog().atoms, host.team);
-  for (const DaySums& days : host.team.gather_values(std::exchange(rows.days, {}))) {
-    rows.days.add(days);
-  }
   exchange_counted(rows, new_atoms, host.team);
   slicing::SearchMarks& marks = slicer.search_marks();
   const slicing::NewMarks new_marks = marks.merge(host.team.gather_values(marks.values().labels));

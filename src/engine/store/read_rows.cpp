@@ -1,8 +1,10 @@
 // Deals the rows of each chunk into the stores as the archive is read.
 #include <algorithm>
+#include <array>
 
 #include "engine/store/key_counter.hpp"
 #include "engine/store/rank_exchange.hpp"
+#include "engine/store/row_hash.hpp"
 #include "engine/store/stored_rows.hpp"
 #include "runtime/parallel.hpp"
 
@@ -15,16 +17,9 @@ std::uint32_t page_of(ForecastKey key) { return tick_of(key) / kernels::kPageTic
 
 std::size_t bucket_of(std::uint64_t cluster) { return cluster >> (64 - kBucketBits); }
 
-/// The finishing steps of SplitMix64.
-std::uint64_t hash_of(const Row& row) {
-  constexpr std::uint64_t kOdd = 0x9E37'79B9'7F4A'7C15;
-  const auto weight = same_bits<std::uint64_t>(row.weight);
-  std::uint64_t hash =
-      ((weight ^ weight >> 32) * kOdd + static_cast<std::uint64_t>(row.deadline)) * kOdd + row.key;
-  hash = (hash ^ hash >> 30) * 0xBF58'476D'1CE4'E5B9;
-  hash = (hash ^ hash >> 27) * 0x94D0'49BB'1331'11EB;
-  return hash ^ hash >> 31;
-}
+/// Of the resolved forecasts, and of the others.
+using TimeSamples = std::array<TimeSample, 2>;
+TimeSamples empty_samples() { return {TimeSample(true), TimeSample(false)}; }
 
 /// What one thread has taken in.
 class Intake {
@@ -46,12 +41,14 @@ class Intake {
       add<false>(chunk);
     }
     note_exceptions(chunk);
-    if (const auto dates = slicer_.dates_of(chunk); rows_.clustered && !dates.empty()) {
-      days_.add(chunk.keys, chunk.clusters, dates);
-    }
+    const std::span<const Time> times = slicer_.times_of(chunk), dates = slicer_.dates_of(chunk);
+    if (dates.empty()) return;
+    const auto clusters = std::span(chunk.clusters).first(rows_.clustered ? dates.size() : 0);
+    for (TimeSample& sample : times_)
+      sample.add(chunk.keys, clusters, times.empty() ? dates : times, dates);
   }
 
-  void hand_over() {
+  void hand_over(TimeSamples& times) {
     // Among stored keys a few counted ones would only cost each page a merge.
     for (const CountedKey& slot : counter_.slots()) {
       if (counting_ || slot.count > kFewRows) {
@@ -61,7 +58,7 @@ class Intake {
       for (std::uint64_t row = 0; row < slot.count; ++row)
         store_key({slot.key, slot.atom}, rows_.by_page.format());
     }
-    rows_.days.add(days_);
+    for (std::size_t at = 0; at < times.size(); ++at) times[at].add(times_[at].clusters());
     rows_.ledgers.resize(std::max(rows_.ledgers.size(), ledgers_.size()));
     for (std::size_t atom = 0; atom < ledgers_.size(); ++atom)
       rows_.ledgers[atom] += ledgers_[atom];
@@ -71,6 +68,8 @@ class Intake {
 
  private:
   static constexpr std::uint64_t kFewRows = 16;
+  /// Independent rows can be stored under any hash, and so many neighbours share one.
+  static constexpr std::size_t kIndependentRun = 256;
 
   void note_exceptions(const input::RowChunk& chunk) {
     const auto ledger_of = [&](std::size_t row) -> Ledger& {
@@ -103,10 +102,12 @@ class Intake {
       add_keys<HasAtoms, false>(chunk.keys);
     }
     const RowFormat format = rows_.by_cluster.format();
-    if (format.cluster && format.words() > RowFormat{.atom = HasAtoms, .cluster = true}.words()) {
-      add_clusters(chunk, format);
-    } else if (format.cluster) {
+    if (format == RowFormat{.atom = HasAtoms, .cluster = true}) {
       add_clusters(chunk, {.atom = HasAtoms, .cluster = true});
+    } else if (format == RowFormat{.atom = HasAtoms, .cluster = true, .time = true}) {
+      add_clusters(chunk, {.atom = HasAtoms, .cluster = true, .time = true});
+    } else if (format.cluster) {
+      add_clusters(chunk, format);
     }
   }
 
@@ -163,17 +164,23 @@ class Intake {
       if (format.marks) row.marks = chunk.marks[at];
       return row;
     };
+    const bool tells_rows_apart = !clustered && slicer_.deals_rows();
     // Shelving by period moves single rows.
-    const bool makes_runs = clustered && !slicer_.has_periods();
+    const bool makes_runs = !tells_rows_apart && !slicer_.has_periods();
     const RowFormat rest = format.without_cluster();
     for (std::size_t at = 0, end = 1, size = chunk.keys.size(); at < size; at = end++) {
       if (!is_resolved(keys[at])) continue;
-      while (makes_runs && end < size && clusters[end] == clusters[at] && is_resolved(keys[end]))
+      while (makes_runs && end < size && is_resolved(keys[end]) &&
+             (clustered ? clusters[end] == clusters[at] : end - at < kIndependentRun))
         ++end;
+      const std::uint64_t cluster =
+          clustered          ? clusters[at]
+          : tells_rows_apart ? hash_of(row_at(at))
+                             : scrambled((independent_rows_ += end - at) / kIndependentRun);
       if (end == at + 1) {
         Row row = row_at(at);
-        row.cluster = clustered ? clusters[at] : hash_of(row);
-        store.add(bucket_of(row.cluster), row, format);
+        row.cluster = cluster;
+        store.add(bucket_of(cluster), row, format);
         continue;
       }
       const auto write = [&](std::size_t first, std::size_t count, std::uint32_t * words)
@@ -182,7 +189,7 @@ class Intake {
         for (std::size_t row = 0; row < count; ++row)
           rest.write(row_at(at + first + row), words + row * rest.words());
       };
-      store.add_run(bucket_of(clusters[at]), clusters[at], end - at, format, write);
+      store.add_run(bucket_of(cluster), cluster, end - at, format, write);
     }
   }
 
@@ -194,7 +201,8 @@ class Intake {
   bool counting_ = true;
   std::vector<AtomId> atoms_;
   std::vector<Ledger> ledgers_;
-  DaySums days_;
+  TimeSamples times_ = empty_samples();
+  std::uint64_t independent_rows_ = 0;
   std::vector<std::uint64_t> unresolved_in_page_;
 };
 
@@ -306,15 +314,21 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
     if (!intake) intake = std::make_unique<Intake>(rows, slicer, worker, budget.counted_keys);
     intake->take(chunk);
   });
+  TimeSamples times = empty_samples();
   for (auto& intake : intakes) {
-    if (intake) std::exchange(intake, nullptr)->hand_over();
+    if (intake) std::exchange(intake, nullptr)->hand_over(times);
   }
 
   if (host.team.size() > 1) {
     host.reporter.phase("exchange");
     rows.report = archive.merge(host.team.gather(rows.report.partial));
     exchange_rows(rows, slicer, host);
+    for (TimeSample& sample : times) {
+      for (const auto& of_rank : host.team.gather_values(sample.clusters())) sample.add(of_rank);
+    }
   }
+  rows.time_sample = times[0].clusters();
+  rows.open_time_sample = times[1].clusters();
   merge_counted(rows.counted);
   rows.most_ticks = most_ticks(rows, host.team);
   rows.catalog = slicer.catalog();

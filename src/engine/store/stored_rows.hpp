@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/store/day_sums.hpp"
 #include "engine/store/row_store.hpp"
+#include "engine/store/time_sample.hpp"
 #include "engine/store/weight_bounds.hpp"
 #include "input/archive.hpp"
 #include "slicing/slicer.hpp"
@@ -40,10 +40,11 @@ struct StoredRows {
   RowStore by_page;
   std::vector<std::uint64_t> unresolved_in_page;  ///< Of its rows, if there are no atoms.
   /// Resolved forecasts, by the top bits of their cluster's hash. Independent rows are here only
-  /// if an analysis needs them, and those with one key, time and weight share a hash.
+  /// if an analysis needs them.
   RowStore by_cluster;
   std::vector<Ledger> ledgers;
-  DaySums days;  ///< Empty without clusters or times.
+  /// Of the resolved forecasts and of the others, in no order. Empty if no times are stored.
+  std::vector<SampledCluster> time_sample, open_time_sample;
   WeightBounds weight_bounds;
   slicing::SliceCatalog catalog;
   std::vector<std::uint8_t> shelf_of_atom;

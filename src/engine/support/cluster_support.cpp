@@ -21,22 +21,57 @@ std::int64_t residual_ticks(const SliceCells& cells, std::size_t total) {
   return static_cast<std::int64_t>(total % 2 * kTicksInOne) - cells.mean_ticks[total];
 }
 
-/// Appends one row of each total, and returns what its residual was multiplied by. The terms lie on
-/// grids, so that their sums are exact however the sweep cuts the cells.
-double add_residuals(const SliceCells& cells, std::vector<RowResiduals>& residuals) {
+/// Each total's residual less the mean of its range, so that a gap does not pass for correlation. A
+/// range that has met only one outcome keeps its residuals: nothing there tells the two apart.
+std::vector<std::int64_t> centred_residuals(const SliceCells& cells,
+                                            std::span<const std::uint32_t> range_of_cell) {
+  struct Range {
+    Int128 residual = 0;
+    std::uint64_t rows[2] = {};
+  };
+  std::vector<Range> ranges(range_of_cell.empty() ? 0 : std::ranges::max(range_of_cell) + 1);
+  std::vector<std::int64_t> residuals(cells.mean_ticks.size());
+  for (std::size_t total = 0; total < residuals.size(); ++total) {
+    Range& range = ranges[range_of_cell[total / 2]];
+    residuals[total] = residual_ticks(cells, total);
+    range.residual += Int128{residuals[total]} * rows_in_total(cells, total);
+    range.rows[total % 2] += rows_in_total(cells, total);
+  }
+  for (Range& range : ranges) {
+    const auto [no, yes] = range.rows;
+    range.residual = no > 0 && yes > 0 ? range.residual / (no + yes) : 0;
+  }
+  for (std::size_t total = 0; total < residuals.size(); ++total)
+    residuals[total] -= static_cast<std::int64_t>(ranges[range_of_cell[total / 2]].residual);
+  return residuals;
+}
+
+/// Appends one row of each total. The terms lie on grids, so that their sums are exact however the
+/// sweep cuts the cells.
+void add_residuals(const SliceCells& cells, std::span<const std::uint32_t> range_of_cell,
+                   std::vector<RowResiduals>& residuals) {
+  const std::vector<std::int64_t> centred = centred_residuals(cells, range_of_cell);
   UInt128 squares = 0;
-  for (std::size_t total = 0; total < cells.mean_ticks.size(); ++total)
-    squares += UInt128{rows_in_total(cells, total)} * kernels::square(residual_ticks(cells, total));
+  for (std::size_t total = 0; total < centred.size(); ++total)
+    squares += UInt128{rows_in_total(cells, total)} * kernels::square(centred[total]);
   const double unit = kernels::unit_below_one(std::sqrt(static_cast<double>(squares)) * 1e-9);
   // If the squares of n residuals add up to 1, their sizes add up to at most the root of n.
   const double anchor =
       kernels::anchor_for(std::sqrt(static_cast<double>(cells.bins.profile->rows().all())));
-  for (std::size_t total = 0; total < cells.mean_ticks.size(); ++total) {
-    const double residual = static_cast<double>(residual_ticks(cells, total)) * 1e-9 * unit;
+  for (const std::int64_t ticks : centred) {
+    const double residual = static_cast<double>(ticks) * 1e-9 * unit;
     residuals.push_back({Quad::of(1, kernels::on_grid(residual, anchor),
                                   kernels::on_grid(residual * residual), 0)});
   }
-  return unit;
+}
+
+/// These ranges, unlike bins, depend on no rule.
+std::vector<std::uint32_t> tenth_of_cells(const SliceCells& cells) {
+  std::vector<std::uint32_t> tenths;
+  for (std::size_t total = 0; total < cells.mean_ticks.size(); total += 2)
+    tenths.push_back(std::min(
+        9U, std::max(cells.mean_ticks[total], cells.mean_ticks[total + 1]) / (kTicksInOne / 10)));
+  return tenths;
 }
 
 ZTerms z_terms_of(Tick tick, std::size_t outcome) {
@@ -85,18 +120,18 @@ ClusterSupport::ClusterSupport(std::vector<SliceCells> slices, Round& round)
 }
 
 void ClusterSupport::add_cluster_sizes() {
+  std::vector<RowResiduals> residuals;
   for (const SliceCells& slice : slices_) {
     units_.push_back(units_of(*slice.bins.profile));
-    residual_units_.push_back(add_residuals(slice, residuals_));
+    add_residuals(slice, tenth_of_cells(slice), residuals);
     for (std::size_t total = 0; total < slice.mean_ticks.size(); ++total)
       z_terms_.push_back(z_terms_of(slice.mean_ticks[total], total % 2));
   }
   kernels::Inputs& inputs = round_.inputs();
-  placed_residuals_ = inputs(residuals_);
   cluster_sizes_ = round_.totals<ClusterSizes>(slices_.size());
   entries_->add(SumClusterSizes{{static_cast<std::uint32_t>(slices_.size())},
                                 inputs(units_),
-                                placed_residuals_,
+                                round_.input(std::move(residuals)),
                                 inputs(z_terms_),
                                 cluster_sizes_});
 }
@@ -138,7 +173,9 @@ void ClusterSupport::add_span_sizes() {
 ClusterSupport::Correlations ClusterSupport::add_correlation(
     std::span<const std::vector<std::uint32_t>> range_of_cell) {
   std::vector<std::uint32_t> ranges, slice_of_range;
+  std::vector<RowResiduals> residuals;
   for (std::uint32_t slice = 0; slice < range_of_cell.size(); ++slice) {
+    add_residuals(slices_[slice], range_of_cell[slice], residuals);
     const auto first = static_cast<std::uint32_t>(slice_of_range.size());
     for (const std::uint32_t range : range_of_cell[slice]) ranges.push_back(first + range);
     if (!range_of_cell[slice].empty()) slice_of_range.resize(ranges.back() + 1, slice);
@@ -148,7 +185,7 @@ ClusterSupport::Correlations ClusterSupport::add_correlation(
   entries_->add(CorrelationInRanges{{parts},
                                     round_.input(std::move(ranges)),
                                     round_.input(std::move(slice_of_range)),
-                                    placed_residuals_,
+                                    round_.input(std::move(residuals)),
                                     totals});
   return totals;
 }
@@ -166,7 +203,7 @@ void ClusterSupport::read_cluster_sizes(std::size_t slice, Support& support) con
   const ClusterSizes& sizes = round_[cluster_sizes_][slice];
   const std::size_t first = cells_.first_total(slice);
   std::uint64_t lone_rows = 0;
-  UInt128 z_terms = 0, z_roots = 0, residuals = 0;
+  UInt128 z_terms = 0, z_roots = 0;
   for (std::size_t total = 0; total < slices_[slice].mean_ticks.size(); ++total) {
     const std::uint64_t lone =
         round_.batch.rows.weighted() ? 0 : round_[only_rows_][first + total].rows;
@@ -174,7 +211,6 @@ void ClusterSupport::read_cluster_sizes(std::size_t slice, Support& support) con
     lone_rows += lone;
     z_terms += UInt128{lone} * kernels::square<std::int64_t>(z_terms_[first + total].term);
     z_roots += UInt128{lone} * kernels::square<std::int64_t>(z_terms_[first + total].root);
-    residuals += UInt128{lone} * kernels::square(residual_ticks(slices_[slice], total));
   }
   const SumClusterSizes::Slice units = units_[slice];
   if (sizes.squares[3] / kernels::square(units.per_row) > 1.8e19) {
@@ -188,9 +224,6 @@ void ClusterSupport::read_cluster_sizes(std::size_t slice, Support& support) con
   support.size_squares = sizes.squares[0] * unit + static_cast<double>(lone_rows);
   support.z_term_squares = sizes.squares[1] * unit + static_cast<double>(z_terms) * z_unit;
   support.z_root_squares = sizes.squares[2] * unit + static_cast<double>(z_roots) * z_unit;
-  support.row_residual_squares =
-      sizes.correlation_terms[2] / units.per_row / kernels::square(residual_units_[slice]) +
-      static_cast<double>(residuals) * 1e-18;
   support.with_both_outcomes = sizes.with_both_outcomes;
   support.cluster_correlation = RowResiduals::correlation(sizes.correlation_terms);
 }
@@ -217,10 +250,11 @@ void ClusterSupport::read_span_sizes(std::size_t slice, Support& support) const 
                             : static_cast<double>(sizes.row_squares));
     const double weight = profile.weight(bins.sums(span).mass());
     const double apart = profile.weight_squares(bins.spans[span].from, bins.spans[span].to).all();
-    const double design_effect =
-        1 + support.correlation * (squares * profile.weight(1) * profile.weight(1) / apart - 1);
+    const double together = squares * profile.weight(1) * profile.weight(1);
+    const double design_effect = 1 + support.correlation * (together / apart - 1);
     support.spans.push_back(
-        {clusters, clusters == 1 ? 1 : std::max(1.0, weight * (weight / apart) / design_effect)});
+        {clusters, clusters == 1 ? 1 : std::max(1.0, weight * (weight / apart) / design_effect),
+         weight * (weight / together)});
   }
 }
 

@@ -45,9 +45,6 @@ class ClusterSupport {
   Cells cells_;
   Steps<EntryTable>* entries_;
 
-  std::vector<RowResiduals> residuals_;
-  const RowResiduals* placed_residuals_ = nullptr;
-  std::vector<double> residual_units_;
   std::vector<ZTerms> z_terms_;
   std::vector<SumClusterSizes::Slice> units_;
   std::vector<SumSpanSizes::Slice> slice_spans_;

@@ -11,6 +11,7 @@ namespace calsweep::engine {
 struct SpanSupport {
   std::uint64_t clusters = 0;
   double design_count = 0;
+  double even_clusters = 0;  ///< As many of one size would be worth as much (Kish).
 };
 
 struct Support {
@@ -19,7 +20,6 @@ struct Support {
   double size_squares = 0;  ///< These three are sums over the clusters, in the profile's weights.
   double z_term_squares = 0;
   double z_root_squares = 0;
-  double row_residual_squares = 0;       ///< The same with no weights, for the sums of y - p.
   std::uint64_t with_both_outcomes = 0;  ///< Clusters.
   /// Rho: the correlation of a cluster's residuals inside one primary bin, and in all.
   double correlation = 0;

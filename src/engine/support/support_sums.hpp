@@ -44,8 +44,9 @@ struct CountOnlyRows {
   }
 };
 
-/// Some rows: their number n, and the sums U of their residuals and Q of the squares. Weights are
-/// no part of it. A slice's residuals are scaled so that their squares add up to at most 1.
+/// Some rows: their number n, and the sums U of their centred residuals and Q of the squares.
+/// Weights are no part of it. A slice's residuals are scaled so that their squares add up to at
+/// most 1.
 struct RowResiduals {
   kernels::Quad sums;  ///< n, U, Q
 
@@ -53,12 +54,12 @@ struct RowResiduals {
   CALSWEEP_HOST_DEVICE RowResiduals operator*(double times) const { return {sums * times}; }
 
   /// Rho is the sum of the first, (U^2 - Q) / (n - 1), over that of the second, Q. One row has
-  /// neither. The third is U^2 times `unit`.
-  [[nodiscard]] CALSWEEP_HOST_DEVICE kernels::Quad correlation_terms(double unit) const {
+  /// neither.
+  [[nodiscard]] CALSWEEP_HOST_DEVICE kernels::Quad correlation_terms() const {
     const double others = sums[0] - 1, counted = others < 1 ? others : 1;  // 0 or 1, unbranched.
     const double square = sums[1] * sums[1];
     return kernels::Quad::of(counted * (square - sums[2]) / (sums[0] - counted), counted * sums[2],
-                             square * unit, 0);
+                             0, 0);
   }
   static double correlation(const kernels::Exact<kernels::Quad>& terms) {
     return terms[1] > 0 ? std::clamp(terms[0] / terms[1], 0.0, 1.0) : 1;
@@ -87,7 +88,7 @@ struct CorrelationInRanges : PassOverEntries<CorrelationInRanges> {
   }
   CALSWEEP_HOST_DEVICE void finish(const Table&, const Sums& sums, kernels::Group group,
                                    kernels::Totals totals) const {
-    totals.add(totals[of_slices][slice_of_range[group.part]], sums.correlation_terms(0));
+    totals.add(totals[of_slices][slice_of_range[group.part]], sums.correlation_terms());
   }
 };
 
@@ -155,7 +156,7 @@ struct SumClusterSizes : PassOverEntries<SumClusterSizes> {
                    kernels::Quad::of(kernels::as_double(sums.mass), z_sum(sums.z_term),
                                      z_sum(sums.z_root), sums.residuals.sums[0]) *
                    kernels::Quad::of(slice.per_mass, slice.per_z, slice.per_z, slice.per_row)));
-    totals.add(own.correlation_terms, sums.residuals.correlation_terms(slice.per_row));
+    totals.add(own.correlation_terms, sums.residuals.correlation_terms());
     totals.add(own.clusters, 1);
     totals.add(own.with_both_outcomes, sums.outcomes == 3 ? 1 : 0);
   }

@@ -64,6 +64,9 @@ std::string verdict_html(const VerdictText& verdict) {
   for (const std::string& doubt : verdict.doubts) {
     html += fmt::format("<p class=\"lead\"><b>But:</b> {}</p>\n", escape_markup(doubt));
   }
+  for (const std::string& allowance : verdict.allowances) {
+    html += fmt::format("<p class=\"lead\"><b>Allowed for:</b> {}</p>\n", escape_markup(allowance));
+  }
   for (const std::string* part : {&verdict.figures, &verdict.slices}) {
     if (!part->empty()) html += fmt::format("<p class=\"lead\">{}</p>\n", escape_markup(*part));
   }
@@ -111,7 +114,7 @@ std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bo
 void FindingList::add(const SliceName& name, const FindingRow& finding) {
   const FindingKind& kind = finding.kind;
   const std::size_t depth = name.depth();
-  if (depth == 0 && kind.role == FindingKind::Role::doubt) return;  // It is beside the verdict.
+  if (depth == 0 && kind.is_beside_verdict()) return;
   items_.offer({kind.is_gap() || depth == 0 ? 0U : 1U, depth, finding.precedence, count_++}, [&] {
     return fmt::format(
         "<li class=\"{}\"><b>{}</b> <span class=\"slice\">{}</span><br>{} <i>{}</i></li>\n",

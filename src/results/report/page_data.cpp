@@ -25,7 +25,10 @@ bool is_shown(const BinRow& row, const void* cell) {
 }
 bool is_shown(const RuleRow& row, const void* cell) {
   return is_among(cell, row.rule, row.bins_requested, row.bins, row.empty_bins, row.sparse_bins,
-                  row.ece, row.ece_low, row.ece_high, row.ece_noise, row.p_value);
+                  row.ece, row.ece_low, row.ece_high, row.ece_noise);
+}
+bool is_shown(const SliceRow& row, const void* cell) {
+  return !is_among(cell, row.ks, row.ks_p, row.kuiper, row.kuiper_p, row.spiegelhalter_z);
 }
 bool is_shown(const HistogramRow& row, const void* cell) {
   return is_among(cell, row.count, row.unresolved);

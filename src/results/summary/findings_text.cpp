@@ -37,14 +37,14 @@ std::string findings_text(const Summary& summary, const plan::Instructions& inst
   for (const auto& [place, alike] : summary.findings) {
     const std::string_view kind = alike.kind.name;
     std::span<const NamedRow<FindingRow>> rows = alike.rows;
-    if (alike.kind.role != FindingKind::Role::doubt) {
+    if (!alike.kind.is_beside_verdict()) {
       rows = rows.first(std::min({rows.size(), room, instructions.verbose ? SIZE_MAX : 1}));
       room -= rows.size();
     }
     if (const std::size_t more = alike.total - rows.size(); more > 0) {
       left_out.push_back(fmt::format("{} {}", count_text(more), kind));
     }
-    if (alike.kind.role == FindingKind::Role::doubt) continue;
+    if (alike.kind.is_beside_verdict()) continue;
     for (std::size_t row = 0; row < rows.size(); ++row) {
       text += paragraph_text(kBullet, fmt::format("{} ({}): {}", kind, rows[row].slice.text(", "),
                                                   rows[row].evidence));

@@ -25,16 +25,15 @@ std::string value_of(const std::string& side) { return side.substr(side.find('='
 std::string overview_table(const char* column, const Overview& overview, const WholeArchive* first,
                            bool verbose) {
   if (overview.slices.total == 0) return "";
-  Lines rows = {
-      {column, "rows", "resolved", "clusters", "Brier", "ECE", "P", "verdict", "could miss"}};
+  Lines rows = {{column, "rows", "resolved", "clusters", "Brier", "ECE", "P", "verdict",
+                 "could miss", "tolerance"}};
   const auto add_row = [&](const std::string& label, const SliceRow& slice, const RuleRow& rule) {
-    rows.push_back(
-        {label, count_text(slice.rows), count_text(slice.resolved), count_text(slice.clusters),
-         figure_text(slice.brier, 4), figure_text(rule.ece, 4),
-         p_value_text(slice.calibration_p_adjusted),
-         fmt::format("{}{}", slice.verdict,
-                     slice.is_only_certain_and_wrong ? ": wrong 0 or 1" : ""),
-         slice.verdict == verdicts::kNoGapShown ? figure_text(slice.detectable_gap) : ""});
+    rows.push_back({label, count_text(slice.rows), count_text(slice.resolved),
+                    count_text(slice.clusters), figure_text(slice.brier, 4),
+                    figure_text(rule.ece, 4), p_value_text(slice.calibration_p_adjusted),
+                    std::string(slice.verdict),
+                    slice.verdict == verdicts::kNoGapShown ? figure_text(slice.detectable_gap) : "",
+                    slice.within_tolerance != 0 ? "within" : ""});
   };
   if (first != nullptr) add_row("all", first->slice, first->primary());
   // A population is never shown without its complement.
@@ -43,7 +42,7 @@ std::string overview_table(const char* column, const Overview& overview, const W
     const NamedRow<SliceRow>& row = overview.slices.rows[at];
     add_row(row.slice.text(""), row, overview.rules.rows.at(at));
   }
-  return '\n' + table_text("lrrrrrrlr", rows) + more_rows(shown, overview.slices.total, "slices");
+  return '\n' + table_text("lrrrrrrlrl", rows) + more_rows(shown, overview.slices.total, "slices");
 }
 
 std::string overviews(const Summary& summary, const plan::Instructions& instructions) {
@@ -155,7 +154,7 @@ std::string recalibration(const Summary& summary, const plan::Instructions& inst
     std::erase_if(tests, [](const NamedRow<RecalibrationRow>& test) {
       return test.measure != "brier" || test.slice.population != "all";
     });
-    tests.resize(std::min(tests.size(), kBriefRows + 2));
+    tests.resize(std::min(tests.size(), kBriefRows + 1));
   }
   Lines rows = {{"", "map", "measure", "before", "after", "difference",
                  interval_heading(instructions.plan.confidence)}};
@@ -179,6 +178,9 @@ std::string recalibration(const Summary& summary, const plan::Instructions& inst
          (std::ranges::count(tests, verdicts::kUnfinished, &RecalibrationRow::verdict) > 0
               ? "  Where it is unfinished, the map may only have learnt which questions resolve "
                 "early.\n"
+              : "") +
+         (std::ranges::count(tests, "stale", &RecalibrationRow::verdict) > 0
+              ? "  A stale map gained on earlier questions, but does harm on the latest.\n"
               : "");
 }
 

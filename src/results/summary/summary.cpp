@@ -45,10 +45,11 @@ void summarize(Summary& summary, const SliceName& name, const SliceRow& row) {
   keep_in_overview(summary, &Overview::slices, name, row);
   if (name.depth() == 0) return;
   ++summary.narrower_verdicts[row.verdict];
+  summary.narrower_with_shocks += row.shared_shocks;
   if (row.verdict != verdicts::kMiscalibrated) return;
   // The slices of one period, or of a population within a group, would repeat their groups.
   const auto rank = [](const SliceName& slice, const SliceRow& own) {
-    return std::tuple(slice.period != "all", slice.depth(), -own.smooth_ece);
+    return std::tuple(slice.period != "all", slice.depth(), -own.least_error, -own.error);
   };
   ++summary.worst.total;
   keep_ranked(summary.worst, name, row, kEveryWorst, rank);
@@ -100,6 +101,14 @@ void summarize(Summary& summary, const SliceName& name, const FindingRow& row) {
 void summarize(Summary&, const SliceName&, const auto& /*row of another table*/) {}
 
 }  // namespace
+
+const FindingRow* Summary::finding_of_whole(std::string_view kind) const {
+  for (const auto& [place, alike] : findings) {
+    if (alike.kind.name == kind && !alike.rows.empty() && alike.rows[0].slice.depth() == 0)
+      return alike.rows.data();
+  }
+  return nullptr;
+}
 
 void Summary::add(const TablePiece& piece) {
   piece.for_each_slice([&](const SliceName& name, const auto& rows) {

@@ -41,6 +41,8 @@ struct FindingsOfAKind : Excerpt<FindingRow> {
 /// Its size does not grow with the number of slices.
 struct Summary {
   void add(const TablePiece& piece);
+  /// The first of that kind for all/all/all, or null.
+  [[nodiscard]] const FindingRow* finding_of_whole(std::string_view kind) const;
 
   WholeArchive whole;
   Excerpt<ComparisonRow> comparisons;      ///< Of the slice all/all/all.
@@ -57,6 +59,7 @@ struct Summary {
   /// Of the slices but all/all/all: how many have each verdict, and the worst miscalibrated ones.
   std::map<std::string_view, std::size_t> narrower_verdicts;
   Excerpt<SliceRow> worst;
+  std::size_t narrower_with_shocks = 0;
   /// By precedence and kind: gaps in any slice, and the other kinds in all/all/all.
   std::map<std::pair<std::size_t, std::string_view>, FindingsOfAKind> findings;
 };

@@ -24,6 +24,7 @@ std::string opening(const VerdictText& verdict) {
   }
   for (const std::string& slice : verdict.worst)
     text += paragraph_text(fmt::format("{:>13}", "- "), slice);
+  for (const std::string& allowance : verdict.allowances) text += labelled("Allowed", allowance);
   return text + '\n';
 }
 
@@ -59,29 +60,21 @@ std::string scores(const SliceRow& whole, const RuleRow& primary) {
                   estimate_text(whole.brier, whole.brier_low, whole.brier_high, 4),
                   estimate_text(whole.log_score, whole.log_score_low, whole.log_score_high, 4)));
   std::string error = estimate_text(primary.ece, primary.ece_low, primary.ece_high, 4) + ".";
-  if (!std::isnan(primary.p_value)) {
-    error += fmt::format(" Noise alone would give {}. For these bins only, {}.",
-                         figure_text(primary.ece_noise, 4), p_value_statement(primary.p_value));
-  }
+  if (!std::isnan(primary.ece_noise))
+    error += fmt::format(" Noise alone would give {}.", figure_text(primary.ece_noise, 4));
   return text + labelled("ECE", error);
 }
 
-std::string sweep(const Summary& summary, const Plan& plan) {
+std::string sweep(const Summary& summary) {
   const std::vector<RuleRow>& rules = summary.whole.rules;
   if (rules.size() < 2 || std::isnan(rules[0].ece)) return "";
   const auto others = std::span(rules).subspan(1);
   const auto [least, most] = std::ranges::minmax(others, {}, &RuleRow::ece);
-  std::string text =
+  const std::string text =
       others.size() == 1
           ? fmt::format("{} gives an ECE of {}", least.rule, figure_text(least.ece, 4))
           : fmt::format("{} other rules give ECEs from {} ({}) to {} ({})", others.size(),
                         figure_text(least.ece, 4), least.rule, figure_text(most.ece, 4), most.rule);
-  if (!std::isnan(rules[0].p_value)) {
-    const auto gaps = std::ranges::count_if(
-        others, [&](const RuleRow& rule) { return rule.p_value <= 1 - plan.confidence; });
-    text += fmt::format("; {} {} beyond noise", gaps == 0 ? "none" : std::to_string(gaps),
-                        gaps > 1 ? "are" : "is");
-  }
   return labelled("Sweep", text + ".");
 }
 
@@ -125,7 +118,7 @@ std::string summary_text(const Summary& summary, const plan::Instructions& instr
   return opening(verdict_text(summary, plan, record,
                               instructions.verbose ? kEveryWorst : kBriefWorst)) +
          primary_table(summary, plan) + scores(summary.whole.slice, summary.whole.primary()) +
-         sweep(summary, plan) + answers_text(summary, plan, record) +
+         sweep(summary) + answers_text(summary, plan, record) +
          coverage(summary.whole.slice, record) +
          labelled("Policy",
                   fmt::format("{} {} Values changed: {}.", boundary_policy(plan),

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analyses/verdict/verdict.hpp"
@@ -25,26 +26,53 @@ std::string could_have_missed(const SliceRow& row) {
   return text + fmt::format(" The {}, but not beyond chance among all that was tested.", hint);
 }
 
-/// Of a slice that only its wrong certainties made miscalibrated.
-std::string apart_from_certainties(const SliceRow& row, double alpha) {
-  if (std::isnan(row.calibration_p)) return "There are too few clusters to test the rest.";
-  if (row.calibration_p_adjusted <= alpha)
-    return "Its open forecasts could explain the rest of its gap.";
-  return fmt::format("Apart from that, no gap is shown ({}).",
-                     p_value_statement(row.calibration_p_adjusted));
+/// As the findings name them. A pooled slope has none if it only comes from its groups' leans.
+std::string faults_of_whole(const Summary& summary, bool pooled) {
+  std::vector<std::string> phrases;
+  for (const auto& [place, alike] : summary.findings) {
+    const FindingRow* own = summary.finding_of_whole(alike.kind.name);
+    if (own != nullptr && !own->phrase.empty()) phrases.push_back(own->phrase);
+  }
+  if (phrases.empty()) return "The groups lean opposite ways.";
+  return fmt::format("{} {}.", pooled ? "Taken together, the forecaster" : "The forecaster",
+                     fmt::join(phrases, ", and "));
+}
+
+std::string bound_text(const SliceRow& row) {
+  return fmt::format("at most {}, where {} is tolerated", figure_text(row.error_bound),
+                     figure_text(row.tolerated_error));
+}
+
+std::string within_tolerance(const Summary& summary, bool pooled) {
+  const SliceRow& row = summary.whole.slice;
+  const std::string test = p_value_statement(row.calibration_p_adjusted);
+  std::string text = fmt::format("Within tolerance{}: the error is {}. ",
+                                 pooled ? " in all forecasts together" : "", bound_text(row));
+  if (row.verdict == verdicts::kNoGapShown) return text + fmt::format("No gap shown ({}).", test);
+  if (row.verdict == verdicts::kUnfinished)
+    return text + fmt::format("Unfinished: open questions could explain its small gap ({}).", test);
+  return text + fmt::format("Miscalibrated ({}), but only by {}. {}", test, figure_text(row.error),
+                            faults_of_whole(summary, pooled));
 }
 
 std::string headline_of(const Summary& summary, const Plan& plan, bool clustered) {
   const SliceRow& row = summary.whole.slice;
   const bool pooled = !plan.by.empty() || !plan.compare.empty();
   const std::string test = p_value_statement(row.calibration_p_adjusted);
-  const char* subject = pooled ? "Taken together, the forecaster" : "The forecaster";
-  if (row.is_only_certain_and_wrong) {
-    return fmt::format("Miscalibrated. {} {}. {}", subject, row.faults,
-                       apart_from_certainties(row, 1 - plan.confidence));
+  const bool is_wrong_in_part =
+      std::ranges::count(summary.worst.rows, 0, &SliceRow::within_tolerance) > 0;
+  if (row.within_tolerance != 0) {
+    return within_tolerance(summary, pooled) +
+           (is_wrong_in_part ? " But some narrower slices are miscalibrated." : "");
   }
-  if (row.verdict == verdicts::kMiscalibrated)
-    return fmt::format("Miscalibrated ({}). {} {}.", test, subject, row.faults);
+  if (row.verdict == verdicts::kMiscalibrated) {
+    // Confident errors can fail a forecaster whose error is small.
+    const std::string size =
+        row.error_bound <= row.tolerated_error
+            ? ""
+            : fmt::format(" The error is {}, and {}.", figure_text(row.error), bound_text(row));
+    return fmt::format("Miscalibrated ({}). {}{}", test, faults_of_whole(summary, pooled), size);
+  }
   if (row.verdict == verdicts::kUnfinished) {
     return fmt::format(
         "Unfinished. On the resolved questions the forecaster {} ({}), but the {} open forecasts "
@@ -85,6 +113,8 @@ std::string figures_of(const SliceRow& row, const Plan& plan) {
                         estimate_text(row.intercept, row.intercept_low, row.intercept_high, 2));
   }
   if (std::isnan(row.mean_gap_low)) return text;
+  if (row.verdict == verdicts::kNoGapShown && row.within_tolerance == 0)
+    text += fmt::format(" The error is {}.", bound_text(row));
   return text + fmt::format(" Intervals are at {:.6g}%.", 100 * plan.confidence);
 }
 
@@ -94,9 +124,27 @@ std::string slices_text(const Summary& summary) {
   for (const auto& [verdict, count] : summary.narrower_verdicts) {
     counts.push_back(fmt::format("{} {}", count_text(count), verdict));
   }
-  return fmt::format("Of {} narrower {}: {}.{}", count_text(summary.slices - 1),
-                     summary.slices == 2 ? "slice" : "slices", fmt::join(counts, ", "),
+  const std::string shocks = summary.narrower_with_shocks == 0
+                                 ? ""
+                                 : fmt::format(" Shared shocks are allowed for in {}.",
+                                               count_text(summary.narrower_with_shocks));
+  return fmt::format("Of {} narrower {}: {}.{}{}", count_text(summary.slices - 1),
+                     summary.slices == 2 ? "slice" : "slices", fmt::join(counts, ", "), shocks,
                      summary.worst.rows.size() > 1 ? " The miscalibrated, worst first:" : "");
+}
+
+/// A difference of scores can meet shocks that the verdict's figures do not.
+std::string shocks_in_differences(const Summary& summary) {
+  std::vector<std::string> widened;
+  if (summary.skill && summary.skill->widening > 1) {
+    widened.push_back(
+        fmt::format("the baseline's interval {:.1f} times as wide", summary.skill->widening));
+  }
+  double widest = 1;
+  for (const ComparisonRow& pair : summary.brier_pairs) widest = std::max(widest, pair.widening);
+  if (widest > 1)
+    widened.push_back(fmt::format("a comparison's up to {:.1f} times as wide", widest));
+  return widened.empty() ? "" : fmt::format("Shared shocks make {}.", fmt::join(widened, ", and "));
 }
 
 }  // namespace
@@ -106,18 +154,24 @@ VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunReco
   const SliceRow& whole = summary.whole.slice;
   VerdictText text = {headline_of(summary, plan, record.cluster != "none"),
                       {},
+                      {},
                       figures_of(whole, plan),
                       slices_text(summary),
                       {}};
   for (const auto& [place, alike] : summary.findings) {
-    if (alike.kind.role != FindingKind::Role::doubt) continue;
-    for (const FindingRow& row : alike.rows)
-      text.doubts.push_back(row.evidence + " " + row.next_step);
+    for (const FindingRow& row : alike.rows) {
+      if (row.kind.role == FindingKind::Role::doubt)
+        text.doubts.push_back(row.evidence + " " + row.next_step);
+      if (row.kind.role == FindingKind::Role::allowance) text.allowances.push_back(row.evidence);
+    }
   }
+  if (const std::string more = shocks_in_differences(summary); !more.empty())
+    text.allowances.push_back(more);
   for (const NamedRow<SliceRow>& row : summary.worst.rows) {
     if (text.worst.size() == most_worst) break;
-    text.worst.push_back(fmt::format("{} {}: smooth ECE {}, mean gap {}, slope {}.",
-                                     row.slice.text(", "), row.faults, figure_text(row.smooth_ece),
+    text.worst.push_back(fmt::format("{} {}: error {}{}, mean gap {}, slope {}.",
+                                     row.slice.text(", "), row.faults, figure_text(row.error),
+                                     row.within_tolerance != 0 ? " (within tolerance)" : "",
                                      signed_text(row.mean_gap), figure_text(row.slope, 2)));
   }
   if (const std::size_t more = summary.worst.total - text.worst.size(); more > 0) {

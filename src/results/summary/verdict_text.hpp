@@ -13,6 +13,7 @@ struct Summary;
 struct VerdictText {
   std::string headline;
   std::vector<std::string> doubts;  ///< Assumptions that failed, each with its next step.
+  std::vector<std::string> allowances;
   std::string figures;
   std::string slices;              ///< What the narrower slices show. It introduces `worst`.
   std::vector<std::string> worst;  ///< The first of those that are miscalibrated.

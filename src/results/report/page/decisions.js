@@ -115,10 +115,11 @@ function powerSection(slice) {
 // What `calsweep apply` would make of each forecast.
 function mapFigure(rows) {
   if (!rows.length) return null;
-  const [{ lower, upper, slope, intercept }, ...steps] = rows;
+  const [pieces, steps] = ["spline", "isotonic"].map((method) => rows.filter((row) => row.method === method));
   const [toX, toY] = [(p) => 44 + 250 * p, (q) => 258 - 250 * q];
   const curve = Array.from({ length: 101 }, (_, at) => {
-    const p = clamp(at / 100, Math.max(lower, 1e-9), Math.min(upper, 1 - 1e-9));
+    const p = clamp(at / 100, Math.max(pieces[0].lower, 1e-9), Math.min(pieces.at(-1).upper, 1 - 1e-9));
+    const { slope, intercept } = pieces.find(({ upper }) => p <= upper);
     return [toX(at / 100), toY(1 / (1 + Math.exp(-slope * Math.log(p / (1 - p)) - intercept)))];
   });
   const stairs = steps.flatMap((step) => [step.lower, step.upper].map((p) => [toX(p), toY(step.recalibrated)]));
@@ -131,7 +132,7 @@ function mapFigure(rows) {
       svgPath("line", `M${curve.join("L")}`, { "stroke-width": 2 }),
       svgText(toX(0.5), 290, "middle", "Forecast"),
       svgText(-toY(0.5), 12, "middle", "Recalibrated", { transform: "rotate(-90)" })),
-    "The blue curve is the logistic map, and the orange steps the isotonic one. ",
+    "The blue curve is the spline, and the orange steps the isotonic one. ",
     html("code", {}, "calsweep apply"), " uses a map only if its Brier verdict is “better”.");
 }
 

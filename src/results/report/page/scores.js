@@ -19,6 +19,9 @@ function calibrationFigures(scores) {
     ["Slope", estimate("slope")],
     ["Intercept", estimate("intercept")],
     ["Detectable gap", estimate("detectable_gap")],
+    ["Error", known(scores.error_bound) &&
+      `at most ${figureText(scores.error_bound)}, ${scores.within_tolerance ? "within" : "not shown to be within"} tolerance`],
+    ["Shared shocks", scores.shared_shocks > 0 && "allowed for"],
   ]);
   return figures.hasChildNodes() && html("div", { id: "calibration" },
     figures,
@@ -29,7 +32,6 @@ function calibrationFigures(scores) {
 function scoresSection(slice) {
   const related = new Set([wholeArchive, ...withSiblings(slice)]);
   const scores = slice.scores;
-  const test = (name) => known(scores[name]) && `${figureText(scores[name])} (P = ${pText(scores[`${name}_p`])})`;
   const plain = (name) => known(scores[name]) && figureText(scores[name]);
   return [
     heading("Scores and coverage", slice),
@@ -52,9 +54,6 @@ function scoresSection(slice) {
       ]),
       knownDefinitions([
         ["Smooth ECE", plain("smooth_ece")],
-        ["Kolmogorov–Smirnov", test("ks")],
-        ["Kuiper", test("kuiper")],
-        ["Spiegelhalter's z", plain("spiegelhalter_z")],
       ])),
   ];
 }

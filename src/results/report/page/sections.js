@@ -16,7 +16,7 @@ function ruleFigure(slice, rule, role) {
       diagram(bins, range, 400, { title: `${slice.title} under ${rule}`, histogram, table: rows }),
       html("figcaption", {},
         figures && `ECE ${estimateText(figures, "ece")}`,
-        known(figures?.p_value) && `; noise alone gives ${figureText(figures.ece_noise)}; P\u00a0=\u00a0${pText(figures.p_value)}`,
+        known(figures?.ece_noise) && `; noise alone gives ${figureText(figures.ece_noise)}`,
         cutRemark(range), saveButton(slice, rule))),
     rows);
 }

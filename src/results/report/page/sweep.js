@@ -60,7 +60,6 @@ function sweepChart({ title, series, rules }, ticks, primary, chooseRule) {
     describe: () => [html("b", {}, rule.rule), definitions([
       ["ECE", estimateText(rule, "ece")],
       ["From noise", figureText(rule.ece_noise)],
-      ["P-value", pText(rule.p_value)],
       ["Bins", `${rule.bins} (${rule.empty_bins} empty, ${rule.sparse_bins} sparse)`],
     ])],
   })));
