@@ -164,7 +164,7 @@ class GridDriver {
 
  private:
   /// A thread finishes so many, so that its block's totals are worth clearing and flushing.
-  static constexpr std::uint32_t kInTurn = 8;
+  static constexpr std::uint32_t kInTurn = HasManyTotals<Pass> ? 32 : 8;
 
   struct Groups {
     std::uint32_t groups = 0;

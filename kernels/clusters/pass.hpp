@@ -45,6 +45,11 @@ using SumsOf = typename std::conditional_t<HasSums<Pass>, Pass, NoSums>::Sums;
 template <class Pass>
 concept InOrder = Pass::kInOrder;
 
+/// A pass with `kHasManyTotals` adds to a thousand counters for each part. A block of a grid then
+/// takes more groups, so that writing its totals out costs each of them less.
+template <class Pass>
+concept HasManyTotals = Pass::kHasManyTotals;
+
 /// A pass may have `stand_alone(table)`. Where that holds, each listing is a group of its own.
 template <class Pass>
 CALSWEEP_HOST_DEVICE bool listings_stand_alone(const Pass& pass,

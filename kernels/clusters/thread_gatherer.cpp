@@ -13,7 +13,7 @@ namespace {
 /// So sparse a table seldom needs a second probe, which would be the main cost.
 constexpr std::size_t kSlotsForHash = 4;
 
-/// Calls `loop(format)`. The two most common formats are constants there, and get loops of their
+/// Calls `loop(format)`. The most common formats are constants there, and get loops of their
 /// own.
 template <class Loop>
 void in_format(RowFormat format, const Loop& loop) {
@@ -21,6 +21,10 @@ void in_format(RowFormat format, const Loop& loop) {
     if (format == RowFormat{.cluster = true}) return loop({.cluster = true});
     if (format == RowFormat{.atom = true, .cluster = true})
       return loop({.atom = true, .cluster = true});
+    if (format == RowFormat{.cluster = true, .time = true})
+      return loop({.cluster = true, .time = true});
+    if (format == RowFormat{.atom = true, .cluster = true, .time = true})
+      return loop({.atom = true, .cluster = true, .time = true});
     loop(format);
   });
 }

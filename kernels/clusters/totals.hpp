@@ -20,10 +20,10 @@ struct TotalsList {
 };
 
 #ifdef __CUDACC__
-/// A counter has one slot that it can use, if it is the first to ask for it. Passes run in order of
-/// part, so a block meets few counters, and mostly neighbours.
+/// A counter takes the first of its few slots that no other has. Passes run in order of part, so a
+/// block meets few counters, in some runs of neighbours.
 struct BlockTotals {
-  static constexpr std::uint32_t kSlots = 4096;
+  static constexpr std::uint32_t kSlots = 4096, kTries = 4, kStep = 1031;
 
   std::uint32_t owners[kSlots];  ///< 1 more than the counter's place, or 0.
   /// Shared memory adds 32 bits in one step, but 64 only by retrying.
@@ -34,11 +34,21 @@ struct BlockTotals {
     return totals;
   }
 
-  /// False if another counter has the slot.
+  /// kSlots if other counters have all of its slots.
+  __device__ __forceinline__ std::uint32_t slot_of(std::uint32_t place) {
+#pragma unroll 1
+    for (std::uint32_t tried = 0; tried < kTries; ++tried) {
+      const std::uint32_t slot = (place + tried * kStep) % kSlots;
+      const std::uint32_t owner = atomicCAS(&owners[slot], 0, place + 1);
+      if (owner == 0 || owner == place + 1) return slot;
+    }
+    return kSlots;
+  }
+
+  /// False if the counter has no slot.
   __device__ __forceinline__ bool add(std::uint32_t place, std::uint64_t value) {
-    const std::uint32_t slot = place % kSlots;
-    const std::uint32_t owner = atomicCAS(&owners[slot], 0, place + 1);
-    if (owner != 0 && owner != place + 1) return false;
+    const std::uint32_t slot = slot_of(place);
+    if (slot == kSlots) return false;
     const auto low = static_cast<std::uint32_t>(value);
     const std::uint32_t carry = atomicAdd(&lows[slot], low) + low < low ? 1 : 0;
     atomicAdd(&highs[slot], static_cast<std::uint32_t>(value >> 32) + carry);

@@ -6,6 +6,8 @@
 #include "analyses/compare/make_sides.hpp"
 #include "analyses/recalibration/coarse_cells.hpp"
 #include "analyses/recalibration/recalibrate.hpp"
+#include "analyses/time/time_cells.hpp"
+#include "analyses/verdict/residuals_over_time.hpp"
 #include "core/ratios.hpp"
 #include "engine/bootstrap/layout.hpp"
 
@@ -28,11 +30,23 @@ std::uint64_t most_totals(const engine::RuleSet& rules, const engine::CutList& c
   return 2 * cells + 3 * rules.reported.size();
 }
 
+/// The totals by cell of time: the verdict's, two of the baseline's, and one for each pair.
+std::uint64_t bytes_over_time(const engine::StoredRows& rows, std::size_t slice, const Plan& plan) {
+  using analyses::TimeCells;
+  using Figures = kernels::Exact<kernels::Quad>;
+  const std::uint64_t sides = plan.compare.empty() ? 0 : analyses::sides_of(rows, slice).size();
+  const std::uint64_t pairs = sides * (sides - 1) / 2;
+  return TimeCells::bytes_in_part<analyses::ResidualsInCell>() +
+         (plan.baseline.empty() ? 0 : 2 * TimeCells::bytes_in_part<Figures>()) +
+         pairs * TimeCells::bytes_in_part<Figures>(TimeCells::bits_to_join(pairs));
+}
+
 /// What a slice's comparison and recalibration add to the totals of its rounds.
 std::uint64_t analyses_bytes(const engine::StoredRows& rows, std::size_t slice,
                              const engine::RuleSet& rules, const Plan& plan, std::uint64_t segments,
                              const std::function<std::uint64_t()>& coarse_cells) {
-  std::uint64_t bytes = 0;
+  std::uint64_t bytes =
+      rows.time_sample.empty() || plan.shocks == "none" ? 0 : bytes_over_time(rows, slice, plan);
   if (!plan.compare.empty()) {
     const std::uint64_t primary = rules.reported[0].requested;
     bytes +=

@@ -31,6 +31,7 @@ inline constexpr std::size_t kDirections = 2;
 /// A bet rests on the cluster's first rows for its first deadline. They are known before any of its
 /// outcomes, and no later look at the archive changes them.
 struct SumBets : kernels::RowsBySlice {
+  static constexpr bool kHasManyTotals = true;
   static constexpr double kUnit = 0x1p-26;
 
   struct Sums {

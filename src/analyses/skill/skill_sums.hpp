@@ -126,6 +126,8 @@ struct SkillSpread {
 };
 
 struct SumSkillSpread : PassOverBaselines {
+  static constexpr bool kHasManyTotals = true;
+
   struct Sums {
     PairedSums paired;
     kernels::Quad blend;

@@ -48,6 +48,8 @@ struct TimedRows {
 /// For independent rows, each of which is added by itself. Only the batch's first `parts` slices
 /// are summed.
 struct SumRowsOverTime : kernels::RowsBySlice {
+  static constexpr bool kHasManyTotals = true;
+
   struct Item : kernels::RowInSlices {
     Moment moment;
     Time wait;
