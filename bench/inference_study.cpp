@@ -1,10 +1,11 @@
-// Prints the tables of shocks, errors, drift, maps and head starts, in docs/validation.md.
-// Usage: inference_study [ARCHIVES [shocks|answers|alarms|errors|maps|races]]
+// Prints the tables of shocks, errors, drift, maps, head starts and dates, in docs/validation.md.
+// Usage: inference_study [ARCHIVES [shocks|answers|alarms|errors|maps|races|dates]]
 #include "tests/engine/inference_study.hpp"
 
 #include <cstdlib>
 
 #include "bench/study_table.hpp"
+#include "tests/engine/snapshot_study.hpp"
 
 namespace {
 
@@ -138,6 +139,24 @@ void print_races(int archives) {
       .print_shares({"head_start", "first wins", "second wins"});
 }
 
+void print_dates(int archives) {
+  StudyTable(Worlds<Snapshot>{{"Collected with the last forecast", {}},
+                              {"Collected three months before it", {.collected = 270}},
+                              {"the same, open questions not listed",
+                               {.collected = 270, .lists_open_questions = false}},
+                              {"One mistyped year", {.has_mistyped_year = true}},
+                              {"the same, open questions not listed",
+                               {.lists_open_questions = false, .has_mistyped_year = true}},
+                              {"A finished tournament", {.collected = 999}},
+                              {"the same, a tenth void", {.collected = 999, .voided = 0.1}},
+                              {"Some NO comes early, open questions not listed",
+                               {.lists_open_questions = false, .early_no = 0.3}},
+                              {"the same, 300 questions",
+                               {.questions = 300, .lists_open_questions = false, .early_no = 0.3}}},
+             [&](const Snapshot& world) { return measure_snapshots(world, archives); })
+      .print_shares({"miscalibrated", "scored"});
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
@@ -150,7 +169,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
                                     {"alarms", &print_alarms},
                                     {"errors", &print_errors},
                                     {"maps", &print_maps},
-                                    {"races", &print_races}}) {
+                                    {"races", &print_races},
+                                    {"dates", &print_dates}}) {
     if (argc < 3 || argv[2] == std::string_view(name)) print(archives);
   }
 }

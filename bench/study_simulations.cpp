@@ -59,7 +59,7 @@ void measure(int archives) {
   const Simulation overconfident = sloped(questions(8000), 0.5);
   row("slope 0.5: logistic map `better` in Brier score", overconfident, held_out, gains_in_row(0));
   row("slope 0.5: isotonic map `better` in Brier score", overconfident, held_out, gains_in_row(3));
-  row("calibrated: any of the six rows `better`", questions(8000), held_out, claims_any_gain);
+  row("calibrated: any of the nine rows `better`", questions(8000), held_out, claims_any_gain);
   row("calibrated, 1,000 uneven questions, rare events: the same", awkward, held_out,
       claims_any_gain);
 }

@@ -61,8 +61,9 @@ struct RunRecord {
   std::uint64_t exchanged_bytes = 0;  ///< Sent by all ranks to one another.
   std::vector<std::string> notices;
   std::vector<std::pair<std::string, double>> phase_seconds;
-  std::string as_of;  ///< Under `Plan::deadline`: the time by which a question must be due.
+  std::string as_of;  ///< Where there are deadlines: the time by which a question must be due.
   std::vector<std::string> failed_slices;  ///< Those that meet `Plan::fail_if`.
+  bool found_question = false;  ///< Whether the data, and not a name, chose `cluster`.
 };
 
 /// Takes each table in pieces of whole slices, in order. Pieces of different tables interleave.

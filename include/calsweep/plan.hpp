@@ -31,6 +31,8 @@ struct InputPlan {
   std::vector<std::string> forecasters;  ///< Columns of probabilities; * matches any text.
   std::string classes;                   ///< "top" or "each". Empty: the outcomes are binary.
   std::vector<std::string> derive;       ///< Each is "NAME: EXPRESSION".
+  std::string scale = "unit";            ///< Or "percent", "logit", "log", "odds", or a number.
+  std::string baseline_scale;            ///< Empty: that of the probability.
 };
 
 /// Everything but the rows that decides the tables. Each member is the command-line option of the
@@ -49,10 +51,10 @@ struct Plan {
   std::vector<std::string> population;  ///< Each is "NAME@VERSION: EXPRESSION".
   std::string compare;
   bool recalibrate = false;
-  std::string question;  ///< Empty: question or question_id, else the column of the clusters.
+  std::string question;  ///< Empty: question or question_id, else the clusters, or one found.
   std::vector<std::string> pair_by;  ///< Empty: the question, and the day where both sides have it.
-  std::string deadline;              ///< Empty: every outcome that is known counts.
-  std::string as_of;    ///< A date or a time. Empty: the latest value of the time column.
+  std::string deadline;              ///< A column or "none". Empty: deadline if there is one.
+  std::string as_of;    ///< A date or a time. Empty: read from the outcomes.
   std::string fail_if;  ///< The slices that meet it are listed in `RunRecord::failed_slices`.
   std::string baseline;
   std::string weight;
@@ -64,6 +66,7 @@ struct Plan {
       "primary";                ///< Or "all". It matters only where a result folder is written.
   std::string shocks = "auto";  ///< Or "none".
   double tolerance = 0.025;
+  std::string late = "drop";  ///< Or "keep".
 };
 
 }  // namespace calsweep

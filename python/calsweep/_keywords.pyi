@@ -28,8 +28,11 @@ class InputKeywords(TypedDict, total=False):
     time: _Column | None
     deadline: _Column | None
     as_of: str | date | None
+    late: Literal["drop", "keep"] | None
     table: str | None
     percent: bool | None
+    scale: str | int | None
+    baseline_scale: str | int | None
     decimals: int | None
     outcomes: str | Sequence[str | int] | None
     invalid: Literal["refuse", "skip"] | None

@@ -117,7 +117,7 @@ struct SliceRow {
          e_value = kNoValue;
   std::int64_t shared_shocks = 0;
   double error_bound = kNoValue;
-  std::int64_t within_tolerance = 0;
+  std::int64_t within_tolerance = 0, late = 0, overdue = 0;
   /// No column: what the verdict found, as in "leans YES, and is too often wrong when sure".
   std::string faults = {};
   /// No columns: the error that `error_bound` bounds, its lower bound, and what --tolerance allows.
@@ -142,6 +142,7 @@ struct SliceRow {
     CALSWEEP_COLUMN(detectable_gap), CALSWEEP_COLUMN(brier_skill);
     CALSWEEP_COLUMN(clusters_needed), CALSWEEP_COLUMN(e_value), CALSWEEP_COLUMN(shared_shocks);
     CALSWEEP_COLUMN(error_bound), CALSWEEP_COLUMN(within_tolerance);
+    CALSWEEP_COLUMN(late), CALSWEEP_COLUMN(overdue);
   }
 };
 

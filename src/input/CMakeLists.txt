@@ -9,7 +9,8 @@ add_subdirectory(formats)
 add_library(calsweep_input STATIC
   archive.cpp checksum.cpp label_sample.cpp
   decode/advice.cpp decode/audit.cpp decode/cells.cpp decode/columns.cpp decode/integer_hashes.cpp
-  decode/labels.cpp decode/probabilities.cpp decode/row_decoder.cpp decode/ticks.cpp
+  decode/labels.cpp decode/probabilities.cpp decode/row_decoder.cpp decode/scale_advice.cpp
+  decode/scale_clues.cpp decode/ticks.cpp
   expressions/expression_builder.cpp expressions/expression_parser.cpp
   expressions/expression_tokens.cpp expressions/operations.cpp expressions/selection.cpp
   reshape/added_columns.cpp reshape/class_values.cpp reshape/derivations.cpp

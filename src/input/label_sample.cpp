@@ -1,85 +1,165 @@
 #include "input/label_sample.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/least_hashes.hpp"
 #include "input/decode/labels.hpp"
 #include "input/decode/row_decoder.hpp"
 #include "input/reshape/reshaper.hpp"
+#include "input/source/column_names.hpp"
 
 namespace calsweep::input {
 namespace {
 
-constexpr std::size_t kSampleRows = 1 << 16;
-constexpr std::size_t kSampledFiles = 8;
+constexpr std::uint64_t kFirstRows = 1 << 16;
 constexpr std::size_t kSampledColumns = 24;
 constexpr std::size_t kReaderBytes = 48 << 20;
 
 struct EnoughRows {};
 
-/// Adds the columns that can be read beside those of `requests`, in little memory.
-void add_readable_columns(Source& source, std::vector<ColumnRequest>& requests) {
-  const std::size_t most = requests.size() + kSampledColumns;
-  for (std::size_t at = 0; at < source.columns.size() && requests.size() < most; ++at) {
-    const ColumnInfo& column = source.columns[at];
-    const bool is_known = std::ranges::count(requests, at, &ColumnRequest::column) > 0;
-    if (is_known || !column.obstacle.empty() || column.width != 1 || column.name.empty()) continue;
-    requests.push_back({at});
+bool has_fractions(const Values& values, const ColumnInfo& column) {
+  const auto is_fraction = [](double value) { return std::abs(value - std::trunc(value)) > 0; };
+  if (const auto* numbers = std::get_if<std::span<const double>>(&values))
+    return std::ranges::any_of(*numbers, is_fraction);
+  const auto* texts = std::get_if<std::span<const std::string_view>>(&values);
+  return texts != nullptr && std::ranges::any_of(*texts, [&](std::string_view text) {
+           if (text.find_first_of(".,") == std::string_view::npos) return false;
+           const auto number = parse_number(text, column.mark);
+           return number && is_fraction(number->value);
+         });
+}
+
+/// One thread's sample of one column.
+class ColumnSampler {
+ public:
+  explicit ColumnSampler(const std::string& name) : sampled_{name} {}
+
+  void add(const Values& values, const ColumnInfo& column, std::span<const ForecastKey> keys,
+           std::vector<std::uint64_t>& hashes) {
+    sampled_.has_fractions = sampled_.has_fractions || has_fractions(values, column);
+    if (sampled_.has_fractions) return;
+    hashes.resize(keys.size());
+    hash_labels(values, column, hashes);
+    const std::uint64_t no_label = hash_label("");
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      sampled_.has_gaps |= hashes[row] == no_label;
+      if (hashes[row] > labels_.greatest_hash() || hashes[row] == no_label) continue;
+      if (!is_resolved(keys[row])) continue;
+      const std::int64_t event = outcome_of(keys[row]) == Outcome::yes ? 1 : 0;
+      const std::int64_t residual =
+          (event * kTicksInOne - tick_of(keys[row])) * SampledLabel::kUnitsInOne / kTicksInOne;
+      SampledLabel label = {hashes[row], 1, event, residual, residual * residual};
+      if (!labels_.has(label.hash))
+        label_at(values, row, column).copy(label.text.data(), label.text.size() - 1);
+      labels_.add(label);
+    }
+  }
+
+  [[nodiscard]] SampledColumn sampled() const {
+    return {sampled_.name, labels_.items(), sampled_.has_gaps, sampled_.has_fractions};
+  }
+
+ private:
+  SampledColumn sampled_;
+  LeastHashes<SampledLabel> labels_{SampledColumn::kMostLabels};
+};
+
+class Sampling {
+ public:
+  Sampling(const Origins& origins, const InputPlan& plan, std::span<const std::string> columns,
+           const ReadOptions& options)
+      : reshaper_(origins, plan), tables_(origins.forecasts.size()), names_(columns), options_(options) {
+    samplers_.assign(options.threads, {columns.begin(), columns.end()});
+  }
+
+  /// `most_rows` counts only on one thread.
+  LabelSample sample(std::uint64_t most_rows) {
+    LabelSample sample;
     try {
-      if (source.select(requests).fixed_bytes > kReaderBytes) requests.pop_back();
+      for (std::size_t table = 0; table < tables_; ++table)
+        add_rows(*reshaper_.open(table, names_), most_rows);
+    } catch (const EnoughRows&) {
+      sample.is_whole = false;
     } catch (const InputError&) {
-      requests.pop_back();
+      return {};
     }
+    for (std::size_t at = 0; at < names_.size(); ++at) {
+      SampledColumn& column = sample.columns.emplace_back(SampledColumn{names_[at]});
+      for (const auto& of_thread : samplers_) column += of_thread[at].sampled();
+    }
+    return sample;
   }
-}
 
-void add_rows(Source& source, const InputSettings& settings, std::size_t rows,
-              LabelSample& sample) {
-  const std::vector<ColumnUse> uses = column_uses(settings.plan, "", {});
-  std::vector<ColumnRequest> requests = column_requests(source, uses);
-  add_readable_columns(source, requests);
-  if (requests.size() == uses.size()) return;
-  source.select(requests);
-  RowDecoder decoder(settings, uses);
-  decoder.start_file(source, 0, requests);
-  ReadOptions options;
-  options.chunk_rows = 1 << 13;
-  const std::uint64_t no_label = hash_label("");
-  std::vector<std::uint64_t> hashes;
-  source.read(options, [&](const ColumnBatch& batch, int) {
-    const RowChunk* chunk = decoder.decode(batch);
-    const std::size_t taken = chunk != nullptr ? std::min(rows, batch.rows) : 0;
-    hashes.resize(batch.rows);
-    for (std::size_t at = uses.size(); at < requests.size() && taken > 0; ++at) {
-      const ColumnInfo& column = source.columns[requests[at].column];
-      hash_labels(batch.columns[at], column, hashes);
-      std::vector<LabelledForecast>& labelled = sample[column.name];
-      for (std::size_t row = 0; row < taken; ++row) {
-        if (!is_resolved(chunk->keys[row]) || hashes[row] == no_label) continue;
-        labelled.push_back({hashes[row], chunk->keys[row]});
+ private:
+  /// Adds the columns that can be read beside those of `requests`, in little memory. Returns their
+  /// places in `names_`.
+  std::vector<std::size_t> add_readable(Source& source,
+                                        std::vector<ColumnRequest>& requests) const {
+    std::vector<std::size_t> added;
+    for (std::size_t at = 0; at < names_.size() && added.size() < kSampledColumns; ++at) {
+      std::vector<ColumnRequest> more = requests;
+      try {
+        more.push_back(find_column(source, names_[at], ""));
+        if (source.select(more).fixed_bytes > kReaderBytes) continue;
+      } catch (const InputError&) {
+        continue;
       }
+      requests = std::move(more);
+      added.push_back(at);
     }
-    if ((rows -= std::min(rows, batch.rows)) == 0) throw EnoughRows();
-  });
-}
-
-void add_start_of(Reshaper& reshaper, std::size_t table, std::size_t rows, LabelSample& sample) {
-  try {
-    add_rows(*reshaper.open(table, {}), reshaper.settings(), rows, sample);
-  } catch (const EnoughRows&) {
-  } catch (const InputError&) {
+    return added;
   }
-}
+
+  void add_rows(Source& source, std::uint64_t& rows_left) {
+    const std::vector<ColumnUse> uses = column_uses(reshaper_.settings().plan, "", {});
+    std::vector<ColumnRequest> requests = column_requests(source, uses);
+    const std::vector<std::size_t> added = add_readable(source, requests);
+    if (added.empty()) return;
+    source.select(requests);
+    std::vector<RowDecoder> decoders(options_.threads, RowDecoder(reshaper_.settings(), uses));
+    for (RowDecoder& decoder : decoders) decoder.start_file(source, 0, requests);
+    source.read(options_, [&](const ColumnBatch& batch, int worker) {
+      if (rows_left == 0) throw EnoughRows();
+      if (options_.threads == 1) rows_left -= std::min<std::uint64_t>(rows_left, batch.rows);
+      RowChunk* chunk = decoders[worker].decode(batch);
+      for (std::size_t at = 0; chunk != nullptr && at < added.size(); ++at) {
+        const std::size_t place = uses.size() + at;
+        samplers_[worker][added[at]].add(batch.columns[place],
+                                         source.columns[requests[place].column], chunk->keys,
+                                         chunk->clusters);
+      }
+    });
+  }
+
+  Reshaper reshaper_;
+  std::size_t tables_;
+  std::span<const std::string> names_;
+  const ReadOptions& options_;
+  std::vector<std::vector<ColumnSampler>> samplers_;  ///< By thread and column.
+};
 
 }  // namespace
 
-LabelSample sample_labels(const Origins& origins, const InputPlan& plan) {
-  LabelSample sample;
-  const std::size_t tables = std::min(origins.forecasts.size(), kSampledFiles);
-  Reshaper reshaper(origins, plan);
-  for (std::size_t table = 0; table < tables; ++table) {
-    add_start_of(reshaper, table, kSampleRows / tables, sample);
-  }
-  return sample;
+void SampledColumn::operator+=(const SampledColumn& more) {
+  LeastHashes<SampledLabel> both(kMostLabels);
+  both.add_all(labels);
+  both.add_all(more.labels);
+  labels = both.items();
+  has_gaps |= more.has_gaps;
+  has_fractions |= more.has_fractions;
+}
+
+LabelSample sample_first_labels(const Origins& origins, const InputPlan& plan,
+                                std::span<const std::string> columns) {
+  ReadOptions options;
+  options.chunk_rows = 1 << 13;
+  return Sampling(origins, plan, columns, options).sample(kFirstRows);
+}
+
+LabelSample sample_labels(const Origins& origins, const InputPlan& plan,
+                          std::span<const std::string> columns, const ReadOptions& options) {
+  return Sampling(origins, plan, columns, options).sample(UINT64_MAX);
 }
 
 }  // namespace calsweep::input

@@ -1,27 +1,59 @@
-// The first rows of an archive, with every other column as labels.
+// For columns that might name the questions: a sample of their labels, and how those rows came out.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <map>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "calsweep/plan.hpp"
-#include "core/forecast_key.hpp"
 #include "input/formats/origin.hpp"
+#include "input/source/read_options.hpp"
 
 namespace calsweep::input {
 
-struct LabelledForecast {
-  std::uint64_t label;  ///< Its hash.
-  ForecastKey key;
+/// Sums over the resolved rows of one label.
+struct SampledLabel {
+  static constexpr std::int64_t kUnitsInOne = 1 << 15;
+
+  std::uint64_t hash = 0;
+  std::int64_t rows = 0, events = 0;
+  std::int64_t residuals = 0, squares = 0;  ///< Of outcome minus probability, in units.
+  std::array<char, 40> text = {};           ///< Its first bytes, then zeros.
+
+  void operator+=(const SampledLabel& more) {
+    rows += more.rows;
+    events += more.events;
+    residuals += more.residuals;
+    squares += more.squares;
+  }
 };
 
-/// By column: the resolved rows that have a label there.
-using LabelSample = std::map<std::string, std::vector<LabelledForecast>>;
+struct SampledColumn {
+  static constexpr std::size_t kMostLabels = 2048;
 
-/// Up to 65,536 rows from the starts of the first 8 files, in up to 24 columns. What cannot be read
-/// is left out, since reading the archive will say what is wrong with it.
-LabelSample sample_labels(const Origins& origins, const InputPlan& plan);
+  std::string name;
+  std::vector<SampledLabel> labels = {};  ///< Those with the least hashes, rising.
+  bool has_gaps = false;                  ///< Some row has no label.
+  bool has_fractions = false;             ///< Then it is a measure, and is not sampled further.
+
+  void operator+=(const SampledColumn& more);
+  void members(auto& visit) { visit(name, labels, has_gaps, has_fractions); }
+};
+
+struct LabelSample {
+  std::vector<SampledColumn> columns;
+  bool is_whole = true;  ///< Whether every row was read.
+};
+
+/// Of the archive's first 65,536 rows or so, in up to 24 of the columns. What cannot be read is
+/// left out, since reading the archive will say what is wrong with it.
+LabelSample sample_first_labels(const Origins& origins, const InputPlan& plan,
+                                std::span<const std::string> columns);
+
+/// Of all rows in this part of the archive.
+LabelSample sample_labels(const Origins& origins, const InputPlan& plan,
+                          std::span<const std::string> columns, const ReadOptions& options);
 
 }  // namespace calsweep::input

@@ -1,28 +1,31 @@
 #include "pipeline/early_reads.hpp"
 
-#include <algorithm>
+#include <tuple>
+
+#include "slicing/as_of.hpp"
 
 namespace calsweep::pipeline {
 namespace {
 
+/// Its warnings are left to the main read.
 void read_whole(input::Archive& archive, const engine::Host& host,
                 const input::ChunkConsumer& consume) {
-  input::ReadReport report = archive.read(host.read_options(), consume);
+  const input::ReadReport report = archive.read(host.read_options(), consume);
   // Merging throws what a read in one part would.
-  if (host.team.size() > 1) report = archive.merge(host.team.gather(report.partial));
-  for (const std::string& warning : report.warnings) host.reporter.notice(warning);
+  if (host.team.size() > 1) std::ignore = archive.merge(host.team.gather(report.partial));
 }
 
 }  // namespace
 
-std::optional<Time> latest_time(input::Archive& archive, const engine::Host& host) {
-  host.reporter.phase("find the latest time");
-  std::vector<Time> latest(host.budget.threads, kNoTime);
-  read_whole(archive, host, [&](const input::RowChunk& chunk, int worker) {
-    latest[worker] = std::max(latest[worker], std::ranges::max(chunk.times[0]));
-  });
-  const Time time = std::ranges::max(host.team.gather_values(std::ranges::max(latest)));
-  return time == kNoTime ? std::nullopt : std::optional(time);
+Time find_as_of(input::Archive& archive, const engine::Host& host) {
+  host.reporter.phase("find the date of the outcomes");
+  std::vector<slicing::DueQuestions> of_threads(host.budget.threads);
+  read_whole(archive, host,
+             [&](const input::RowChunk& chunk, int worker) { of_threads[worker].add(chunk); });
+  slicing::DueQuestions of_rank, all;
+  for (const slicing::DueQuestions& own : of_threads) of_rank.add(own.seen());
+  for (const auto& seen : host.team.gather_values(of_rank.seen())) all.add(seen);
+  return all.as_of();
 }
 
 void find_earliest_times(input::Archive& archive, slicing::FirstRows& first, engine::Host& host) {

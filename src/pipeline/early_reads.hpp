@@ -2,16 +2,14 @@
 // own, and every rank calls it.
 #pragma once
 
-#include <optional>
-
 #include "engine/workspace.hpp"
 #include "input/archive.hpp"
 #include "slicing/first_rows.hpp"
 
 namespace calsweep::pipeline {
 
-/// In the archive's first column of times.
-std::optional<Time> latest_time(input::Archive& archive, const engine::Host& host);
+/// The archive's times are the deadlines, and then the forecasts' times if it has any.
+Time find_as_of(input::Archive& archive, const engine::Host& host);
 
 /// Sets aside the memory that they take.
 void find_earliest_times(input::Archive& archive, slicing::FirstRows& first, engine::Host& host);

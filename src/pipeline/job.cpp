@@ -3,9 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <regex>
 
+#include "core/words.hpp"
 #include "input/reshape/reshaper.hpp"
 #include "pipeline/early_reads.hpp"
+#include "pipeline/question_search.hpp"
+#include "plan/meaning.hpp"
 #include "runtime/grant.hpp"
 #include "slicing/deadlines.hpp"
 
@@ -35,10 +40,8 @@ void check_settings(const Plan& plan, const Resources& resources) {
     throw InputError(
         fmt::format("--shocks is {}. Give auto or none.", input::in_quotes(plan.shocks)));
   }
-  if (plan.monitor && plan.deadline.empty()) {
-    throw InputError(
-        "--monitor needs --deadline, the column of each question's scheduled end. Questions that "
-        "resolve early would otherwise raise false alarms.");
+  if (plan.late != "drop" && plan.late != "keep") {
+    throw InputError(fmt::format("--late is {}. Give drop or keep.", input::in_quotes(plan.late)));
   }
   if (plan.diagrams != "primary" && plan.diagrams != "all") {
     throw InputError(
@@ -94,6 +97,11 @@ void hold_questions(input::Archive& archive, runtime::Budget& budget) {
   budget.set_aside(bytes);
 }
 
+input::Origins with_question(input::Origins origins, const Plan& plan) {
+  origins.question = plan.question;
+  return origins;
+}
+
 std::string resampling_in_words(const Plan& plan, bool clustered) {
   if (plan.replicates == 0) return "none";
   return clustered ? "Weights of mean 1 and variance 1 on whole clusters, the same in every slice"
@@ -102,38 +110,54 @@ std::string resampling_in_words(const Plan& plan, bool clustered) {
 
 }  // namespace
 
-void check_plan(const Plan& plan) {
-  checked_rules(plan, {});
-  const FailCondition condition(plan.fail_if);
+void check_plan(const Plan& given) {
+  checked_rules(given, {});
+  const FailCondition condition(given.fail_if);
+  const std::array<input::ListedColumn, 1> deadline = {
+      {{.name = "deadline"}}};  // The archive may have one.
+  const Plan plan = slicing::with_settled_deadline(given, deadline);
   const input::Reshaper reshaper({}, slicing::Slicer(plan).input_plan());
 }
 
-Job::Job(const input::Origins& source, const Plan& plan, const Resources& resources,
-         runtime::Team& team, runtime::Reporter& reporter)
-    : rules{checked_rules(plan, resources), {}},
-      fail_condition(plan.fail_if),
-      columns(input::list_columns(source, plan.input)),
+Job::Job(input::Origins source, const Plan& given, const Resources& resources, runtime::Team& team,
+         runtime::Reporter& reporter)
+    : rules{checked_rules(given, resources), {}},
+      fail_condition(given.fail_if),
+      origins(with_question(std::move(source), given)),
+      columns(input::list_columns(origins, given.input)),
+      plan(slicing::with_settled_deadline(given, columns)),
       slicer(plan, columns),
-      archive(source, slicer.input_plan(), slicer.extra_columns()),
+      archive(origins, slicer.input_plan(), slicer.extra_columns()),
       workload{archive.expected_rows() / team.size(),
                slicer.makes_clusters() || !archive.cluster_column().empty(), slicer.divides_rows(),
                plan.replicates, rules.reported},
       host{team, reporter, {}, resources.spill_folder},
-      plan_(plan),
       as_of_(slicing::given_as_of(plan)) {
-  if (!workload.clustered && !plan.compare.empty()) {
-    throw InputError("--compare pairs forecasts by cluster. Name the column with --cluster.");
-  }
-  if (!workload.clustered && plan.input.cluster.empty()) {
-    reporter.notice(
-        "There is no question or question_id column, so rows are taken to be independent. If "
-        "several rows share an outcome, name their column with --question.");
+  if (plan.monitor && plan.deadline.empty()) {
+    throw InputError(
+        "--monitor needs --deadline, the column of each question's scheduled end. Questions that "
+        "resolve early would otherwise raise false alarms.");
   }
   host.budget = budget_for(archive, workload, resources, host);
   hold_questions(archive, host.budget);
   if (host.spill_folder.empty()) host.spill_folder = std::filesystem::temp_directory_path();
-  if (!workload.clustered && team.rank() == 0) {
-    shared_outcomes = analyses::shared_outcomes(input::sample_labels(source, plan.input));
+}
+
+std::optional<analyses::SharedOutcomes> Job::question_search() const {
+  if (workload.clustered || !plan.input.cluster.empty()) return std::nullopt;
+  return find_shared_outcomes(origins, plan, columns, host);
+}
+
+void Job::settle(std::optional<analyses::SharedOutcomes> searched) {
+  found_question_ = searched && searched->is_question;
+  if (!found_question_) shared_outcomes = std::move(searched);
+  if (!workload.clustered && !plan.compare.empty()) {
+    throw InputError("--compare pairs forecasts by cluster. Name the column with --cluster.");
+  }
+  if (!workload.clustered && plan.input.cluster.empty()) {
+    host.reporter.notice(
+        "There is no question or question_id column, so rows are taken to be independent. If "
+        "several rows share an outcome, name their column with --question.");
   }
   if (slicing::FirstRows* first = slicer.first_rows()) {
     if (!first->question && archive.cluster_column().empty()) {
@@ -141,37 +165,68 @@ Job::Job(const input::Origins& source, const Plan& plan, const Resources& resour
           "--first takes each question's earliest rows. Name the column of questions with "
           "--question.");
     }
-    input::Archive again(source, slicer.input_plan(), slicer.extra_columns());
+    input::Archive again(origins, slicer.input_plan(), slicer.extra_columns());
     find_earliest_times(again, *first, host);
   }
   if (plan.monitor && workload.clustered && !input::kind_of(columns, plan.input.time)) {
-    reporter.notice(
+    host.reporter.notice(
         "With no column of times, --monitor takes all rows of a question as made at once. If later "
         "ones were made only while it stayed open, name their times with --time.");
   }
   if (plan.deadline.empty()) return;
-  if (!as_of_ && input::kind_of(columns, plan.input.time)) {
-    input::Archive times(source, slicer.input_plan(), {{}, {plan.input.time}, {}});
-    as_of_ = latest_time(times, host);
-  }
   if (!as_of_) {
-    throw InputError(
-        fmt::format("--deadline needs to know when the archive ends, and there are no times in a "
-                    "column \"{}\". "
-                    "Give the date with --as-of, or name the column with --time.",
-                    plan.input.time));
+    // Blocks of time are too few to show the date, so questions do.
+    InputPlan by_question = slicer.input_plan();
+    if (slicer.makes_clusters()) by_question.cluster = plan.question;
+    by_question.invalid = "skip";
+    input::ExtraColumns times;
+    times.times = {plan.deadline};
+    times.deadline = 0;
+    if (slicing::has_plain_times(plan.input, columns)) {
+      times.times.push_back(plan.input.time);
+      times.last_time = input::TimeNeed::unstated;
+    }
+    input::Archive again(origins, by_question, times);
+    as_of_ = find_as_of(again, host);
   }
   slicer.set_as_of(*as_of_);
+}
+
+std::vector<std::string> Job::identities(std::span<const InputRecord> inputs) const {
+  const std::string settings = folded_name(plan::json_text(plan::meaning_of(plan)));
+  // Any spelling of source_file or source_folder.
+  const bool uses_names = std::regex_search(settings, std::regex("source.?f(ile|older)"));
+  // Without a question column, their rows are numbered file by file.
+  const bool uses_order = !plan.input.forecasters.empty() || plan.input.classes == "each";
+  std::vector<std::string> identities;
+  for (const InputRecord& input : inputs) {
+    const std::filesystem::path file = std::filesystem::absolute(input.name).lexically_normal();
+    const std::filesystem::path name = file.parent_path().filename() / file.filename();
+    identities.push_back(
+        fmt::format("{} {} {}", input.checksum, input.role, uses_names ? name.string() : ""));
+  }
+  if (!uses_order) std::ranges::sort(identities);
+  return identities;
+}
+
+void Job::require_timely(const engine::StoredRows& rows) {
+  const engine::Ledger whole = rows.ledger_of(rows.catalog.slices[0]);
+  if (2 * whole.late <= whole.forecasts) return;
+  throw InputError(fmt::format(
+      "{} of {} forecasts were made after their deadline. If the times are those of an export, "
+      "name the right column with --time. If this is a backtest whose forecaster could not know "
+      "the outcomes, pass --late keep.",
+      count_text(whole.late), count_text(whole.forecasts)));
 }
 
 void Job::note_surprises(const engine::ResampledSlice& whole) const {
   const std::string cluster = archive.cluster_column();
   const bool clusters_are_questions =
-      plan_.question.empty()
+      plan.question.empty()
           ? input::alike_names(cluster, "question") || input::alike_names(cluster, "question_id")
-          : input::alike_names(cluster, plan_.question);
+          : input::alike_names(cluster, plan.question);
   if (const std::uint64_t mixed = whole.support.with_both_outcomes;
-      clusters_are_questions && mixed > 0 && plan_.input.classes.empty()) {
+      clusters_are_questions && mixed > 0 && plan.input.classes.empty()) {
     host.reporter.notice(fmt::format(
         "{} of {} questions {} both outcomes in their rows. That is right for several horizons or "
         "contracts under one label; otherwise check how the outcomes were joined.",
@@ -181,21 +236,7 @@ void Job::note_surprises(const engine::ResampledSlice& whole) const {
     host.reporter.notice(fmt::format(
         "{} resolved {} tied at 0 or 1 by rounding to {} places. That moves auc, log_score, slope, "
         "intercept, certain_and_wrong and distinct_probabilities.",
-        count_text(tied), tied == 1 ? "forecast is" : "forecasts are", plan_.input.decimals));
-  }
-}
-
-void Job::note_scale(const slicing::Slice& slice, const engine::Profile& profile) {
-  constexpr int kMostNamed = 5;
-  const bool is_low = profile.size() > 0 && profile.segments().back().last <= kTicksInOne / 100;
-  if (!plan_.input.percent || slice.population != "all" || slice.period != "all") return;
-  if (slice.group == "all") {
-    whole_passes_one_ = !is_low;
-  } else if (is_low && whole_passes_one_ && low_groups_++ < kMostNamed) {
-    host.reporter.notice(
-        fmt::format("No resolved forecast of {} is above 1%. If its rows run from 0 to 1, give no "
-                    "--percent, and divide the others by 100 with --derive.",
-                    slice.group));
+        count_text(tied), tied == 1 ? "forecast is" : "forecasts are", plan.input.decimals));
   }
 }
 
@@ -204,13 +245,14 @@ void Job::describe(const engine::StoredRows& rows, const engine::Workspace& work
   record.inputs = rows.report.inputs;
   record.rounded_values = rows.report.rounded_values;
   record.cluster = !rows.clustered           ? "none"
-                   : slicer.makes_clusters() ? plan_.input.cluster
+                   : slicer.makes_clusters() ? plan.input.cluster
                                              : archive.cluster_column();
-  record.resampling = resampling_in_words(plan_, rows.clustered);
+  record.resampling = resampling_in_words(plan, rows.clustered);
   record.threads = work.budget.threads;
   record.memory = work.budget.memory;
   record.ranks = work.team.size();
-  if (as_of_) record.as_of = input::time_label(*as_of_);
+  if (as_of_.value_or(kNoTime) != kNoTime) record.as_of = input::time_label(*as_of_);
+  record.found_question = found_question_;
   record.failed_slices = fail_condition.failed();
   for (const std::string& notice : fail_condition.notices()) host.reporter.notice(notice);
   std::uint64_t bytes[] = {rows.by_page.spilled_bytes() + rows.by_cluster.spilled_bytes() +

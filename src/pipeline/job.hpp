@@ -13,32 +13,40 @@ namespace calsweep::pipeline {
 
 class Job {
  public:
-  /// Throws InputError.
-  Job(const input::Origins& source, const Plan& plan, const Resources& resources,
-      runtime::Team& team, runtime::Reporter& reporter);
+  /// Throws InputError. `settle` must follow before the job is run.
+  Job(input::Origins source, const Plan& given, const Resources& resources, runtime::Team& team,
+      runtime::Reporter& reporter);
 
+  /// If no column was named or is called the question: the one whose labels share outcomes.
+  [[nodiscard]] std::optional<analyses::SharedOutcomes> question_search() const;
+  /// Learns what must be known of the whole archive before any row is counted.
+  void settle(std::optional<analyses::SharedOutcomes> searched);
+
+  /// What a checkpoint knows the inputs by. A file's name and its place among the others count only
+  /// if the tables can depend on them.
+  [[nodiscard]] std::vector<std::string> identities(std::span<const InputRecord> inputs) const;
+  /// Throws InputError if most forecasts are late.
+  static void require_timely(const engine::StoredRows& rows);
   /// Tells what the whole archive shows of the input, where that may not be what the user thinks.
   void note_surprises(const engine::ResampledSlice& whole) const;
-  /// The same of a group that seems not to be in percent. The whole archive comes first.
-  void note_scale(const slicing::Slice& slice, const engine::Profile& profile);
   /// Fills in how the run worked.
   void describe(const engine::StoredRows& rows, const engine::Workspace& work,
                 RunRecord& record) const;
 
   engine::RuleSet rules;
   FailCondition fail_condition;
+  input::Origins origins;
   std::vector<input::ListedColumn> columns;
+  Plan plan;  ///< It names the columns that were found.
   slicing::Slicer slicer;
   input::Archive archive;
   Workload workload;
   engine::Host host;
-  std::optional<analyses::SharedOutcomes> shared_outcomes;  ///< Rank 0 alone looks for them.
+  std::optional<analyses::SharedOutcomes> shared_outcomes;  ///< Of a column that is no question.
 
  private:
-  const Plan& plan_;
   std::optional<Time> as_of_;
-  bool whole_passes_one_ = false;
-  int low_groups_ = 0;
+  bool found_question_ = false;
 };
 
 }  // namespace calsweep::pipeline

@@ -8,21 +8,40 @@
 
 namespace calsweep::pipeline {
 
-RunRecord run_engine(const input::Origins& source, const Plan& plan, const Resources& resources,
+namespace {
+
+/// A job is opened again if the data show which column is the question.
+std::unique_ptr<Job> settled_job(const input::Origins& source, Plan plan, const Resources& resources,
+                                 runtime::Team& team, runtime::Reporter& reporter) {
+  auto job = std::make_unique<Job>(source, plan, resources, team, reporter);
+  const std::optional<analyses::SharedOutcomes> searched = job->question_search();
+  if (searched && searched->is_question) {
+    plan.question = searched->column;
+    job.reset();
+    job = std::make_unique<Job>(source, plan, resources, team, reporter);
+  }
+  job->settle(searched);
+  return job;
+}
+
+}  // namespace
+
+RunRecord run_engine(const input::Origins& source, const Plan& given, const Resources& resources,
                      const RowSink& sink, runtime::Team& team, const kernels::Backend* backend) {
   RunRecord record;
   runtime::Reporter reporter(resources, record);
   reporter.phase("open");
-  input::Origins origins = source;
-  origins.question = plan.question;
-  Job job(origins, plan, resources, team, reporter);
+  const std::unique_ptr<Job> settled = settled_job(source, given, resources, team, reporter);
+  Job& job = *settled;
+  const Plan& plan = job.plan;
   DeviceChoice device(backend, resources.device, job.workload, job.host, plan);
-  runtime::Checkpoint checkpoint(resources, plan::plan_sha256(plan), team, reporter);
+  runtime::Checkpoint checkpoint(resources, plan::plan_sha256(given), team, reporter);
 
   reporter.phase("read");
   const engine::StoredRows rows =
       engine::read_rows(job.archive, job.slicer, job.host, [&] { device.poll(); });
-  checkpoint.match_inputs(rows.report.inputs);
+  Job::require_timely(rows);
+  checkpoint.match_inputs(job.identities(rows.report.inputs));
   for (const std::string& warning : rows.report.warnings) reporter.notice(warning);
   for (const std::string& notice : rows.catalog.notices) reporter.notice(notice);
 

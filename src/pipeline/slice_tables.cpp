@@ -62,7 +62,6 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
   for (std::size_t at = 0; at < slices.size(); ++at) {
     const std::size_t index = slices[at].index;
     const analyses::SliceFigures& own = figures[at];
-    job_.note_scale(catalog_.slices[index], *slices[at].bins.profile);
     if (own.verdict.awaits_open_rows) awaiting_open_rows_.insert(index);
     findings_.add(index, own.verdict, own.slice);
     findings_.add(index, own, analyses::evidence_of(slices[at], common_weight_),

@@ -1,11 +1,11 @@
 #include "runtime/checkpoint.hpp"
 
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <algorithm>
 #include <fstream>
 #include <iomanip>
 #include <sstream>
@@ -26,6 +26,19 @@ Bytes file_bytes(const std::string& name, std::string_view contents, std::uint64
   seed = XXH3_64bits_withSeed(name.data(), name.size(), seed);
   const std::uint64_t checksum = XXH3_64bits_withSeed(contents.data(), contents.size(), seed);
   return fmt::format("calsweep checkpoint {}\n{}{}", kCheckpointVersion, contents, pack(checksum));
+}
+
+/// Nothing if the file is damaged, or of another run.
+std::optional<Bytes> contents_of(const fs::path& file, std::uint64_t seed) {
+  std::ostringstream whole;
+  if (fs::is_regular_file(file)) whole << std::ifstream(file, std::ios::binary).rdbuf();
+  const std::string name = file.stem();
+  const std::string_view bytes = whole.view();
+  const std::size_t frame = file_bytes(name, {}, seed).size();
+  if (bytes.size() <= frame) return std::nullopt;
+  Bytes contents(bytes.substr(frame - sizeof seed, bytes.size() - frame));
+  if (bytes != file_bytes(name, contents, seed)) return std::nullopt;
+  return contents;
 }
 
 /// The format version that the folder's files have, if it is not this program's. Every release
@@ -57,9 +70,7 @@ void prepare_folder(const fs::path& folder) {
   }
   for (const fs::path& file : fs::directory_iterator(folder)) {
     const std::string name = file.filename();
-    if (name.ends_with(kUnfinishedSuffix)) {
-      fs::remove(file, error);
-    } else if (!name.ends_with(kSuffix) && !name.starts_with('.')) {
+    if (!name.ends_with(kUnfinishedSuffix) && !name.ends_with(kSuffix) && !name.starts_with('.')) {
       throw InputError(fmt::format(
           "--checkpoint {} holds {}, which is no part of a checkpoint. Name a folder of its own.",
           folder.string(), name));
@@ -83,6 +94,7 @@ Checkpoint::Checkpoint(const Resources& resources, const std::string& plan_sha25
     if (const std::optional<int> format = other_format(folder_))
       refuse(fmt::format("another release of calsweep (format version {})", *format));
     prepare_folder(folder_);
+    lock_folder();
   }
   identity_ = {CALSWEEP_VERSION, plan_sha256, {}};
   const std::optional<Bytes> found = read(kIdentityName, 0);
@@ -94,16 +106,42 @@ Checkpoint::Checkpoint(const Resources& resources, const std::string& plan_sha25
   if (saved.plan_sha256 != identity_.plan_sha256) refuse("another plan");
 }
 
-void Checkpoint::match_inputs(const std::vector<InputRecord>& inputs) {
+void Checkpoint::lock_folder() {
+  locked_folder_.reset(opendir(folder_.c_str()));
+  // Some shared file systems have no locks, and say so with another error.
+  if (locked_folder_ && flock(dirfd(locked_folder_.get()), LOCK_EX | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
+    throw InputError(fmt::format(
+        "Another run is using the checkpoint in {}. Wait for it, or name another --checkpoint folder.",
+        folder_.string()));
+  }
+}
+
+bool Checkpoint::has_states_of_another() const {
+  bool has_states = false;
+  for (const fs::path& file : fs::directory_iterator(folder_)) {
+    if (file.extension() != kSuffix || file.stem() == kIdentityName) continue;
+    if (contents_of(file, seed_)) return false;
+    has_states = true;
+  }
+  return has_states;
+}
+
+void Checkpoint::match_inputs(std::vector<std::string> inputs) {
   if (folder_.empty()) return;
   if (inputs.empty()) throw InputError("A checkpoint needs files: arrays have no checksum.");
-  for (const InputRecord& input : inputs) identity_.input_checksums.push_back(input.checksum);
-  std::ranges::sort(identity_.input_checksums);
-  if (saved_identity_ && saved_identity_->input_checksums != identity_.input_checksums) {
+  identity_.inputs = std::move(inputs);
+  if (saved_identity_ && saved_identity_->inputs != identity_.inputs) {
     refuse("other input, or the input has changed");
   }
   const Bytes identity = pack(identity_);
   seed_ = XXH3_64bits(identity.data(), identity.size());
+  if (team_.rank() != 0) return;
+  if (!saved_identity_ && has_states_of_another()) refuse("another run, whose run.checkpoint is lost");
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(folder_)) {
+    if (file.string().ends_with(kUnfinishedSuffix)) fs::remove(file, ignored);
+  }
 }
 
 void Checkpoint::refuse(std::string_view other) const {
@@ -138,15 +176,8 @@ std::optional<Bytes> Checkpoint::read(const std::string& name, std::uint64_t see
   const fs::path file = folder_ / (name + kSuffix);
   std::optional<Bytes> contents;
   if (team_.rank() == 0 && access(file.c_str(), F_OK) == 0) {
-    std::ostringstream whole;
-    if (fs::is_regular_file(file)) whole << std::ifstream(file, std::ios::binary).rdbuf();
-    const std::string_view bytes = whole.view();
-    const std::size_t frame = file_bytes(name, {}, seed).size();
-    if (bytes.size() > frame) contents = bytes.substr(frame - sizeof seed, bytes.size() - frame);
-    if (!contents || bytes != file_bytes(name, *contents, seed)) {
-      contents.reset();
-      reporter_.notice(fmt::format("{} is damaged, and is not used.", file.string()));
-    }
+    contents = contents_of(file, seed);
+    if (!contents) reporter_.notice(fmt::format("{} is damaged, and is not used.", file.string()));
   }
   Bytes shared = std::move(team_.gather(contents.value_or(Bytes()))[0]);
   return shared.empty() ? std::nullopt : std::optional(std::move(shared));

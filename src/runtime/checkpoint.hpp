@@ -2,9 +2,12 @@
 // archive again, and does only the work that is missing.
 #pragma once
 
+#include <dirent.h>
+
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -22,12 +25,12 @@ inline constexpr int kCheckpointVersion = 3;
 class Checkpoint {
  public:
   /// Does nothing if there is no folder. Throws InputError if the folder holds anything but a
-  /// checkpoint of this plan.
+  /// checkpoint of this plan, or if another run is using it.
   Checkpoint(const Resources& resources, const std::string& plan_sha256, Team& team,
              Reporter& reporter);
 
-  /// Throws InputError if the checkpoint is of other input.
-  void match_inputs(const std::vector<InputRecord>& inputs);
+  /// Takes what each input is known by. Throws InputError if the checkpoint is of others.
+  void match_inputs(std::vector<std::string> inputs);
 
   [[nodiscard]] bool is_on() const { return !folder_.empty(); }
   /// Whether the time between saves has passed.
@@ -47,17 +50,20 @@ class Checkpoint {
   struct Identity {
     std::string program_version;
     std::string plan_sha256;
-    std::vector<std::string> input_checksums;
+    std::vector<std::string> inputs;
 
-    void members(auto& visit) { visit(program_version, plan_sha256, input_checksums); }
+    void members(auto& visit) { visit(program_version, plan_sha256, inputs); }
   };
 
+  void lock_folder();
+  [[nodiscard]] bool has_states_of_another() const;
   void save_identity();
   std::optional<Bytes> read(const std::string& name, std::uint64_t seed);
   void write(const std::string& name, const Bytes& contents, std::uint64_t seed) const;
   [[noreturn]] void refuse(std::string_view other) const;
 
   std::filesystem::path folder_;
+  std::unique_ptr<DIR, int (*)(DIR*)> locked_folder_ = {nullptr, closedir};
   std::chrono::duration<double> interval_;
   Team& team_;
   Reporter& reporter_;

@@ -63,12 +63,6 @@ SliceAxes axes_of(const Plan& plan, std::span<const input::ListedColumn> columns
   return axes;
 }
 
-/// Whether there are times that can be read without the user's help.
-bool has_plain_times(const InputPlan& input, std::span<const input::ListedColumn> columns) {
-  const input::ListedColumn* time = input::listed_column(columns, input.time);
-  return time != nullptr && time->readable_as_time && time->fits_forecasts;
-}
-
 /// Many numbers, and not the few whole ones that might name models.
 bool look_like_prices(std::span<const std::string> sides) {
   std::size_t fractions = 0;
@@ -122,7 +116,7 @@ struct Slicer::State {
   bool stores_rows = false;  ///< Even if there are no clusters.
   bool deals_rows = false;
   /// Places in a chunk's times.
-  std::optional<std::size_t> stored_time, stored_deadline;
+  std::optional<std::size_t> stored_time, stored_deadline, time_if_late;
   Time as_of = kNoTime;
   std::vector<std::size_t> group_columns;
   std::optional<std::size_t> side_column;
@@ -155,6 +149,8 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
     state.extra.deadline = input::place_of_column(state.extra.times, plan.deadline);
     if (allows_for_shocks || plan.recalibrate || plan.monitor || !plan.compare.empty())
       state.stored_deadline = state.extra.deadline;
+    if (plan.late == "drop" && (has_plain_times(plan.input, columns) || plan.input.time != InputPlan().time))
+      state.time_if_late = input::place_of_column(state.extra.times, plan.input.time);
   }
   if ((plan.monitor || (plan.recalibrate && plan.deadline.empty())) &&
       (input::kind_of(columns, plan.input.time) || plan.input.time != InputPlan().time)) {
@@ -277,7 +273,10 @@ std::vector<AtomId> Slicer::State::atoms_of(const std::vector<std::string>& keys
 void Slicer::classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int /*worker*/) {
   State& state = *state_;
   if (makes_clusters()) state.fill_clusters(chunk);
-  if (state.extra.deadline) hold_back(chunk, *state.extra.deadline, state.as_of);
+  if (state.extra.deadline) {
+    const auto times = state.time_if_late ? chunk.times[*state.time_if_late] : std::span<const Time>();
+    hold_back(chunk, chunk.times[*state.extra.deadline], times, state.as_of);
+  }
   state.pairing.fill_questions(chunk);
   state.marks.fill(chunk);
   if (!divides_rows()) return;
@@ -325,10 +324,9 @@ std::vector<std::string> Slicer::State::notices() const {
       notices.push_back(fmt::format("Population {} names \"{}\", a label that no row has.", name,
                                     expression.texts[text]));
     }
-    if (input.percent && std::ranges::count(expression.steps, input::Operation::probability,
+    if (const double one = input::scale_of(input).one; one != 1 && std::ranges::count(expression.steps, input::Operation::probability,
                                             &input::Step::operation) > 0) {
-      notices.push_back(fmt::format("In population {}, \"{}\" runs from 0 to 100, as in the file.",
-                                    name, input.probability));
+      notices.push_back(fmt::format("In population {}, \"{}\" runs from 0 to {}, as in the file.", name, input.probability, one));
     }
   }
   return notices;

@@ -138,6 +138,7 @@ TEST(Verdict, SwappedOutcomesAreCalledInverted) {
 TEST(Deadlines, WithoutThemAGapIsLeftToTheOpenQuestions) {
   Plan plan = quick_plan();
   plan.recalibrate = true;
+  plan.deadline = "none";
   const Results results = analyzed(simulate(daily_paths(4000)), plan);
   EXPECT_THAT(verdicts_in(results), ElementsAre("unfinished"));
   EXPECT_THAT(kinds_in(results), Contains("open_questions"));

@@ -150,16 +150,6 @@ TEST_F(VerdictCommand, SpacesHyphensAndUnderscoresMatchInNames) {
   EXPECT_THAT(told("b.csv --question a-b", 2).err, ContainsRegex("a b.*a_b"));
 }
 
-TEST_F(VerdictCommand, NamesAColumnWhoseLabelsShareOutcomes) {
-  write_questions("market id,probability,outcome", 90, 10);
-  EXPECT_THAT(told("a.csv").out,
-              ContainsRegex("^Verdict [^#]* But Rows are taken to be independent.* Run again with "
-                            "--question 'market id'"));
-  EXPECT_THAT(told("a.csv --question 'market id'").out, Not(HasSubstr(" But ")));
-  simulate("--rows 20000 --questions 0");
-  EXPECT_THAT(told("a.h5").out, Not(HasSubstr(" But ")));
-}
-
 TEST_F(VerdictCommand, NotesContradictionsAndTiesByRounding) {
   write("a.csv", "question,probability,outcome\n1,0.8,1\n1,0.8,0\n2,0.3,0\n3,0.3,1\n");
   EXPECT_THAT(told("a.csv").err, HasSubstr("1 of 3 questions has both outcomes"));
@@ -168,12 +158,12 @@ TEST_F(VerdictCommand, NotesContradictionsAndTiesByRounding) {
               ContainsRegex("3 resolved forecasts are tied at 0 or 1 by rounding.* auc"));
 }
 
-TEST_F(VerdictCommand, DeadlinesEndAtTheLatestTimeUnlessADateIsGiven) {
+TEST_F(VerdictCommand, OnlyQuestionsThatAreDueCount) {
   write("a.csv",
         "question,probability,outcome,time,close\n1,0.2,0,2025-01-01,2025-02-01\n2,0.7,1,2025-02-"
         "01,2025-02-02\n"
         "3,0.6,1,2025-01-05,\n4,0.6,,2025-01-05,2025-01-20\n");
-  EXPECT_THAT(told("a.csv --deadline close").out,
+  EXPECT_THAT(told("a.csv --deadline close --as-of 2025-02-01").out,
               ContainsRegex("1 of 4 rows are resolved.* As of 2025-02-01, 2 of"));
   EXPECT_THAT(told("a.csv --deadline close --as-of 2025-02-02").out,
               HasSubstr("2 of 4 rows are resolved"));
@@ -181,8 +171,7 @@ TEST_F(VerdictCommand, DeadlinesEndAtTheLatestTimeUnlessADateIsGiven) {
               HasSubstr("no resolved question is due yet"));
   write("plan.toml", "deadline = 'close'\nas-of = 2025-02-02\n");
   EXPECT_THAT(told("a.csv --plan plan.toml").out, HasSubstr("2 of 4 rows are resolved"));
-  write("b.csv", "probability,outcome,close\n0.2,0,2025-02-01\n");
-  for (const auto& [arguments, message] : {std::pair("b.csv --deadline close", "--as-of"),
+  for (const auto& [arguments, message] : {std::pair("a.csv --late skip", "drop or keep"),
                                            {"a.csv --as-of 2025-02-01", "needs --deadline"},
                                            {"a.csv --deadline close --as-of soon", "no date"},
                                            {"a.csv --deadline due", "due"},

@@ -1,5 +1,7 @@
 """Stopping, going on, and the checkpoints that must not be used."""
 
+import fcntl
+import os
 import signal
 import subprocess
 import time
@@ -95,12 +97,28 @@ class Trust(RunTest):
                 self.assert_same_tables("first", "out")
                 self.assertEqual(self.saved_bytes()[name], good)
 
-    def test_states_of_another_plan_are_not_used_without_their_run_file(self):
+    def test_states_of_another_plan_are_kept_without_their_run_file(self):
         self.finish_once()
         (self.saved / "run.checkpoint").unlink()
-        self.assertNotIn(GOING_ON, self.calsweep(f"{JOB} --seed 1").stderr)
-        self.calsweep(f"{PLAIN} --seed 1 --out whole")
-        self.assert_same_tables("whole", "out")
+        before = self.saved_bytes()
+        self.assert_one_error(self.calsweep(f"{JOB} --seed 1", status=2), "another run")
+        self.assertEqual(self.saved_bytes(), before)
+
+    def test_a_folder_that_another_run_holds_is_refused(self):
+        before = self.finish_once()
+        held = os.open(self.saved, os.O_RDONLY)
+        self.addCleanup(os.close, held)
+        fcntl.flock(held, fcntl.LOCK_EX)
+        self.assert_one_error(self.calsweep(JOB, status=2), "Another run is using")
+        self.assertEqual(self.saved_bytes(), before)
+
+    def test_files_that_swap_their_names_are_other_input_where_names_are_groups(self):
+        self.calsweep("simulate --out b.h5 --rows 3000 --seed 1")
+        job = "analyze a.h5 b.h5 --by source_file --checkpoint saved --out"
+        self.calsweep(f"{job} first")
+        for old, new in ("ac", "ba", "cb"):
+            (self.folder / f"{old}.h5").rename(self.folder / f"{new}.h5")
+        self.assert_one_error(self.calsweep(f"{job} out", status=2), "other input")
 
     def test_an_earlier_format_is_refused_and_left_as_it_is(self):
         for name, good in self.finish_once().items():

@@ -1,5 +1,6 @@
 add_library(calsweep_coverage_worlds STATIC coverage_worlds.cpp decision_study.cpp
-  inference_study.cpp market_worlds.cpp rival_worlds.cpp shock_worlds.cpp verdict_study.cpp)
+  inference_study.cpp market_worlds.cpp rival_worlds.cpp shock_worlds.cpp snapshot_study.cpp
+  verdict_study.cpp)
 target_link_libraries(calsweep_coverage_worlds PUBLIC calsweep_pipeline)
 
 add_library(calsweep_reference STATIC reference_bins.cpp reference_comparisons.cpp

@@ -12,6 +12,7 @@ using markets::MarketRow;
 
 Plan bare_plan() {
   Plan plan = only_rule("width:10");
+  plan.deadline = "none";
   plan.replicates = 0;
   return plan;
 }

@@ -12,9 +12,8 @@ using markets::MarketRow;
 Plan plan_for(bool names_deadlines, int replicates = 0) {
   Plan plan = only_rule("width:10");
   plan.replicates = replicates;
-  if (!names_deadlines) return plan;
-  plan.deadline = "deadline";
-  plan.as_of = "2040-01-01";
+  plan.deadline = names_deadlines ? "deadline" : "none";
+  if (names_deadlines) plan.as_of = "2040-01-01";
   return plan;
 }
 

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "inference_study.hpp"
+#include "snapshot_study.hpp"
 
 namespace calsweep::test::markets {
 namespace {
@@ -91,6 +92,17 @@ TEST(Maps, ShipUnlessTheyAreStaleAndLeaveRightTailsAlone) {
           .shares;
   EXPECT_GE(lasting.at("ships"), 0.9);
   EXPECT_NEAR(lasting.at("at 0.01"), 0.01, 0.003);
+}
+
+TEST(TheDateOfTheOutcomes, IsReadFromThem) {
+  for (const Snapshot& world : {Snapshot{.collected = 270},
+                                {.collected = 270, .lists_open_questions = false},
+                                {.lists_open_questions = false, .has_mistyped_year = true}}) {
+    const auto shares = measure_snapshots(world, 40).shares;
+    EXPECT_LE(shares.at("miscalibrated"), 0.15);
+    EXPECT_GE(shares.at("scored"), 0.8);
+  }
+  EXPECT_GE(measure_snapshots({.collected = 999, .voided = 0.1}, 20).shares.at("scored"), 0.99);
 }
 
 TEST(HeadStarts, WinNothingAndHideNoRealDifference) {

@@ -49,9 +49,14 @@ TEST(Markets, OpenQuestionsMakeNoGap) {
   EXPECT_GE(share_of("miscalibrated", {unfinished(1000, 60), with_slope(0.6), true}, 40), 0.9);
 }
 
-TEST(Markets, ClustersThatMoveTogetherAreNoticed) {
-  EXPECT_GE(share_of("dependent_clusters", {months(36, 60, 0.7)}), 0.78);
-  EXPECT_GE(share_of("dependent_clusters", {daily_shocks(25, 0.2)}, 50), 0.9);
+TEST(Markets, ClustersThatMoveTogetherAreAllowedFor) {
+  // Without the allowance, a quarter of the archives of either world are accused.
+  const auto slow = measure_verdicts({months(36, 60, 0.7)}, 200).shares;
+  EXPECT_GE(slow.at("dependent_clusters"), 0.65);
+  EXPECT_LE(slow.at("calibration_p"), 0.18);
+  const auto daily = measure_verdicts({daily_shocks(25, 0.2)}, 50).shares;
+  EXPECT_GE(daily.at("dependent_clusters"), 0.9);
+  EXPECT_LE(daily.at("calibration_p"), 0.08);
 }
 
 }  // namespace

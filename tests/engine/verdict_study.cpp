@@ -12,6 +12,7 @@ Plan study_plan(int archive) {
   Plan plan = only_rule("width:10");
   plan.replicates = 512;
   plan.seed = archive;
+  plan.deadline = "none";
   return plan;
 }
 

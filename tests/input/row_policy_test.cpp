@@ -90,8 +90,7 @@ TEST(Probability, ScaleIsNeverGuessed) {
               }),
               AllOf(HasSubstr("row 3"), HasSubstr("70 is no probability"), HasSubstr("--percent")));
   EXPECT_THAT(ticks(Integers{0, 1, 40}, kPercent), ElementsAre(0, 10'000'000, 400'000'000));
-  EXPECT_THAT(read(Doubles{0.7}, Doubles{1}, kPercent).report.warnings,
-              ElementsAre(HasSubstr("leave out --percent")));
+  EXPECT_THAT(refusal_of([] { ticks(Doubles{0.7}, kPercent); }), HasSubstr("--scale unit"));
 }
 
 TEST(Outcome, TakesTheUsualLabels) {

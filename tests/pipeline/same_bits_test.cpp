@@ -176,10 +176,8 @@ TEST(SameBitsFor, DecisionsInAnyOrderOnAnyThreadsInAnyBudget) {
     Resources tight = one_thread();
     tight.threads = 2;
     tight.memory = 160 << 20;
-    Results spilled = analyze(sample.picked(order).arrays(), plan, tight);
+    const Results spilled = analyze(sample.picked(order).arrays(), plan, tight);
     const Results held = analyze_sample(sample, plan);
-    // The finding shared_outcomes rests on the archive's first rows.
-    if (plan.input.cluster == "none") spilled.tables["findings"] = held.tables.at("findings");
     EXPECT_EQ(first_difference(spilled, held), std::nullopt) << cluster;
   }
 }

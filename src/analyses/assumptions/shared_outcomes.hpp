@@ -13,10 +13,12 @@ namespace calsweep::analyses {
 struct SharedOutcomes {
   static constexpr FindingKind kKind = {"shared_outcomes", "The rows are not independent",
                                         FindingKind::Role::doubt};
-  ForecastRange range;
+  ForecastRange range = {};
   std::string column;
-  std::uint64_t labels;  ///< Those that repeat.
+  std::uint64_t labels;  ///< Those of the sample that repeat.
   double correlation;
+  bool has_gaps;
+  bool is_question;  ///< Every row has a label, and nearly all rows of one have the same outcome.
 
   [[nodiscard]] std::string evidence() const {
     return fmt::format(
@@ -28,7 +30,11 @@ struct SharedOutcomes {
   [[nodiscard]] std::string next_step() const;
 };
 
-/// Of several such columns, the one that accounts for the most dependence.
-std::optional<SharedOutcomes> shared_outcomes(input::LabelSample&& sample);
+/// False if these rows, which may be a few of many, rule the column out.
+bool may_share_outcomes(const input::SampledColumn& column);
+
+/// Of several such columns a question, and then the one that accounts for the most dependence.
+/// Never one that was made from the outcome.
+std::optional<SharedOutcomes> shared_outcomes(std::span<const input::SampledColumn> columns);
 
 }  // namespace calsweep::analyses

@@ -20,6 +20,8 @@ void add_ledger(const engine::ResampledSlice& slice, SliceRow& row) {
   row.resolved = signed_count(profile.rows().all());
   row.unresolved = signed_count(profile.unresolved_rows());
   row.not_due = signed_count(ledger.not_due);
+  row.late = signed_count(ledger.late);
+  row.overdue = signed_count(ledger.overdue);
   row.missing = signed_count(ledger.missing);
   row.invalid = signed_count(ledger.invalid);
   row.coverage = ratio(row.resolved, row.rows);

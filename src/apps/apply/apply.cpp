@@ -76,6 +76,7 @@ ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job) {
       csv.write(lines);
     });
   }
+  report.require_scale(forecasts.settings());
   std::ranges::copy(forecasts.warnings(), std::back_inserter(report.warnings));
   csv.close();
   std::error_code error;

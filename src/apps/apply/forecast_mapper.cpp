@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "input/decode/scale_advice.hpp"
 #include "input/source/column_names.hpp"
 #include "slicing/group_name.hpp"
 
@@ -35,6 +36,12 @@ std::string ApplyReport::Group::treatment(const std::string& method) const {
   return text;
 }
 
+void ApplyReport::require_scale(const input::InputSettings& settings) const {
+  const input::ColumnUse use = {input::Role::probability, settings.plan.probability};
+  const std::string refusal = input::fractions_refusal({use, settings.scale, clues, files});
+  if (!refusal.empty()) throw InputError(refusal);
+}
+
 ForecastMapper::ForecastMapper(const input::Source& source, const input::InputSettings& settings,
                                std::vector<input::ColumnRequest>& requests,
                                const StoredMaps& stored, std::string method, ApplyReport& report)
@@ -44,18 +51,22 @@ ForecastMapper::ForecastMapper(const input::Source& source, const input::InputSe
       method_number_(std::ranges::find(analyses::kMethods, method_) - analyses::kMethods.begin()),
       report_(report),
       skips_invalid_(settings.skip_invalid),
-      reader_(stored.input),
+      scale_(settings.scale),
+      reader_(scale_, stored.input.decimals),
       probability_(request_column(source, requests, settings.plan.probability, "probability")),
       buffers_(stored.by.size()),
       labels_(stored.by.size()) {
   for (const std::string& name : stored.by)
     by_.push_back(request_column(source, requests, name, ""));
+  report.files.push_back({source.name, source.is_text});
+  report.clues.emplace_back();
 }
 
 void ForecastMapper::read(const input::ColumnBatch& batch) {
   std::vector<std::size_t> wrong_rows;
   reader_.read(batch.columns[probability_.index], *probability_.column, keys_, wrong_rows);
   if (!wrong_rows.empty() && !skips_invalid_) refuse(batch, wrong_rows[0]);
+  if (!scale_.is_unit()) report_.clues.back().add(reader_.values());
   for (std::size_t at = 0; at < by_.size(); ++at)
     labels_[at] = input::labels_of(batch.columns[by_[at].index], *by_[at].column, buffers_[at]);
   maps_.assign(batch.rows, nullptr);
@@ -73,18 +84,18 @@ std::optional<double> ForecastMapper::mapped(std::size_t row) const {
   if (maps == nullptr) return std::nullopt;
   const Tick tick = tick_of(keys_[row]);
   const double ticks = (*maps)(method_number_, tick);
-  return ticks / (stored_.input.percent ? kTicksInOne / 100.0 : kTicksInOne);
+  return scale_.value_of(ticks / kTicksInOne);
 }
 
 void ForecastMapper::refuse(const input::ColumnBatch& batch, std::size_t row) const {
   const input::ColumnInfo& column = *probability_.column;
   throw InputError(fmt::format(
-      "{}, column {}, {}: {} is not a probability from 0 to {}. Mend it, or add --invalid skip "
+      "{}, column {}, {}: {} is not a {}. Mend it, or add --invalid skip "
       "to leave its new cell empty.",
       source_.name, input::in_quotes(column.name),
       input::place_text(source_.is_text, batch.place(row)),
       input::in_quotes(input::label_at(batch.columns[probability_.index], row, column)),
-      stored_.input.percent ? 100 : 1));
+      scale_.noun()));
 }
 
 ApplyReport::Group& ForecastMapper::group_of(std::size_t row) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "apps/apply/stored_maps.hpp"
+#include "input/decode/audit.hpp"
 #include "input/decode/probabilities.hpp"
 #include "input/source/source.hpp"
 
@@ -29,6 +30,11 @@ struct ApplyReport {
   std::uint64_t rows = 0;
   std::map<std::string, Group> groups;
   std::vector<std::string> warnings;
+  std::vector<input::AuditedFile> files;  ///< These two have one for each table that was read.
+  std::vector<input::ScaleClues> clues;
+
+  /// Throws InputError if the forecasts were plainly on another scale than the plan's.
+  void require_scale(const input::InputSettings& settings) const;
 };
 
 class ForecastMapper {
@@ -63,6 +69,7 @@ class ForecastMapper {
   std::size_t method_number_;
   ApplyReport& report_;
   bool skips_invalid_;
+  input::Scale scale_;
   input::ProbabilityReader reader_;
   Place probability_;
   std::vector<Place> by_;

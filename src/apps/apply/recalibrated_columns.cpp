@@ -97,6 +97,7 @@ std::vector<RecalibratedColumn> recalibrated_columns(const StoredMaps& stored,
     });
     for (const RecalibratedColumn& column : columns) rows = std::max(rows, column.values.size());
   }
+  report.require_scale(forecasts.settings());
   if (rows == 0) throw InputError("There are no rows to recalibrate.");
   for (std::size_t at = 0; at < columns.size(); ++at) {
     columns[at].values.resize(rows, input::kNoNumber);

@@ -17,6 +17,7 @@ InputPlan meaning_of_values(const InputPlan& given) {
   InputPlan kept;
   kept.probability = given.probability;
   kept.percent = given.percent;
+  kept.scale = given.scale;
   kept.decimals = given.decimals;
   kept.invalid = given.invalid;
   kept.missing_label = given.missing_label;
@@ -85,8 +86,13 @@ void StoredMaps::override_input(const std::function<void(plan::Instructions&)>& 
   plan::Instructions instructions;
   instructions.plan.input = input;
   instructions.plan.question = question;
+  InputPlan& given = instructions.plan.input;
+  given.scale.clear();
   assign(instructions);
-  input = instructions.plan.input;
+  // Either way of naming a scale replaces both.
+  if (!given.scale.empty() && input.percent) given.percent = false;
+  if (given.scale.empty()) given.scale = given.percent == input.percent ? input.scale : "unit";
+  input = given;
   question = instructions.plan.question;
 }
 

@@ -11,6 +11,7 @@
 #include "apps/import/destination.hpp"
 #include "apps/import/merged_table.hpp"
 #include "input/checksum.hpp"
+#include "input/decode/scale_advice.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -28,6 +29,7 @@ struct TableSurvey {
   std::vector<Survey> columns;
   /// By file and place, so that in the second pass each batch knows where its rows go.
   std::map<BatchKey, BatchRows> batches;
+  std::vector<input::ScaleClues> clues;  ///< By file.
   input::Fault ragged;
   std::uint64_t rows = 0;
   std::uint64_t first_file_rows = 0;
@@ -44,6 +46,8 @@ TableSurvey survey_table(const MergedTable& table) {
     }
     const std::scoped_lock lock(mutex);
     for (std::size_t at = 0; at < columns.size(); ++at) whole.columns[at].merge(surveys[at]);
+    whole.clues.resize(std::max(whole.clues.size(), file + 1));
+    for (const Survey& survey : surveys) whole.clues[file] += survey.clues;
     if (batch.rows > 0) whole.batches[{file, batch.place(0), batch.copy}].count = batch.rows;
     if (!batch.skipped_lines.empty()) {
       whole.ragged.merge({batch.skipped_lines.size(), file, batch.skipped_lines[0]});
@@ -83,6 +87,22 @@ void judge_column(const MergedTable& table, const MergedColumn& column, const Su
   report.warnings.push_back(fmt::format("{}: {} is no {}, so the column is stored as text.",
                                         where(fault), input::in_quotes(fault.value.data()),
                                         kMeanings[static_cast<int>(column.meaning)]));
+}
+
+/// In one archive, fractions could no longer be told from percents by their file.
+void require_one_scale(const MergedTable& table, const TableSurvey& survey, const InputPlan& plan) {
+  input::ScaleClues whole;
+  std::vector<input::AuditedFile> files;
+  for (const input::ScaleClues& own : survey.clues) {
+    whole += own;
+    files.push_back({table.file_name(files.size())});
+  }
+  input::Scale scale = input::scale_of(plan);
+  // The scale need not be named before the archive is analysed. A few values above 1 are strays.
+  if (scale.is_unit() && 20 * whole.above_one > whole.up_to_one) scale.one = 100;
+  const input::ColumnUse use = {input::Role::probability, plan.probability};
+  const std::string refusal = input::fractions_refusal({use, scale, survey.clues, files});
+  if (!refusal.empty()) throw InputError(refusal);
 }
 
 void write_archive(const MergedTable& table, const TableSurvey& survey,
@@ -129,6 +149,7 @@ ImportReport import_archive(const ImportJob& job) {
   for (std::size_t at = 0; at < table.columns.size(); ++at) {
     judge_column(table, table.columns[at], survey.columns[at], report);
   }
+  require_one_scale(table, survey, job.plan);
   write_archive(table, survey, destination);
   watch.require_unchanged();
   destination.commit();

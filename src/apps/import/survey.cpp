@@ -14,7 +14,7 @@ constexpr std::size_t kMostPlaces = 17;
 
 std::optional<double> number_in(std::string_view cell, const CellReading& reading) {
   if (reading.meaning == Meaning::probability) {
-    const double value = input::probability_in(cell, reading.column, reading.settings.plan.percent);
+    const double value = input::probability_in(cell, reading.column, reading.settings.scale);
     return std::isinf(value) ? std::nullopt : std::optional(value);
   }
   cell = trimmed(cell);
@@ -105,7 +105,9 @@ void Survey::add(Cells cells, const CellReading& reading, const input::ColumnBat
     if (fits && (reading.meaning == Meaning::other || reading.meaning == Meaning::time)) {
       fits = fits_label(cell, column.mark);
     } else if (fits) {
-      fits = number_in(cell, reading).has_value();
+      const std::optional<double> number = number_in(cell, reading);
+      fits = number.has_value();
+      if (number && reading.meaning == Meaning::probability) clues.add(*number);
     }
     if (!fits && unconverted.count == 0) note(unconverted, cell, file, batch.place(row));
     if (!fits && cell.find('\0') != std::string_view::npos) note(nul, "", file, batch.place(row));

@@ -11,6 +11,7 @@
 #include "input/formats/hdf5/hdf5_source.hpp"
 #include "input/formats/open_source.hpp"
 #include "input/reshape/reshaper.hpp"
+#include "slicing/deadlines.hpp"
 #include "slicing/slicer.hpp"
 
 namespace calsweep::apps {
@@ -103,7 +104,8 @@ bool offer_join(std::span<const FileKind> kinds, const Plan& given, int threads,
 std::string try_plan(Inspection& found, const Plan& plan, int threads) {
   try {
     const input::Origins origins = origins_of(found.archive, plan);
-    const slicing::Slicer slicer(plan, input::list_columns(origins, plan.input));
+    const std::vector<input::ListedColumn> columns = input::list_columns(origins, plan.input);
+    const slicing::Slicer slicer(slicing::with_settled_deadline(plan, columns), columns);
     input::Archive archive(origins, slicer.input_plan(), slicer.extra_columns());
     input::ReadOptions options;
     options.threads = threads;

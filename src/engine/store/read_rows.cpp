@@ -76,6 +76,8 @@ class Intake {
       return ledgers_[slicer_.divides_rows() ? atoms_[row] : 0];
     };
     for (const std::size_t row : chunk.not_due) ++ledger_of(row).not_due;
+    for (const std::size_t row : chunk.late) ++ledger_of(row).late;
+    for (const std::size_t row : chunk.overdue) ++ledger_of(row).overdue;
     for (const std::size_t row : chunk.rounded_to_certain) {
       const ForecastKey key = chunk.keys[row];
       if (!is_resolved(key)) continue;

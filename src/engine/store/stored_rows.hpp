@@ -17,8 +17,8 @@ struct Ledger {
   std::uint64_t forecasts = 0;
   std::uint64_t missing = 0;
   std::uint64_t invalid = 0;
-  /// These three are among the forecasts.
-  std::uint64_t not_due = 0;
+  /// The rest are among the forecasts.
+  std::uint64_t not_due = 0, late = 0, overdue = 0;
   std::uint64_t rounded_to_certain = 0;  ///< Resolved, and 0 or 1 by rounding alone.
   std::uint64_t rounded_and_wrong = 0;
 
@@ -27,6 +27,8 @@ struct Ledger {
     missing += more.missing;
     invalid += more.invalid;
     not_due += more.not_due;
+    late += more.late;
+    overdue += more.overdue;
     rounded_to_certain += more.rounded_to_certain;
     rounded_and_wrong += more.rounded_and_wrong;
   }

@@ -4,10 +4,10 @@
 
 #include <cstdint>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "core/forecast_key.hpp"
+#include "core/least_hashes.hpp"
 #include "core/time.hpp"
 
 namespace calsweep::engine {
@@ -22,9 +22,10 @@ CALSWEEP_HOST_DEVICE Time midway(Time time, Time deadline) {
 struct SampledCluster {
   std::uint64_t hash;
   Time midway, deadline;
+
+  void operator+=(const SampledCluster& more);
 };
 
-/// It keeps the clusters with the least hashes, so the order of the rows cannot change it.
 class TimeSample {
  public:
   explicit TimeSample(bool of_resolved) : of_resolved_(of_resolved) {}
@@ -33,16 +34,15 @@ class TimeSample {
   /// row is one.
   void add(std::span<const ForecastKey> keys, std::span<const std::uint64_t> clusters,
            std::span<const Time> times, std::span<const Time> deadlines);
-  void add(std::span<const SampledCluster> more);
+  void add(std::span<const SampledCluster> more) { kept_.add_all(more); }
 
-  [[nodiscard]] std::vector<SampledCluster> clusters() const;
+  [[nodiscard]] std::vector<SampledCluster> clusters() const { return kept_.items(); }
 
  private:
-  void add(const SampledCluster& more);
+  static constexpr std::size_t kSampleSize = 2048;
 
   bool of_resolved_;
-  std::unordered_map<std::uint64_t, SampledCluster> kept_;
-  std::uint64_t greatest_hash_ = ~std::uint64_t{0};  ///< That can still be among the least.
+  LeastHashes<SampledCluster> kept_{kSampleSize};
 };
 
 }  // namespace calsweep::engine

@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "core/figure_text.hpp"
 #include "core/printable.hpp"
 #include "input/decode/cells.hpp"
+#include "input/decode/scale_advice.hpp"
 #include "input/source/limits.hpp"
 
 namespace calsweep::input {
@@ -15,20 +14,8 @@ namespace {
 
 constexpr std::string_view kSkip = " To leave such rows out, pass --invalid skip.";
 constexpr double kStrayShare = 0.05;
+constexpr std::uint64_t kManyValues = 5;
 constexpr double kRoundingSlip = 0.02;
-
-/// The options that put a formula in the column's place. In the formula, {0} is the column.
-std::string derived_instead(const ColumnUse& use, std::string_view formula) {
-  const auto [letter, option] = use.role == Role::probability ? std::pair("p", "probability")
-                                : use.role == Role::outcome   ? std::pair("y", "outcome")
-                                : use.role == Role::baseline  ? std::pair("b", "baseline")
-                                : use.is_deadline             ? std::pair("due", "deadline")
-                                                              : std::pair("t", "time");
-  const std::string name = fmt::format("{}{}", letter, same_word(use.name, letter) ? "2" : "");
-  const std::string item =
-      name + ": " + fmt::format(fmt::runtime(formula), name_in_expression(use.name));
-  return fmt::format("--derive {} --{} {}", shell_word(item), option, name);
-}
 
 std::string mixed_units_advice(const ColumnUse& use) {
   return " If seconds and milliseconds are mixed, give no --time-unit, and pass " +
@@ -39,52 +26,6 @@ bool are_strays(const Symptoms& seen) {
   const std::uint64_t count = seen.faults.wrong.count;
   return count == 1 ||
          static_cast<double>(count) <= kStrayShare * static_cast<double>(seen.audit.totals.rows);
-}
-
-/// The first few files that have this reach.
-std::vector<std::string> files_with(Reach reach, const Audit& audit,
-                                    std::span<const AuditedFile> files) {
-  std::vector<std::string> names;
-  for (std::size_t at = 0; at < files.size() && names.size() < 10; ++at) {
-    if (audit.reaches[at] == reach) names.push_back(files[at].name);
-  }
-  return names;
-}
-
-std::string two_scales_advice(const Audit& audit, const ColumnUse& use,
-                              std::span<const AuditedFile> files) {
-  std::vector<std::string> labels;
-  for (const std::string& name : files_with(Reach::above_one, audit, files)) {
-    labels.push_back('"' + std::filesystem::path(name).filename().string() + '"');
-  }
-  const bool can_list = std::ranges::count(audit.reaches, Reach::above_one) == std::ssize(labels) &&
-                        std::ranges::none_of(labels, [](const std::string& label) {
-                          return label.find_first_of("{}\\") != std::string::npos;
-                        });
-  const std::string which =
-      can_list ? fmt::format("source_file in ({})", fmt::join(labels, ", ")) : "CONDITION";
-  return " To read each file on its own scale, give no --percent, and pass " +
-         derived_instead(use, "if(" + which + ", {0} / 100, {0})") + " instead.";
-}
-
-std::string percent_remedy(const Symptoms& seen) {
-  const std::vector<std::string> low = files_with(Reach::unknown, seen.audit, seen.files);
-  if (seen.use.role == Role::baseline) {
-    return " If it runs from 0 to 100 and the forecasts do not, pass " +
-           derived_instead(seen.use, "{0} / 100") + " instead.";
-  }
-  if (!low.empty()) {
-    return fmt::format(" No probability in {} is above 1.{}", low[0],
-                       two_scales_advice(seen.audit, seen.use, seen.files));
-  }
-  const std::uint64_t rest = seen.audit.totals.rows - seen.faults.wrong.count;
-  if (10 * rest <= seen.audit.totals.rows)
-    return " If the column runs from 0 to 100, pass --percent.";
-  return fmt::format(
-      " {} of {} rows are not above 1. Only if those are percents too, pass --percent. If the "
-      "scale differs by group, use {} instead.",
-      count_text(rest), count_text(seen.audit.totals.rows),
-      derived_instead(seen.use, "if(CONDITION, {0} / 100, {0})"));
 }
 
 std::string probability_remedy(const Symptoms& seen) {
@@ -98,7 +39,10 @@ std::string probability_remedy(const Symptoms& seen) {
   if (values.numbers == 0)
     return are_few ? std::string(kSkip) : " Check that it is the right column.";
 
-  const double one = plan.percent ? 100 : 1;
+  const ScaledColumn column = scaled_column(seen);
+  if (!column.scale.is_linear())
+    return are_strays(seen) ? std::string(kSkip) : " Check that it is the right column and scale.";
+  const double one = column.scale.one;
   const bool can_derive = plan.classes.empty();
   const auto derived = [&](std::string_view formula) { return derived_instead(seen.use, formula); };
   if (values.least >= -kRoundingSlip * one && values.greatest <= (1 + kRoundingSlip) * one) {
@@ -108,15 +52,21 @@ std::string probability_remedy(const Symptoms& seen) {
                              derived(values.least < 0 ? "max(" + capped + ", 0)" : capped) +
                              " to bring them back.";
   }
-  if (!plan.percent && values.least > 1 && values.greatest <= 100 &&
+  if (one == 1 && values.least > 1 && values.greatest <= 100 &&
       (!are_strays(seen) || seen.audit.totals.rows < 20)) {
-    return percent_remedy(seen) + (are_strays(seen) ? std::string(kSkip) : "");
+    const bool is_whole = values.fractions == 0;
+    const std::string rival =
+        is_whole && values.greatest <= 10 ? fmt::format(" If it runs from 0 to 10, pass {}.", scale_option(seen.use, "10"))
+        : values.numbers == seen.audit.totals.rows && !is_whole
+            ? fmt::format(" If they are decimal odds, pass {}.", scale_option(seen.use, "odds"))
+            : "";
+    return rival + percent_remedy(column, seen.audit.totals.rows) + (are_strays(seen) ? std::string(kSkip) : "");
   }
   if (are_strays(seen)) return std::string(kSkip);
   if (!seen.faults.wrong.varied) return " If that stands for no forecast, pass --invalid skip.";
   if (values.least < 0 && values.least > -100 && values.greatest < 100 && can_derive) {
-    return " If they are logits, pass " + derived("expit({0})") + " instead." +
-           (values.greatest < 0 ? " If they are logarithms, use exp for expit." : "");
+    return fmt::format(" If they are logits, pass {}.", scale_option(seen.use, "logit")) +
+           (values.greatest < 0 ? fmt::format(" If they are logarithms, pass {}.", scale_option(seen.use, "log")) : "");
   }
   return " Check that it is the right column, or turn it into probabilities with --derive.";
 }
@@ -141,8 +91,7 @@ std::string outcome_remedy(const Symptoms& seen) {
            "pass " +
            derived_instead(seen.use, "if(resolved, {0}, missing)") + " instead.";
   }
-  const auto both = OutcomeCode{kSawYes | kSawNo};
-  if ((seen.audit.totals.outcome_flags & both) != both && !has_fractions) {
+  if ((seen.audit.totals.yes == 0 || seen.audit.totals.no == 0) && !has_fractions) {
     return others + " Name the two labels with --outcomes YES,NO, the one that means yes first.";
   }
   if (values.numbers > 0 && values.fractions == 0 && values.least > 1 && values.least < 4 &&
@@ -154,6 +103,27 @@ std::string outcome_remedy(const Symptoms& seen) {
 }
 
 }  // namespace
+
+std::string derived_instead(const ColumnUse& use, std::string_view formula) {
+  const auto [letter, option] = use.role == Role::probability ? std::pair("p", "probability")
+                                : use.role == Role::outcome   ? std::pair("y", "outcome")
+                                : use.role == Role::baseline  ? std::pair("b", "baseline")
+                                : use.is_deadline             ? std::pair("due", "deadline")
+                                                              : std::pair("t", "time");
+  const std::string name = fmt::format("{}{}", letter, same_word(use.name, letter) ? "2" : "");
+  const std::string item =
+      name + ": " + fmt::format(fmt::runtime(formula), name_in_expression(use.name));
+  return fmt::format("--derive {} --{} {}", shell_word(item), option, name);
+}
+
+bool are_percents(const Symptoms& symptoms) {
+  const WrongValues& values = symptoms.faults.values;
+  const Role role = symptoms.use.role;
+  return (role == Role::probability || role == Role::baseline) &&
+         scaled_column(symptoms).scale.is_unit() && symptoms.faults.wrong.varied &&
+         values.least > 1 && values.greatest > 2 && values.greatest <= 100 &&
+         values.numbers >= kManyValues && !are_strays(symptoms);
+}
 
 std::string name_in_expression(std::string_view column) {
   const auto is_plain = [](unsigned char letter) {
@@ -194,7 +164,8 @@ std::string time_advice(std::string_view value) {
   return " Write times as 2025-04-21 or 2025-04-21T09:30:00Z.";
 }
 
-std::string fault_text(const ColumnUse& use, const Fault& fault, const InputPlan& plan) {
+std::string fault_text(const ColumnUse& use, const Fault& fault, const InputSettings& settings) {
+  const InputPlan& plan = settings.plan;
   const std::string_view value = fault.text();
   const std::string shown = parse_number(value) ? printable(value) : in_quotes(value);
   const auto tally = [&](std::string_view noun) -> std::string {
@@ -208,7 +179,7 @@ std::string fault_text(const ColumnUse& use, const Fault& fault, const InputPlan
                          kGreatestWeight, tally("values"));
     case Role::probability:
     case Role::baseline:
-      return fmt::format("{} is no probability from 0 to {}.{}", shown, plan.percent ? 100 : 1,
+      return fmt::format("{} is no {}.{}", shown, (use.role == Role::baseline ? settings.baseline_scale : settings.scale).noun(),
                          tally("values"));
     case Role::outcome:
       return fmt::format("the outcome {} is not one of {}.{}", shown,
@@ -246,7 +217,7 @@ std::string remedy_text(const Symptoms& symptoms) {
       if (symptoms.faults.counted_times > 0 && symptoms.faults.values.least > 1e11) {
         return " Other rows are Unix seconds." + mixed_units_advice(symptoms.use);
       }
-      return time_advice(first);
+      return time_advice(first) + (symptoms.use.is_deadline ? " If it holds no deadlines, pass --deadline none." : "");
     case Role::decimal:
       return mark;
     default:
@@ -273,20 +244,8 @@ std::string doubt_text(const ColumnUse& use, const Fault& fault, const InputSett
         std::string_view("yyyymmddhhmmss").substr(0, trimmed(value).size()));
   }
   return fmt::format(
-      "{} is read as Unix seconds, a time before 1974. If that is wrong, pass --time-unit "
-      "(yyyymmdd, excel, matlab).",
+      "{} is a time before 1974 if it counts Unix seconds. Name its unit: --time-unit excel, matlab or s.",
       printable(value));
-}
-
-std::string scale_warning(const Audit& audit, const ColumnUse& use,
-                          std::span<const AuditedFile> files) {
-  const std::vector<std::string> low = files_with(Reach::up_to_one, audit, files);
-  if (low.empty()) return {};
-  if (std::ranges::count(audit.reaches, Reach::above_one) == 0) {
-    return "No probability is above 1%. If the column runs from 0 to 1, leave out --percent.";
-  }
-  return fmt::format("No probability in {} is above 1%, so it may run from 0 to 1.{}",
-                     fmt::join(low, ", "), two_scales_advice(audit, use, files));
 }
 
 }  // namespace calsweep::input

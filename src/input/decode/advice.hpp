@@ -11,7 +11,7 @@
 namespace calsweep::input {
 
 /// What is wrong, and how often.
-std::string fault_text(const ColumnUse& use, const Fault& fault, const InputPlan& plan);
+std::string fault_text(const ColumnUse& use, const Fault& fault, const InputSettings& settings);
 
 /// All that is known of a column's wrong values.
 struct Symptoms {
@@ -30,9 +30,11 @@ std::string time_advice(std::string_view value);
 /// Of a label that looks like a gap, or a time that may have another unit.
 std::string doubt_text(const ColumnUse& use, const Fault& fault, const InputSettings& settings);
 
-/// Under --percent: names the files whose probabilities never pass 1. Empty if there are none.
-std::string scale_warning(const Audit& audit, const ColumnUse& use,
-                          std::span<const AuditedFile> files);
+/// Whether the wrong values are a scale of their own, which --invalid skip must not leave out.
+bool are_percents(const Symptoms& symptoms);
+
+/// The options that put a formula in the column's place. In the formula, {0} is the column.
+std::string derived_instead(const ColumnUse& use, std::string_view formula);
 
 /// A column's name as an expression spells it.
 std::string name_in_expression(std::string_view column);

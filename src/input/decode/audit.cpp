@@ -8,11 +8,15 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "input/decode/advice.hpp"
+#include "core/figure_text.hpp"
+#include "input/decode/scale_advice.hpp"
 #include "input/source/source.hpp"
 
 namespace calsweep::input {
 namespace {
+
+/// If 0 is so many times rarer than both 1 and -1, it may be -1 that means no.
+constexpr std::uint64_t kRareZeros = 10;
 
 template <class Item>
 void append_bytes(std::string& bytes, std::span<const Item> items) {
@@ -79,12 +83,15 @@ void ReshapeDoubts::merge(const ReshapeDoubts& other) {
 void Audit::merge(const Audit& other) {
   totals.rows += other.totals.rows;
   totals.rounded += other.totals.rounded;
-  totals.outcome_flags |= other.totals.outcome_flags;
   totals.ragged.merge(other.totals.ragged);
   totals.reshaping.merge(other.totals.reshaping);
-  for (std::size_t at = 0; at < other.reaches.size(); ++at) {
-    reaches[at] = std::max(reaches[at], other.reaches[at]);
-  }
+  totals.yes += other.totals.yes;
+  totals.no += other.totals.no;
+  totals.minus_one += other.totals.minus_one;
+  totals.no_quotes += other.totals.no_quotes;
+  for (std::size_t at = 0; at < other.probabilities.size(); ++at)
+    probabilities[at] += other.probabilities[at];
+  for (std::size_t at = 0; at < other.baselines.size(); ++at) baselines[at] += other.baselines[at];
   for (std::size_t at = 0; at < columns.size(); ++at) {
     columns[at].wrong.merge(other.columns[at].wrong);
     columns[at].doubtful.merge(other.columns[at].doubtful);
@@ -98,7 +105,8 @@ void Audit::merge(const Audit& other) {
 std::string Audit::pack() const {
   std::string bytes;
   append_bytes(bytes, std::span(&totals, 1));
-  append_bytes(bytes, std::span(reaches));
+  append_bytes(bytes, std::span(probabilities));
+  append_bytes(bytes, std::span(baselines));
   append_bytes(bytes, std::span(columns));
   append_bytes(bytes, std::span(digests));
   return bytes;
@@ -109,7 +117,8 @@ void Audit::unpack(std::string_view bytes) {
     throw std::invalid_argument("The parts did not read the same archive with the same plan.");
   }
   take_bytes(bytes, std::span(&totals, 1));
-  take_bytes(bytes, std::span(reaches));
+  take_bytes(bytes, std::span(probabilities));
+  take_bytes(bytes, std::span(baselines));
   take_bytes(bytes, std::span(columns));
   take_bytes(bytes, std::span(digests));
 }
@@ -142,12 +151,17 @@ Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
           message +
           (faults.wrong.count > 0 ? " Such rows are matched as if they had no time." : ""));
     };
+    const Symptoms symptoms = {uses[at], faults, audit, files, settings};
+    if (role == Role::probability || role == Role::baseline) {
+      if (std::string refusal = fractions_refusal(scaled_column(symptoms)); !refusal.empty())
+        complaints.refusals.push_back(std::move(refusal));
+    }
     if (faults.packed.count > 0 && faults.counted_times == 0) {
       refuse(where(faults.packed) + doubt_text(uses[at], faults.packed, settings));
     } else if (faults.wrong.count > 0) {
-      const std::string message = where(faults.wrong) + fault_text(uses[at], faults.wrong, plan);
-      if (role > Role::cluster || !settings.skip_invalid) {
-        refuse(message + remedy_text({uses[at], faults, audit, files, settings}));
+      const std::string message = where(faults.wrong) + fault_text(uses[at], faults.wrong, settings);
+      if (role > Role::cluster || !settings.skip_invalid || are_percents(symptoms)) {
+        refuse(message + remedy_text(symptoms));
       } else {
         complaints.warnings.push_back(
             message + (role == Role::baseline ? " Such rows have no baseline."
@@ -155,7 +169,8 @@ Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
       }
     }
     if (faults.doubtful.count > 0) {
-      complaints.warnings.push_back(where(faults.doubtful) +
+      const bool has_no_unit = uses[at].is_deadline && faults.counted_times == 0 && !settings.time_scale;
+      (has_no_unit ? complaints.refusals : complaints.warnings).push_back(where(faults.doubtful) +
                                     doubt_text(uses[at], faults.doubtful, settings));
     }
   }
@@ -163,16 +178,18 @@ Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
     complaints.warnings.push_back(ragged_warning(ragged, files[ragged.file].name));
   }
   const std::string archive = files.size() == 1 ? files[0].name : "The archive";
-  const auto seen = audit.totals.outcome_flags & (kSawNo | kSawYes | kSawMinusOne);
-  if (plan.outcomes.empty() && seen == (kSawYes | kSawMinusOne)) {
+  if (const RowTotals& all = audit.totals;
+      plan.outcomes.empty() && kRareZeros * all.no < std::min(all.yes, all.minus_one)) {
     complaints.refusals.push_back(
-        fmt::format("{}, column {}: the outcomes are -1 and 1, with no 0. If -1 means no, pass "
-                    "--outcomes 1,-1. If it means unresolved, pass --outcomes 1,0.",
-                    archive, in_quotes(plan.outcome)));
+        fmt::format("{}, column {}: the outcomes are -1 and 1, with {}. If -1 means no, pass "
+                    "--outcomes 1,-1{}. If it means unresolved, pass --outcomes 1,0.",
+                    archive, in_quotes(plan.outcome),
+                    all.no == 0 ? "no 0" : fmt::format("only {} of 0", count_text(all.no)),
+                    all.no == 0 ? "" : " --invalid skip"));
   }
-  if (const std::string scale = scale_warning(audit, uses[0], files);
-      plan.percent && !scale.empty()) {
-    complaints.warnings.push_back(scale);
+  if (audit.totals.no_quotes > 0) {
+    complaints.warnings.push_back(fmt::format("A baseline of exactly 0 or 1 is no quote, and counts as missing. Rows with one: {}.",
+                    count_text(audit.totals.no_quotes)));
   }
   return complaints;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "input/decode/row_chunk.hpp"
+#include "input/decode/scale_clues.hpp"
 #include "input/source/settings.hpp"
 
 namespace calsweep::input {
@@ -73,17 +74,15 @@ struct ReshapeDoubts {
 struct RowTotals {
   std::uint64_t rows = 0;
   std::uint64_t rounded = 0;
-  std::uint64_t outcome_flags = 0;
+  std::uint64_t yes = 0, no = 0, minus_one = 0;  ///< Outcomes.
+  std::uint64_t no_quotes = 0;  ///< Baselines of exactly 0 or 1.
   Fault ragged;
   ReshapeDoubts reshaping;
 };
 
-/// How high a file's probabilities reach, as they are written.
-enum class Reach : std::uint8_t { unknown, up_to_one, above_one };
-
 struct Audit {
   RowTotals totals;
-  std::vector<Reach> reaches;          ///< One for each table.
+  std::vector<ScaleClues> probabilities, baselines;  ///< One for each table.
   std::vector<ColumnFaults> columns;   ///< One for each use.
   std::vector<std::uint64_t> digests;  ///< One for each file that is checksummed.
 

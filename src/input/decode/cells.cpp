@@ -26,10 +26,11 @@ bool may_start_as_year(std::int64_t least, std::int64_t greatest) {
 
 }  // namespace
 
-double probability_in(std::string_view text, const ColumnInfo& column, bool percent) {
+double probability_in(std::string_view text, const ColumnInfo& column, const Scale& scale) {
   text = trimmed(text);
   if (const auto number = parse_number(text, column.mark)) {
-    return number->percent && !percent ? number->value / 100 : number->value;
+    if (!number->percent || scale.one == 100) return number->value;
+    return scale.is_unit() ? number->value / 100 : scale.value_of(number->value / 100);
   }
   return is_missing_text(text) ? kNoNumber : std::numeric_limits<double>::infinity();
 }

@@ -11,8 +11,8 @@
 
 namespace calsweep::input {
 
-/// On the plan's scale, so "70%" is 70 under --percent. NaN for a gap, infinity for other text.
-double probability_in(std::string_view text, const ColumnInfo& column, bool percent);
+/// On the given scale, so "70%" is 70 under --percent. NaN for a gap, infinity for other text.
+double probability_in(std::string_view text, const ColumnInfo& column, const Scale& scale);
 
 /// The storage's fill value if it lies outside 0 to `greatest` and so can only be a gap; else NaN.
 double gap_fill(const ColumnInfo& column, double greatest = 1);

@@ -4,20 +4,19 @@
 #include <span>
 #include <vector>
 
-#include "calsweep/plan.hpp"
 #include "core/forecast_key.hpp"
 #include "input/source/column.hpp"
+#include "input/source/scale.hpp"
 
 namespace calsweep::input {
 
 /// On the file's scale, before rounding. NaN for a gap, and infinity for other text.
-void probabilities_in(const Values& run, const ColumnInfo& column, bool percent,
+void probabilities_in(const Values& run, const ColumnInfo& column, const Scale& scale,
                       std::vector<double>& numbers);
 
 class ProbabilityReader {
  public:
-  explicit ProbabilityReader(const InputPlan& plan)
-      : percent_(plan.percent), decimals_(static_cast<int>(plan.decimals)) {}
+  ProbabilityReader(Scale scale, std::int64_t decimals) : scale_(scale), decimals_(static_cast<int>(decimals)) {}
 
   /// Gives each value's key with the outcome "no", and lists the rows that are invalid. Returns how
   /// many values the rounding changed.
@@ -25,11 +24,16 @@ class ProbabilityReader {
                    std::vector<std::size_t>& wrong_rows);
   /// The last run before rounding, on the file's scale.
   [[nodiscard]] std::span<const double> values() const { return values_; }
+  /// Whether that run's value says 0 or 1 before any rounding.
+  [[nodiscard]] bool states_certainty(std::size_t row) const {
+    const double probability = scale_.probability_of(values_[row]);
+    return probability <= 0 || probability >= 1;
+  }
 
  private:
-  bool percent_;
+  Scale scale_;
   int decimals_;
-  std::vector<double> numbers_;
+  std::vector<double> numbers_, converted_;
   std::span<const double> values_;
 };
 

@@ -52,8 +52,8 @@ struct RowChunk {
   std::vector<double> weights;         ///< These three are empty unless they are asked for.
   std::vector<ForecastKey> baselines;  ///< With the outcome "no".
   std::vector<std::uint64_t> marks;    ///< The slicer fills them in.
-  /// Rows whose probability is 0 or 1 by rounding alone, and those that the slicer holds back.
-  std::vector<std::size_t> rounded_to_certain, not_due;
+  std::vector<std::size_t> rounded_to_certain;  ///< Rows whose probability is 0 or 1 by rounding.
+  std::vector<std::size_t> not_due, late, overdue;  ///< The slicer lists these.
 };
 
 }  // namespace calsweep::input

@@ -31,6 +31,18 @@ std::vector<std::size_t> rows_with(const std::vector<Item>& items, Item wanted) 
   return rows;
 }
 
+/// A number, so that loops over it are vectorised.
+int is_certain(ForecastKey key) {
+  return static_cast<int>(tick_of(key) == 0) | static_cast<int>(tick_of(key) == kTicksInOne);
+}
+
+std::uint32_t count_with(std::span<const OutcomeCode> codes, OutcomeCode flag) {
+  std::uint32_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t row = 0; row < codes.size(); ++row) sum += codes[row] & flag;
+  return sum / flag;
+}
+
 bool is_odd_label(std::string_view label) {
   return label.size() > kMaxLabelBytes || looks_like_gap(label);
 }
@@ -75,7 +87,7 @@ std::size_t decoded_row_bytes(std::span<const ColumnUse> uses) {
 }
 
 RowDecoder::RowDecoder(const InputSettings& settings, std::span<const ColumnUse> uses)
-    : settings_(settings), uses_(uses), probabilities_(settings.plan) {
+    : settings_(settings), uses_(uses), probabilities_(settings.scale, settings.plan.decimals), baselines_(settings.baseline_scale, settings.plan.decimals) {
   audit_.columns.resize(uses.size());
 }
 
@@ -94,8 +106,12 @@ RowChunk* RowDecoder::decode(const ColumnBatch& batch) {
   if (batch.rows == 0) return nullptr;
   refused_ = false;
   audit_.totals.rows += batch.rows;
+  const std::uint64_t wrong_before = audit_.columns[0].wrong.count;
   read_probabilities(batch);
   read_outcomes(batch);
+  // Fractions need no clues until some value is none.
+  if (!settings_.scale.is_unit() || audit_.columns[0].wrong.count > wrong_before)
+    element(audit_.probabilities, file_).add(probabilities_.values(), chunk_.keys);
   if (uses_.size() == 2 || uses_[2].role != Role::cluster) chunk_.clusters.clear();
   std::size_t labels = 0;
   std::size_t times = 0;
@@ -118,33 +134,18 @@ void RowDecoder::read_probabilities(const ColumnBatch& batch) {
       probabilities_.read(batch.columns[0], *columns_[0], keys, wrong_rows_);
   audit_.totals.rounded += rounded;
   chunk_.rounded_to_certain.clear();
-  if (rounded > 0) find_rounded_to_certain(probabilities_.values());
-  Reach& reach = element(audit_.reaches, file_);
-  const std::span<const double> values = probabilities_.values();
-  const auto passes_one = [](double value) { return value > 1 && value <= 100; };
-  if (reach != Reach::above_one && (settings_.plan.percent || !wrong_rows_.empty())) {
-    if (std::ranges::any_of(values, passes_one)) {
-      reach = Reach::above_one;
-    } else if (settings_.plan.percent &&
-               std::ranges::any_of(values, [](double value) { return value > 0; })) {
-      reach = Reach::up_to_one;
-    }
-  }
+  if (rounded > 0) find_rounded_to_certain();
   record_wrong(batch, 0);
 }
 
-void RowDecoder::find_rounded_to_certain(std::span<const double> values) {
-  const auto is_certain = [](ForecastKey key) {
-    return static_cast<int>(tick_of(key) == 0) | static_cast<int>(tick_of(key) == kTicksInOne);
-  };
+void RowDecoder::find_rounded_to_certain() {
+  const std::span<const ForecastKey> keys = chunk_.keys;
   int any = 0;
 #pragma omp simd reduction(| : any)
-  for (std::size_t row = 0; row < values.size(); ++row) any |= is_certain(chunk_.keys[row]);
-  const double one = settings_.plan.percent ? 100 : 1;
-  for (std::size_t row = 0; any != 0 && row < values.size(); ++row) {
-    if (is_certain(chunk_.keys[row]) != 0 && values[row] > 0 && values[row] < one) {
+  for (std::size_t row = 0; row < keys.size(); ++row) any |= is_certain(keys[row]);
+  for (std::size_t row = 0; any != 0 && row < keys.size(); ++row) {
+    if (is_certain(keys[row]) != 0 && !probabilities_.states_certainty(row))
       chunk_.rounded_to_certain.push_back(row);
-    }
   }
 }
 
@@ -152,7 +153,9 @@ void RowDecoder::read_outcomes(const ColumnBatch& batch) {
   codes_.resize(batch.rows);
   settings_.outcomes.classify(batch.columns[1], *columns_[1], codes_);
   const OutcomeCode seen = add_outcomes(codes_.data(), chunk_.keys);
-  audit_.totals.outcome_flags |= seen;
+  audit_.totals.yes += count_with(codes_, kSawYes);
+  audit_.totals.no += count_with(codes_, kSawNo);
+  if ((seen & kSawMinusOne) != 0) audit_.totals.minus_one += count_with(codes_, kSawMinusOne);
   for (std::size_t row = 0; (seen & kSawInvalid) != 0 && row < batch.rows; ++row) {
     if (codes_[row] == kSawInvalid) wrong_rows_.push_back(row);
   }
@@ -160,7 +163,14 @@ void RowDecoder::read_outcomes(const ColumnBatch& batch) {
 }
 
 void RowDecoder::read_baselines(const ColumnBatch& batch, std::size_t use) {
-  probabilities_.read(batch.columns[use], *columns_[use], chunk_.baselines, wrong_rows_);
+  baselines_.read(batch.columns[use], *columns_[use], chunk_.baselines, wrong_rows_);
+  if (!settings_.baseline_scale.is_unit() || !wrong_rows_.empty())
+    element(audit_.baselines, file_).add(baselines_.values(), chunk_.keys);
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    if (is_certain(chunk_.baselines[row]) == 0 || !baselines_.states_certainty(row)) continue;
+    chunk_.baselines[row] = kMissingKey;
+    ++audit_.totals.no_quotes;
+  }
   record_wrong(batch, use);
 }
 
@@ -168,7 +178,7 @@ void RowDecoder::read_weights(const ColumnBatch& batch, std::size_t use) {
   const ColumnInfo& column = *columns_[use];
   const auto as_number = [&]<class Value>(Value value) -> double {
     if constexpr (std::is_same_v<Value, std::string_view>) {
-      return probability_in(value, column, false);
+      return probability_in(value, column, {});
     } else {
       return is_gap(value) ? kNoNumber : static_cast<double>(value);
     }
@@ -265,7 +275,7 @@ void RowDecoder::describe_wrong(const ColumnBatch& batch, std::size_t use) {
       if (is_gap(run[row])) continue;
       if (uses_[use].role == Role::outcome) values.add_label(label_of(run[row], *columns_[use]));
       if constexpr (std::is_same_v<Value, std::string_view>) {
-        const double number = probability_in(run[row], *columns_[use], settings_.plan.percent);
+        const double number = probability_in(run[row], *columns_[use], settings_.scale);
         if (std::isfinite(number)) values.add_number(number);
       } else {
         values.add_number(static_cast<double>(run[row]));

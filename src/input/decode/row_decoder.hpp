@@ -36,7 +36,7 @@ class RowDecoder {
 
  private:
   void read_probabilities(const ColumnBatch& batch);
-  void find_rounded_to_certain(std::span<const double> values);
+  void find_rounded_to_certain();
   void read_outcomes(const ColumnBatch& batch);
   void read_baselines(const ColumnBatch& batch, std::size_t use);
   void read_weights(const ColumnBatch& batch, std::size_t use);
@@ -55,7 +55,7 @@ class RowDecoder {
 
   const InputSettings& settings_;
   std::span<const ColumnUse> uses_;
-  ProbabilityReader probabilities_;
+  ProbabilityReader probabilities_, baselines_;
   const Source* source_ = nullptr;
   std::size_t file_ = 0;
   std::vector<const ColumnInfo*> columns_;

@@ -20,10 +20,10 @@ TickCounts round_vectors(const double* values, const double* stored, const TickP
   const hn::CappedTag<double, kMostLanes> wide;
   const hn::Rebind<float, decltype(wide)> single;
   const hn::Rebind<std::int32_t, decltype(wide)> narrow;
-  const auto to_ticks = hn::Set(wide, policy.percent ? 1e7 : 1e9);
-  const auto to_digits = hn::Set(wide, policy.percent ? 1e4 : 1e6);
+  const auto to_ticks = hn::Set(wide, 1e9 / policy.one);
+  const auto to_digits = hn::Set(wide, 1e6 / policy.one);
   // The product's error is far too small to change which float32 is nearest.
-  const auto from_digits = hn::Set(wide, policy.percent ? 1e-4 : 1e-6);
+  const auto from_digits = hn::Set(wide, policy.one / 1e6);
   double ticks_in_step = 1;
   for (int place = policy.decimals; place < 9; ++place) ticks_in_step *= 10;
   const auto step = hn::Set(wide, ticks_in_step);

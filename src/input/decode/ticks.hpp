@@ -10,7 +10,7 @@
 namespace calsweep::input {
 
 struct TickPolicy {
-  bool percent = false;
+  double one = 1;  ///< The value that stands for certainty.
   int decimals = 9;
   bool recover_float32 = true;  ///< False for float16, whose decimals are recovered beforehand.
 };

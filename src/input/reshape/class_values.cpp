@@ -34,9 +34,9 @@ void ClassValues::read_columns(std::span<const Values> runs,
                                std::span<const ColumnInfo* const> columns) {
   unreadable_.clear();
   for (std::size_t item = 0; item < runs.size(); ++item) {
-    probabilities_in(runs[item], *columns[item], percent_, numbers_);
+    probabilities_in(runs[item], *columns[item], scale_, numbers_);
     values_.resize(numbers_.size() * runs.size());
-    const double fill = gap_fill(*columns[item], percent_ ? 100 : 1);
+    const double fill = gap_fill(*columns[item], scale_.one);
     const auto* texts = std::get_if<std::span<const std::string_view>>(&runs[item]);
     for (std::size_t row = 0; row < numbers_.size(); ++row) {
       const std::size_t place = row * runs.size() + item;
@@ -57,7 +57,7 @@ void ClassValues::read_lists(const Values& run, const ColumnInfo& column) {
   for (const std::string_view list : labels_of(run, column, buffer_)) {
     split_list(list, items);
     for (const std::string_view item : items) {
-      values_.push_back(probability_in(item, plain, percent_));
+      values_.push_back(probability_in(item, plain, scale_));
       if (std::isinf(values_.back())) unreadable_[values_.size() - 1] = item;
     }
     starts_.push_back(values_.size());

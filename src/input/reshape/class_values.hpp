@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "input/source/column.hpp"
+#include "input/source/scale.hpp"
 
 namespace calsweep::input {
 
@@ -18,7 +19,7 @@ class ClassValues {
  public:
   static constexpr std::size_t kNoPlace = SIZE_MAX;
 
-  explicit ClassValues(bool percent) : percent_(percent) {}
+  explicit ClassValues(Scale scale) : scale_(scale) {}
 
   void read_columns(std::span<const Values> runs, std::span<const ColumnInfo* const> columns);
   void read_lists(const Values& run, const ColumnInfo& column);
@@ -34,7 +35,7 @@ class ClassValues {
   Values at(std::span<const std::size_t> places, ValueBuffer& buffer) const;
 
  private:
-  bool percent_;
+  Scale scale_;
   std::vector<double> values_;
   std::vector<std::size_t> starts_;
   std::map<std::size_t, std::string_view> unreadable_;

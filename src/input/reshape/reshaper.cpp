@@ -278,7 +278,7 @@ std::vector<std::string> Reshaper::judge(const ReshapeDoubts& doubts,
     warnings.push_back(fmt::format(
         "{}: the classes' probabilities add up to {}, not about {}. That is so in {} {}, which are "
         "read as they stand. Check that every class is named, and no other column.",
-        where(sum), sum.text(), given_.plan.percent ? 100 : 1, count_text(sum.count),
+        where(sum), sum.text(), given_.scale.one, count_text(sum.count),
         sum.count == 1 ? "row" : "rows"));
   }
   for (const auto& [role, fault] :

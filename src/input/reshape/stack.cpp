@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "input/decode/cells.hpp"
 #include "input/decode/labels.hpp"
 #include "input/reshape/class_values.hpp"
 #include "input/reshape/forecaster_columns.hpp"
@@ -58,8 +59,8 @@ class Stacker {
   explicit Stacker(const StackPlan& plan)
       : plan_(plan),
         classes_(plan.context.settings.classes),
-        one_(plan.context.settings.plan.percent ? 100 : 1),
-        values_(plan.context.settings.plan.percent) {}
+        one_(plan.context.settings.scale.one),
+        values_(plan.context.settings.scale) {}
 
   void operator()(const ColumnBatch& batch, const Stage::Emit& emit) {
     std::size_t input = 0;

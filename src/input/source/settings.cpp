@@ -44,7 +44,12 @@ InputSettings::InputSettings(const InputPlan& given)
                    std::string_view("yyyymmddhhmmss").starts_with(given.time_unit)),
       delimiter(delimiter_of(given.delimiter)),
       ragged(Ragged{std::max(1, choose("ragged", given.ragged, {"refuse", "pad", "skip"})) - 1}),
-      classes(Classes{choose("classes", given.classes, {"top", "each"})}) {
+      classes(Classes{choose("classes", given.classes, {"top", "each"})}),
+      scale(scale_of(given)),
+      baseline_scale(baseline_scale_of(given)) {
+  if (classes != Classes::none && !scale.is_linear()) {
+    throw InputError(fmt::format("--classes takes probabilities, and not --scale {}. Convert them in the file.", plan.scale));
+  }
   if (classes != Classes::none && !plan.outcomes.empty()) {
     throw InputError("Under --classes the outcome names a class. Leave out --outcomes.");
   }

@@ -7,6 +7,7 @@
 #include "calsweep/plan.hpp"
 #include "core/cell_text.hpp"
 #include "input/source/outcomes.hpp"
+#include "input/source/scale.hpp"
 #include "input/source/time_scale.hpp"
 #include "input/source/time_text.hpp"
 
@@ -30,6 +31,7 @@ struct InputSettings {
   char delimiter;     ///< '\0' if it is not given.
   Ragged ragged;
   Classes classes;
+  Scale scale, baseline_scale;
 };
 
 }  // namespace calsweep::input

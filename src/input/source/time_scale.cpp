@@ -100,7 +100,9 @@ std::optional<TimeScale> parse_time_scale(std::string_view text) {
   if (!parts) return parse_time_unit(text);
   const auto unit = parse_time_unit(parts->unit);
   const auto epoch = parse_time(parts->epoch, DateOrder::ymd);
-  if (!unit || !epoch) return std::nullopt;
+  // UDUNITS reads "01-01-01" as the year 1, and most other programs as 2001.
+  const bool has_short_year = trimmed(parts->epoch).find_first_of("-/.") == 2;
+  if (!unit || !epoch || has_short_year) return std::nullopt;
   return TimeScale{unit->nanoseconds, *epoch};
 }
 

@@ -93,6 +93,7 @@ std::string coverage(const SliceRow& whole, const RunRecord& record) {
   if (!record.as_of.empty()) {
     text += fmt::format(" As of {}, {} of the unresolved have an outcome but are not due.",
                         record.as_of, count_text(whole.not_due));
+    if (whole.overdue > 0) text += fmt::format(" Overdue: {}.", count_text(whole.overdue));
   }
   return labelled("Coverage", text);
 }

@@ -147,6 +147,23 @@ std::string shocks_in_differences(const Summary& summary) {
   return widened.empty() ? "" : fmt::format("Shared shocks make {}.", fmt::join(widened, ", and "));
 }
 
+/// What was left out of the verdict for its time, or may be missing from it.
+void add_rows_out_of_time(const SliceRow& whole, const RunRecord& record, VerdictText& text) {
+  if (whole.late > 0) {
+    text.allowances.push_back(fmt::format(
+        "Forecasts made after their deadline are not scored: {} of {}. --late keep scores them.",
+        count_text(whole.late), count_text(whole.rows)));
+  }
+  // So few could not move the mean gap by a tenth of its interval.
+  const double margin = (whole.mean_gap_high - whole.mean_gap_low) * static_cast<double>(whole.resolved);
+  if (static_cast<double>(whole.overdue) > margin / 10) {
+    text.doubts.push_back(fmt::format(
+        "{} forecasts were due by {} and have no outcome. If one outcome is recorded less often "
+        "than the other, the figures lean. Find out why they are open.",
+        count_text(whole.overdue), record.as_of));
+  }
+}
+
 }  // namespace
 
 VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record,
@@ -165,6 +182,11 @@ VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunReco
       if (row.kind.role == FindingKind::Role::allowance) text.allowances.push_back(row.evidence);
     }
   }
+  if (record.found_question) {
+    text.allowances.insert(text.allowances.begin(), fmt::format(
+        "Rows with the same \"{}\" share an outcome, so that column is taken for the question.", record.cluster));
+  }
+  add_rows_out_of_time(whole, record, text);
   if (const std::string more = shocks_in_differences(summary); !more.empty())
     text.allowances.push_back(more);
   for (const NamedRow<SliceRow>& row : summary.worst.rows) {

@@ -182,11 +182,8 @@ TEST_F(Netcdf, DurationsAreSecondsAndOtherUnitsAreNoted) {
   });
   EXPECT_THAT(numbers_in(file, "lead"), ElementsAre(259'200, kGap));
   EXPECT_THAT(numbers_in(file, "height"), ElementsAre(2, 3));
-  const auto notes = [&](bool percent) {
-    return read_file(file, with(&InputPlan::percent, percent), {{"lead"}, {}, {}}).report.warnings;
-  };
-  EXPECT_THAT(notes(false), ElementsAre(HasSubstr("--percent"), HasSubstr("read in seconds")));
-  EXPECT_THAT(notes(true), testing::Not(testing::Contains(HasSubstr("as fractions"))));
+  EXPECT_THAT(read_file(file, {}, {{"lead"}, {}, {}}).report.warnings,
+              ElementsAre(HasSubstr("--percent"), HasSubstr("read in seconds")));
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ class Hdf5Source final : public Source {
       : file_(std::move(file)),
         stored_(std::move(stored.columns)),
         fill_unwritten_(settings.fill_unwritten),
-        fractions_column_(settings.plan.percent ? "" : settings.plan.probability) {
+        fractions_column_(settings.scale.is_unit() ? settings.plan.probability : "") {
     name = file_name;
     table = std::move(stored.path);
     for (const StoredColumn& column : stored_) {

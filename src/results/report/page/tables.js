@@ -92,6 +92,8 @@ function scoreTable(rows, chosen) {
     counted("Resolved", "resolved"),
     anyHas("unresolved") && counted("Unresolved", "unresolved"),
     anyHas("not_due") && counted("Not due", "not_due"),
+    anyHas("late") && counted("Late", "late"),
+    anyHas("overdue") && counted("Overdue", "overdue"),
     anyHas("missing") && counted("Missing", "missing"),
     anyHas("invalid") && counted("Invalid", "invalid"),
     ["Coverage", (slice) => shareText(slice.scores.coverage)],

@@ -1,0 +1,62 @@
+#include "pipeline/question_search.hpp"
+
+#include <algorithm>
+
+#include "input/expressions/expression.hpp"
+#include "input/reshape/stages.hpp"
+
+namespace calsweep::pipeline {
+namespace {
+
+std::vector<std::string> candidates(const Plan& plan,
+                                    std::span<const input::ListedColumn> columns) {
+  std::vector<std::string> taken = {plan.input.probability, plan.baseline, plan.weight,
+                                    plan.compare};
+  // Rows that share a time are allowed for as shocks.
+  if (plan.shocks != "none") taken.insert(taken.end(), {plan.input.time, plan.deadline});
+  std::vector<std::string> names;
+  for (const input::ListedColumn& column : columns) {
+    const auto is_it = [&](const std::string& name) {
+      return input::same_column(name, column.name, columns);
+    };
+    if (column.readable && !column.name.empty() && std::ranges::none_of(taken, is_it) &&
+        !input::tells_outcome(column.name, plan.input, columns)) {
+      names.push_back(column.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::optional<analyses::SharedOutcomes> find_shared_outcomes(
+    const input::Origins& origins, const Plan& plan, std::span<const input::ListedColumn> columns,
+    const engine::Host& host) {
+  std::vector<std::string> names = candidates(plan, columns);
+  if (origins.forecasts.size() == 1) {
+    std::erase_if(names, [](const std::string& name) {
+      return name == input::kFileColumn || name == input::kFolderColumn;
+    });
+  }
+  if (names.empty()) return std::nullopt;
+  const input::LabelSample first = input::sample_first_labels(origins, plan.input, names);
+  if (first.is_whole) return analyses::shared_outcomes(first.columns);
+
+  names.clear();
+  for (const input::SampledColumn& column : first.columns) {
+    if (analyses::may_share_outcomes(column)) names.push_back(column.name);
+  }
+  if (names.empty()) return std::nullopt;
+  host.reporter.phase("find the question");
+  std::vector<input::SampledColumn> whole;
+  for (const auto& of_rank : host.team.gather_values(
+           input::sample_labels(origins, plan.input, names, host.read_options()).columns)) {
+    for (std::size_t at = 0; at < of_rank.size(); ++at) {
+      if (at == whole.size()) whole.push_back({of_rank[at].name});
+      whole[at] += of_rank[at];
+    }
+  }
+  return analyses::shared_outcomes(whole);
+}
+
+}  // namespace calsweep::pipeline
