@@ -63,7 +63,7 @@ struct RunRecord {
   std::vector<std::pair<std::string, double>> phase_seconds;
   std::string as_of;  ///< Where there are deadlines: the time by which a question must be due.
   std::vector<std::string> failed_slices;  ///< Those that meet `Plan::fail_if`.
-  bool found_question = false;  ///< Whether the data, and not a name, chose `cluster`.
+  bool found_question = false;             ///< Whether the data, and not a name, chose `cluster`.
 };
 
 /// Takes each table in pieces of whole slices, in order. Pieces of different tables interleave.

@@ -54,7 +54,7 @@ struct Plan {
   std::string question;  ///< Empty: question or question_id, else the clusters, or one found.
   std::vector<std::string> pair_by;  ///< Empty: the question, and the day where both sides have it.
   std::string deadline;              ///< A column or "none". Empty: deadline if there is one.
-  std::string as_of;    ///< A date or a time. Empty: read from the outcomes.
+  std::string as_of;                 ///< A date or a time. Empty: read from the outcomes.
   std::string fail_if;  ///< The slices that meet it are listed in `RunRecord::failed_slices`.
   std::string baseline;
   std::string weight;

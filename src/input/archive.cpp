@@ -142,7 +142,7 @@ void Archive::read_rows(const ReadOptions& options, const ChunkConsumer& consume
 Audit Archive::empty_audit() const {
   return {{},
           std::vector<ScaleClues>(files_.size()),
- std::vector<ScaleClues>(files_.size()),
+          std::vector<ScaleClues>(files_.size()),
           std::vector<ColumnFaults>(uses_.size()),
           std::vector<std::uint64_t>(inputs_.size())};
 }

@@ -13,8 +13,9 @@ namespace calsweep::input {
 namespace {
 
 constexpr std::uint64_t kFirstRows = 1 << 16;
-constexpr std::size_t kSampledColumns = 24;
-constexpr std::size_t kReaderBytes = 48 << 20;
+/// Few, since many columns are read at once.
+constexpr std::size_t kRowsInChunk = 1 << 13;
+constexpr std::size_t kReaderBytes = kSamplingBytes / 4 * 3;
 
 struct EnoughRows {};
 
@@ -68,9 +69,13 @@ class ColumnSampler {
 class Sampling {
  public:
   Sampling(const Origins& origins, const InputPlan& plan, std::span<const std::string> columns,
-           const ReadOptions& options)
-      : reshaper_(origins, plan), tables_(origins.forecasts.size()), names_(columns), options_(options) {
-    samplers_.assign(options.threads, {columns.begin(), columns.end()});
+           ReadOptions options)
+      : reshaper_(origins, plan),
+        tables_(origins.forecasts.size()),
+        names_(columns),
+        options_(std::move(options)) {
+    options_.chunk_rows = std::min(options_.chunk_rows, kRowsInChunk);
+    samplers_.assign(options_.threads, {columns.begin(), columns.end()});
   }
 
   /// `most_rows` counts only on one thread.
@@ -97,7 +102,7 @@ class Sampling {
   std::vector<std::size_t> add_readable(Source& source,
                                         std::vector<ColumnRequest>& requests) const {
     std::vector<std::size_t> added;
-    for (std::size_t at = 0; at < names_.size() && added.size() < kSampledColumns; ++at) {
+    for (std::size_t at = 0; at < names_.size(); ++at) {
       std::vector<ColumnRequest> more = requests;
       try {
         more.push_back(find_column(source, names_[at], ""));
@@ -135,7 +140,7 @@ class Sampling {
   Reshaper reshaper_;
   std::size_t tables_;
   std::span<const std::string> names_;
-  const ReadOptions& options_;
+  ReadOptions options_;
   std::vector<std::vector<ColumnSampler>> samplers_;  ///< By thread and column.
 };
 
@@ -152,9 +157,7 @@ void SampledColumn::operator+=(const SampledColumn& more) {
 
 LabelSample sample_first_labels(const Origins& origins, const InputPlan& plan,
                                 std::span<const std::string> columns) {
-  ReadOptions options;
-  options.chunk_rows = 1 << 13;
-  return Sampling(origins, plan, columns, options).sample(kFirstRows);
+  return Sampling(origins, plan, columns, {}).sample(kFirstRows);
 }
 
 LabelSample sample_labels(const Origins& origins, const InputPlan& plan,

@@ -42,12 +42,15 @@ struct SampledColumn {
   void members(auto& visit) { visit(name, labels, has_gaps, has_fractions); }
 };
 
+/// About the most that a thread holds while it samples.
+inline constexpr std::uint64_t kSamplingBytes = 64 << 20;
+
 struct LabelSample {
   std::vector<SampledColumn> columns;
   bool is_whole = true;  ///< Whether every row was read.
 };
 
-/// Of the archive's first 65,536 rows or so, in up to 24 of the columns. What cannot be read is
+/// Of the archive's first 65,536 rows or so. What cannot be read is
 /// left out, since reading the archive will say what is wrong with it.
 LabelSample sample_first_labels(const Origins& origins, const InputPlan& plan,
                                 std::span<const std::string> columns);

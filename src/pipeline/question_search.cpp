@@ -8,6 +8,8 @@
 namespace calsweep::pipeline {
 namespace {
 
+constexpr std::size_t kMostCandidates = 24;
+
 std::vector<std::string> candidates(const Plan& plan,
                                     std::span<const input::ListedColumn> columns) {
   std::vector<std::string> taken = {plan.input.probability, plan.baseline, plan.weight,
@@ -16,6 +18,7 @@ std::vector<std::string> candidates(const Plan& plan,
   if (plan.shocks != "none") taken.insert(taken.end(), {plan.input.time, plan.deadline});
   std::vector<std::string> names;
   for (const input::ListedColumn& column : columns) {
+    if (names.size() == kMostCandidates) break;
     const auto is_it = [&](const std::string& name) {
       return input::same_column(name, column.name, columns);
     };
@@ -48,9 +51,12 @@ std::optional<analyses::SharedOutcomes> find_shared_outcomes(
   }
   if (names.empty()) return std::nullopt;
   host.reporter.phase("find the question");
+  input::ReadOptions options = host.read_options();
+  options.threads = static_cast<int>(std::clamp<std::uint64_t>(
+      host.budget.early_room() / input::kSamplingBytes, 1, options.threads));
   std::vector<input::SampledColumn> whole;
-  for (const auto& of_rank : host.team.gather_values(
-           input::sample_labels(origins, plan.input, names, host.read_options()).columns)) {
+  for (const auto& of_rank :
+       host.team.gather_values(input::sample_labels(origins, plan.input, names, options).columns)) {
     for (std::size_t at = 0; at < of_rank.size(); ++at) {
       if (at == whole.size()) whole.push_back({of_rank[at].name});
       whole[at] += of_rank[at];

@@ -11,8 +11,9 @@ namespace calsweep::pipeline {
 namespace {
 
 /// A job is opened again if the data show which column is the question.
-std::unique_ptr<Job> settled_job(const input::Origins& source, Plan plan, const Resources& resources,
-                                 runtime::Team& team, runtime::Reporter& reporter) {
+std::unique_ptr<Job> settled_job(const input::Origins& source, Plan plan,
+                                 const Resources& resources, runtime::Team& team,
+                                 runtime::Reporter& reporter) {
   auto job = std::make_unique<Job>(source, plan, resources, team, reporter);
   const std::optional<analyses::SharedOutcomes> searched = job->question_search();
   if (searched && searched->is_question) {

@@ -111,9 +111,10 @@ void Checkpoint::lock_folder() {
   // Some shared file systems have no locks, and say so with another error.
   if (locked_folder_ && flock(dirfd(locked_folder_.get()), LOCK_EX | LOCK_NB) != 0 &&
       errno == EWOULDBLOCK) {
-    throw InputError(fmt::format(
-        "Another run is using the checkpoint in {}. Wait for it, or name another --checkpoint folder.",
-        folder_.string()));
+    throw InputError(
+        fmt::format("Another run is using the checkpoint in {}. Wait for it, or name another "
+                    "--checkpoint folder.",
+                    folder_.string()));
   }
 }
 
@@ -137,7 +138,8 @@ void Checkpoint::match_inputs(std::vector<std::string> inputs) {
   const Bytes identity = pack(identity_);
   seed_ = XXH3_64bits(identity.data(), identity.size());
   if (team_.rank() != 0) return;
-  if (!saved_identity_ && has_states_of_another()) refuse("another run, whose run.checkpoint is lost");
+  if (!saved_identity_ && has_states_of_another())
+    refuse("another run, whose run.checkpoint is lost");
   std::error_code ignored;
   for (const fs::path& file : fs::directory_iterator(folder_)) {
     if (file.string().ends_with(kUnfinishedSuffix)) fs::remove(file, ignored);

@@ -149,7 +149,8 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
     state.extra.deadline = input::place_of_column(state.extra.times, plan.deadline);
     if (allows_for_shocks || plan.recalibrate || plan.monitor || !plan.compare.empty())
       state.stored_deadline = state.extra.deadline;
-    if (plan.late == "drop" && (has_plain_times(plan.input, columns) || plan.input.time != InputPlan().time))
+    if (plan.late == "drop" &&
+        (has_plain_times(plan.input, columns) || plan.input.time != InputPlan().time))
       state.time_if_late = input::place_of_column(state.extra.times, plan.input.time);
   }
   if ((plan.monitor || (plan.recalibrate && plan.deadline.empty())) &&
@@ -274,7 +275,8 @@ void Slicer::classify(input::RowChunk& chunk, std::vector<AtomId>& atoms, int /*
   State& state = *state_;
   if (makes_clusters()) state.fill_clusters(chunk);
   if (state.extra.deadline) {
-    const auto times = state.time_if_late ? chunk.times[*state.time_if_late] : std::span<const Time>();
+    const auto times =
+        state.time_if_late ? chunk.times[*state.time_if_late] : std::span<const Time>();
     hold_back(chunk, chunk.times[*state.extra.deadline], times, state.as_of);
   }
   state.pairing.fill_questions(chunk);
@@ -324,9 +326,11 @@ std::vector<std::string> Slicer::State::notices() const {
       notices.push_back(fmt::format("Population {} names \"{}\", a label that no row has.", name,
                                     expression.texts[text]));
     }
-    if (const double one = input::scale_of(input).one; one != 1 && std::ranges::count(expression.steps, input::Operation::probability,
-                                            &input::Step::operation) > 0) {
-      notices.push_back(fmt::format("In population {}, \"{}\" runs from 0 to {}, as in the file.", name, input.probability, one));
+    if (const double one = input::scale_of(input).one;
+        one != 1 && std::ranges::count(expression.steps, input::Operation::probability,
+                                       &input::Step::operation) > 0) {
+      notices.push_back(fmt::format("In population {}, \"{}\" runs from 0 to {}, as in the file.",
+                                    name, input.probability, one));
     }
   }
   return notices;

@@ -237,9 +237,8 @@ Measured measure_alarms(const markets::Market& market, const Drift& drift,
     bool alarm = false;
     // From the last look backwards, so that the whole archive is among them.
     for (int look = 0; !alarm && last.deadline - look * days_between_looks >= start; ++look) {
-      const Sample due = sample.subset([&](std::size_t row) {
-        return rows[row].deadline <= last.deadline - look * days_between_looks;
-      });
+      const double day = last.deadline - look * days_between_looks;
+      const Sample due = sample.subset([&](std::size_t row) { return rows[row].deadline <= day; });
       alarm = has_finding(analyze_sample(due, plan), "alarm");
     }
     card.add("alarm", true, alarm);

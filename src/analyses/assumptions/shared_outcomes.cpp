@@ -15,7 +15,7 @@ using input::SampledLabel;
 
 /// A column that merely knows something of the outcome, as a price does, stays below this.
 constexpr double kLeastCorrelation = 0.3;
-constexpr double kLeastScore = 3;
+constexpr double kLeastStandardErrors = 3;
 /// Of labels with an event, and of those with a non-event. A copy of the outcome has one of each.
 constexpr std::uint64_t kLeastLabels = 3;
 /// Two rows of a question differ in outcome at most so often, as a share of what any two rows do.
@@ -60,7 +60,7 @@ struct RepeatSums {
 
   [[nodiscard]] bool are_shared() const {
     return std::ranges::min(with_outcome) >= kLeastLabels && pairs > kLeastCorrelation * squares &&
-           pairs > kLeastScore * std::sqrt(variance);
+           pairs > kLeastStandardErrors * std::sqrt(variance);
   }
   [[nodiscard]] bool agree() const {
     return disagreeing <= kMostDisagreement * 2 * events * (1 - events / rows);

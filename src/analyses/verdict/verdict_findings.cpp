@@ -66,7 +66,7 @@ std::string ConfidentErrors::evidence() const {
 }
 
 std::string DependentClusters::evidence() const {
-  const std::string allowed = fmt::format(
+  std::string allowed = fmt::format(
       "Questions that are close in time err together. That is allowed for, and makes the mean "
       "gap's interval {:.1f} times as wide, and the slope's {:.1f}.",
       gap_widening, slope_widening);

@@ -89,13 +89,13 @@ std::optional<double> ForecastMapper::mapped(std::size_t row) const {
 
 void ForecastMapper::refuse(const input::ColumnBatch& batch, std::size_t row) const {
   const input::ColumnInfo& column = *probability_.column;
-  throw InputError(fmt::format(
-      "{}, column {}, {}: {} is not a {}. Mend it, or add --invalid skip "
-      "to leave its new cell empty.",
-      source_.name, input::in_quotes(column.name),
-      input::place_text(source_.is_text, batch.place(row)),
-      input::in_quotes(input::label_at(batch.columns[probability_.index], row, column)),
-      scale_.noun()));
+  throw InputError(
+      fmt::format("{}, column {}, {}: {} is not a {}. Mend it, or add --invalid skip "
+                  "to leave its new cell empty.",
+                  source_.name, input::in_quotes(column.name),
+                  input::place_text(source_.is_text, batch.place(row)),
+                  input::in_quotes(input::label_at(batch.columns[probability_.index], row, column)),
+                  scale_.noun()));
 }
 
 ApplyReport::Group& ForecastMapper::group_of(std::size_t row) {

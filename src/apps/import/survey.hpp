@@ -37,7 +37,7 @@ struct Survey {
   std::uint32_t places = (1U << 18) - 1;  ///< Bit D: padding to D places gives back every text.
   std::size_t longest = 0;
   std::uint64_t bytes = 0;
-  input::ScaleClues clues;  ///< Of probabilities. `merge` leaves them out.
+  input::ScaleClues clues;   ///< Of probabilities. `merge` leaves them out.
   input::Fault unconverted;  ///< The first cell that cannot be stored as a number.
   input::Fault untimely;     ///< Cells of the time column that are no times,
   input::Fault ambiguous;    ///< and those of them that need --date-order.

@@ -56,17 +56,21 @@ std::string probability_remedy(const Symptoms& seen) {
       (!are_strays(seen) || seen.audit.totals.rows < 20)) {
     const bool is_whole = values.fractions == 0;
     const std::string rival =
-        is_whole && values.greatest <= 10 ? fmt::format(" If it runs from 0 to 10, pass {}.", scale_option(seen.use, "10"))
+        is_whole && values.greatest <= 10
+            ? fmt::format(" If it runs from 0 to 10, pass {}.", scale_option(seen.use, "10"))
         : values.numbers == seen.audit.totals.rows && !is_whole
             ? fmt::format(" If they are decimal odds, pass {}.", scale_option(seen.use, "odds"))
             : "";
-    return rival + percent_remedy(column, seen.audit.totals.rows) + (are_strays(seen) ? std::string(kSkip) : "");
+    return rival + percent_remedy(column, seen.audit.totals.rows) +
+           (are_strays(seen) ? std::string(kSkip) : "");
   }
   if (are_strays(seen)) return std::string(kSkip);
   if (!seen.faults.wrong.varied) return " If that stands for no forecast, pass --invalid skip.";
   if (values.least < 0 && values.least > -100 && values.greatest < 100 && can_derive) {
     return fmt::format(" If they are logits, pass {}.", scale_option(seen.use, "logit")) +
-           (values.greatest < 0 ? fmt::format(" If they are logarithms, pass {}.", scale_option(seen.use, "log")) : "");
+           (values.greatest < 0
+                ? fmt::format(" If they are logarithms, pass {}.", scale_option(seen.use, "log"))
+                : "");
   }
   return " Check that it is the right column, or turn it into probabilities with --derive.";
 }
@@ -179,8 +183,10 @@ std::string fault_text(const ColumnUse& use, const Fault& fault, const InputSett
                          kGreatestWeight, tally("values"));
     case Role::probability:
     case Role::baseline:
-      return fmt::format("{} is no {}.{}", shown, (use.role == Role::baseline ? settings.baseline_scale : settings.scale).noun(),
-                         tally("values"));
+      return fmt::format(
+          "{} is no {}.{}", shown,
+          (use.role == Role::baseline ? settings.baseline_scale : settings.scale).noun(),
+          tally("values"));
     case Role::outcome:
       return fmt::format("the outcome {} is not one of {}.{}", shown,
                          !plan.classes.empty()   ? "the classes"
@@ -217,7 +223,8 @@ std::string remedy_text(const Symptoms& symptoms) {
       if (symptoms.faults.counted_times > 0 && symptoms.faults.values.least > 1e11) {
         return " Other rows are Unix seconds." + mixed_units_advice(symptoms.use);
       }
-      return time_advice(first) + (symptoms.use.is_deadline ? " If it holds no deadlines, pass --deadline none." : "");
+      return time_advice(first) +
+             (symptoms.use.is_deadline ? " If it holds no deadlines, pass --deadline none." : "");
     case Role::decimal:
       return mark;
     default:
@@ -244,7 +251,8 @@ std::string doubt_text(const ColumnUse& use, const Fault& fault, const InputSett
         std::string_view("yyyymmddhhmmss").substr(0, trimmed(value).size()));
   }
   return fmt::format(
-      "{} is a time before 1974 if it counts Unix seconds. Name its unit: --time-unit excel, matlab or s.",
+      "{} is a time before 1974 if it counts Unix seconds. Name its unit: --time-unit excel, "
+      "matlab or s.",
       printable(value));
 }
 

@@ -159,7 +159,8 @@ Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
     if (faults.packed.count > 0 && faults.counted_times == 0) {
       refuse(where(faults.packed) + doubt_text(uses[at], faults.packed, settings));
     } else if (faults.wrong.count > 0) {
-      const std::string message = where(faults.wrong) + fault_text(uses[at], faults.wrong, settings);
+      const std::string message =
+          where(faults.wrong) + fault_text(uses[at], faults.wrong, settings);
       if (role > Role::cluster || !settings.skip_invalid || are_percents(symptoms)) {
         refuse(message + remedy_text(symptoms));
       } else {
@@ -169,9 +170,10 @@ Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
       }
     }
     if (faults.doubtful.count > 0) {
-      const bool has_no_unit = uses[at].is_deadline && faults.counted_times == 0 && !settings.time_scale;
-      (has_no_unit ? complaints.refusals : complaints.warnings).push_back(where(faults.doubtful) +
-                                    doubt_text(uses[at], faults.doubtful, settings));
+      const bool has_no_unit =
+          uses[at].is_deadline && faults.counted_times == 0 && !settings.time_scale;
+      (has_no_unit ? complaints.refusals : complaints.warnings)
+          .push_back(where(faults.doubtful) + doubt_text(uses[at], faults.doubtful, settings));
     }
   }
   if (const Fault& ragged = audit.totals.ragged; ragged.count > 0) {
@@ -188,8 +190,9 @@ Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
                     all.no == 0 ? "" : " --invalid skip"));
   }
   if (audit.totals.no_quotes > 0) {
-    complaints.warnings.push_back(fmt::format("A baseline of exactly 0 or 1 is no quote, and counts as missing. Rows with one: {}.",
-                    count_text(audit.totals.no_quotes)));
+    complaints.warnings.push_back(fmt::format(
+        "A baseline of exactly 0 or 1 is no quote, and counts as missing. Rows with one: {}.",
+        count_text(audit.totals.no_quotes)));
   }
   return complaints;
 }

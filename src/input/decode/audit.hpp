@@ -75,7 +75,7 @@ struct RowTotals {
   std::uint64_t rows = 0;
   std::uint64_t rounded = 0;
   std::uint64_t yes = 0, no = 0, minus_one = 0;  ///< Outcomes.
-  std::uint64_t no_quotes = 0;  ///< Baselines of exactly 0 or 1.
+  std::uint64_t no_quotes = 0;                   ///< Baselines of exactly 0 or 1.
   Fault ragged;
   ReshapeDoubts reshaping;
 };
@@ -83,8 +83,8 @@ struct RowTotals {
 struct Audit {
   RowTotals totals;
   std::vector<ScaleClues> probabilities, baselines;  ///< One for each table.
-  std::vector<ColumnFaults> columns;   ///< One for each use.
-  std::vector<std::uint64_t> digests;  ///< One for each file that is checksummed.
+  std::vector<ColumnFaults> columns;                 ///< One for each use.
+  std::vector<std::uint64_t> digests;                ///< One for each file that is checksummed.
 
   void merge(const Audit& other);
   [[nodiscard]] std::string pack() const;

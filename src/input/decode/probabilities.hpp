@@ -16,7 +16,8 @@ void probabilities_in(const Values& run, const ColumnInfo& column, const Scale& 
 
 class ProbabilityReader {
  public:
-  ProbabilityReader(Scale scale, std::int64_t decimals) : scale_(scale), decimals_(static_cast<int>(decimals)) {}
+  ProbabilityReader(Scale scale, std::int64_t decimals)
+      : scale_(scale), decimals_(static_cast<int>(decimals)) {}
 
   /// Gives each value's key with the outcome "no", and lists the rows that are invalid. Returns how
   /// many values the rounding changed.

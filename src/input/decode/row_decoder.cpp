@@ -87,7 +87,10 @@ std::size_t decoded_row_bytes(std::span<const ColumnUse> uses) {
 }
 
 RowDecoder::RowDecoder(const InputSettings& settings, std::span<const ColumnUse> uses)
-    : settings_(settings), uses_(uses), probabilities_(settings.scale, settings.plan.decimals), baselines_(settings.baseline_scale, settings.plan.decimals) {
+    : settings_(settings),
+      uses_(uses),
+      probabilities_(settings.scale, settings.plan.decimals),
+      baselines_(settings.baseline_scale, settings.plan.decimals) {
   audit_.columns.resize(uses.size());
 }
 

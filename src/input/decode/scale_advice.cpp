@@ -25,9 +25,9 @@ std::string dividing_options(const ColumnUse& use, double one, std::string_view 
   const std::string quotient = fmt::format("{{0}} / {}", one);
   const std::string formula =
       condition.empty() ? quotient : fmt::format("if({}, {}, {{0}})", condition, quotient);
-  return fmt::format("pass {} instead, with {}", derived_instead(use, formula),
-                     use.role == Role::baseline ? "--baseline-scale unit"
-                                                : "--scale unit and no --percent");
+  return fmt::format(
+      "pass {} instead, with {}", derived_instead(use, formula),
+      use.role == Role::baseline ? "--baseline-scale unit" : "--scale unit and no --percent");
 }
 
 std::string two_scales_advice(const ScaledColumn& column, std::size_t low_file, double one) {
@@ -63,17 +63,17 @@ std::string fractions_refusal(const ScaledColumn& column) {
   const auto& [use, scale, clues, files] = column;
   const ScaleClues whole = sum_of(clues);
   if (scale.is_unit() || whole.up_to_one == 0 || whole.negative > 0) return {};
-  const std::string opening = fmt::format(
-      "{}, column {}: each value is read as a {}", files.size() == 1 ? files[0].name : "The archive",
-      in_quotes(use.name), scale.noun());
+  const std::string opening = fmt::format("{}, column {}: each value is read as a {}",
+                                          files.size() == 1 ? files[0].name : "The archive",
+                                          in_quotes(use.name), scale.noun());
   const bool may_be_fractions =
       scale.is_linear() || (scale.kind == Scale::Kind::logit && whole.up_to_one >= kManyLogits);
   if (whole.above_one == 0 && may_be_fractions) {
-    return fmt::format(
-        "{}, but none is above 1. If they run from 0 to 1, pass {}{}. If not, {}.", opening,
-        scale_option(use, "unit"), use.role == Role::baseline ? "" : ", and no --percent",
-        scale.is_linear() ? dividing_options(use, scale.one, "")
-                          : "turn them into probabilities with expit in --derive");
+    return fmt::format("{}, but none is above 1. If they run from 0 to 1, pass {}{}. If not, {}.",
+                       opening, scale_option(use, "unit"),
+                       use.role == Role::baseline ? "" : ", and no --percent",
+                       scale.is_linear() ? dividing_options(use, scale.one, "")
+                                         : "turn them into probabilities with expit in --derive");
   }
   for (std::size_t at = 0; scale.is_linear() && at < clues.size(); ++at) {
     if (clues[at].is_fractions_beside(whole, clues.size()))

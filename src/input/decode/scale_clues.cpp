@@ -48,8 +48,8 @@ bool ScaleClues::has_fractions_among_others(double one) const {
   // Fractions would have all of those events, and the named scale one in `one`.
   if (predicted >= kFewClues)
     return one >= 10 && static_cast<double>(events) >= 2 + 0.4 * predicted;
-  return one >= 10 && static_cast<double>(just_below_one) >=
-                          kFewClues + 3 * static_cast<double>(just_above_one);
+  return one >= 10 &&
+         static_cast<double>(just_below_one) >= kFewClues + 3 * static_cast<double>(just_above_one);
 }
 
 bool ScaleClues::is_fractions_beside(const ScaleClues& whole, std::size_t files) const {

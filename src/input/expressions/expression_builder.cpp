@@ -99,8 +99,10 @@ Operand ExpressionBuilder::column(const Token& name) {
                       "A population may not use the outcome column, or one that tells the outcome: "
                       "rows chosen by their outcome say nothing about calibration.");
   }
-  if (const Scale scale = scale_of(input_); scale.is_linear() && same_word(column, trimmed(input_.probability))) {
-    return leaf({Operation::probability, {}, {static_cast<Decimal>(scale.one)}}, Type::number, name.at);
+  if (const Scale scale = scale_of(input_);
+      scale.is_linear() && same_word(column, trimmed(input_.probability))) {
+    return leaf({Operation::probability, {}, {static_cast<Decimal>(scale.one)}}, Type::number,
+                name.at);
   }
   const bool is_time =
       same_word(column, trimmed(input_.time)) || kind_of(columns_, column) == ColumnKind::time;

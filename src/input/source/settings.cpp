@@ -48,7 +48,9 @@ InputSettings::InputSettings(const InputPlan& given)
       scale(scale_of(given)),
       baseline_scale(baseline_scale_of(given)) {
   if (classes != Classes::none && !scale.is_linear()) {
-    throw InputError(fmt::format("--classes takes probabilities, and not --scale {}. Convert them in the file.", plan.scale));
+    throw InputError(
+        fmt::format("--classes takes probabilities, and not --scale {}. Convert them in the file.",
+                    plan.scale));
   }
   if (classes != Classes::none && !plan.outcomes.empty()) {
     throw InputError("Under --classes the outcome names a class. Leave out --outcomes.");

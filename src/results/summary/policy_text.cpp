@@ -16,7 +16,9 @@ std::string rounding_policy(const InputPlan& input) {
   return fmt::format(
       "{} are rounded to {} decimal places, half to even; a float32 that stands for a short "
       "decimal is that decimal.",
-      input.percent || input.scale == "percent" ? "Percents are divided by 100 and" : "Probabilities", input.decimals);
+      input.percent || input.scale == "percent" ? "Percents are divided by 100 and"
+                                                : "Probabilities",
+      input.decimals);
 }
 
 }  // namespace calsweep::results

@@ -155,7 +155,8 @@ void add_rows_out_of_time(const SliceRow& whole, const RunRecord& record, Verdic
         count_text(whole.late), count_text(whole.rows)));
   }
   // So few could not move the mean gap by a tenth of its interval.
-  const double margin = (whole.mean_gap_high - whole.mean_gap_low) * static_cast<double>(whole.resolved);
+  const double margin =
+      (whole.mean_gap_high - whole.mean_gap_low) * static_cast<double>(whole.resolved);
   if (static_cast<double>(whole.overdue) > margin / 10) {
     text.doubts.push_back(fmt::format(
         "{} forecasts were due by {} and have no outcome. If one outcome is recorded less often "
@@ -183,8 +184,11 @@ VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunReco
     }
   }
   if (record.found_question) {
-    text.allowances.insert(text.allowances.begin(), fmt::format(
-        "Rows with the same \"{}\" share an outcome, so that column is taken for the question.", record.cluster));
+    text.allowances.insert(
+        text.allowances.begin(),
+        fmt::format(
+            "Rows with the same \"{}\" share an outcome, so that column is taken for the question.",
+            record.cluster));
   }
   add_rows_out_of_time(whole, record, text);
   if (const std::string more = shocks_in_differences(summary); !more.empty())
