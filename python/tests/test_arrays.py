@@ -75,7 +75,10 @@ def test_masked_values_are_gaps(tmp_path):
 def test_every_type_reads_as_its_text_does(name, dtype, tmp_path):
     data = arrays()
     data[name] = data[name].astype(dtype)
-    assert_read_as(data, forecasts(), tmp_path, **SLICED)
+    columns = forecasts()
+    if name == "time":  # Days and minutes lose the rest.
+        columns["time"] = data["time"].astype("M8[s]").tolist()
+    assert_read_as(data, columns, tmp_path, **SLICED)
 
 
 def test_times_with_a_zone_are_taken_in_utc():
@@ -165,7 +168,8 @@ def test_torch_tensors_may_need_gradients_or_be_bfloat16(device, tmp_path):
         ({"probability": np.ones((3, 2))}, "is a matrix"),
         ({"probability": [[0.5], [0.5, 0.5], [0.5]]}, "different lengths"),
         ({"probability": [0.5, 1.5, 0.5]}, r"(?s)index 1.*invalid=\"skip\""),
-        ({"probability": [-1.5, 2.5, -3]}, r"derive='p: expit\(probability\)', probability='p'"),
+        ({"probability": [-1.5, 2.5, -3]}, 'scale="logit"'),
+        ({"probability": [0.5, 1.001, 0]}, r"derive='p: min\(probability, 1\)', probability='p'"),
         ({"probability": [], "outcome": []}, "no rows"),
         ({"data": np.ones(3)}, "Give arrays by keyword"),
         ({"data": "forecasts.csv"}, "cannot be matched with the rows of files"),
