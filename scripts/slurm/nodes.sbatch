@@ -24,14 +24,25 @@ fi
 checkpoint=${CALSWEEP_CHECKPOINT:-calsweep-$SLURM_JOB_ID.checkpoint}
 most_restarts=20
 
-# --wait ends the job if a rank is lost. --kill-on-bad-exit would too, but may hide the status 75.
-srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=0 --wait=20 \
-  calsweep-mpi analyze "$@" --device "${CALSWEEP_DEVICE:-cuda}" --checkpoint "$checkpoint"
-status=$?
+# --wait ends the step if a rank is lost. --kill-on-bad-exit would too, but may hide the status 75.
+run_ranks() {
+  srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=0 --wait=20 \
+    calsweep-mpi analyze "$@" --device "${CALSWEEP_DEVICE:-cuda}" --checkpoint "$checkpoint"
+  status=$?
+}
 
-if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < most_restarts)); then
-  # A cancelled job stops in the same way, and must stay cancelled.
-  state=$(squeue --noheader --job="$SLURM_JOB_ID" --format=%T)
-  [[ $state == RUNNING ]] && scontrol requeue "$SLURM_JOB_ID"
+# A cancelled job stops in the same ways, and must stay cancelled.
+is_running() {
+  [[ $(squeue --noheader --job="$SLURM_JOB_ID" --format=%T) == RUNNING ]]
+}
+
+run_ranks "$@"
+# Now and then a rank dies in MPI_Init, when PMIx lets another start before it is ready.
+if ((status > 128)) && is_running; then
+  echo "A rank was lost to signal $((status - 128)). Starting once more." >&2
+  run_ranks "$@"
 fi
-exit $status
+if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < most_restarts)) && is_running; then
+  scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$status"

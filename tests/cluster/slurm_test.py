@@ -83,6 +83,14 @@ class JobScripts(RunTest):
         self.assertEqual(self.log().count("Stopped on request"), 2, self.log())
         self.assert_result(LONG_PLAN)
 
+    def test_a_lost_rank_starts_the_ranks_once_more(self):
+        self.submit_long_job()
+        # The namespace has no ranks but this job's.
+        self.execute(["pkill", "--signal=SEGV", "--exact", "calsweep-mpi"])
+        self.assert_ends("JobState=COMPLETED", "Restarts=0")
+        self.assertIn("Going on", self.log())
+        self.assert_result(LONG_PLAN)
+
     def test_a_cancelled_job_stays_cancelled_and_keeps_its_progress(self):
         self.submit_long_job()
         self.execute(["scancel", self.job])
