@@ -33,6 +33,7 @@ struct InputPlan {
   std::vector<std::string> derive;       ///< Each is "NAME: EXPRESSION".
   std::string scale = "unit";            ///< Or "percent", "logit", "log", "odds", or a number.
   std::string baseline_scale;            ///< Empty: that of the probability.
+  std::string unmatched = "refuse";      ///< Or "open": `questions` may lack many rows' outcomes.
 };
 
 /// Everything but the rows that decides the tables. Each member is the command-line option of the

@@ -49,6 +49,7 @@ class InputKeywords(TypedDict, total=False):
 
     question: _Column | None
     questions: _Table | Sequence[_Table] | None
+    unmatched: Literal["refuse", "open"] | None
     forecasters: _Columns | None
     classes: Literal["top", "each"] | None
     derive: _Definitions | None

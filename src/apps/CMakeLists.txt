@@ -12,8 +12,8 @@ add_library(calsweep_apps STATIC ${cli_sources}
   apply/recalibrated_columns.cpp apply/saved_results.cpp apply/stored_maps.cpp
   import/archive_chunks.cpp import/destination.cpp import/import.cpp import/merged_table.cpp
   import/survey.cpp
-  inspect/column_clues.cpp inspect/column_profile.cpp inspect/column_roles.cpp
-  inspect/forecast_choice.cpp inspect/inspect.cpp inspect/suggestion.cpp inspect/table_summary.cpp
+  inspect/column_clues.cpp inspect/column_profile.cpp inspect/inspect.cpp
+  inspect/readings.cpp inspect/suggestion.cpp inspect/table_summary.cpp
   simulate/archive_writer.cpp simulate/daily_paths.cpp simulate/generator.cpp
   simulate/validation.cpp)
 target_link_libraries(calsweep_apps PUBLIC calsweep_pipeline calsweep_results CLI11::CLI11)

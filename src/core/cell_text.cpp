@@ -60,13 +60,13 @@ std::optional<double> convert_with_mark(std::string_view text, char mark) {
 }
 
 std::optional<double> parse_magnitude(std::string_view text, DecimalMark mark) {
-  if (mark != DecimalMark::comma) {
+  if (mark < DecimalMark::comma) {
     if (const auto value = convert_unsigned(text)) return value;
   }
   const auto by_comma = convert_with_mark(text, ',');
   if (by_comma && mark == DecimalMark::comma) return by_comma;
   const auto by_point = convert_with_mark(text, '.');
-  if (by_point && by_comma && *by_point != *by_comma && mark == DecimalMark::unknown) return {};
+  if (by_point && by_comma && *by_point != *by_comma && mark != DecimalMark::point) return {};
   return by_point ? by_point : by_comma;
 }
 
@@ -96,6 +96,25 @@ bool is_missing_text(std::string_view text) {
   return std::ranges::any_of(kGaps, [&](std::string_view gap) { return same_word(text, gap); });
 }
 
+std::string_view plain_label(std::string_view text) {
+  if (text.size() == 4 && (text == "True" || text == "TRUE")) return "true";
+  if (text.size() == 5 && (text == "False" || text == "FALSE")) return "false";
+  if (!text.ends_with('0')) return text;
+  const std::size_t point = text.find_last_not_of('0');
+  if (point == std::string_view::npos || text[point] != '.' || is_grouped(text, ".")) return text;
+  const std::string_view whole = text.substr(0, point);
+  return whole == "-0" ? "0" : parse_plain_integer(whole) ? whole : text;
+}
+
+bool has_lost_digits(std::string_view text) {
+  constexpr std::size_t kExponentBytes = 4;
+  if (text.size() <= kExponentBytes || text[text.size() - 3] != '+') return false;
+  const auto exponent = parse_plain_integer(text.substr(text.size() - 2));
+  const auto digits = std::count_if(text.begin(), text.end() - kExponentBytes, is_digit);
+  // R writes the whole identifier 100000 as 1e+05. Spreadsheets shorten those of 12 digits or more.
+  return exponent >= 11 && digits <= exponent && parse_number(text, DecimalMark::comma);
+}
+
 std::optional<PlainDecimal> parse_plain_decimal(std::string_view text) {
   if (text.empty() || text.size() > kPowersOfTen.size() - 1 || !is_digit(text.back()))
     return std::nullopt;
@@ -113,7 +132,7 @@ std::optional<PlainDecimal> parse_plain_decimal(std::string_view text) {
 }
 
 std::optional<WrittenNumber> parse_number(std::string_view text, DecimalMark mark) {
-  if (const auto plain = parse_plain_decimal(text); plain && mark != DecimalMark::comma) {
+  if (const auto plain = parse_plain_decimal(text); plain && mark < DecimalMark::comma) {
     // One division of exact operands is correctly rounded.
     return WrittenNumber{static_cast<double>(plain->digits) / kPowersOfTen[plain->places]};
   }

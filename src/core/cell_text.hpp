@@ -20,8 +20,16 @@ bool same_word(std::string_view left, std::string_view right);
 /// Empty, NA, #N/A, null and the like. The text must be trimmed.
 bool is_missing_text(std::string_view text);
 
-/// Settles whether 1,234 and 1.234 are about one or about a thousand.
-enum class DecimalMark { unknown, point, comma };
+/// The one spelling of a label that programs write in several ways: 1001 for 1001.0, and true for
+/// True and TRUE.
+std::string_view plain_label(std::string_view text);
+
+/// Whether it is like 1.58304E+18, which a spreadsheet makes of a long identifier.
+bool has_lost_digits(std::string_view text);
+
+/// Settles whether 1,234 and 1.234 are about one or about a thousand. Under `unknown` only the
+/// first is in doubt, and under `either` both are.
+enum class DecimalMark { unknown, point, comma, either };
 
 struct WrittenNumber {
   double value = 0;

@@ -42,12 +42,4 @@ std::optional<Decimal> to_decimal(double value, Precision precision) {
   return value < 0 ? -magnitude : magnitude;
 }
 
-std::optional<Decimal> parse_decimal(std::string_view text, DecimalMark mark) {
-  text = trimmed(text);
-  if (const auto integer = parse_plain_integer(text)) return Decimal{*integer} * kTicksInOne;
-  const auto number = parse_number(text, mark);
-  if (!number) return std::nullopt;
-  return to_decimal(number->percent ? number->value / 100 : number->value);
-}
-
 }  // namespace calsweep::inline core

@@ -23,8 +23,4 @@ std::optional<double> short_decimal(double value, int places, Precision precisio
 /// Rounds as a probability is rounded. Nothing if the value is NaN or larger than 1e19 in size.
 std::optional<Decimal> to_decimal(double value, Precision precision = Precision::full);
 
-/// The same for text in any spelling that `parse_number` takes; "25%" is 0.25. Integers are exact.
-std::optional<Decimal> parse_decimal(std::string_view text,
-                                     DecimalMark mark = DecimalMark::unknown);
-
 }  // namespace calsweep::inline core

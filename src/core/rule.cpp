@@ -8,7 +8,7 @@
 
 #include "calsweep/error.hpp"
 #include "core/cell_text.hpp"
-#include "core/decimal.hpp"
+#include "core/number.hpp"
 
 namespace calsweep::inline core {
 namespace {
@@ -82,7 +82,8 @@ class RuleParser {
     std::vector<Tick> edges;
     std::vector<std::string> texts;
     for (const std::string_view text : split(parts_[1], '/')) {
-      const std::optional<Decimal> edge = parse_decimal(text);
+      const std::optional<Number> written = parse_decimal(text);
+      const std::optional<Decimal> edge = written ? to_decimal(double_of(*written)) : std::nullopt;
       if (!edge || *edge <= 0 || *edge >= kTicksInOne) {
         refuse(fmt::format("\"{:.40}\" is no inner edge. Give numbers above 0 and below 1", text));
       }

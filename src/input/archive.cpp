@@ -19,16 +19,8 @@ const Origins& with_tables(const Origins& origins) {
   return origins;
 }
 
-/// Names each file that has the bytes of an earlier one.
-void warn_of_copies(std::span<const InputRecord> inputs, std::vector<std::string>& warnings) {
-  std::map<std::string, std::string> first_with;
-  for (const InputRecord& input : inputs) {
-    const auto [first, is_new] = first_with.try_emplace(input.checksum, input.name);
-    if (is_new || !input.role.empty() || warnings.size() > 20) continue;
-    warnings.push_back(fmt::format("{} is a copy of {}, so its rows count twice. Leave one out.",
-                                   input.name, first->second));
-  }
-}
+/// Smaller files can be alike by chance.
+constexpr std::uint64_t kRowsThatProveCopy = 20;
 
 }  // namespace
 
@@ -71,7 +63,7 @@ ReadReport Archive::read(const ReadOptions& options, const ChunkConsumer& consum
   Audit audit = empty_audit();
   try {
     read_rows(options, consume, audit);
-    audit.digests = digest_pieces(inputs_, options);
+    if (options.takes_checksums) audit.digests = digest_pieces(inputs_, options);
   } catch (const InputError&) {
     watch_.require_unchanged();  // That would be the cause.
     throw;
@@ -163,8 +155,32 @@ ReadReport Archive::conclude(const Audit& audit) const {
   for (std::size_t at = 0; at < inputs_.size(); ++at) {
     report.inputs[at].checksum = checksum_text(inputs_[at].bytes, audit.digests[at]);
   }
-  warn_of_copies(report.inputs, report.warnings);
+  const bool has_checksums = std::ranges::any_of(audit.digests, std::identity());
+  if (has_checksums && !reshaper_.uses_names()) refuse_copies(report.inputs);
   return report;
+}
+
+void Archive::refuse_copies(std::span<const InputRecord> inputs) const {
+  std::map<std::string, std::string> first_with;
+  for (std::size_t at = 0; at < std::min(inputs.size(), rows_.size()); ++at) {
+    const auto [first, is_new] = first_with.try_emplace(inputs[at].checksum, inputs[at].name);
+    if (is_new || !inputs[at].role.empty() || rows_[at] < kRowsThatProveCopy) continue;
+    throw InputError(fmt::format(
+        "{} is a copy of {}, so its rows would count twice. Leave one out, or if each is a "
+        "forecaster's, pass --by source_file.",
+        inputs[at].name, first->second));
+  }
+}
+
+std::vector<std::string> Archive::identities(std::span<const InputRecord> inputs) const {
+  std::vector<std::string> identities;
+  for (const InputRecord& input : inputs) {
+    identities.push_back(
+        fmt::format("{} {}", input.checksum,
+                    input.role.empty() ? reshaper_.identity_of(identities.size()) : input.role));
+  }
+  std::ranges::sort(identities);
+  return identities;
 }
 
 std::vector<ListedColumn> list_columns(const Origins& origins, const InputPlan& plan) {

@@ -60,7 +60,12 @@ class Archive {
   /// Until it returns, the rows that the parts handed over are not known to be sound.
   [[nodiscard]] ReadReport merge(std::span<const std::string> partials) const;
 
+  /// What a checkpoint knows the inputs of a report by. A file's name and its place among the
+  /// others count only if the rows depend on them.
+  [[nodiscard]] std::vector<std::string> identities(std::span<const InputRecord> inputs) const;
+
  private:
+  void refuse_copies(std::span<const InputRecord> inputs) const;
   SourceSize open_at(std::size_t at);
   void read_rows(const ReadOptions& options, const ChunkConsumer& consume, Audit& audit);
   [[nodiscard]] Audit empty_audit() const;

@@ -38,7 +38,8 @@ class ColumnSampler {
 
   void add(const Values& values, const ColumnInfo& column, std::span<const ForecastKey> keys,
            std::vector<std::uint64_t>& hashes) {
-    sampled_.has_fractions = sampled_.has_fractions || has_fractions(values, column);
+    sampled_.has_fractions = sampled_.has_fractions || has_fractions(values, column) ||
+                             !rows_with_lost_digits(values, column).empty();
     if (sampled_.has_fractions) return;
     hashes.resize(keys.size());
     hash_labels(values, column, hashes);

@@ -36,7 +36,7 @@ struct SampledColumn {
   std::string name;
   std::vector<SampledLabel> labels = {};  ///< Those with the least hashes, rising.
   bool has_gaps = false;                  ///< Some row has no label.
-  bool has_fractions = false;             ///< Then it is a measure, and is not sampled further.
+  bool has_fractions = false;             ///< Or lost digits. It is then not sampled further.
 
   void operator+=(const SampledColumn& more);
   void members(auto& visit) { visit(name, labels, has_gaps, has_fractions); }

@@ -10,7 +10,9 @@ namespace {
 /// Its warnings are left to the main read.
 void read_whole(input::Archive& archive, const engine::Host& host,
                 const input::ChunkConsumer& consume) {
-  const input::ReadReport report = archive.read(host.read_options(), consume);
+  input::ReadOptions options = host.read_options();
+  options.takes_checksums = false;
+  const input::ReadReport report = archive.read(options, consume);
   // Merging throws what a read in one part would.
   if (host.team.size() > 1) std::ignore = archive.merge(host.team.gather(report.partial));
 }

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "calsweep/error.hpp"
-#include "input/expressions/expression_tokens.hpp"
 #include "input/source/column.hpp"
 
 namespace calsweep::pipeline {
@@ -34,8 +33,7 @@ std::vector<input::ListedColumn> known_columns() {
 }
 
 /// A gate that can never close must not look as if it had passed.
-void check_use(const std::string& source, const input::ExtraColumns& used,
-               const input::Expression& expression) {
+void check_use(const input::ExtraColumns& used, const input::Expression& expression) {
   const std::vector<input::ListedColumn> known = known_columns();
   for (const auto* names : {&used.labels, &used.decimals, &used.times}) {
     for (const std::string& name : *names) {
@@ -58,13 +56,6 @@ void check_use(const std::string& source, const input::ExtraColumns& used,
     throw InputError(fmt::format("no verdict is {}. They are: {}.", input::in_quotes(text),
                                  fmt::join(kVerdicts, ", ")));
   }
-  for (const input::Token& token : input::tokens_of(source)) {
-    const bool is_zero =
-        token.spelling.find_first_of("123456789") >= token.spelling.find_first_of("eE");
-    if (token.kind != input::Token::Kind::number || token.value != 0 || is_zero) continue;
-    input::refuse_expression(source, token.at,
-                             "Numbers are compared to 9 decimal places. Use 1e-9 or more.");
-  }
 }
 
 }  // namespace
@@ -76,10 +67,11 @@ FailCondition::FailCondition(const std::string& source) {
   try {
     selection_.emplace(input::parse_expression(source, no_special_columns, known_columns()),
                        columns_);
-    check_use(source, columns_, selection_->expression());
+    check_use(columns_, selection_->expression());
   } catch (const InputError& error) {
     throw InputError(fmt::format("In --fail-if, {}", error.what()));
   }
+  values_seen_.resize(columns_.decimals.size());
   texts_seen_.resize(selection_->expression().texts.size());
 }
 
@@ -94,7 +86,8 @@ void FailCondition::add(const SliceName& name, const SliceRow& slice, const Rule
     for (std::size_t at = 0; at < names.size(); ++at) {
       if (!input::alike_names(names[at], column)) continue;
       if constexpr (std::is_arithmetic_v<Value>) {
-        row.decimals[at] = {to_decimal(static_cast<double>(value)).value_or(kNoDecimal)};
+        row.decimals[at] = {to_number(static_cast<double>(value)).value_or(kNoDecimal)};
+        if (row.decimals[at][0] != kNoDecimal) values_seen_[at] = true;
       } else {
         row.labels[at] = {{0}, {std::string(value)}};
       }
@@ -102,18 +95,35 @@ void FailCondition::add(const SliceName& name, const SliceRow& slice, const Rule
   });
   const input::Selection::Truths met = selection_->apply(row);
   if (met.rows[0] == input::Truth::yes) failed_.push_back(name.text(", "));
-  undecided_ += met.rows[0] == input::Truth::unknown ? 1 : 0;
+  if (met.rows[0] == input::Truth::unknown) undecided_.push_back(name.text(", "));
   for (std::size_t text = 0; text < texts_seen_.size(); ++text) {
     if (met.texts_seen[text]) texts_seen_[text] = true;
   }
 }
 
+const std::string* FailCondition::column_without_values() const {
+  const auto unseen = std::ranges::find(values_seen_, false);
+  return unseen == values_seen_.end() ? nullptr : &columns_.decimals[unseen - values_seen_.begin()];
+}
+
+std::vector<std::string> FailCondition::failed() const {
+  std::vector<std::string> slices = failed_;
+  if (column_without_values() != nullptr)
+    slices.insert(slices.end(), undecided_.begin(), undecided_.end());
+  return slices;
+}
+
 std::vector<std::string> FailCondition::notices() const {
   std::vector<std::string> notices;
-  if (undecided_ > 0) {
-    notices.push_back(fmt::format(
-        "--fail-if passes {} {} for lack of a value. To stop there too, add: or missing(COLUMN).",
-        undecided_, undecided_ == 1 ? "slice" : "slices"));
+  if (const std::string* empty = column_without_values(); !undecided_.empty()) {
+    notices.push_back(
+        empty != nullptr
+            ? fmt::format("--fail-if cannot pass, since no slice has a value of {}. It needs an "
+                          "option, such as --replicates, or more data.",
+                          *empty)
+            : fmt::format("--fail-if passes {} {} for lack of a value. To stop there too, add: or "
+                          "missing(COLUMN).",
+                          undecided_.size(), undecided_.size() == 1 ? "slice" : "slices"));
   }
   for (std::size_t at = 0; selection_ && at < texts_seen_.size(); ++at) {
     const std::string& text = selection_->expression().texts[at];

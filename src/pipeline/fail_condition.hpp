@@ -17,17 +17,18 @@ class FailCondition {
 
   void add(const SliceName& name, const SliceRow& slice, const RuleRow& primary);
 
-  /// The slices that met it.
-  [[nodiscard]] const std::vector<std::string>& failed() const { return failed_; }
+  /// The slices that met it. A gate that could never close stops those that it left undecided.
+  [[nodiscard]] std::vector<std::string> failed() const;
   /// Why it may have passed slices that it was meant to stop.
   [[nodiscard]] std::vector<std::string> notices() const;
 
  private:
+  [[nodiscard]] const std::string* column_without_values() const;
+
   input::ExtraColumns columns_;
   std::optional<input::Selection> selection_;
-  std::vector<std::string> failed_;
-  std::vector<bool> texts_seen_;
-  std::size_t undecided_ = 0;
+  std::vector<std::string> failed_, undecided_;
+  std::vector<bool> texts_seen_, values_seen_;
 };
 
 }  // namespace calsweep::pipeline

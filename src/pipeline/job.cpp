@@ -3,14 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
-#include <regex>
 
-#include "core/words.hpp"
 #include "input/reshape/reshaper.hpp"
 #include "pipeline/early_reads.hpp"
 #include "pipeline/question_search.hpp"
-#include "plan/meaning.hpp"
 #include "runtime/grant.hpp"
 #include "slicing/deadlines.hpp"
 
@@ -149,7 +145,7 @@ std::optional<analyses::SharedOutcomes> Job::question_search() const {
 }
 
 void Job::settle(std::optional<analyses::SharedOutcomes> searched) {
-  found_question_ = searched && searched->is_question;
+  found_question_ = searched && workload.clustered;
   if (!found_question_) shared_outcomes = std::move(searched);
   if (!workload.clustered && !plan.compare.empty()) {
     throw InputError("--compare pairs forecasts by cluster. Name the column with --cluster.");
@@ -190,23 +186,6 @@ void Job::settle(std::optional<analyses::SharedOutcomes> searched) {
     as_of_ = find_as_of(again, host);
   }
   slicer.set_as_of(*as_of_);
-}
-
-std::vector<std::string> Job::identities(std::span<const InputRecord> inputs) const {
-  const std::string settings = folded_name(plan::json_text(plan::meaning_of(plan)));
-  // Any spelling of source_file or source_folder.
-  const bool uses_names = std::regex_search(settings, std::regex("source.?f(ile|older)"));
-  // Without a question column, their rows are numbered file by file.
-  const bool uses_order = !plan.input.forecasters.empty() || plan.input.classes == "each";
-  std::vector<std::string> identities;
-  for (const InputRecord& input : inputs) {
-    const std::filesystem::path file = std::filesystem::absolute(input.name).lexically_normal();
-    const std::filesystem::path name = file.parent_path().filename() / file.filename();
-    identities.push_back(
-        fmt::format("{} {} {}", input.checksum, input.role, uses_names ? name.string() : ""));
-  }
-  if (!uses_order) std::ranges::sort(identities);
-  return identities;
 }
 
 void Job::require_timely(const engine::StoredRows& rows) {

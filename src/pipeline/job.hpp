@@ -22,9 +22,6 @@ class Job {
   /// Learns what must be known of the whole archive before any row is counted.
   void settle(std::optional<analyses::SharedOutcomes> searched);
 
-  /// What a checkpoint knows the inputs by. A file's name and its place among the others count only
-  /// if the tables can depend on them.
-  [[nodiscard]] std::vector<std::string> identities(std::span<const InputRecord> inputs) const;
   /// Throws InputError if most forecasts are late.
   static void require_timely(const engine::StoredRows& rows);
   /// Tells what the whole archive shows of the input, where that may not be what the user thinks.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/printable.hpp"
 #include "input/expressions/expression.hpp"
 #include "input/reshape/stages.hpp"
 
@@ -63,6 +64,21 @@ std::optional<analyses::SharedOutcomes> find_shared_outcomes(
     }
   }
   return analyses::shared_outcomes(whole);
+}
+
+bool is_to_be_question(const analyses::SharedOutcomes& found, const Plan& plan) {
+  using Kind = analyses::SharedOutcomes::Kind;
+  if (found.is == Kind::question && found.has_gaps) {
+    throw InputError(fmt::format(
+        "Rows with the same {} share an outcome, but some rows have no label there. To take it for "
+        "the question and leave those rows out, pass --question {} --invalid skip. If rows are "
+        "independent all the same, pass --cluster none.",
+        input::in_quotes(found.column), shell_word(found.column)));
+  }
+  // Pairs and first rows need the question itself, and --shocks none asks for no wider unit.
+  const bool may_be_looser =
+      plan.compare.empty() && !plan.first && plan.shocks != "none" && !found.has_gaps;
+  return found.is == Kind::question || (found.is == Kind::group && may_be_looser);
 }
 
 }  // namespace calsweep::pipeline

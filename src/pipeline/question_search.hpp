@@ -16,4 +16,8 @@ std::optional<analyses::SharedOutcomes> find_shared_outcomes(
     const input::Origins& origins, const Plan& plan, std::span<const input::ListedColumn> columns,
     const engine::Host& host);
 
+/// Whether the plan is to take that column for its question. Throws InputError if it is one, but
+/// some rows have no label.
+bool is_to_be_question(const analyses::SharedOutcomes& found, const Plan& plan);
+
 }  // namespace calsweep::pipeline

@@ -3,6 +3,7 @@
 #include "pipeline/batch_run.hpp"
 #include "pipeline/batches.hpp"
 #include "pipeline/job.hpp"
+#include "pipeline/question_search.hpp"
 #include "pipeline/slice_tables.hpp"
 #include "plan/meaning.hpp"
 
@@ -16,7 +17,7 @@ std::unique_ptr<Job> settled_job(const input::Origins& source, Plan plan,
                                  runtime::Reporter& reporter) {
   auto job = std::make_unique<Job>(source, plan, resources, team, reporter);
   const std::optional<analyses::SharedOutcomes> searched = job->question_search();
-  if (searched && searched->is_question) {
+  if (searched && is_to_be_question(*searched, plan)) {
     plan.question = searched->column;
     job.reset();
     job = std::make_unique<Job>(source, plan, resources, team, reporter);
@@ -42,7 +43,7 @@ RunRecord run_engine(const input::Origins& source, const Plan& given, const Reso
   const engine::StoredRows rows =
       engine::read_rows(job.archive, job.slicer, job.host, [&] { device.poll(); });
   Job::require_timely(rows);
-  checkpoint.match_inputs(job.identities(rows.report.inputs));
+  checkpoint.match_inputs(job.archive.identities(rows.report.inputs));
   for (const std::string& warning : rows.report.warnings) reporter.notice(warning);
   for (const std::string& notice : rows.catalog.notices) reporter.notice(notice);
 

@@ -42,7 +42,7 @@ std::vector<Setting> settings_of(Instructions& instructions) {
     {"time-unit", &input.time_unit, fixed, "Input", "UNIT", "Of times that are bare numbers: s, ms, us, ns, yyyymmdd, excel or matlab. Default: Unix seconds."},
     {"date-order", &input.date_order, fixed, "Input", "dmy|mdy|ymd", "How to read a date such as 03/04/2025."},
     {"decimal-mark", &input.decimal_mark, fixed, "Input", "point|comma", "How to read a number such as 1,250."},
-    {"missing-label", &input.missing_label, fixed, "Input", "TEXT", "A cluster or group label, such as NA, that stands for none."},
+    {"missing-label", &input.missing_label, fixed, "Input", "TEXT", "A label such as NA, or a number in an expression such as -9999, that stands for none."},
     {"unwritten", &input.unwritten, fixed, "Input", "refuse|fill", "What to do with HDF5 rows that were never written."},
     {"encoding", &input.encoding, fixed, "Input", "NAME", "Of text files, such as windows-1252 or utf-16."},
     {"delimiter", &input.delimiter, fixed, "Input", "CHAR|tab|space", "Between CSV fields. Default: comma, tab, semicolon or bar, as the header shows."},
@@ -51,6 +51,7 @@ std::vector<Setting> settings_of(Instructions& instructions) {
     {"quote", &input.quote, fixed, "Input", "CHAR|none", "Around CSV fields. Default: the double quote.", kAddedLater},
 
     {"questions", &input.questions, fixed, "Shape", "FILE", "A table with a row for each question, whose columns are joined by --question. Repeatable.", kAddedLater},
+    {"unmatched", &input.unmatched, fixed, "Shape", "refuse|open", "What to do if --questions has the outcomes, but lacks over a quarter of the rows.", kAddedLater},
     {"forecasters", &input.forecasters, fixed, "Shape", "COL,...", "A column of probabilities for each forecaster; * matches any text. Adds the column forecaster.", kAddedLater},
     {"classes", &input.classes, fixed, "Shape", "top|each", "--probability holds a value for each class. Judge the top class, or each. Adds the column class.", kAddedLater},
     {"derive", &input.derive, fixed, "Shape", "'NAME: EXPR'", "Add a column, such as 'p: expit(logit)'. Repeatable.", kAddedLater},

@@ -99,18 +99,24 @@ void DueQuestion::operator+=(const DueQuestion& more) {
 }
 
 void DueQuestions::add(const input::RowChunk& chunk) {
-  for (std::size_t row = 0; row < chunk.keys.size(); ++row) {
-    const ForecastKey key = chunk.keys[row];
-    const Time deadline = chunk.times[0][row];
-    if (!is_forecast(key) || deadline == kNoTime) continue;
-    if (is_resolved(key)) last_resolved_ = std::max(last_resolved_, deadline);
-    const Time time = chunk.times.size() > 1 ? chunk.times[1][row] : kNoTime;
-    const std::uint64_t question = chunk.clusters.empty()
-                                       ? scrambled(static_cast<std::uint64_t>(time)) + key
-                                       : chunk.clusters[row];
+  const std::span<const ForecastKey> keys = chunk.keys;
+  const std::span<const Time> deadlines = chunk.times[0];
+  const std::span<const Time> times = chunk.times.back();
+  const std::span<const std::uint64_t> clusters = chunk.clusters;
+  const bool has_times = chunk.times.size() > 1;
+  Time last_resolved = last_resolved_;
+  std::uint64_t greatest_hash = sample_.greatest_hash();
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    const Time deadline = deadlines[row], time = has_times ? times[row] : kNoTime;
+    last_resolved = std::max(last_resolved, is_resolved(keys[row]) ? deadline : kNoTime);
+    const std::uint64_t question =
+        clusters.empty() ? scrambled(static_cast<std::uint64_t>(time)) + keys[row] : clusters[row];
     const std::uint64_t hash = scrambled(question + scrambled(deadline));
-    sample_.add({hash, deadline, time, time, key});
+    if (hash > greatest_hash || !is_forecast(keys[row]) || deadline == kNoTime) continue;
+    sample_.add({hash, deadline, time, time, keys[row]});
+    greatest_hash = sample_.greatest_hash();
   }
+  last_resolved_ = last_resolved;
 }
 
 void DueQuestions::add(const Seen& more) {

@@ -149,8 +149,9 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
     state.extra.deadline = input::place_of_column(state.extra.times, plan.deadline);
     if (allows_for_shocks || plan.recalibrate || plan.monitor || !plan.compare.empty())
       state.stored_deadline = state.extra.deadline;
+    const input::ListedColumn* time = input::listed_column(columns, plan.input.time);
     if (plan.late == "drop" &&
-        (has_plain_times(plan.input, columns) || plan.input.time != InputPlan().time))
+        ((time != nullptr && time->fits_forecasts) || plan.input.time != InputPlan().time))
       state.time_if_late = input::place_of_column(state.extra.times, plan.input.time);
   }
   if ((plan.monitor || (plan.recalibrate && plan.deadline.empty())) &&

@@ -33,8 +33,17 @@ class Advice : public WritesRows {
     return out.substr(start);
   }
 
-  void expect_no_command(const std::string& file, const std::string& names) {
-    EXPECT_THAT(inspected(file), AllOf(HasSubstr(names), Not(HasSubstr("calsweep analyze"))));
+  /// No command is offered. Runs the listed reading whose line has these words.
+  void follow_reading(const std::string& files, const std::string& words,
+                      const std::string& archive = "") {
+    const std::string out = inspected(files);
+    EXPECT_THAT(out, Not(HasSubstr("calsweep analyze")));
+    const std::size_t listed = out.find(words, out.find("  If "));
+    ASSERT_NE(listed, std::string::npos) << out;
+    const std::size_t start = out.find('\n', listed) + 1;
+    const std::string options = out.substr(start, out.find('\n', start) - start);
+    const ProgramRun run = analyze("--force " + (archive.empty() ? files : archive) + options);
+    EXPECT_EQ(run.status, 0) << out << run.err;
   }
 
   /// Runs again with the message's --derive and the option after it. Returns the message.
@@ -55,15 +64,61 @@ TEST_F(Advice, OfTwoClassesTheEventsIsOffered) {
              [](auto r) { return fmt::format("{:.2f},{},{}", 1 - r.p, r.p, r.y); });
   write_rows("b.csv", "p_yes,p_no,result",
              [](auto r) { return fmt::format("{},{:.2f},{}", r.p, 1 - r.p, r.y); });
-  write_rows("c.csv", "prob1,prob2,result2",
-             [](auto r) { return fmt::format("{:.2f},{},{}", 1 - r.p, r.p, r.y); });
-  for (const char* file : {"a.csv", "b.csv", "c.csv"}) {
+  for (const char* file : {"a.csv", "b.csv"}) {
     follow_inspect(file);
     EXPECT_NEAR(figure("brier"), brier(), kClose) << file;
   }
   write_rows("d.csv", "prob_a,prob_b,won",
              [](auto r) { return fmt::format("{:.2f},{},{}", 1 - r.p, r.p, r.y); });
-  expect_no_command("d.csv", R"("prob_a" and "prob_b")");
+  follow_inspect("d.csv");  // The other column goes against the outcomes.
+  EXPECT_NEAR(figure("brier"), brier(), kClose);
+  write_rows("e.csv", ".pred_class,.pred_up,.pred_down,truth", [](auto r) {
+    return fmt::format("{},{},{:.2f},{}", r.p > 0.5 ? "up" : "down", r.p, 1 - r.p,
+                       r.y == 1 ? "up" : "down");
+  });
+  follow_inspect("e.csv");
+  EXPECT_NEAR(figure("brier"), brier(), kClose);
+}
+
+TEST_F(Advice, TheValuesSayWhetherAForecastIsOfTheSideThatWasTaken) {
+  const auto word = [](int truth) { return truth == 1 ? "yes" : "no"; };
+  write_rows("a.csv", "side,probability,outcome", [&](auto r) {
+    const int side = r.number % 2;
+    return fmt::format("{},{},{}", word(side), r.p, word(r.y == 1 ? side : 1 - side));
+  });
+  write_rows("b.csv", "side,probability,outcome",
+             [&](auto r) { return fmt::format("{},{},{}", word(r.number % 2), r.p, word(r.y)); });
+  for (const char* file : {"a.csv", "b.csv"}) {
+    follow_inspect(file);
+    EXPECT_NEAR(figure("brier"), brier(), kClose) << file;
+  }
+  write_rows("c.csv", "side,probability,outcome", [&](auto r) {
+    const int side = r.number % 20 > 0 ? 1 : 0;
+    return fmt::format("{},{},{}", word(side), r.p, word(r.y == 1 ? side : 1 - side));
+  });
+  follow_reading("c.csv", "whether \"side\" equals");
+  EXPECT_NEAR(figure("brier"), brier(), kClose);
+}
+
+TEST_F(Advice, RatingsOddsAndOtherNumbersAreNotTakenForPercents) {
+  write_rows("odds.csv", "odds,won", [](auto r) { return fmt::format("{},{}", 1 / r.p, r.y); });
+  follow_inspect("odds.csv");
+  EXPECT_NEAR(figure("brier"), brier(), kClose);
+  write_rows("wind.csv", "price,forecast_wind,result",
+             [](auto r) { return fmt::format("{},{},{}", r.p, 5 + r.number % 60, r.y); });
+  follow_reading("wind.csv", "\"price\" forecasts");
+  EXPECT_NEAR(figure("brier"), brier(), kClose);
+  for (SyntheticRow& row : rows_) row.p = std::round(10 * row.p) / 10;
+  write_rows("rated.csv", "confidence,correct",
+             [](auto r) { return fmt::format("{:.0f},{}", 10 * r.p, r.y); });
+  follow_reading("rated.csv", "out of 10");
+  EXPECT_NEAR(figure("brier"), brier(), kClose);
+}
+
+TEST_F(Advice, CountedRowsGetNoCommand) {
+  write("a.csv", "probability,outcome,count\n0.2,0,80\n0.2,1,20\n");
+  follow_reading("a.csv", "\"count\" says");
+  EXPECT_NEAR(figure("brier"), 0.16, kClose);
 }
 
 TEST_F(Advice, ModelsAndWeightsAreMentionedButNotChosen) {
@@ -78,11 +133,10 @@ TEST_F(Advice, ModelsAndWeightsAreMentionedButNotChosen) {
 
 TEST_F(Advice, AJoinIsNamedWhereTheRestIsInDoubt) {
   write_rows("f.csv", "question,prob_a,prob_b",
-             [](auto r) { return fmt::format("q{},{:.2f},{}", r.question, 1 - r.p, r.p); });
+             [](auto r) { return fmt::format("q{},{},{}", r.question, r.market, r.p); });
   write_rows("q.csv", "question,won",
              [](auto r) { return r.number % 3 > 0 ? "" : fmt::format("q{},{}", r.question, r.y); });
-  expect_no_command("q.csv f.csv", "--questions q.csv");
-  follow_inspect("f.csv --question question --questions q.csv --probability prob_b");
+  follow_reading("q.csv f.csv", "\"prob_b\" forecasts", "f.csv");
   EXPECT_NEAR(figure("brier"), brier(), kClose);
 }
 
@@ -98,8 +152,7 @@ TEST_F(Advice, AQuoteThatSwallowsLateRowsIsNamed) {
 
 TEST_F(Advice, AnInvertedColumnGetsNoCommand) {
   write_rows("a.csv", "prob,result", [](auto r) { return fmt::format("{:.2f},{}", 1 - r.p, r.y); });
-  expect_no_command("a.csv", "'p_yes: 1 - prob'");
-  follow_inspect("a.csv --derive 'p_yes: 1 - prob' --probability p_yes");
+  follow_reading("a.csv", "does not happen");
   EXPECT_NEAR(figure("brier"), brier(), kClose);
 }
 
@@ -115,7 +168,7 @@ TEST_F(Advice, ThePriceIsABaselineAndTheQuestionIsFoundByItsOutcomes) {
   EXPECT_EQ(figure("clusters"), 60);
   write_rows("b.csv", "market_price,outcome",
              [](auto r) { return fmt::format("{},{}", r.market, r.y); });
-  expect_no_command("b.csv", "market_price");
+  follow_reading("b.csv", "market_price");
 }
 
 TEST_F(Advice, AStatusIsNeverTheOutcome) {
@@ -130,10 +183,11 @@ TEST_F(Advice, AStatusIsNeverTheOutcome) {
 
   write_rows("b.csv", "probability,resolved",
              [&](auto r) { return fmt::format("{},{}", r.p, is_over(r)); });
-  expect_no_command("b.csv", "is over");
+  follow_reading("b.csv", "resolved");
   write_rows("c.csv", "probability,label,correct",
              [](auto r) { return fmt::format("{},{},{}", r.p, r.y, r.number % 2); });
-  expect_no_command("c.csv", R"("label" and "correct")");
+  follow_reading("c.csv", "\"label\"");
+  EXPECT_NEAR(figure("brier"), brier(), kClose);
 }
 
 TEST_F(Advice, AConfidenceGoesWithItsPredictedLabel) {
@@ -151,7 +205,8 @@ TEST_F(Advice, AConfidenceGoesWithItsPredictedLabel) {
 TEST_F(Advice, ForecastersClassesJoinsAndDeadlinesAreOffered) {
   write_rows("wide.csv", "question,alpha,beta,outcome",
              [](auto r) { return fmt::format("{},{},{},{}", r.question, r.p, r.market, r.y); });
-  EXPECT_THAT(follow_inspect("wide.csv"), HasSubstr("--forecasters alpha,beta"));
+  EXPECT_THAT(inspected("wide.csv"), HasSubstr("--forecasters"));
+  follow_inspect("wide.csv --forecasters alpha,beta");
   EXPECT_EQ(figure("resolved"), 360);
 
   write_rows("classes.csv", "p_a,p_b,p_c,answer", [](auto r) {
@@ -169,8 +224,8 @@ TEST_F(Advice, ForecastersClassesJoinsAndDeadlinesAreOffered) {
                : fmt::format("m{},{},2025-0{}-01", r.question, r.y, r.question < 50 ? 2 : 9);
   });
   EXPECT_THAT(follow_inspect("q.csv f.csv"),
-              AllOf(HasSubstr("analyze f.csv"), HasSubstr("--questions q.csv"),
-                    HasSubstr("--deadline deadline")));
+              AllOf(HasSubstr("analyze f.csv"), HasSubstr("--questions q.csv")));
+  follow_inspect("q.csv f.csv --time made");
   EXPECT_NEAR(figure("brier"), brier([](auto r) { return r.question >= 50 || r.number % 3 < 2; }),
               kClose);
 }
@@ -241,12 +296,6 @@ TEST_F(Advice, OtherOutcomesAreNamedAndSkippedOnlyBesideYesAndNo) {
              [](auto r) { return fmt::format("{},{}", r.p, 2 - r.y); });
   EXPECT_THAT(analyze("--force coded.csv").err,
               AllOf(HasSubstr("--outcomes"), Not(HasSubstr("--invalid"))));
-}
-
-TEST_F(Advice, ACopyOfAFileIsNamed) {
-  write_rows("a.csv", "probability,outcome", [](auto r) { return fmt::format("{},{}", r.p, r.y); });
-  EXPECT_THAT(shell("cp a.csv b.csv; build/calsweep analyze a.csv b.csv --out results").err,
-              HasSubstr("b.csv is a copy of a.csv"));
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ TEST_F(InspectCommand, SuggestsACommandThatRuns) {
   const std::string out = inspect("\"Jo's games.csv\"");
   EXPECT_THAT(out, ContainsRegex("made +time +3 +1 +2 +2025-01-02 to 2025-04-21"));
   EXPECT_THAT(out, HasSubstr("--probability confidence --outcome correct --time made --percent"));
-  EXPECT_THAT(out, HasSubstr("rows count as independent"));
+  EXPECT_THAT(out, HasSubstr("taken to be independent"));
   const ProgramRun run = follow(out);
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.out, HasSubstr("2 of 3 rows are resolved"));

@@ -29,8 +29,8 @@ TEST_F(Inspect, DescribesColumnsAndSuggestsOptions) {
   EXPECT_THAT(figures(columns.at(0)), FieldsAre("time", 3, 1, 2, "2025-01-02", "2025-04-21"));
   EXPECT_THAT(figures(columns.at(1)), FieldsAre("number", 3, 1, 2, "9", "70.5"));
   EXPECT_THAT(figures(columns.at(3)), FieldsAre("text", 3, 0, 2, "a", "b"));
-  EXPECT_THAT(std::tie(found.suggestion.plan.input.probability, found.suggestion.plan.input.outcome,
-                       found.suggestion.plan.input.time, found.suggestion.plan.input.percent),
+  const InputPlan offered = found.suggestion.plan.value_or(Plan()).input;
+  EXPECT_THAT(std::tie(offered.probability, offered.outcome, offered.time, offered.percent),
               FieldsAre("confidence", "correct", "made", true));
   EXPECT_THAT(found.refusal, HasSubstr("line 3: the outcome 0.5"));
 }
@@ -45,8 +45,8 @@ TEST_F(Inspect, OneBadColumnHidesNoOther) {
   EXPECT_THAT(found.tables.at(0).columns.at(0).obstacle, HasSubstr("never written"));
   EXPECT_THAT(figures(found.tables.at(0).columns.at(2)),
               FieldsAre("float64", 2, 0, 2, "0.3", "0.7"));
-  EXPECT_EQ(found.suggestion.plan.input.table, "/a");
-  EXPECT_EQ(found.refusal, "");
+  ASSERT_EQ(found.suggestion.readings.size(), 2);
+  EXPECT_EQ(found.suggestion.readings[0].input.table, "/a");
 }
 
 TEST_F(Inspect, EstimatesManyDistinctValues) {

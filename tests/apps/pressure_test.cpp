@@ -84,13 +84,19 @@ TEST_F(Pressure, OneRefusalNamesASizeThatWorks) {
 }
 
 TEST_F(Pressure, ManyAtomsAreCounted) {
-  std::string text = "probability,outcome,bits\n";
-  for (int row = 0; row < 999'000; ++row) text += fmt::format("0.5,{},{}\n", row % 2, row);
+  std::string text = "probability,outcome,d0,d1,d2,d3,d4\n";
+  for (int row = 0; row < 999'000; ++row) {
+    text += fmt::format("0.5,{},{},{},{},{},{}\n", row % 2, row & 15, row >> 4 & 15, row >> 8 & 15,
+                        row >> 12 & 15, row >> 16);
+  }
   write("a.csv", text);
-  std::string populations;
+  // A population for each bit of the row's number.
+  constexpr std::array kDigitsWithBit = {"1,3,5,7,9,11,13,15", "2,3,6,7,10,11,14,15",
+                                         "4,5,6,7,12,13,14,15", "8,9,10,11,12,13,14,15"};
+  std::string populations = " --cluster none";
   for (int bit = 0; bit < 20; ++bit) {
     populations +=
-        fmt::format(" --population 'b{0}@1: bits / {1} / 1e9 * 1e9 > bits / {1}'", bit, 2 << bit);
+        fmt::format(" --population 'b{}@1: d{} in ({})'", bit, bit / 4, kDigitsWithBit[bit % 4]);
   }
   expect_one_refusal_to_name_a_size("a.csv --replicates 0 --sweep none" + populations);
 }

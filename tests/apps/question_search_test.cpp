@@ -32,13 +32,29 @@ TEST_F(QuestionSearch, NeverTakesWhatWasMadeFromTheOutcome) {
   EXPECT_EQ(figure("clusters"), 180);
 }
 
-TEST_F(QuestionSearch, OnlyWarnsOfAColumnWithGaps) {
+TEST_F(QuestionSearch, RefusesAColumnWithGaps) {
   write_rows("a.csv", "ticker,probability,outcome", [](auto r) {
     return fmt::format("{},{},{}", r.number == 0 ? "" : std::to_string(r.question), r.p, r.y);
   });
+  expect_failure("build/calsweep analyze a.csv --out results", 2,
+                 "--question ticker --invalid skip");
+  ASSERT_EQ(analyze("a.csv --question ticker --invalid skip").status, 0);
+  EXPECT_EQ(figure("clusters"), 60);
+}
+
+TEST_F(QuestionSearch, ResamplesALooserGroupButNoClosingPrice) {
+  std::string events = "event,probability,outcome\n", prices = events;
+  for (std::uint64_t row = 0; row < 4000; ++row) {
+    const std::uint64_t event = row % 100, luck = scrambled(row + 1000) % 100;
+    events += fmt::format("{},0.5,{}\n", event, (scrambled(event) + (luck < 10 ? 1 : 0)) % 2);
+    prices += fmt::format("{},0.5,{:d}\n", event, luck < event);
+  }
+  write("a.csv", events);
+  write("b.csv", prices);
   ASSERT_EQ(analyze("a.csv").status, 0);
-  EXPECT_THAT(file_text(here_ / "results/findings.csv"), HasSubstr("shared_outcomes"));
-  EXPECT_EQ(figure("clusters"), 180);
+  EXPECT_EQ(figure("clusters"), 100);
+  ASSERT_EQ(analyze("b.csv --force").status, 0);
+  EXPECT_EQ(figure("clusters"), 4000);
 }
 
 TEST_F(QuestionSearch, GivesTheSameTablesThoughTheFirstRowsRepeatNoLabel) {

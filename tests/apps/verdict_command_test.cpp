@@ -200,7 +200,6 @@ TEST_F(VerdictCommand, FailIfCannotPassByMistake) {
        {std::pair("verdict == \"miscalibrate\"", "no verdict is"),
         {"verdicts == \"unfinished\"", "no column"},
         {"verdict > 1", "holds text"},
-        {"calibration_p < 1e-12", "1e-9"},
         {"slope <", "--fail-if"}}) {
     expect_failure(
         fmt::format("build/calsweep analyze data/ten_forecasts.h5 --out results --fail-if '{}'",
@@ -208,8 +207,8 @@ TEST_F(VerdictCommand, FailIfCannotPassByMistake) {
         2, message);
   }
   write("a.csv", "probability,outcome\n0.2,1\n");
-  EXPECT_THAT(told("a.csv --fail-if 'slope_high < 1'").err,
-              HasSubstr("passes 1 slice for lack of a value"));
+  EXPECT_THAT(told("a.csv --fail-if 'slope_high < 1'", 3).err,
+              HasSubstr("no slice has a value of slope_high"));
   told("a.csv --fail-if 'slope_high < 1 or missing(slope_high)'", 3);
 }
 

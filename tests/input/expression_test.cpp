@@ -51,11 +51,12 @@ TEST(Expression, DifferencesOfDecimalsAreExact) {
   EXPECT_EQ(verdicts("0.1 + probability == market"), "ny??");
 }
 
-TEST(Expression, ProductsAndQuotientsRoundHalfToEven) {
+TEST(Expression, NoStepIsRounded) {
   for (const char* truth :
-       {"2/3 == 0.666666667", "-2 / 3 == -0.666666667", "0.000000001 / 2 == 0", "1 + 2 * 3 == 7",
-        "0.000000003 * 0.5 == 0.000000002", "1e9 * 1e9 / 4e17 == 2.5", "8 / 4 / 2 - 1 - 1 == -1",
-        "min(3, 1, 2) + max(-1, -2) == 0", "missing(1 / 0)", "missing(1e19 * 1e19)"}) {
+       {"2/3 < 0.666666667", "-2 / 3 * 3 == -2", "0.000000001 / 2 == 5e-10", "1 + 2 * 3 == 7",
+        "abs(-1e-30) > 1e-31", "1e9 * 1e9 / 4e17 == 2.5", "8 / 4 / 2 - 1 - 1 == -1",
+        "1e-12 in (1, 1e-12)", "min(3, 1, 2) + max(-1, -2) == 0", "max(-1e-20, -1) < 0",
+        "missing(1 / 0)", "missing(1e200 * 1e200)"}) {
     EXPECT_EQ(verdicts(truth), "yyyy") << truth;
   }
 }

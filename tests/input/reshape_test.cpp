@@ -35,9 +35,10 @@ class Reshape : public InFolder {
 
 TEST_F(Reshape, FormulasGiveNumbersLabelsAndTimes) {
   EXPECT_THAT(derived("expit(x)", "x", {"0", "-2", "99", "-99", "NA"}),
-              ElementsAre("0.5", "0.119202922", "0.999999999", "1e-09", ""));
-  EXPECT_THAT(derived("exp(x)", "x", {"0", "-1", "-99", "99"}),
-              ElementsAre("1", "0.367879441", "1e-09", ""));
+              ElementsAre("0.5", testing::StartsWith("0.11920292202211"), "1",
+                          testing::EndsWith("e-43"), ""));
+  EXPECT_THAT(derived("exp(x)", "x", {"0", "-1", "-800", "800"}),
+              ElementsAre("1", testing::StartsWith("0.36787944117144"), "0", ""));
   EXPECT_THAT(derived("a == b", "a,b", {"cat,cat", "cat,dog", "cat,"}), ElementsAre("1", "0", ""));
   EXPECT_THAT(derived("if(done, x, missing)", "done,x", {"True,1", "False,0.3", ",1"}),
               ElementsAre("1", "", ""));
@@ -96,9 +97,10 @@ TEST_F(Reshape, ColumnsThatTellTheOutcomeAreMarked) {
 TEST_F(Reshape, AJoinGivesGapsToRowsWithNoMatchAndCountsThem) {
   const auto file =
       write("a.csv", "question_id,probability,topic\n1,0.1,own\n2,0.2,own\n3,0.3,own\n");
-  const InputPlan plan = joining(
+  InputPlan plan = joining(
       "question_id,outcome,topic,question\n2,no,a rather long one,B?\n1,yes,x,A?\n1,yes,x,A "
       "again?\n");
+  plan.unmatched = "open";
   const ReadBack found = read_file(file, plan, {{"questions.topic", "topic"}, {}, {}});
   EXPECT_THAT(found.keys(), ElementsAre(yes(kTenth), no(2 * kTenth), unresolved(3 * kTenth)));
   EXPECT_THAT(found.labels(), ElementsAre("x", "a rather long one", ""));
@@ -115,8 +117,8 @@ TEST_F(Reshape, AJoinGivesGapsToRowsWithNoMatchAndCountsThem) {
 
 TEST_F(Reshape, AJoinWithNoMatchIsRefused) {
   const auto file = write("a.csv", "question,probability\n1,0.1\n");
-  EXPECT_THAT(refusal(file, joining("question,outcome\n1.0,1\n")),
-              AllOf(HasSubstr("No row"), HasSubstr("\"1\""), HasSubstr("\"1.0\"")));
+  EXPECT_THAT(refusal(file, joining("question,outcome\n01,1\n")),
+              AllOf(HasSubstr("No row"), HasSubstr("\"1\""), HasSubstr("\"01\"")));
   EXPECT_THAT(refusal(file, joining("name,outcome\n1,1\n")), HasSubstr("--question"));
   EXPECT_THAT(read_file(file, joining("id,outcome\n1,1\n")).keys(), ElementsAre(yes(kTenth)));
 }

@@ -56,7 +56,7 @@ TEST(DecimalText, ReadsTheUsualNumbers) {
   }
   EXPECT_EQ(parse_decimal("-1,234.5"), -1'234'500'000'000);
   EXPECT_EQ(parse_decimal("9007199254740993"), Decimal{9'007'199'254'740'993} * kTicksInOne);
-  for (const char* text : {"", "nan", "inf", "1e20", "--1", "0x10", "1,2,3", "1.2.3", "1 2"}) {
+  for (const char* text : {"", "nan", "inf", "1e999", "--1", "0x10", "1,2,3", "1.2.3", "1 2"}) {
     EXPECT_EQ(parse_decimal(text), std::nullopt) << text;
   }
 }

@@ -18,6 +18,8 @@ constexpr double kLeastCorrelation = 0.3;
 constexpr double kLeastStandardErrors = 3;
 /// Of labels with an event, and of those with a non-event. A copy of the outcome has one of each.
 constexpr std::uint64_t kLeastLabels = 3;
+/// Resampling fewer would hide real gaps.
+constexpr std::uint64_t kLeastGroups = 30;
 /// Two rows of a question differ in outcome at most so often, as a share of what any two rows do.
 constexpr double kMostDisagreement = 0.1;
 /// Rows that show a correlation below this rule their column out, if enough of them repeat a label.
@@ -67,8 +69,18 @@ struct RepeatSums {
   }
 };
 
-/// A profit, say, has all losses on one side of the wins. Identifiers in order do not.
-bool order_tells_outcome(const SampledColumn& column) {
+/// How often the outcome changes from one label to the next in their order. A profit has all losses
+/// on one side of the wins, and a closing price has most. Identifiers do not.
+struct Changes {
+  double seen, by_chance, labels;
+
+  [[nodiscard]] bool tell_outcome() const {
+    return seen == 1 || (seen <= 3 + labels / 100 && 5 * seen < by_chance);
+  }
+  [[nodiscard]] bool are_random() const { return seen > 0.7 * by_chance; }
+};
+
+Changes changes_in_order(const SampledColumn& column) {
   std::vector<std::tuple<double, std::string_view, bool>> ordered;
   double events = 0, changes = 0;
   for (const SampledLabel& label : column.labels) {
@@ -84,8 +96,7 @@ bool order_tells_outcome(const SampledColumn& column) {
   for (std::size_t at = 1; at < ordered.size(); ++at)
     changes += std::get<bool>(ordered[at]) != std::get<bool>(ordered[at - 1]) ? 1 : 0;
   const auto labels = static_cast<double>(ordered.size());
-  const double by_chance = 2 * events * (1 - events / labels);
-  return changes == 1 || (changes <= 3 + labels / 100 && 5 * changes < by_chance);
+  return {changes, 2 * events * (1 - events / labels), labels};
 }
 
 }  // namespace
@@ -103,20 +114,25 @@ bool may_share_outcomes(const SampledColumn& column) {
 }
 
 std::optional<SharedOutcomes> shared_outcomes(std::span<const SampledColumn> columns) {
+  using Kind = SharedOutcomes::Kind;
   std::optional<SharedOutcomes> found;
-  std::pair<bool, double> best = {false, 0};
+  std::tuple<bool, Kind, double> best = {false, Kind::unclear, 0};
   for (const SampledColumn& column : columns) {
     const RepeatSums sums(column);
     if (column.has_fractions || !sums.are_shared()) continue;
-    if (sums.agree() && order_tells_outcome(column)) continue;
-    const std::pair fit = {sums.agree() && !column.has_gaps, sums.products};
+    const Changes changes = changes_in_order(column);
+    if (sums.agree() && changes.tell_outcome()) continue;
+    const Kind kind = sums.agree()                                          ? Kind::question
+                      : sums.labels >= kLeastGroups && changes.are_random() ? Kind::group
+                                                                            : Kind::unclear;
+    const std::tuple fit = {kind != Kind::unclear && !column.has_gaps, kind, sums.products};
     if (fit <= best) continue;
     best = fit;
     found = {.column = column.name,
              .labels = sums.labels,
              .correlation = std::min(1.0, sums.pairs / sums.squares),
              .has_gaps = column.has_gaps,
-             .is_question = fit.first};
+             .is = kind};
   }
   return found;
 }

@@ -18,7 +18,9 @@ struct SharedOutcomes {
   std::uint64_t labels;  ///< Those of the sample that repeat.
   double correlation;
   bool has_gaps;
-  bool is_question;  ///< Every row has a label, and nearly all rows of one have the same outcome.
+  /// Under `question` nearly all rows of a label have the same outcome. A `group` is looser, as an
+  /// event with several markets is. Under `unclear` it has few labels, or may know the outcome.
+  enum class Kind : std::uint8_t { unclear, group, question } is;
 
   [[nodiscard]] std::string evidence() const {
     return fmt::format(

@@ -186,9 +186,9 @@ struct SparseBins {
 
 /// In the order in which they are told.
 using Finding =
-    std::variant<SharedOutcomes, DependentClusters, HeadStartAllowed, Inverted, Alarm, NoSkill,
-                 Miscalibration, ConfidentErrors, CertainAndWrong, OpenQuestions, AgainstBaseline,
-                 AddsToBaseline, SubgroupGap, RepeatedGap, PeriodGap, SelectionGap,
+    std::variant<SharedOutcomes, DependentClusters, HeadStartAllowed, Inverted, Separated, Alarm,
+                 NoSkill, Miscalibration, ConfidentErrors, CertainAndWrong, OpenQuestions,
+                 AgainstBaseline, AddsToBaseline, SubgroupGap, RepeatedGap, PeriodGap, SelectionGap,
                  BinningSensitive, UnevenCoverage, Unpaired, SparseBins>;
 
 }  // namespace calsweep::analyses

@@ -20,6 +20,9 @@ namespace {
 /// For the replicates that are kept until a slice's periods have come.
 constexpr std::size_t kKeptBytes = std::size_t{32} << 20;
 
+/// About the clusters of the rarer outcome. With fewer, good forecasts separate them by chance.
+constexpr double kLeastSeparated = 10;
+
 /// The score nearer to zero, or zero if their signs differ.
 double weaker(double first, double second) {
   return first * second <= 0 ? 0 : std::abs(first) < std::abs(second) ? first : second;
@@ -124,6 +127,7 @@ struct Findings::State {
 
   std::map<std::size_t, Whole> wholes;
   std::set<std::size_t> unfinished;  ///< The slices whose verdict has told of open questions.
+  std::set<std::size_t> separated;
   std::optional<std::pair<std::size_t, ZoneSums>> awaiting_complement;
   std::map<std::size_t, std::vector<Finding>> found;  ///< By slice.
 };
@@ -288,6 +292,11 @@ void Findings::add(std::size_t slice, const Verdict& verdict, const SliceRow& ro
   if (verdict.confident_errors) add(slice, *verdict.confident_errors);
   if (verdict.certain_and_wrong) add(slice, *verdict.certain_and_wrong);
   if (!verdict.gap) return;
+  if (row.auc == 1 &&
+      static_cast<double>(row.clusters) * row.base_rate * (1 - row.base_rate) >= kLeastSeparated) {
+    state_->separated.insert(slice);
+    if (!state_->separated.contains(0) || slice == 0) add(slice, Separated{});
+  }
   if (!verdict.open_rows_explain) return add(slice, *verdict.gap);
   state_->unfinished.insert(slice);
   const RangeGap all = {
@@ -331,6 +340,12 @@ Rows<FindingRow> Findings::finish() {
   for (const auto& [slice, findings] : std::exchange(state.found, {})) {
     std::vector<FindingRow> rows(findings.size());
     std::ranges::transform(findings, rows.begin(), row_of);
+    for (FindingRow& row : rows) {
+      if (state.separated.contains(slice) &&
+          row.next_step == recalibration_step(state.plan.recalibrate)) {
+        row.next_step = Separated::next_step();
+      }
+    }
     std::ranges::stable_sort(rows, {}, &FindingRow::precedence);
     table.push_back({name_of(state.catalog.slices[slice]), std::move(rows)});
   }

@@ -96,4 +96,19 @@ struct Inverted {
   }
 };
 
+/// A forecaster that is never on the wrong side, and yet claims doubt, has seen the outcomes.
+struct Separated {
+  static constexpr FindingKind kKind = {"separated", "The forecasts separate every outcome",
+                                        FindingKind::Role::doubt};
+  ForecastRange range;
+
+  static std::string evidence() {
+    return "The forecasts separate every outcome: each event got a higher one than any non-event.";
+  }
+  static std::string next_step() {
+    return "Check that the outcomes did not leak into the forecasts. Until then, recalibrate "
+           "nothing.";
+  }
+};
+
 }  // namespace calsweep::analyses

@@ -7,6 +7,7 @@
 
 #include "apps/apply/copied_table.hpp"
 #include "core/printable.hpp"
+#include "results/files/result_folder.hpp"
 #include "results/files/staging_folder.hpp"
 #include "results/files/text_file.hpp"
 #include "runtime/durable.hpp"
@@ -27,6 +28,7 @@ void require_free(const std::filesystem::path& out, const ApplyJob& job,
     if (equivalent(file, out, ignored)) refuse("is one of the inputs: choose another name");
   }
   if (!is_regular_file(out, ignored)) refuse("is not a plain file: choose another name");
+  if (results::is_part_of_result(out)) refuse("is a table of a result: choose another name");
   if (!job.force) refuse("exists: add --force to replace it, or choose another name");
 }
 

@@ -113,8 +113,16 @@ ApplyReport::Group& ForecastMapper::add_group(std::size_t row) {
   std::vector<std::string> own;
   own.reserve(labels_.size());
   for (const std::span<const std::string_view> labels : labels_) own.emplace_back(labels[row]);
-  std::ranges::replace(own, stored_.input.missing_label, std::string());
-  const std::string name = by_.empty() ? "all" : slicing::group_name(stored_.by, own);
+  const auto name_of = [&] {
+    std::ranges::replace(own, stored_.input.missing_label, std::string());
+    return by_.empty() ? "all" : slicing::group_name(stored_.by, own);
+  };
+  // The results of release 0.2.0 spell a label as its file did.
+  std::string name = name_of();
+  if (!stored_.groups.contains(name)) {
+    for (std::string& label : own) label = std::string(plain_label(label));
+    name = name_of();
+  }
   ApplyReport::Group& group = report_.groups[name];
   if (const auto known = stored_.groups.find(name); known != stored_.groups.end()) {
     group.maps = &known->second;

@@ -26,6 +26,7 @@ InputPlan meaning_of_values(const InputPlan& given) {
   kept.date_order = given.date_order;
   kept.forecasters = given.forecasters;
   kept.classes = given.classes;
+  kept.unmatched = "open";  // New forecasts need no outcomes.
   kept.derive = given.derive;
   // A star in the names of forecasters or classes does not match these.
   kept.outcome = given.outcome;

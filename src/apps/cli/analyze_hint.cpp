@@ -7,15 +7,13 @@
 
 namespace calsweep::apps {
 
-std::string analyze_hint(std::span<const std::filesystem::path> files, const Plan& plan) {
+std::string options_text(const Plan& plan) {
   plan::Instructions usual;
   plan::Instructions instructions;
   instructions.plan = plan;
   const std::vector<plan::Setting> defaults = plan::settings_of(usual);
   const std::vector<plan::Setting> settings = plan::settings_of(instructions);
-  std::string command = "calsweep analyze";
-  for (const std::string name : files)
-    command += ' ' + shell_word(name.starts_with('-') ? "./" + name : name);
+  std::string command;
   for (std::size_t at = 0; at < settings.size(); ++at) {
     const plan::Setting& setting = settings[at];
     std::vector values = {plan::value_text(setting)};
@@ -28,7 +26,14 @@ std::string analyze_hint(std::span<const std::filesystem::path> files, const Pla
         command += (value.starts_with('-') ? '=' : ' ') + shell_word(value);
     }
   }
-  return command + " --out results";
+  return command;
+}
+
+std::string analyze_hint(std::span<const std::filesystem::path> files, const Plan& plan) {
+  std::string command = "calsweep analyze";
+  for (const std::string name : files)
+    command += ' ' + shell_word(name.starts_with('-') ? "./" + name : name);
+  return command + options_text(plan) + " --out results";
 }
 
 }  // namespace calsweep::apps

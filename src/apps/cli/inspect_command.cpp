@@ -46,6 +46,34 @@ std::string table_summary_text(const TableSummary& table) {
   return text;
 }
 
+void print_readings(const Inspection& found) {
+  constexpr std::size_t kShown = 8;
+  const std::span<const Reading> readings = found.suggestion.readings;
+  if (readings.empty()) {
+    fmt::print(
+        "No columns look like a probability and its outcome. Name them with --probability "
+        "and --outcome,\nor if the outcomes are in another file, inspect both together.\n");
+    return;
+  }
+  fmt::print(
+      "Names and values leave a doubt, so no command is offered. Give analyze the options of "
+      "the right\nreading:\n");
+  for (const Reading& reading : readings.first(std::min(readings.size(), kShown))) {
+    Plan plan = found.given;
+    plan.input = reading.input;
+    if (!reading.weight.empty()) plan.weight = reading.weight;
+    const std::string options = options_text(plan);
+    fmt::print("  If {}:\n   {}\n", reading.meaning, options.empty() ? " no options" : options);
+  }
+  if (readings.size() > kShown) fmt::print("  There are {} more.\n", readings.size() - kShown);
+  const auto has_other_forecast = [&](const Reading& reading) {
+    return reading.input.probability != readings[0].input.probability &&
+           reading.input.derive == readings[0].input.derive;
+  };
+  if (std::ranges::any_of(readings, has_other_forecast))
+    fmt::print("If several columns are each a forecaster's, name them with --forecasters.\n");
+}
+
 void print_inspection(const Inspection& found) {
   for (const TableSummary& table : found.tables) {
     const std::string place = table.path.empty() ? "" : ", table " + table.path;
@@ -53,10 +81,7 @@ void print_inspection(const Inspection& found) {
   }
   for (const std::string& note : found.suggestion.notes)
     fmt::print("{}", results::paragraph_text("Note: ", note));
-  if (!found.suggestion.is_complete) {
-    fmt::print("No command is offered until that is settled. Inspect again with those options.\n");
-    return;
-  }
+  if (!found.suggestion.plan) return print_readings(found);
   for (std::string_view rest = found.refusal; !rest.empty();) {
     const std::string_view cause = rest.substr(0, rest.find("\n  "));
     const bool first = rest.size() == found.refusal.size();
@@ -66,7 +91,7 @@ void print_inspection(const Inspection& found) {
   fmt::print("{}\n  {}\n",
              found.refusal.empty() ? "Check that these are the right columns, and try:"
                                    : "When that is settled, try:",
-             analyze_hint(found.archive, found.suggestion.plan));
+             analyze_hint(found.archive, *found.suggestion.plan));
 }
 
 }  // namespace
@@ -78,7 +103,7 @@ void add_inspect_command(CLI::App& program) {
   command.add_option("file", *files, "An archive's files, and any tables of its questions")
       ->type_name("FILE")
       ->required();
-  add_setting_options(command, {"Input", "Shape", "question", "cluster", "baseline"});
+  add_setting_options(command, {"Input", "Shape", "question", "cluster", "baseline", "weight"});
   command.callback([files, &command] {
     plan::Instructions given;
     apply_setting_options(command, given);

@@ -56,7 +56,8 @@ herr_t copy_attribute(hid_t from, const char* name, const H5A_info_t*, void* tar
 Destination::Destination(const ImportJob& job)
     : path_(results::resolve_destination(job.out)),
       staging_(path_),
-      written_at_(time_written(path_)) {
+      written_at_(time_written(path_)),
+      files_(job.files) {
   const std::string shown = job.out.string();
   if (job.append && !written_at_) {
     throw InputError(
@@ -100,7 +101,22 @@ void Destination::list_sources(const ImportJob& job) {
   }
 }
 
-void Destination::describe(results::Hdf5Writer& file) const {
+void Destination::describe(results::Hdf5Writer& file,
+                           std::span<const std::uint64_t> end_rows) const {
+  std::vector<input::ImportedFile> imported;
+  if (earlier_) {
+    imported = input::parse_imported_files(
+        input::text_attribute(earlier_.get(), input::kImportedFilesAttribute));
+    if (imported.empty() || imported.back().end_row < end_rows[0])
+      imported.push_back({end_rows[0], path_.filename()});
+  }
+  for (std::size_t at = 0; at < files_.size(); ++at) {
+    const fs::path path = fs::absolute(files_[at]).lexically_normal();
+    imported.push_back(
+        {end_rows.last(files_.size())[at], path.lexically_relative(path_.parent_path())});
+  }
+  file.add_attribute(file.root(), input::kImportedFilesAttribute,
+                     input::imported_files_text(imported));
   file.add_attribute(file.root(), input::kArchiveVersionAttribute, input::kArchiveVersion);
   file.add_attribute(file.root(), kSourcesAttribute, sources_);
   keep_attributes(".", file.root());

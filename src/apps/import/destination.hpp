@@ -3,7 +3,9 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "apps/import/import.hpp"
 #include "results/files/hdf5_writer.hpp"
@@ -19,8 +21,9 @@ class Destination {
   /// Where to write the new archive.
   [[nodiscard]] std::filesystem::path staged() const { return staging_.path() / path_.filename(); }
 
-  /// Gives the root its attributes.
-  void describe(results::Hdf5Writer& file) const;
+  /// Gives the root its attributes. Each file's rows end at its `end_rows`, an earlier archive's
+  /// first.
+  void describe(results::Hdf5Writer& file, std::span<const std::uint64_t> end_rows) const;
   /// Keeps the attributes that a user gave the dataset of this name, or the root, named ".".
   void keep_attributes(const std::string& name, hid_t object) const;
 
@@ -35,6 +38,7 @@ class Destination {
   results::StagingFolder staging_;
   std::optional<std::filesystem::file_time_type> written_at_;  ///< Of the file that was there.
   runtime::Hdf5Handle earlier_;                                ///< Open under --append.
+  std::vector<std::filesystem::path> files_;
   std::string sources_;
   std::size_t earlier_files_ = 0;
 };

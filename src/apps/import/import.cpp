@@ -32,12 +32,13 @@ struct TableSurvey {
   std::vector<input::ScaleClues> clues;  ///< By file.
   input::Fault ragged;
   std::uint64_t rows = 0;
-  std::uint64_t first_file_rows = 0;
+  std::vector<std::uint64_t> end_rows;  ///< By file.
 };
 
 TableSurvey survey_table(const MergedTable& table) {
   TableSurvey whole;
   whole.columns.resize(table.columns.size());
+  whole.end_rows.resize(table.files());
   std::mutex mutex;
   table.read("surveying", [&](std::size_t file, const input::ColumnBatch& batch, auto columns) {
     std::vector<Survey> surveys(columns.size());
@@ -56,7 +57,7 @@ TableSurvey survey_table(const MergedTable& table) {
   for (auto& [start, rows] : whole.batches) {
     rows.first = whole.rows;
     whole.rows += rows.count;
-    if (std::get<0>(start) == 0) whole.first_file_rows = whole.rows;
+    whole.end_rows[std::get<0>(start)] = whole.rows;
   }
   return whole;
 }
@@ -108,7 +109,7 @@ void require_one_scale(const MergedTable& table, const TableSurvey& survey, cons
 void write_archive(const MergedTable& table, const TableSurvey& survey,
                    const Destination& destination) {
   results::Hdf5Writer file(destination.staged());
-  destination.describe(file);
+  destination.describe(file, survey.end_rows);
   ArchiveChunks chunks(file, table.columns, survey.columns, survey.rows);
   for (std::size_t at = 0; at < table.columns.size(); ++at) {
     destination.keep_attributes(table.columns[at].name, chunks.dataset(at));
@@ -136,7 +137,7 @@ ImportReport import_archive(const ImportJob& job) {
   const Destination destination(job);
   MergedTable table(job, destination.earlier_files());
   const TableSurvey survey = survey_table(table);
-  ImportReport report = {survey.rows, job.append ? survey.first_file_rows : 0, {}, table.warnings};
+  ImportReport report = {survey.rows, job.append ? survey.end_rows[0] : 0, {}, table.warnings};
   if (report.rows == report.earlier_rows) {
     throw InputError(fmt::format("{} has no rows.", table.file_name(job.append ? 1 : 0)));
   }

@@ -37,6 +37,7 @@ class MergedTable {
   /// What reshaping noticed in the last read. Throws InputError if a join matched nothing.
   std::vector<std::string> reshaping_warnings();
 
+  [[nodiscard]] std::size_t files() const { return files_.size(); }
   /// "a.csv, line 3".
   [[nodiscard]] std::string where(const input::Fault& fault) const;
   [[nodiscard]] const std::string& file_name(std::size_t file) const {

@@ -50,7 +50,7 @@ bool Survey::fits_label(std::string_view cell, DecimalMark mark) {
   integers = false;
   // A decimal of few digits is its own shortest form, but for the zeros at its end.
   if (auto plain = parse_plain_decimal(cell);
-      plain && plain->places > 0 && mark != DecimalMark::comma && cell[0] != '.' &&
+      plain && plain->places > 0 && mark < DecimalMark::comma && cell[0] != '.' &&
       (cell[0] != '0' || cell[1] == '.') && !cell.starts_with("0.0000")) {
     whole = false;
     places &= cell.back() == '0' ? 1U << plain->places : (2U << plain->places) - 1;

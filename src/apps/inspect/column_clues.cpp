@@ -1,11 +1,8 @@
 #include "apps/inspect/column_clues.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <map>
 #include <set>
 
 namespace calsweep::apps {
@@ -30,6 +27,20 @@ double share_of_values(const ColumnSummary& column, const auto& holds) {
 
 }  // namespace
 
+Columns readable_columns(const TableSummary& table) {
+  Columns columns;
+  for (const ColumnSummary& column : table.columns) {
+    if (column.obstacle.empty()) columns.push_back(&column);
+  }
+  return columns;
+}
+
+const ColumnSummary* column_named(const Columns& columns, std::string_view name) {
+  const auto found = std::ranges::find_if(
+      columns, [&](const ColumnSummary* column) { return input::alike_names(column->name, name); });
+  return found == columns.end() ? nullptr : *found;
+}
+
 std::vector<std::string> words_of(std::string_view name) {
   std::vector<std::string> words;
   int last = ' ';
@@ -49,11 +60,6 @@ bool has_word(const ColumnSummary& column, Words words) {
   return std::ranges::find_first_of(own, words) != own.end();
 }
 
-bool is_named(const ColumnSummary& column, Words names) {
-  const auto last_part = std::string_view(column.name).substr(column.name.rfind('.') + 1);
-  return std::ranges::count(names, fmt::to_string(fmt::join(words_of(last_part), "_"))) > 0;
-}
-
 double share_within(const ColumnSummary& column, double low, double high) {
   return share_of_values(column, [&](std::size_t row) {
     return column.numbers[row] >= low && column.numbers[row] <= high;
@@ -64,13 +70,13 @@ double share_binary(const ColumnSummary& column) {
   return share_within(column, 0, 0) + share_within(column, 1, 1);
 }
 
-double overlap(const ColumnSummary& labels, const ColumnSummary& among) {
-  const std::set<std::string_view> known(among.sample.begin(), among.sample.end());
+double overlap(const ColumnSummary& labels, std::span<const std::string> among) {
+  const std::set<std::string_view> known(among.begin(), among.end());
   return share_of_values(labels,
                          [&](std::size_t row) { return known.contains(labels.sample[row]); });
 }
 
-bool add_up(std::span<const ColumnSummary* const> columns, double one) {
+bool add_up(const Columns& columns, double one) {
   std::vector<double> sums(columns[0]->numbers.size());
   for (const ColumnSummary* column : columns) {
     if (column->numbers.size() != sums.size()) return false;
@@ -81,6 +87,15 @@ bool add_up(std::span<const ColumnSummary* const> columns, double one) {
   return share_of(
              sums.size(), [&](std::size_t row) { return sums[row] > 0; },
              [&](std::size_t row) { return std::abs(sums[row] / one - 1) <= 0.03; }) >= 0.9;
+}
+
+bool holds_fractions(const ColumnSummary& column) {
+  return share_within(column, 0, 1) >= 0.9 && share_binary(column) < 1;
+}
+
+bool is_price(const ColumnSummary& column) {
+  return has_word(column, {"market", "price", "crowd", "community", "baseline", "consensus"}) &&
+         holds_fractions(column);
 }
 
 double direction(std::span<const double> forecasts, std::span<const double> outcomes) {
@@ -102,37 +117,6 @@ double direction(std::span<const double> forecasts, std::span<const double> outc
   }
   const double variance = squares * rate * (1 - rate);
   return variance > 0 ? products / std::sqrt(variance) : 0;
-}
-
-Sharing sharing_of(const ColumnSummary& labels, const ColumnSummary& outcomes) {
-  Sharing found;
-  std::map<std::string_view, std::string_view> first_outcome;
-  std::map<std::string_view, double> frequency;
-  std::vector<std::string_view> repeated;
-  for (std::size_t row = 0; row < std::min(labels.sample.size(), outcomes.sample.size()); ++row) {
-    const std::string_view outcome = outcomes.sample[row];
-    if (labels.sample[row].empty() || outcome.empty()) continue;
-    ++frequency[outcome];
-    const auto [first, is_new] = first_outcome.try_emplace(labels.sample[row], outcome);
-    if (is_new) continue;
-    repeated.push_back(first->second);
-    found.agreeing += first->second == outcome ? 1 : 0;
-  }
-  found.repeats = repeated.size();
-  const auto rows = static_cast<double>(repeated.size() + first_outcome.size());
-  for (const std::string_view outcome : repeated) found.by_chance *= frequency[outcome] / rows;
-  return found;
-}
-
-std::string names_text(const Columns& columns) {
-  constexpr std::size_t kShown = 8;
-  std::string text;
-  for (std::size_t at = 0; at < std::min(columns.size(), kShown); ++at) {
-    if (at > 0) text += at + 1 == columns.size() ? " and " : ", ";
-    text += input::in_quotes(columns[at]->name);
-  }
-  if (columns.size() > kShown) text += fmt::format(" and {} more", columns.size() - kShown);
-  return text;
 }
 
 }  // namespace calsweep::apps

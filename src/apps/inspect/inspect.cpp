@@ -1,18 +1,13 @@
 #include "apps/inspect/inspect.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <optional>
 #include <set>
 
-#include "core/printable.hpp"
-#include "input/archive.hpp"
 #include "input/formats/hdf5/hdf5_source.hpp"
 #include "input/formats/open_source.hpp"
 #include "input/reshape/reshaper.hpp"
-#include "slicing/deadlines.hpp"
-#include "slicing/slicer.hpp"
+#include "pipeline/run_engine.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -65,7 +60,7 @@ TableSummary reshaped_summary(std::span<const fs::path> files, const Plan& plan,
   return summarize_table(*reshaper.open_whole(0), threads);
 }
 
-/// Takes the kind with the most rows that the others can be joined to for the archive.
+/// Of the kinds that all others can be joined to, takes that with the most rows for the archive.
 bool offer_join(std::span<const FileKind> kinds, const Plan& given, int threads,
                 Inspection& found) {
   std::optional<std::pair<std::uint64_t, bool>> best;
@@ -81,69 +76,43 @@ bool offer_join(std::span<const FileKind> kinds, const Plan& given, int threads,
       plan.input.questions.insert(plan.input.questions.end(), other.files.begin(),
                                   other.files.end());
     }
-    if (!joins) continue;
-    const TableSummary joined = reshaped_summary(archive.files, plan, threads);
-    Suggestion suggestion = suggest({&joined, 1}, plan);
-    const std::pair merit = {archive.tables[0].columns[0].rows, has_forecasts(archive.tables[0])};
+    const Columns columns = readable_columns(archive.tables[0]);
+    if (!joins || columns.empty()) continue;
+    const std::pair merit = {columns[0]->rows, !those(columns, holds_fractions).empty()};
     if (best && merit <= *best) continue;
     best = merit;
+    const TableSummary joined = reshaped_summary(archive.files, plan, threads);
     found.archive = archive.files;
-    found.suggestion = std::move(suggestion);
-    if (found.suggestion.is_complete) continue;
-    std::string options = "--question " + shell_word(plan.question);
-    for (const std::string& file : plan.input.questions)
-      options += " --questions " + shell_word(file);
-    found.suggestion.notes.insert(found.suggestion.notes.begin(),
-                                  fmt::format("The files can be joined. Name only {}, and add {}.",
-                                              shell_word(archive.files[0].string()), options));
+    found.given = plan;
+    found.suggestion = suggest({&joined, 1}, plan);
   }
   return best.has_value();
 }
 
-/// Reads the files as analyze would. Returns its refusal, if there is one.
-std::string try_plan(Inspection& found, const Plan& plan, int threads) {
+/// Runs the plan with no bootstrap, and names the question if that finds one.
+void try_plan(Inspection& found, Plan& plan, int threads) {
+  Plan quick = plan;
+  quick.replicates = 0;
+  quick.sweep = "none";
+  Resources resources;
+  resources.device = "cpu";
+  resources.threads = threads;
   try {
-    const input::Origins origins = origins_of(found.archive, plan);
-    const std::vector<input::ListedColumn> columns = input::list_columns(origins, plan.input);
-    const slicing::Slicer slicer(slicing::with_settled_deadline(plan, columns), columns);
-    input::Archive archive(origins, slicer.input_plan(), slicer.extra_columns());
-    input::ReadOptions options;
-    options.threads = threads;
+    runtime::Team alone;
+    const RunRecord record = pipeline::run_engine(
+        found.archive, quick, resources, [](const TablePiece&) {}, alone);
+    if (record.found_question) plan.question = record.cluster;
     std::vector<std::string>& notes = found.suggestion.notes;
-    for (std::string& warning : archive.read(options, [](input::RowChunk&, int) {}).warnings) {
-      if (std::ranges::count(notes, warning) == 0) notes.push_back(std::move(warning));
-    }
-    if (archive.cluster_column().empty() && plan.input.cluster.empty()) {
-      notes.emplace_back(
-          "There is no question column, so rows count as independent. If several rows forecast one "
-          "event, name its column with --question.");
-    }
-    return {};
+    notes.insert(notes.begin(), record.notices.begin(), record.notices.end());
   } catch (const InputError& error) {
-    return error.what();
+    found.refusal = error.what();
   }
-}
-
-/// A fault in the times is only a note, as few options need them.
-void try_suggestion(Inspection& found, int threads) {
-  const Plan& plan = found.suggestion.plan;
-  if (!found.suggestion.has_times) {
-    found.refusal = try_plan(found, plan, threads);
-    return;
-  }
-  Plan with_times = plan;
-  with_times.period = "year";
-  const std::string refusal = try_plan(found, with_times, threads);
-  if (refusal.empty()) return;
-  found.refusal = try_plan(found, plan, threads);
-  if (found.refusal.empty())
-    found.suggestion.notes.push_back("With --period it would be refused: " + refusal);
 }
 
 }  // namespace
 
 Inspection inspect_files(std::span<const fs::path> files, const Plan& given, int threads) {
-  Inspection found = {{}, {files.begin(), files.end()}, {given}, {}};
+  Inspection found = {{}, {files.begin(), files.end()}, given, {}, {}};
   if (input::reshapes(given.input)) {
     found.tables = {reshaped_summary(files, given, threads)};
     found.suggestion = suggest(found.tables, given);
@@ -153,22 +122,20 @@ Inspection inspect_files(std::span<const fs::path> files, const Plan& given, int
       found.tables.insert(found.tables.end(), kind.tables.begin(), kind.tables.end());
     }
     const auto is_whole = [&](const FileKind& kind) {
-      return suggest(kind.tables, given).is_complete;
+      return suggest(kind.tables, given).plan.has_value();
     };
     if (kinds.size() == 1 || std::ranges::all_of(kinds, is_whole)) {
       found.suggestion = suggest(kinds[0].tables, given);
     } else if (!offer_join(kinds, given, threads, found)) {
       found.suggestion.notes.emplace_back(
-          "The files have different columns, and none that they share has one row for each "
-          "question. To join them all the same, pass --questions FILE and --question NAME.");
+          "The files have different columns, and it is not clear which of them joins the files. "
+          "Pass --questions FILE and --question NAME.");
     }
   }
-  if (found.archive.size() > 1) {
-    found.suggestion.notes.emplace_back(
-        "Only the first of the files with the same columns is listed. If each file is a "
-        "forecaster's, add --by source_file.");
+  if (found.archive.size() > 1 && found.suggestion.plan) {
+    found.suggestion.notes.emplace_back("If each file is a forecaster's, add --by source_file.");
   }
-  if (found.suggestion.is_complete) try_suggestion(found, threads);
+  if (std::optional<Plan>& plan = found.suggestion.plan) try_plan(found, *plan, threads);
   return found;
 }
 

@@ -13,6 +13,7 @@ namespace calsweep::apps {
 struct Inspection {
   std::vector<TableSummary> tables;
   std::vector<std::filesystem::path> archive;  ///< The files that are not tables of questions.
+  Plan given;                                  ///< With the join of those tables.
   Suggestion suggestion;
   std::string refusal;  ///< What analyze says to the suggested plan, if it refuses it.
 };

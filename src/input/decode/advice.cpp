@@ -146,9 +146,23 @@ std::string name_in_expression(std::string_view column) {
   return quoted + '`';
 }
 
+std::string lost_digits_text(std::string_view label) {
+  return fmt::format(
+      "the identifier {} has lost digits, as in a spreadsheet or a column of floats, so different "
+      "questions may look alike. Export the identifiers again, as text.",
+      printable(label));
+}
+
+bool may_count_days(std::string_view value) {
+  const double days = parse_number(trimmed(value)).value_or(WrittenNumber{}).value;
+  return (days > 30'000 && days < 60'000) || (days > 720'000 && days < 750'000);  // 1980s to 2050s.
+}
+
 std::string mark_advice(std::string_view value) {
-  if (!parse_number(trimmed(value), DecimalMark::point) || parse_number(trimmed(value))) return {};
-  return " Its comma could mark decimals or thousands: pass --decimal-mark comma or point.";
+  value = trimmed(value);
+  if (!parse_number(value, DecimalMark::point) || parse_number(value, DecimalMark::either))
+    return {};
+  return " Its separator could mark decimals or thousands: pass --decimal-mark comma or point.";
 }
 
 std::string time_advice(std::string_view value) {
@@ -196,7 +210,7 @@ std::string fault_text(const ColumnUse& use, const Fault& fault, const InputSett
     case Role::time:
       return fmt::format("{} cannot be read as a time.{}", shown, tally("values"));
     case Role::decimal:
-      return fmt::format("{} is no number of size at most 1e19.{}", shown, tally("values"));
+      return fmt::format("{} is no number.{}", shown, tally("values"));
     default:
       return fmt::format(
           "the row has no cluster label.{}",

@@ -30,6 +30,12 @@ std::string time_advice(std::string_view value);
 /// Of a label that looks like a gap, or a time that may have another unit.
 std::string doubt_text(const ColumnUse& use, const Fault& fault, const InputSettings& settings);
 
+/// Of an identifier that was stored as a rounded number.
+std::string lost_digits_text(std::string_view label);
+
+/// Whether the value, taken for a count of days, is a date in a spreadsheet or in MATLAB.
+bool may_count_days(std::string_view value);
+
 /// Whether the wrong values are a scale of their own, which --invalid skip must not leave out.
 bool are_percents(const Symptoms& symptoms);
 

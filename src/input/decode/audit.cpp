@@ -96,6 +96,7 @@ void Audit::merge(const Audit& other) {
     columns[at].wrong.merge(other.columns[at].wrong);
     columns[at].doubtful.merge(other.columns[at].doubtful);
     columns[at].packed.merge(other.columns[at].packed);
+    columns[at].shortened.merge(other.columns[at].shortened);
     columns[at].counted_times += other.columns[at].counted_times;
     columns[at].values.merge(other.columns[at].values);
   }
@@ -169,9 +170,15 @@ Complaints judge(const Audit& audit, std::span<const ColumnUse> uses,
                                               : " Such rows are counted as invalid and left out."));
       }
     }
+    if (faults.shortened.count > 0) {
+      refuse(where(faults.shortened) + lost_digits_text(faults.shortened.text()) +
+             " If each row is a question of its own, pass --cluster none.");
+    }
     if (faults.doubtful.count > 0) {
-      const bool has_no_unit =
-          uses[at].is_deadline && faults.counted_times == 0 && !settings.time_scale;
+      const bool are_dates =
+          uses[at].is_deadline || (role == Role::time && uses[at].need == TimeNeed::required &&
+                                   may_count_days(faults.doubtful.text()));
+      const bool has_no_unit = are_dates && faults.counted_times == 0 && !settings.time_scale;
       (has_no_unit ? complaints.refusals : complaints.warnings)
           .push_back(where(faults.doubtful) + doubt_text(uses[at], faults.doubtful, settings));
     }

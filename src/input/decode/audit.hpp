@@ -58,6 +58,7 @@ struct ColumnFaults {
   Fault doubtful;  ///< Read by the rules, but perhaps not as the user meant.
   Fault packed;    ///< Times such as 2025042109, which may be Unix seconds or a date and hour,
   std::uint64_t counted_times = 0;  ///< and how many others were read as Unix time.
+  Fault shortened;                  ///< Identifiers that have lost digits.
   WrongValues values;
 };
 

@@ -117,7 +117,7 @@ std::optional<Decimal> decimal_in(double value, const ColumnInfo& column) {
   if (is_gap(value)) return kNoDecimal;
   if (column.kind == ColumnKind::time && column.time_scale)
     return as_seconds(column.time_scale->time_of(value));
-  return to_decimal(value, column.precision);
+  return to_number(value, column.precision);
 }
 
 std::optional<Decimal> decimal_in(std::int64_t value, const ColumnInfo& column) {

@@ -19,14 +19,14 @@ void decode_hashes(const Values& values, const ColumnInfo& column, const std::st
   hashes.resize(size_of(values));
   hash_labels(values, column, hashes);
   if (!missing_label.empty())
-    std::ranges::replace(hashes, hash_label(missing_label), hash_label(""));
+    std::ranges::replace(hashes, hash_label(plain_label(missing_label)), hash_label(""));
 }
 
 void decode_labels(const Values& values, const ColumnInfo& column, const std::string& missing_label,
                    LabelColumn& labels) {
   decode_hashes(values, column, missing_label, labels.hashes);
   code_labels(values, column, labels.hashes, labels);
-  std::ranges::replace(labels.texts, missing_label, std::string());
+  std::ranges::replace(labels.texts, plain_label(missing_label), std::string());
 }
 
 TimeForms decode_times(const Values& values, const ColumnInfo& column,
@@ -56,7 +56,8 @@ TimeForms decode_times(const Values& values, const ColumnInfo& column,
 }
 
 std::vector<std::size_t> decode_decimals(const Values& values, const ColumnInfo& column,
-                                         std::vector<Decimal>& decimals) {
+                                         const std::string& missing_label,
+                                         std::vector<Number>& decimals) {
   decimals.resize(size_of(values));
   std::vector<std::size_t> unreadable;
   const auto read_each = [&](auto run) {
@@ -67,6 +68,8 @@ std::vector<std::size_t> decode_decimals(const Values& values, const ColumnInfo&
     }
   };
   std::visit(read_each, values);
+  if (const auto gap = parse_decimal(missing_label))
+    std::ranges::replace(decimals, *gap, kNoDecimal);
   return unreadable;
 }
 

@@ -26,8 +26,10 @@ struct TimeForms {
 TimeForms decode_times(const Values& values, const ColumnInfo& column,
                        const InputSettings& settings, std::vector<Time>& times);
 
-/// A value that is no number becomes `kNoDecimal`. Returns the rows of those.
+/// `missing_label`, and a value that is no number, become `kNoDecimal`. Returns the rows of the
+/// second kind.
 std::vector<std::size_t> decode_decimals(const Values& values, const ColumnInfo& column,
-                                         std::vector<Decimal>& decimals);
+                                         const std::string& missing_label,
+                                         std::vector<Number>& decimals);
 
 }  // namespace calsweep::input

@@ -23,6 +23,11 @@ bool is_repeat(std::string_view text, std::string_view last) {
   return text.data() == last.data() && text.size() == last.size();
 }
 
+/// Spares most labels the call of `plain_label`.
+bool may_be_respelt(std::string_view text) {
+  return text.ends_with('0') || text.ends_with('e') || text.ends_with('E');
+}
+
 template <class Value, class Hash>
 void hash_each_run(std::span<const Value> values, std::span<std::uint64_t> hashes,
                    const Hash& hash_of) {
@@ -41,7 +46,7 @@ void hash_each_run(std::span<const Value> values, std::span<std::uint64_t> hashe
 
 [[gnu::flatten]] void hash_labels(const Values& values, const ColumnInfo& column,
                                   std::span<std::uint64_t> hashes) {
-  const bool as_integers = column.kind != ColumnKind::time && column.label_places == 0;
+  const bool as_integers = column.kind != ColumnKind::time;
   const auto hash_run = [&]<class Value>(std::span<const Value> run) {
     if constexpr (std::is_same_v<Value, std::int64_t>) {
       if (as_integers) return hash_integers(run, hashes);
@@ -56,7 +61,8 @@ void hash_each_run(std::span<const Value> values, std::span<std::uint64_t> hashe
     }
     hash_each_run(run, hashes, [&](Value value) {
       if constexpr (std::is_same_v<Value, std::string_view>) {
-        return XXH3_64bits(value.data(), value.size());
+        const std::string_view label = may_be_respelt(value) ? plain_label(value) : value;
+        return XXH3_64bits(label.data(), label.size());
       } else if constexpr (std::is_same_v<Value, double>) {
         const bool whole = as_integers && std::abs(value) < 1e18 &&
                            static_cast<double>(static_cast<std::int64_t>(value)) == value;
@@ -68,6 +74,27 @@ void hash_each_run(std::span<const Value> values, std::span<std::uint64_t> hashe
     });
   };
   std::visit(hash_run, values);
+}
+
+std::string plain_label_at(const Values& values, std::size_t row, const ColumnInfo& column) {
+  return std::string(plain_label(label_at(values, row, column)));
+}
+
+std::vector<std::size_t> rows_with_lost_digits(const Values& values, const ColumnInfo& column) {
+  const double most_exact = column.precision == Precision::full ? 0x1p53 : 0x1p24;
+  std::vector<std::size_t> rows;
+  const auto search = [&]<class Value>(std::span<const Value> run) {
+    for (std::size_t row = 0; row < run.size(); ++row) {
+      if constexpr (std::is_same_v<Value, std::string_view>) {
+        if (run[row].size() > 4 && run[row].end()[-3] == '+' && has_lost_digits(run[row]))
+          rows.push_back(row);
+      } else if constexpr (std::is_same_v<Value, double>) {
+        if (std::abs(run[row]) > most_exact) rows.push_back(row);
+      }
+    }
+  };
+  if (column.kind != ColumnKind::time) std::visit(search, values);
+  return rows;
 }
 
 void code_labels(const Values& values, const ColumnInfo& column,
@@ -92,7 +119,7 @@ void code_labels(const Values& values, const ColumnInfo& column,
       continue;
     }
     codes[row] = coded.texts.size();
-    coded.texts.push_back(label_at(values, row, column));
+    coded.texts.push_back(plain_label_at(values, row, column));
     slot = {hashes[row], codes[row] + 1};
     if (coded.texts.size() * 2 <= slots.size()) continue;
     for (const Slot& old : std::exchange(slots, std::vector<Slot>(slots.size() * 2))) {

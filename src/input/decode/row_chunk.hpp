@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/decimal.hpp"
 #include "core/forecast_key.hpp"
+#include "core/number.hpp"
 #include "core/time.hpp"
 
 namespace calsweep::input {

@@ -220,6 +220,8 @@ void RowDecoder::read_clusters(const ColumnBatch& batch, std::size_t use) {
   std::vector<std::uint64_t>& hashes = chunk_.clusters;
   decode_hashes(batch.columns[use], *columns_[use], settings_.plan.missing_label, hashes);
   check_texts(batch, use);
+  wrong_rows_ = rows_with_lost_digits(batch.columns[use], *columns_[use]);
+  record(batch, use, wrong_rows_, audit_.columns[use].shortened);
   wrong_rows_ = rows_with(hashes, hash_label(""));
   for (const std::size_t row : wrong_rows_) chunk_.keys[row] = kInvalidKey;
   record_wrong(batch, use);
@@ -248,7 +250,8 @@ void RowDecoder::read_times(const ColumnBatch& batch, std::size_t use, std::vect
 
 void RowDecoder::read_decimals(const ColumnBatch& batch, std::size_t use,
                                std::vector<Decimal>& decimals) {
-  wrong_rows_ = decode_decimals(batch.columns[use], *columns_[use], decimals);
+  wrong_rows_ =
+      decode_decimals(batch.columns[use], *columns_[use], settings_.plan.missing_label, decimals);
   std::erase_if(wrong_rows_, [&](std::size_t row) { return chunk_.keys[row] == kInvalidKey; });
   record_wrong(batch, use);
 }

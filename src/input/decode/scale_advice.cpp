@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/figure_text.hpp"
+#include "input/source/file_names.hpp"
 
 namespace calsweep::input {
 namespace {
@@ -31,10 +32,12 @@ std::string dividing_options(const ColumnUse& use, double one, std::string_view 
 }
 
 std::string two_scales_advice(const ScaledColumn& column, std::size_t low_file, double one) {
+  std::vector<std::filesystem::path> paths(column.files.size());
+  std::ranges::transform(column.files, paths.begin(), &AuditedFile::name);
+  const FileNames names(paths);
   std::vector<std::string> labels;
-  for (std::size_t at = 0; at < column.files.size(); ++at) {
-    const std::filesystem::path file = column.files[at].name;
-    if (column.clues[at].above_one > 0) labels.push_back('"' + file.filename().string() + '"');
+  for (std::size_t at = 0; at < paths.size(); ++at) {
+    if (column.clues[at].above_one > 0) labels.push_back('"' + names.files[at] + '"');
   }
   const bool can_list = labels.size() <= kMostFilesListed &&
                         std::ranges::none_of(labels, [](const std::string& label) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "calsweep/plan.hpp"
-#include "core/decimal.hpp"
+#include "core/number.hpp"
 #include "input/source/column_kind.hpp"
 
 namespace calsweep::input {
@@ -64,13 +64,14 @@ struct Step {
   bool in_condition = false;  ///< Of an `if`.
 };
 
-/// Steps in postfix order. Every value is a Decimal: a time is its Unix seconds, and a text is its
+/// Steps in postfix order. Every value is a Number: a time is its Unix seconds, and a text is its
 /// place in `texts`.
 struct Expression {
   std::vector<Step> steps;
   std::vector<std::string> texts;
   std::vector<std::size_t> made_texts;  ///< Those that `if` or `cut` gives, which no row need have.
   ColumnKind kind = ColumnKind::number;
+  bool knows_gaps = false;  ///< The user has said which value stands for none.
 };
 
 /// Throws InputError, pointing at the character. `input` names the columns with a special meaning.
@@ -79,7 +80,7 @@ Expression parse_expression(std::string_view source, const InputPlan& input,
                             std::span<const ListedColumn> columns = {});
 
 /// The same for a value of any kind. A condition is 1 or 0, and only `time` has a special meaning.
-Expression parse_formula(std::string_view source, const std::string& time,
+Expression parse_formula(std::string_view source, const InputPlan& input,
                          std::span<const ListedColumn> columns = {});
 
 /// The columns that an expression names, whether or not it is sound.

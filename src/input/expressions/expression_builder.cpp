@@ -149,7 +149,8 @@ void ExpressionBuilder::settle(const Operand& operand, Type type) {
   }
 }
 
-Decimal ExpressionBuilder::place_of_text(const std::string& text) {
+Decimal ExpressionBuilder::place_of_text(const std::string& spelt) {
+  const std::string text(plain_label(spelt));
   auto& texts = expression_.texts;
   const auto place = std::ranges::find(texts, text) - texts.begin();
   if (place == std::ssize(texts)) texts.push_back(text);
@@ -176,7 +177,7 @@ Operand ExpressionBuilder::arithmetic(Operation operation, const Operand& operan
   if (!is_quantity(operand.type)) refuse(operand, "Arithmetic needs a number here.");
   Step& last = expression_.steps.back();
   if (operation == Operation::negate && last.operation == Operation::constant) {
-    last.constants[0] = -last.constants[0];
+    last.constants[0] = negated(last.constants[0]);
     return operand;
   }
   Operand result = push({operation, {}, {}}, operand.type, operand);
@@ -227,12 +228,12 @@ Operand ExpressionBuilder::cut(const Operand& operand, const std::vector<Operand
       refuse(edge, "The edges are all numbers or all dates, without quotes.");
     }
     const Decimal value = last.constants[0];
-    if (!step.constants.empty() && value <= step.constants.back()) {
+    if (!step.constants.empty() && !is_less(step.constants.back(), value)) {
       refuse(edge, "Each edge must be above the one before it.");
     }
     step.constants.push_back(value);
     spelt.push_back(of_dates ? time_label(static_cast<Time>(value / 1000))
-                             : number_label(static_cast<double>(value) / kTicksInOne));
+                             : number_label(double_of(value)));
   }
   for (std::size_t low = 0; low < spelt.size(); ++low) {
     step.constants.push_back(place_of_text(fmt::format(

@@ -53,7 +53,10 @@ class ExpressionBuilder {
   /// Adds a step that takes the conditions from `first` on.
   Operand logic(Operation operation, const Operand& first);
 
-  Expression finish() { return std::move(expression_); }
+  Expression finish() {
+    expression_.knows_gaps = !input_.missing_label.empty();
+    return std::move(expression_);
+  }
   Expression finish_formula(const Operand& whole);
 
  private:
@@ -64,7 +67,7 @@ class ExpressionBuilder {
   Operand leaf(Step step, Operand::Type type, std::size_t at);
   Operand::Type common_type(const Operand& left, const Operand& right) const;
   [[nodiscard]] Operand::Type own_type(const Operand& operand) const;
-  Decimal place_of_text(const std::string& text);
+  Decimal place_of_text(const std::string& spelt);
   void settle_as_made(const Operand& operand, Operand::Type type);
   void settle(const Operand& operand, Operand::Type type);
 

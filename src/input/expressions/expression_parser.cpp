@@ -250,12 +250,11 @@ Expression parse_expression(std::string_view source, const InputPlan& input,
   return Parser(source, input, columns).condition();
 }
 
-Expression parse_formula(std::string_view source, const std::string& time,
+Expression parse_formula(std::string_view source, const InputPlan& input,
                          std::span<const ListedColumn> columns) {
-  InputPlan input;
-  input.probability = input.outcome = "";
-  input.time = time;
-  return Parser(source, input, columns).formula();
+  InputPlan plain = input;
+  plain.probability = plain.outcome = "";
+  return Parser(source, plain, columns).formula();
 }
 
 std::vector<std::string> columns_named_in(std::string_view source) {

@@ -97,7 +97,7 @@ class Lexer {
     }
     const std::string_view digits = rest.substr(0, end);
     const auto value = parse_decimal(digits, DecimalMark::point);
-    if (!value) refuse("This is no number of at most 1e19.");
+    if (!value) refuse("This number is too large.");
     return take(Token::Kind::number, end, *value);
   }
 

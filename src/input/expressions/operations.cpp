@@ -15,44 +15,47 @@ constexpr Decimal kLargest = Decimal{10'000'000'000'000'000'000U} * kTicksInOne;
 
 constexpr Decimal as_value(Truth truth) { return static_cast<Decimal>(truth); }
 constexpr Decimal as_value(bool holds) { return as_value(holds ? Truth::yes : Truth::no); }
-constexpr Decimal size_of(Decimal value) { return value < 0 ? -value : value; }
 
 constexpr Decimal chosen(Decimal truth, Decimal if_yes, Decimal if_no) {
   return truth == as_value(true) ? if_yes : truth == as_value(false) ? if_no : kNoDecimal;
 }
 
-/// Half to even.
-template <class Unsigned>
-Unsigned rounded_quotient(Unsigned dividend, Unsigned divisor) {
-  const Unsigned quotient = dividend / divisor;
-  const Unsigned remainder = dividend - quotient * divisor;
-  return quotient + (remainder + (quotient & 1) > divisor - remainder ? 1 : 0);
+Number or_missing(double value) { return to_number(value).value_or(kNoDecimal); }
+
+bool are_decimals(Number first, Number second) { return is_decimal(first) && is_decimal(second); }
+
+Number sum_of(Number first, Number second) {
+  return are_decimals(first, second) ? first + second
+                                     : or_missing(double_of(first) + double_of(second));
 }
 
-/// first * second / divisor, rounded. Missing if it is undefined or larger than a column may be.
-Decimal scaled(Decimal first, Decimal second, Decimal divisor) {
+/// first * second / divisor, if that leaves no remainder and fits a column.
+std::optional<Decimal> scaled_exactly(Decimal first, Decimal second, Decimal divisor) {
   Decimal product = 0;
-  if (divisor == 0 || __builtin_mul_overflow(first, second, &product)) return kNoDecimal;
-  const UInt128 dividend = product < 0 ? -static_cast<UInt128>(product) : product;
-  const auto by = static_cast<UInt128>(size_of(divisor));
-  const UInt128 size = (dividend | by) >> 64 == 0 ? rounded_quotient<std::uint64_t>(dividend, by)
-                                                  : rounded_quotient(dividend, by);
-  if (size > kLargest) return kNoDecimal;
-  return (product < 0) == (divisor < 0) ? static_cast<Decimal>(size) : -static_cast<Decimal>(size);
+  if (divisor == 0 || __builtin_mul_overflow(first, second, &product)) return std::nullopt;
+  const Decimal quotient = product / divisor;
+  if (quotient * divisor != product || quotient > kLargest || quotient < -kLargest) return {};
+  return quotient;
 }
 
-/// Never 0: rounding must not make a forecast certain.
-Decimal exponential_of(Decimal value) {
-  const double power = std::clamp(static_cast<double>(value) / kTicksInOne, -50.0, 50.0);
-  const auto result = to_decimal(portable_exp(power));
-  return result ? std::max<Decimal>(*result, 1) : kNoDecimal;
+Number product_of(Number first, Number second) {
+  if (are_decimals(first, second)) {
+    if (const auto exact = scaled_exactly(first, second, kTicksInOne)) return *exact;
+  }
+  return or_missing(double_of(first) * double_of(second));
 }
 
-/// Never 0 or 1, for the same reason.
-Decimal expit_of(Decimal value) {
-  const double power = std::clamp(static_cast<double>(value) / kTicksInOne, -50.0, 50.0);
-  const double ticks = std::rint(kTicksInOne / (1 + portable_exp(-power)));
-  return std::clamp<std::int64_t>(static_cast<std::int64_t>(ticks), 1, kTicksInOne - 1);
+Number quotient_of(Number first, Number second) {
+  if (are_decimals(first, second)) {
+    if (const auto exact = scaled_exactly(first, kTicksInOne, second)) return *exact;
+  }
+  return or_missing(double_of(first) / double_of(second));
+}
+
+/// As the square of a root, so that it reaches 0 and infinity as a double does.
+double exponential_of(double power) {
+  const double root = portable_exp(std::clamp(power / 2, -699.0, 699.0));
+  return root * root;
 }
 
 }  // namespace
@@ -63,17 +66,21 @@ void apply_unary(const Step& step, Decimals values) {
   };
   switch (step.operation) {
     case negate:
-      return each(kNoDecimal, std::negate());
+      return each(kNoDecimal, negated);
     case absolute:
-      return each(kNoDecimal, [](Decimal value) { return size_of(value); });
+      return each(kNoDecimal,
+                  [](Number value) { return is_less(value, 0) ? negated(value) : value; });
     case exponential:
-      return each(kNoDecimal, exponential_of);
+      return each(kNoDecimal,
+                  [](Number power) { return or_missing(exponential_of(double_of(power))); });
     case expit:
-      return each(kNoDecimal, expit_of);
+      return each(kNoDecimal, [](Number logit) {
+        return or_missing(1 / (1 + exponential_of(-double_of(logit))));
+      });
     case cut:
       return each(kNoDecimal, [&](Decimal value) {
         const auto edges = std::span(step.constants).first(step.constants.size() / 2);
-        const auto range = std::lower_bound(edges.begin(), edges.end(), value) - edges.begin();
+        const auto range = std::ranges::lower_bound(edges, value, is_less) - edges.begin();
         return step.constants[edges.size() + range];
       });
     case as_number:
@@ -101,27 +108,27 @@ void apply_binary(Operation operation, Decimals left, Decimals right) {
   };
   switch (operation) {
     case add:
-      return each(std::plus());
+      return each([](Number a, Number b) { return sum_of(a, b); });
     case subtract:
-      return each(std::minus());
+      return each([](Number a, Number b) { return sum_of(a, negated(b)); });
     case multiply:
-      return each([](Decimal a, Decimal b) { return scaled(a, b, kTicksInOne); });
+      return each(product_of);
     case divide:
-      return each([](Decimal a, Decimal b) { return scaled(a, kTicksInOne, b); });
+      return each(quotient_of);
     case minimum:
     case logical_and:
-      return each([](Decimal a, Decimal b) { return std::min(a, b); });
+      return each([](Number a, Number b) { return is_less(b, a) ? b : a; });
     case maximum:
     case logical_or:
-      return each([](Decimal a, Decimal b) { return std::max(a, b); });
+      return each([](Number a, Number b) { return is_less(a, b) ? b : a; });
     case less:
-      return compare(std::less());
+      return compare([](Number a, Number b) { return is_less(a, b); });
     case less_or_equal:
-      return compare(std::less_equal());
+      return compare([](Number a, Number b) { return !is_less(b, a); });
     case greater:
-      return compare(std::greater());
+      return compare([](Number a, Number b) { return is_less(b, a); });
     case greater_or_equal:
-      return compare(std::greater_equal());
+      return compare([](Number a, Number b) { return !is_less(a, b); });
     case equal:
       return compare(std::equal_to());
     default:

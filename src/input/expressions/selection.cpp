@@ -9,7 +9,9 @@
 
 #include "calsweep/error.hpp"
 #include "core/cell_text.hpp"
+#include "input/decode/advice.hpp"
 #include "input/expressions/expression_tokens.hpp"
+#include "input/expressions/gap_codes.hpp"
 #include "input/source/outcomes.hpp"
 
 namespace calsweep::input {
@@ -51,6 +53,13 @@ void load(const Step& step, const RowChunk& chunk, std::size_t column,
                   [](Time time) { return time == kNoTime ? kNoDecimal : seconds_of(time); });
     default:
       return from(chunk.labels[column].codes, [&](auto code) { return value_of_code[code]; });
+  }
+}
+
+/// Beside a probability that was rounded, an equal price must stay equal.
+void round_all(Decimals values) {
+  for (Number& value : values) {
+    if (!is_decimal(value)) value = to_decimal(double_of(value)).value_or(value);
   }
 }
 
@@ -114,6 +123,7 @@ Selection::Selection(Expression expression, ExtraColumns& columns)
 }
 
 Selection::Truths Selection::apply(const RowChunk& chunk) const {
+  refuse_gap_codes(chunk);
   LabelValues labels(expression_);
   std::vector<Truth> rows(chunk.keys.size());
   run(chunk, labels, [&](std::size_t first, Decimals values) {
@@ -130,6 +140,29 @@ std::vector<std::string_view> Selection::evaluate(const RowChunk& chunk,
   run(chunk, labels,
       [&](std::size_t first, Decimals block) { std::ranges::copy(block, &values[first]); });
   return std::move(labels.texts);
+}
+
+void Selection::refuse_gap_codes(const RowChunk& chunk) const {
+  const std::vector<Step>& steps = expression_.steps;
+  for (std::size_t step = 0; step < steps.size() && !expression_.knows_gaps; ++step) {
+    if (steps[step].operation != number_column) continue;
+    const std::optional<Number> code = gap_code_in(chunk.decimals[column_of_step_[step]]);
+    const auto names_it = [&](const Step& own) { return std::ranges::count(own.constants, code); };
+    if (!code || std::ranges::any_of(steps, names_it)) continue;
+    RowChunk with_gaps = chunk;
+    std::ranges::replace(with_gaps.decimals[column_of_step_[step]], *code, kNoDecimal);
+    std::vector<Number> as_values, as_gaps;
+    evaluate(chunk, as_values);
+    evaluate(with_gaps, as_gaps);
+    if (as_values == as_gaps) continue;
+    throw InputError(fmt::format(
+        "An expression uses the column {0}, which holds {1} and nothing near it. If that stands "
+        "for "
+        "a gap, pass --missing-label={1}. If it is a value, name it: write {2}({3}, {1}) in the "
+        "column's place.",
+        in_quotes(steps[step].column), double_of(*code), *code < 0 ? "max" : "min",
+        name_in_expression(steps[step].column)));
+  }
 }
 
 void Selection::run(const RowChunk& chunk, LabelValues& labels,
@@ -150,6 +183,7 @@ void Selection::run(const RowChunk& chunk, LabelValues& labels,
     }
   }
 
+  const bool rounds_columns = std::ranges::count(steps, probability, &Step::operation) > 0;
   std::vector<Decimal> stack(highest * kBlockRows);
   for (std::size_t first = 0; first < chunk.keys.size(); first += kBlockRows) {
     const std::size_t rows = std::min(kBlockRows, chunk.keys.size() - first);
@@ -160,6 +194,7 @@ void Selection::run(const RowChunk& chunk, LabelValues& labels,
     for (std::size_t step = 0; step < steps.size(); ++step) {
       if (steps[step].operation < negate) {
         load(steps[step], chunk, column_of_step_[step], codes_of(step), first, level(height++));
+        if (rounds_columns && steps[step].operation == number_column) round_all(level(height - 1));
       } else if (steps[step].operation < add) {
         apply_unary(steps[step], level(height - 1));
       } else if (steps[step].operation < choose) {

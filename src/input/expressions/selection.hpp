@@ -32,6 +32,10 @@ class Selection {
   /// points into the chunk and the expression.
   std::vector<std::string_view> evaluate(const RowChunk& chunk, std::vector<Decimal>& values) const;
 
+  /// Throws InputError if a value such as -9999 seems to stand for a gap, and that matters. `apply`
+  /// calls it.
+  void refuse_gap_codes(const RowChunk& chunk) const;
+
   [[nodiscard]] const Expression& expression() const { return expression_; }
 
  private:

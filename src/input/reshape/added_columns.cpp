@@ -8,10 +8,10 @@
 namespace calsweep::input {
 namespace {
 
-class ConstantColumn final : public Stage {
+class RangeLabels final : public Stage {
  public:
-  ConstantColumn(SourcePointer source, std::string column, std::string label)
-      : Stage(std::move(source)), label_(std::move(label)) {
+  RangeLabels(SourcePointer source, std::string column, std::vector<LabelledRows> ranges)
+      : Stage(std::move(source)), ranges_(std::move(ranges)) {
     add(described(std::move(column), ColumnKind::text));
   }
 
@@ -24,12 +24,17 @@ class ConstantColumn final : public Stage {
   [[nodiscard]] Worker make_worker() const override {
     return [this, run = std::vector<std::string_view>()](const ColumnBatch& batch,
                                                          const Emit& emit) mutable {
-      run.resize(batch.rows, label_);
+      run.resize(batch.rows);
+      auto range = ranges_.begin();
+      for (std::size_t row = 0; row < batch.rows; ++row) {
+        while (batch.place(row) >= range->end) ++range;
+        run[row] = range->label;
+      }
       emit(std::array<Values, 1>{run}, {});
     };
   }
 
-  std::string label_;
+  std::vector<LabelledRows> ranges_;
 };
 
 class RowNumbers final : public Stage {
@@ -63,8 +68,9 @@ class RowNumbers final : public Stage {
 
 }  // namespace
 
-SourcePointer with_constant(SourcePointer source, std::string column, std::string label) {
-  return std::make_unique<ConstantColumn>(std::move(source), std::move(column), std::move(label));
+SourcePointer with_labels(SourcePointer source, std::string column,
+                          std::vector<LabelledRows> ranges) {
+  return std::make_unique<RangeLabels>(std::move(source), std::move(column), std::move(ranges));
 }
 
 SourcePointer with_row_numbers(SourcePointer source, std::size_t file_number) {

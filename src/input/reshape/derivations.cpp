@@ -112,7 +112,7 @@ void Derivations::mark_outcome(const InputPlan& plan, std::span<ListedColumn> co
   // In `if(resolved, resolved_to, missing)` the value is resolved_to's; the flag only passes it.
   std::vector<std::string> telling;
   if (const Derivation* outcome = find(plan.outcome)) {
-    for (const Step& step : parse_formula(outcome->formula, plan.time, columns).steps) {
+    for (const Step& step : parse_formula(outcome->formula, plan, columns).steps) {
       if (step.operation == Operation::constant || step.column.empty() || step.in_condition)
         continue;
       for (std::string& root : roots(step.column)) telling.push_back(std::move(root));

@@ -18,8 +18,9 @@ namespace {
 /// As integers if all are whole, so that long identifiers stay exact.
 Values as_numbers(std::span<const Decimal> values, ValueBuffer& buffer) {
   const auto is_whole = [](Decimal value) {
-    return value == kNoDecimal || (value % kTicksInOne == 0 && value / kTicksInOne <= INT64_MAX &&
-                                   value / kTicksInOne > INT64_MIN);
+    return value == kNoDecimal ||
+           (is_decimal(value) && value % kTicksInOne == 0 && value / kTicksInOne <= INT64_MAX &&
+            value / kTicksInOne > INT64_MIN);
   };
   const auto is_long = [](Decimal value) {
     return value != kNoDecimal && (value < 0 ? -value : value) > Decimal{1} << 53;
@@ -32,18 +33,16 @@ Values as_numbers(std::span<const Decimal> values, ValueBuffer& buffer) {
     return buffer.integers;
   }
   buffer.numbers.resize(values.size());
-  std::ranges::transform(values, buffer.numbers.begin(), [&](Decimal value) {
-    if (value == kNoDecimal) return kNoNumber;
-    if (!is_long(value)) return static_cast<double>(static_cast<std::int64_t>(value)) / kTicksInOne;
-    const Decimal whole = value / kTicksInOne;
-    return static_cast<double>(whole) + static_cast<double>(value % kTicksInOne) / kTicksInOne;
+  std::ranges::transform(values, buffer.numbers.begin(), [](Number value) {
+    return value == kNoDecimal ? kNoNumber : double_of(value);
   });
   return buffer.numbers;
 }
 
 Values as_times(std::span<const Decimal> values, ValueBuffer& buffer) {
   buffer.integers.resize(values.size());
-  std::ranges::transform(values, buffer.integers.begin(), [](Decimal value) {
+  std::ranges::transform(values, buffer.integers.begin(), [](Number value) {
+    if (!is_decimal(value)) value = to_decimal(double_of(value)).value_or(kFloating);
     // What is beyond the calendar stays so, and is refused where it is read.
     return value == kNoDecimal
                ? kNoInteger
@@ -61,6 +60,15 @@ Values as_texts(std::span<const Decimal> values, std::span<const std::string_vie
   return buffer.texts;
 }
 
+/// Rounding must not make a certainty of a finite logit or logarithm.
+void keep_uncertain(std::span<Number> probabilities, Operation last) {
+  for (Number& value : probabilities) {
+    if (value == kNoDecimal) continue;
+    if (is_less(value, 1)) value = 1;
+    if (last == Operation::expit && is_less(kTicksInOne - 1, value)) value = kTicksInOne - 1;
+  }
+}
+
 /// A formula, and its columns in the order labels, times, numbers.
 struct Formula {
   std::string subject;  ///< For messages.
@@ -69,6 +77,7 @@ struct Formula {
   ExtraColumns names;
   std::optional<Selection> selection;
   std::vector<ColumnRequest> inputs;
+  bool stays_uncertain = false;  ///< It is a probability that is an exp or an expit.
 
   [[nodiscard]] const ColumnInfo& column(std::size_t input) const {
     return source.columns[inputs[input].column];
@@ -92,8 +101,11 @@ class Evaluation {
     for (std::vector<Time>& times : chunk_.times) read_times(batch, input++, times);
     for (std::vector<Decimal>& numbers : chunk_.decimals) read_numbers(batch, input++, numbers);
     const Selection& selection = formula_.selection.value();
+    selection.refuse_gap_codes(chunk_);
     const std::vector<std::string_view> texts = selection.evaluate(chunk_, values_);
     if (!unreadable_.empty()) refuse_if_they_matter(batch, selection);
+    if (formula_.stays_uncertain)
+      keep_uncertain(values_, selection.expression().steps.back().operation);
     const ColumnKind kind = selection.expression().kind;
     if (kind == ColumnKind::text) return as_texts(values_, texts, buffer_);
     return kind == ColumnKind::time ? as_times(values_, buffer_) : as_numbers(values_, buffer_);
@@ -127,9 +139,10 @@ class Evaluation {
 
   void read_numbers(const ColumnBatch& batch, std::size_t input, std::vector<Decimal>& numbers) {
     const ColumnInfo& column = formula_.column(input);
-    for (const std::size_t row : decode_decimals(batch.columns[input], column, numbers))
+    for (const std::size_t row : decode_decimals(
+             batch.columns[input], column, formula_.context.settings.plan.missing_label, numbers))
       unreadable_.emplace_back(row, input);
-    const Decimal fill = to_decimal(gap_fill(column), column.precision).value_or(kNoDecimal);
+    const Decimal fill = to_number(gap_fill(column), column.precision).value_or(kNoDecimal);
     if (fill != kNoDecimal) std::ranges::replace(numbers, fill, kNoDecimal);
   }
 
@@ -154,7 +167,7 @@ class Evaluation {
           "if(CONDITION, VALUE, missing).",
           formula_.source.name, in_quotes(column.name),
           place_text(formula_.source.is_text, batch.place(row)), in_quotes(cell),
-          input < first_number ? "time" : "number of size at most 1e19", formula_.subject,
+          input < first_number ? "time" : "number", formula_.subject,
           input < first_number ? time_advice(cell) : mark_advice(cell)));
     }
   }
@@ -177,6 +190,9 @@ class DerivedColumn final : public Stage {
     } catch (const InputError& error) {
       throw InputError(fmt::format("In {}, {}", formula_.subject, error.what()));
     }
+    const Operation last = formula_.selection.value().expression().steps.back().operation;
+    formula_.stays_uncertain = alike_names(column, context.settings.plan.probability) &&
+                               (last == Operation::exponential || last == Operation::expit);
     ColumnInfo made = described(column, formula_.selection.value().expression().kind);
     made.mark = context.settings.mark;
     made.date_order = context.settings.date_order;
@@ -195,8 +211,7 @@ class DerivedColumn final : public Stage {
       kinds.push_back({named, inner().columns[column].kind});
     }
     ExtraColumns& names = formula_.names;
-    formula_.selection.emplace(parse_formula(text, formula_.context.settings.plan.time, kinds),
-                               names);
+    formula_.selection.emplace(parse_formula(text, formula_.context.settings.plan, kinds), names);
     for (const auto* list : {&names.labels, &names.times, &names.decimals}) {
       for (const std::string& named : *list) {
         formula_.inputs.push_back(find_column(inner(), named, ""));

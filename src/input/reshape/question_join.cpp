@@ -65,6 +65,7 @@ class QuestionJoin final : public Stage {
     const ColumnInfo& key = inner().columns[key_.column];
     hashes.resize(batch.rows);
     hash_labels(batch.columns[0], key, hashes);
+    require_whole_keys(inner(), batch, key);
     copies.resize(batch.rows * uses_.size());
     runs.resize(uses_.size());
     for (auto& run : runs) run.resize(batch.rows);

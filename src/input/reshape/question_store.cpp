@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "input/decode/advice.hpp"
 #include "input/decode/cells.hpp"
 #include "input/decode/labels.hpp"
 #include "input/source/column_names.hpp"
@@ -45,9 +46,18 @@ void agree(Setting& merged, Setting own, std::string_view what, ColumnInfo& colu
 
 }  // namespace
 
+void require_whole_keys(const Source& source, const ColumnBatch& batch, const ColumnInfo& key) {
+  const std::vector<std::size_t> rows = rows_with_lost_digits(batch.columns[0], key);
+  if (rows.empty()) return;
+  throw InputError(fmt::format("{}, column {}, {}: {} --questions cannot be joined by them.",
+                               source.name, in_quotes(key.name),
+                               place_text(source.is_text, batch.place(rows[0])),
+                               lost_digits_text(label_at(batch.columns[0], rows[0], key))));
+}
+
 QuestionStore::QuestionStore(std::span<const Origin> origins, const std::string& key,
                              const InputPlan& plan)
-    : missing_label_(plan.missing_label) {
+    : missing_label_(plain_label(plan.missing_label)) {
   InputPlan own = plan;
   own.probability = own.outcome = key;  // By these the header and the table are found.
   own.table.clear();
@@ -81,7 +91,8 @@ void QuestionStore::add_column(Table& table, const ColumnRequest& request, std::
   const auto known = std::ranges::find_if(
       columns, [&](const ColumnInfo& column) { return alike_names(column.name, name); });
   const auto at = static_cast<std::size_t>(known - columns.begin());
-  if (known == columns.end()) {
+  const bool is_new = known == columns.end();
+  if (is_new) {
     if (at == kMaxColumns) {
       throw InputError(fmt::format("--questions has more columns than the limit of {}.", at));
     }
@@ -97,7 +108,10 @@ void QuestionStore::add_column(Table& table, const ColumnRequest& request, std::
     column.obstacle = fmt::format("is in {} twice. Rename one.", table.source->name);
   }
   const bool is_spelt_here = !table.source->is_text && own.type != "text";
-  agree(column.mark, is_spelt_here ? DecimalMark::point : own.mark, "decimal mark", column);
+  const bool is_unproven = own.mark == DecimalMark::either && !is_new;
+  if (column.mark == DecimalMark::either) column.mark = DecimalMark::unknown;
+  if (!is_unproven)
+    agree(column.mark, is_spelt_here ? DecimalMark::point : own.mark, "decimal mark", column);
   agree(column.date_order, own.date_order, "order of day and month", column);
   table.own.emplace_back(at, request);
 }
@@ -171,6 +185,7 @@ void QuestionStore::hold(const Table& table, const ColumnBatch& batch, std::uint
 
   std::vector<std::uint64_t> hashes(batch.rows);
   hash_labels(batch.columns[0], column(0), hashes);
+  require_whole_keys(*table.source, batch, column(0));
   const std::array<std::uint64_t, 2> no_key = {hash_label(""), hash_label(missing_label_)};
   if (first_key.empty() && batch.rows > 0) first_key = label_at(batch.columns[0], 0, column(0));
   ValueBuffer buffer;
@@ -191,7 +206,7 @@ void QuestionStore::hold(const Table& table, const ColumnBatch& batch, std::uint
       *slot = std::bit_cast<Cell>(as_stored(hashes[row]));
       Cell& cell = slot[1 + table.places[at - 1]];
       if (cell.mark == Cell::kUnset) set(cell, label);
-      if (text(cell) == label) continue;
+      if (plain_label(text(cell)) == plain_label(label)) continue;
       throw InputError(fmt::format(
           "{}, {}: the question {} has {} in column {}, but an earlier row of --questions gives it "
           "{}. Keep one row for each question, or join by a column that tells them apart, with "

@@ -1,6 +1,7 @@
 // The tables of --questions as one: for each question, the labels in the columns that are in use.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -17,6 +18,9 @@
 
 namespace calsweep::input {
 
+/// Throws InputError if the batch's first column, by which it is joined, has lost digits.
+void require_whole_keys(const Source& source, const ColumnBatch& batch, const ColumnInfo& key);
+
 class QuestionStore {
  public:
   /// A short text lies in the cell itself, so that one cache miss finds a question and its values.
@@ -31,7 +35,9 @@ class QuestionStore {
 
   /// Puts a column to use, and returns its place among a question's cells.
   std::size_t use(const ColumnRequest& request);
-  [[nodiscard]] std::size_t used() const { return used_.size(); }
+  [[nodiscard]] bool gives_outcomes() const {
+    return std::ranges::any_of(used_, &ColumnRequest::is_outcome);
+  }
 
   /// Reads the columns in use, unless they are held already, and returns the memory that they
   /// need. If that is more than `most_bytes`, nothing is held. Throws InputError on a conflict.

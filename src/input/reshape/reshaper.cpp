@@ -20,6 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// With fewer, the rows that have no outcome could decide the verdict.
+constexpr std::uint64_t kMatchedForEachUnmatched = 3;
+
 bool stacks(const InputPlan& plan) { return !plan.forecasters.empty() || !plan.classes.empty(); }
 
 /// The readers find a header or a table by the probability and the outcome, so they are told
@@ -53,6 +56,12 @@ bool times_fit_forecasts(Source& source, const InputPlan& plan) {
   } catch (const InputError&) {
     return false;  // A run that needs these columns is refused when it selects them.
   }
+}
+
+std::vector<fs::path> files_of(const Origins& origins) {
+  std::vector<fs::path> files(origins.forecasts.size());
+  std::ranges::transform(origins.forecasts, files.begin(), &Origin::file);
+  return files;
 }
 
 /// FILE#TABLE names a table in a file that has several.
@@ -141,6 +150,7 @@ class Reshaper::Assembly {
     for (const std::string& column : stacked_names(owner_.given_)) provide(column);
     if (!plan_.classes.empty()) provide(plan_.outcome);
     if (question().empty() && (!plan_.forecasters.empty() || plan_.classes == "each")) {
+      owner_.uses_order_ = true;
       source_ = with_row_numbers(std::move(source_), owner_.earlier_files_ + context_.file);
       source_->warnings.emplace_back(
           "There is no question or question_id column, so each row of the file is one question. If "
@@ -174,8 +184,21 @@ class Reshaper::Assembly {
         has_column(source_->columns, column)) {
       return;
     }
-    const fs::path named = is_file ? file : fs::absolute(file).lexically_normal().parent_path();
-    source_ = with_constant(std::move(source_), column, named.filename());
+    owner_.uses_names_ = true;
+    const auto names_of = [&](const FileNames& names) -> const std::vector<std::string>& {
+      return is_file ? names.files : names.folders;
+    };
+    std::vector<LabelledRows> ranges;
+    if (owner_.origins_.forecasts.size() == 1) {
+      std::vector<fs::path> paths;
+      for (const ImportedFile& imported : source_->imported_files)
+        paths.push_back(file.parent_path() / imported.path);
+      const FileNames names(paths);
+      for (std::size_t at = 0; at < paths.size(); ++at)
+        ranges.push_back({source_->imported_files[at].end_row, names_of(names)[at]});
+    }
+    ranges.push_back({.label = names_of(owner_.names_)[context_.file]});
+    source_ = with_labels(std::move(source_), column, std::move(ranges));
   }
 
   Reshaper& owner_;
@@ -192,7 +215,8 @@ Reshaper::Reshaper(Origins origins, const InputPlan& plan, std::size_t earlier_f
       derivations_(plan.derive),
       stored_(as_stored(given_, derivations_)),
       reshaped_(as_reshaped(plan, derivations_)),
-      earlier_files_(earlier_files) {
+      earlier_files_(earlier_files),
+      names_(files_of(origins_)) {
   for (const std::string& name : plan.questions) question_tables_.push_back(question_origin(name));
   question_tables_.insert(question_tables_.end(), origins_.questions.begin(),
                           origins_.questions.end());
@@ -251,6 +275,11 @@ std::vector<fs::path> Reshaper::question_files() const {
   return files;
 }
 
+std::string Reshaper::identity_of(std::size_t table) const {
+  return fmt::format("{} {} {}", uses_order_ ? table : 0, uses_names_ ? names_.files[table] : "",
+                     uses_names_ ? names_.folders[table] : "");
+}
+
 ReshapeDoubts Reshaper::take_doubts() { return std::exchange(doubts_.found, {}); }
 
 std::vector<std::string> Reshaper::judge(const ReshapeDoubts& doubts,
@@ -264,7 +293,7 @@ std::vector<std::string> Reshaper::judge(const ReshapeDoubts& doubts,
     if (doubts.matched == 0) {
       throw InputError(fmt::format(
           "No row of the archive has its question in --questions. {} has {}, and the first there "
-          "is {}. Labels must agree byte for byte. Name the column that they share with "
+          "is {}. Labels must agree letter for letter. Name the column that they share with "
           "--question.",
           where(unmatched), in_quotes(unmatched.text()), in_quotes(questions_->first_key)));
     }
@@ -273,6 +302,13 @@ std::vector<std::string> Reshaper::judge(const ReshapeDoubts& doubts,
         "{}, at {}.",
         count_text(unmatched.count), count_text(unmatched.count + doubts.matched),
         in_quotes(unmatched.text()), where(unmatched)));
+    if (questions_->gives_outcomes() && !given_.unmatched_are_open &&
+        kMatchedForEachUnmatched * unmatched.count > doubts.matched) {
+      throw InputError(fmt::format(
+          "{} The first there is {}. Mend the labels, or if those questions are still open, pass "
+          "--unmatched open.",
+          warnings.back(), in_quotes(questions_->first_key)));
+    }
   }
   if (const Fault& sum = doubts.class_sum; sum.count > 0) {
     warnings.push_back(fmt::format(

@@ -42,9 +42,14 @@ class Reshaper {
   /// The files of --questions, and any that hold their selected columns.
   [[nodiscard]] std::vector<std::filesystem::path> question_files() const;
 
+  /// Whether an opened table has the column of its file's or its folder's name.
+  [[nodiscard]] bool uses_names() const { return uses_names_; }
+  /// What the rows of an opened table owe to its name and its place among the others.
+  [[nodiscard]] std::string identity_of(std::size_t table) const;
+
   /// What has been noticed since the last call.
   ReshapeDoubts take_doubts();
-  /// The warnings, or the refusal of a join that matched nothing.
+  /// The warnings, or the refusal of a join that matched too little.
   [[nodiscard]] std::vector<std::string> judge(const ReshapeDoubts& doubts,
                                                std::span<const AuditedFile> files) const;
 
@@ -57,6 +62,8 @@ class Reshaper {
   InputSettings stored_;
   InputSettings reshaped_;
   std::size_t earlier_files_;
+  FileNames names_;
+  bool uses_names_ = false, uses_order_ = false;
   std::vector<Origin> question_tables_;
   std::optional<QuestionStore> questions_;
   SharedDoubts doubts_;

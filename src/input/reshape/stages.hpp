@@ -41,7 +41,14 @@ struct StageContext {
 
 using SourcePointer = std::unique_ptr<Source>;
 
-SourcePointer with_constant(SourcePointer source, std::string column, std::string label);
+/// The label of the rows from the end of the range before it.
+struct LabelledRows {
+  std::uint64_t end = UINT64_MAX;
+  std::string label;
+};
+/// The last range must have no end.
+SourcePointer with_labels(SourcePointer source, std::string column,
+                          std::vector<LabelledRows> ranges);
 /// Adds the column `question`, with a number of its own for each row of each file.
 SourcePointer with_row_numbers(SourcePointer source, std::size_t file_number);
 SourcePointer with_derived(SourcePointer source, const std::string& column,

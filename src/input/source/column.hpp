@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/decimal.hpp"
+#include "core/number.hpp"
 #include "input/source/column_kind.hpp"
 #include "input/source/time_scale.hpp"
 #include "input/source/time_text.hpp"

@@ -14,6 +14,7 @@ struct ReadOptions {
   /// Read only share `part` of `parts` disjoint shares of the rows; see `Archive::merge`.
   int part = 0;
   int parts = 1;
+  bool takes_checksums = true;  ///< That reads every byte, of unused columns too.
 };
 
 }  // namespace calsweep::input

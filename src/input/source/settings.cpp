@@ -35,6 +35,7 @@ char delimiter_of(std::string_view given) {
 InputSettings::InputSettings(const InputPlan& given)
     : plan(given),
       skip_invalid(choose("invalid", given.invalid, {"refuse", "skip"}) == 2),
+      unmatched_are_open(choose("unmatched", given.unmatched, {"refuse", "open"}) == 2),
       fill_unwritten(choose("unwritten", given.unwritten, {"refuse", "fill"}) == 2),
       date_order(DateOrder{choose("date-order", given.date_order, {"dmy", "mdy", "ymd"})}),
       mark(DecimalMark{choose("decimal-mark", given.decimal_mark, {"point", "comma"})}),

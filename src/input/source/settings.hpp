@@ -22,6 +22,7 @@ struct InputSettings {
 
   InputPlan plan;
   bool skip_invalid;
+  bool unmatched_are_open;
   bool fill_unwritten;
   DateOrder date_order;
   DecimalMark mark;

@@ -11,6 +11,7 @@
 
 #include "calsweep/error.hpp"
 #include "input/source/column.hpp"
+#include "input/source/file_names.hpp"
 #include "input/source/read_options.hpp"
 #include "input/source/settings.hpp"
 
@@ -70,6 +71,7 @@ class Source {
   std::vector<ColumnInfo> columns;
   /// Other files that hold the selected columns.
   std::vector<std::filesystem::path> linked_files;
+  std::vector<ImportedFile> imported_files;  ///< Of an archive that `import` made.
   std::vector<std::string> warnings;
 };
 

@@ -35,12 +35,18 @@ bool is_mount_point(const fs::path& folder) {
          (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
+bool is_left_by_file_browser(std::string_view name) {
+  return name == ".DS_Store" || name == "Thumbs.db" || name == "desktop.ini" ||
+         name == ".directory" || name.starts_with("._");
+}
+
 bool holds_only_diagrams(const fs::directory_entry& folder) {
   return fs::is_directory(folder.symlink_status()) &&
          std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& file) {
            const std::string name = file.path().filename().string();
            const std::size_t digits = name.find_first_not_of("0123456789");
-           return name.ends_with(".svg") && digits >= 4 && name[digits] == '-' &&
+           return (is_left_by_file_browser(name) ||
+                   (name.ends_with(".svg") && digits >= 4 && name[digits] == '-')) &&
                   fs::is_regular_file(file.symlink_status());
          });
 }
@@ -64,7 +70,7 @@ const fs::path& checked_destination(const fs::path& folder, bool replace) {
     const std::string name = entry.path().filename().string();
     const bool is_as_written = name == kDiagramFolder ? holds_only_diagrams(entry)
                                                       : fs::is_regular_file(entry.symlink_status());
-    if (ours.contains(name) && is_as_written) continue;
+    if ((ours.contains(name) || is_left_by_file_browser(name)) && is_as_written) continue;
     refuse(fmt::format(
         "holds {}, which is no part of an earlier result, so even --force does not replace it: "
         "choose another folder",
@@ -90,6 +96,12 @@ bool move_into_place(const fs::path& staged, const fs::path& folder) {
 }
 
 }  // namespace
+
+bool is_part_of_result(const fs::path& file) {
+  const fs::path index = file.parent_path() / kHdf5Name;
+  std::error_code ignored;
+  return fs::exists(index, ignored) && recorded_result_files(index).contains(file.filename());
+}
 
 struct ResultFolder::State {
   fs::path destination;

@@ -9,6 +9,9 @@
 
 namespace calsweep::results {
 
+/// Whether `analyze` wrote the file, as one of a result folder's.
+bool is_part_of_result(const std::filesystem::path& file);
+
 class ResultFolder {
  public:
   /// Refuses at once a destination that may not or cannot be written.

@@ -187,7 +187,7 @@ VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunReco
     text.allowances.insert(
         text.allowances.begin(),
         fmt::format(
-            "Rows with the same \"{}\" share an outcome, so that column is taken for the question.",
+            "Rows with the same \"{}\" come out alike, so that column is taken for the question.",
             record.cluster));
   }
   add_rows_out_of_time(whole, record, text);

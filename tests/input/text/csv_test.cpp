@@ -130,8 +130,7 @@ TEST_F(Text, QuoteMayBeAnotherMarkOrNone) {
   const std::string stray = "0\t0\t\t\"Will it\n1\t1\t\tb\n1\t1\t\tsnow over 6\"\n";
   EXPECT_THAT(read(header + stray, with(&InputPlan::quote, "none")).labels(),
               ElementsAre("\"Will it", "b", "snow over 6\""));
-  EXPECT_THAT(read(header + stray).report.warnings,
-              ElementsAre(AllOf(HasSubstr("line 2"), HasSubstr("--quote none"))));
+  EXPECT_THAT(refused(header + stray), AllOf(HasSubstr("line 2"), HasSubstr("--quote none")));
   EXPECT_THAT(read(header + stray, with(&InputPlan::quote, "\"")).report.warnings, ElementsAre());
   EXPECT_THAT(read(header + "0\t0\t\t\"two\nlines\"\n").report.warnings, ElementsAre());
   EXPECT_THAT(read(header + "0\t0\t\t'it''s\t\"'\n", with(&InputPlan::quote, "'")).labels(),
@@ -142,7 +141,7 @@ TEST_F(Text, QuoteMayBeAnotherMarkOrNone) {
   }
 }
 
-TEST_F(Text, SwallowedRowsAreNotedAnywhereAndInEveryPart) {
+TEST_F(Text, SwallowedRowsAreRefusedAnywhereAndInEveryPart) {
   std::string text = "probability,outcome,question\n";
   for (int row = 0; row < 90'000; ++row) text += "0.5,1,a\n";
   const auto source =
@@ -150,8 +149,8 @@ TEST_F(Text, SwallowedRowsAreNotedAnywhereAndInEveryPart) {
   source->select(std::array{ColumnRequest{}});
   ReadOptions options;
   for (options.parts = 2; options.part < 2; ++options.part) {
-    source->read(options, [](const ColumnBatch&, int) {});
-    EXPECT_THAT(source->warnings, ElementsAre(HasSubstr("line 90002")));
+    EXPECT_THAT(refusal_of([&] { source->read(options, [](const ColumnBatch&, int) {}); }),
+                HasSubstr("line 90002"));
   }
 }
 

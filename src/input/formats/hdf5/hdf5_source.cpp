@@ -206,11 +206,17 @@ Sources open_hdf5_sources(const std::filesystem::path& path, const InputSettings
   if (is_newer) {
     throw InputError(fmt::format("{} was imported by a newer calsweep. Upgrade.", path.string()));
   }
+  const std::vector<ImportedFile> imported = parse_imported_files(about(subject, [&] {
+    return has_writers_mark(file->get(), kImportedFilesAttribute)
+               ? text_attribute(file->get(), kImportedFilesAttribute)
+               : "";
+  }));
   const auto sources_under = [&](const std::string& root) {
     Sources sources;
     for (Hdf5Table& table : about(subject, [&] { return find_tables(file->get(), root); })) {
       sources.push_back(
           std::make_unique<Hdf5Source>(file, path.string(), std::move(table), settings));
+      sources.back()->imported_files = imported;
     }
     return sources;
   };

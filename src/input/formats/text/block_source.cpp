@@ -18,8 +18,8 @@ TextBlock BlockSource::first_block(const TextHead& head) {
   const auto rest = std::string_view(head.text).substr(layout_.skipped_bytes - head.mark_bytes);
   const RecordScan scan = scan_records(rest, layout_.dialect, layout_.row_fields);
   if (scan.swallowing_quote < scan.end) {
-    note_swallowed_rows(layout_.first_line +
-                        count_line_ends(rest.substr(0, scan.swallowing_quote)));
+    refuse_swallowed_rows(layout_.first_line +
+                          count_line_ends(rest.substr(0, scan.swallowing_quote)));
   }
   return {rest.substr(0, scan.end), layout_.first_line};
 }
@@ -29,12 +29,11 @@ void BlockSource::learn_from(TextBlock block) {
       [&](const Slots& every, ParsedRows& rows) { make_parser(every)(block, rows); });
 }
 
-void BlockSource::note_swallowed_rows(std::uint64_t line) {
-  if (line == 0 || !settings_.plan.quote.empty() || std::exchange(noted_swallowing_, true)) return;
-  warnings.push_back(
-      fmt::format("{}, line {}: a quoted field spans lines that look like rows, and they are read "
-                  "as one row. If no field of the file is quoted, pass --quote none.",
-                  name, line));
+void BlockSource::refuse_swallowed_rows(std::uint64_t line) const {
+  if (line == 0 || !settings_.plan.quote.empty()) return;
+  refuse_line(name, line,
+              "a quoted field spans lines that look like rows. If they are rows, and no field of "
+              "the file is quoted, pass --quote none. If they are one field, pass --quote '\"'.");
 }
 
 SourceSize BlockSource::select(std::span<const ColumnRequest> requests) {
@@ -88,7 +87,7 @@ void BlockSource::read(const ReadOptions& options, const BatchConsumer& consume)
     }
   });
   if (failure) std::rethrow_exception(failure);
-  note_swallowed_rows(blocks.swallowing_line());
+  refuse_swallowed_rows(blocks.swallowing_line());
 }
 
 }  // namespace calsweep::input

@@ -11,7 +11,6 @@ using BlockParser = std::function<void(TextBlock& block, ParsedRows& rows)>;
 class BlockSource : public TextSource {
  public:
   SourceSize select(std::span<const ColumnRequest> requests) final;
-  /// May add to `warnings`, the same in every part.
   void read(const ReadOptions& options, const BatchConsumer& consume) final;
 
  protected:
@@ -28,10 +27,9 @@ class BlockSource : public TextSource {
   TextLayout layout_;
 
  private:
-  void note_swallowed_rows(std::uint64_t line);
+  void refuse_swallowed_rows(std::uint64_t line) const;
 
   std::uint64_t expected_rows_;
-  bool noted_swallowing_ = false;
 };
 
 }  // namespace calsweep::input

@@ -31,6 +31,11 @@ class CsvSource final : public BlockSource {
                       name));
     }
     learn_from(first_block(head));
+    // Where semicolons are usual, so is a point between thousands.
+    for (ColumnInfo& column : columns) {
+      if (column.mark == DecimalMark::unknown && header_.dialect.delimiter == ';')
+        column.mark = DecimalMark::either;
+    }
   }
 
  private:
