@@ -19,6 +19,7 @@ dependencies:
   - fmt
   - hdf5
   - howardhinnant_date
+  - isa-l
   - libboost-devel
   - libdeflate
   - libhwy

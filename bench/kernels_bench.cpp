@@ -69,15 +69,6 @@ void cluster_weights_alone(benchmark::State& state) {
   count_as(state, "weights", 2048.0 * kTile);
 }
 
-void row_kernel(benchmark::State& state) {
-  const auto backend = backend_of(state);
-  if (!backend) return;
-  SweepPlan plan;
-  for (; plan.totals < 7000; ++plan.totals) plan.strata.push_back({plan.totals, 3000});
-  time_totals(state, *resampler_of(*backend), plan, 4);
-  count_as(state, "draws", 7000.0 * 4 * kTile);
-}
-
 std::vector<std::uint32_t> page_of_keys(std::size_t size) {
   std::mt19937 random(1);
   std::vector<std::uint32_t> keys(size);
@@ -101,7 +92,7 @@ void sort_and_bin(benchmark::State& state) {
   count_as(state, "rows", 52'000);
 }
 
-/// 198 rules over the 101 forecasts of two decimals.
+/// 198 rules over the 101 forecasts of two decimals, with the rows drawn.
 void sweep_kernel(benchmark::State& state) {
   const auto backend = backend_of(state);
   if (!backend) return;
@@ -117,10 +108,10 @@ void sweep_kernel(benchmark::State& state) {
   const SliceLayout layout = lay_out_rows(bin_slice(rules, profile, false), plan, 0);
   const auto resampler = resampler_of(*backend);
   resampler->start(layout.plan, 1);
-  resampler->make_totals({0, kTiles}, [](double) {});
   while (state.KeepRunning()) {
+    resampler->make_totals({0, kTiles}, [](double) {});
     resampler->sweep(SweepPass::main, kTiles, {0, kTiles});
-    benchmark::DoNotOptimize(resampler->fetch_totals().data());  // It waits for a GPU.
+    benchmark::DoNotOptimize(resampler->fetch_folded().spans.data());  // It waits for a GPU.
   }
   count_as(state, "bin-replicates",
            static_cast<double>(layout.plan.bin_spans.size()) * kTiles * kTile);
@@ -131,7 +122,6 @@ BENCHMARK(cluster_kernel)
     ->ArgsProduct({{0, 1}, {100, 5000}})
     ->UseRealTime();
 BENCHMARK(cluster_weights_alone)->UseRealTime();
-BENCHMARK(row_kernel)->ArgName("gpu")->DenseRange(0, 1)->UseRealTime();
 BENCHMARK(sort_and_bin)->ArgName("gpu")->DenseRange(0, 1)->UseRealTime();
 BENCHMARK(sweep_kernel)->ArgName("gpu")->DenseRange(0, 1)->UseRealTime();
 

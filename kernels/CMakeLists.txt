@@ -3,7 +3,7 @@ find_package(hwy REQUIRED)
 add_library(calsweep_kernels STATIC
   clusters/host_devices.cpp clusters/thread_gatherer.cpp shared/parts.cpp
   cpu/block_builder.cpp cpu/block_store.cpp cpu/cpu_backend.cpp cpu/cpu_resampler.cpp
-  cpu/simd_clusters.cpp cpu/simd_lanes.cpp
+  cpu/rate_schedule.cpp cpu/simd_clusters.cpp cpu/simd_lanes.cpp cpu/simd_sweep.cpp
   cuda/serial_grid.cpp)
 target_link_libraries(calsweep_kernels PUBLIC calsweep_runtime PRIVATE hwy::hwy hwy::hwy_contrib)
 # Lets the compiler vectorise comparisons, here and in what links this. It changes no value.
@@ -29,5 +29,5 @@ target_compile_definitions(calsweep_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP>"
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)>")
 # Highway includes these again for each instruction set.
-set_source_files_properties(cpu/simd_clusters.cpp cpu/simd_lanes.cpp PROPERTIES
+set_source_files_properties(cpu/simd_clusters.cpp cpu/simd_lanes.cpp cpu/simd_sweep.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

@@ -31,8 +31,17 @@ class Inputs {
     return static_cast<const T*>(place(std::as_bytes(std::span(list))));
   }
 
+  /// The other way: a copy of any list on the device.
+  template <class T>
+  std::vector<T> fetch(const T* list, std::size_t size) const {
+    std::vector<T> copy(size);
+    copy_out(reinterpret_cast<const std::byte*>(list), std::as_writable_bytes(std::span(copy)));
+    return copy;
+  }
+
  private:
   virtual const void* place(std::span<const std::byte> bytes) = 0;
+  virtual void copy_out(const std::byte* from, std::span<std::byte> to) const = 0;
 };
 
 /// Works on one shard at a time. The CPU has a worker for each thread, and a GPU has one.
@@ -63,7 +72,8 @@ class Resampler {
   virtual ~Resampler() = default;
 
   /// By cluster, these keep the entries of all shards for every wave. Workers may add at once.
-  virtual void start_entries(std::uint32_t totals) = 0;
+  /// The sums must outlive the waves.
+  virtual void start_entries(const TotalSums& sums) = 0;
   virtual void add_entries(const Entries& entries, int worker) = 0;
   virtual void finish_entries() = 0;
   [[nodiscard]] virtual std::uint64_t spilled_bytes() const = 0;
@@ -71,8 +81,9 @@ class Resampler {
   /// Starts with nothing folded. Returns the tiles that suit a wave that `ranks` ranks share. The
   /// plan must outlive the waves.
   virtual std::uint32_t start(const SweepPlan& plan, std::uint32_t ranks) = 0;
-  /// Sets the wave's totals, [tile][total][replicate], from the plan's strata or else the entries.
+  /// Sets the wave's totals, from the plan's strata or else the entries.
   virtual void make_totals(Wave wave, const Progress& progress) = 0;
+  /// By cluster, ranks exchange them as [tile][total][replicate].
   virtual std::span<const std::int64_t> fetch_totals() = 0;
   virtual void load_totals(Wave wave, std::span<const std::int64_t> totals) = 0;
   /// Sweeps the first `tiles` tiles of the totals, into their places in the wave `whole`.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from speed import clusters
+from speed import clusters, growth, published
 from speed.common import BARE, M, against_run, archive_of_study, within_budget
 from speed.emulated import emulated
 from speed.harness import Harness, Line, Run, changed, gpu_name, measure, require_close
@@ -15,6 +15,7 @@ A_REPLICATES = 10_000
 A_SWEEP = "--sweep width:2..50,quantile:2..50"
 A_JOB = f"{A_SWEEP} --replicates {A_REPLICATES}"
 B_JOB = "--sweep width:2..100,quantile:2..100"
+WIDE_SWEEP = "--sweep width:2..200,quantile:2..200"
 STUDY = "--by model --period month --population 'edge@v1: abs(probability - market) > 0.05'"
 CPU_PEERS = ["blas", "blas-tuned", "numba", "numba-tuned", "sklearn"]
 
@@ -39,9 +40,12 @@ def against_peers(
     return line
 
 
-def by_question(case: str, work: str, options: str, harness: Harness) -> list[Line]:
-    line = against_release(harness, Line(case, work, run_a(harness, options)))
-    return [against_peers(harness, line, CPU_PEERS, archive_a(harness, options), A_REPLICATES, 15)]
+def by_question(
+    case: str, work: str, options: str, over_release: float, over_peers: float, harness: Harness
+) -> list[Line]:
+    line = against_release(harness, Line(case, work, run_a(harness, options)), over_release)
+    archive = archive_a(harness, options)
+    return [against_peers(harness, line, CPU_PEERS, archive, A_REPLICATES, over_peers)]
 
 
 def archive_b(harness: Harness) -> Path:
@@ -102,22 +106,24 @@ def on_gpu(harness: Harness) -> list[Line]:
     ]
 
 
-def tenfold(harness: Harness) -> list[Line]:
-    def run(rows: int = 1, questions: int = 1, rules: int = 1, replicates: int = 1) -> Run:
-        archive = harness.archive(2 * M * rows, 20_000 * questions, f"{BARE} --continuous")
-        sweep = f"width:2..{1 + 10 * rules},quantile:2..{1 + 10 * rules}"
-        job = f"--sweep {sweep} --replicates {2000 * replicates} --device cpu"
-        return harness.analyze(archive, job)
+def archive_of_wide_sweep(harness: Harness) -> Path:
+    return harness.archive(25_000, 68, f"{BARE} --continuous", scaled=False)
 
-    base = run()
-    work = "2M continuous rows, 20,000 questions, 20 rules, 2,000 replicates"
-    lines = [Line("tenfold", work, base)]
-    for size in ("rows", "questions", "rules", "replicates"):
-        more = run(**{size: 10})
-        time, memory = more.seconds / base.seconds, more.peak_bytes / base.peak_bytes
-        result = f"{time:.1f} times the time, {memory:.1f} times the memory"
-        lines.append(Line("tenfold", f"ten times the {size}", more, result))
-    return lines
+
+def wide_job(harness: Harness, replicates: int) -> tuple[str, int]:
+    replicates = max(1000, round(replicates * harness.options.scale))
+    return f"{WIDE_SWEEP} --replicates {replicates}", replicates
+
+
+def wide(harness: Harness) -> list[Line]:
+    archive, (job, replicates) = archive_of_wide_sweep(harness), wide_job(harness, 100_000)
+    work = "25,000 continuous rows in 68 clusters, 398 rules, 100,000 replicates"
+    clustered = Line("wide", work, harness.analyze(archive, f"{job} --device cpu"))
+    run = harness.analyze(archive, f"{job} --cluster none --device cpu")
+    return [
+        against_peers(harness, clustered, ["numpy-by-bin"], archive, replicates, 5),
+        against_release(harness, Line("wide", "the same by row", run), 5),
+    ]
 
 
 def study(harness: Harness) -> list[Line]:
@@ -172,32 +178,39 @@ def inputs(harness: Harness) -> list[Line]:
     return lines
 
 
+def on_card_and_cores(
+    harness: Harness, work: str, archive: Path, job: str, wanted: float
+) -> list[Line]:
+    gpu, cpu = (harness.analyze(archive, f"{job} --device {on}") for on in ("cuda", "cpu"))
+    if not gpu.same_tables_as(cpu):
+        raise RuntimeError(f"{work}: the GPU's tables differ from the CPU's")
+    ratio = cpu.seconds / gpu.seconds
+    line = Line("H", f"{work} on {gpu_name()}", gpu)
+    line.add(f"{ratio:.2f} times as fast as the CPUs", f"at least {wanted:g}", ratio >= wanted)
+    return [line, Line("H", f"{work} on the CPUs", cpu)]
+
+
 def whole_runs_on_gpu(harness: Harness) -> list[Line]:
     billion_rows = partial(harness.archive, 1000 * M, 10 * M, f"{BARE} --float32")
-    jobs: list[tuple[str, Callable[[], Path], str]] = [
-        (
-            "A with 100,000 replicates",
+    jobs: dict[str, tuple[Callable[[], Path], str]] = {
+        "A with 100,000 replicates": (
             partial(archive_a, harness),
             f"{A_SWEEP} --replicates 100000",
         ),
-        (
-            "the study with 20,000",
+        "the study with 20,000": (
             partial(archive_of_study, harness),
             f"{STUDY} --replicates 20000",
         ),
-        ("1,000M rows by question", billion_rows, ""),
-    ]
+        "1,000M rows by question": (billion_rows, ""),
+    }
+    wide_work = "the wide sweep with a million replicates"
     if not gpu_name():
-        return [Line("H", work, None, "not measured: no GPU") for work, _, _ in jobs]
-    lines = []
-    for work, archive, job in jobs:
-        gpu, cpu = (harness.analyze(archive(), f"{job} --device {on}") for on in ("cuda", "cpu"))
-        if not gpu.same_tables_as(cpu):
-            raise RuntimeError(f"{work}: the GPU's tables differ from the CPU's")
-        ratio = cpu.seconds / gpu.seconds
-        result = f"{ratio:.2f} times as fast as the CPUs"
-        lines.append(Line("H", f"{work} on {gpu_name()}", gpu, result, "at least 3", ratio >= 3))
-        lines.append(Line("H", f"{work} on the CPUs", cpu))
+        return [Line("H", work, None, "not measured: no GPU") for work in [wide_work, *jobs]]
+    few_rows, (job, replicates) = archive_of_wide_sweep(harness), wide_job(harness, M)
+    lines = on_card_and_cores(harness, wide_work, few_rows, job, 10)
+    against_peers(harness, lines[0], ["torch-by-bin"], few_rows, replicates, 2)
+    for work, (archive, job) in jobs.items():
+        lines += on_card_and_cores(harness, work, archive(), job, 3)
     return lines
 
 
@@ -211,31 +224,44 @@ def counts(harness: Harness) -> list[Line]:
     return [emulated(harness, work, *job) for work, job in jobs.items()]
 
 
-def ranks(harness: Harness) -> list[Line]:
-    if not Path(f"{harness.options.program}-mpi").exists():
-        return [Line("ranks", "A on two ranks", None, "not measured: no calsweep-mpi")]
-    job = f"{A_JOB} --device cpu --threads 1"
-    one, two = (harness.analyze(archive_a(harness), job, ranks=count) for count in (1, 2))
+def on_two_ranks(harness: Harness, work: str, archive: Path, job: str) -> Line:
+    job += " --device cpu --threads 1"
+    one, two = (harness.analyze(archive, job, ranks=count) for count in (1, 2))
     if not two.same_tables_as(one):
         raise RuntimeError("two ranks' tables differ from one's")
     ratio = one.seconds / two.seconds
-    result = f"{ratio:.2f} times as fast; RSS is the larger rank's"
-    return [
-        Line("ranks", "A on one rank of one thread", one),
-        Line("ranks", "A on two such ranks", two, result, "at least 1.7", ratio >= 1.7),
-    ]
+    result = f"{ratio:.2f} times as fast as one rank's {one.seconds:.3g} s"
+    return Line("ranks", work, two, result, "at least 1.8", ratio >= 1.8)
+
+
+def ranks(harness: Harness) -> list[Line]:
+    """Each rank has one thread, and each job takes one rank ten seconds or more."""
+    if not Path(f"{harness.options.program}-mpi").exists():
+        return [Line("ranks", "two ranks", None, "not measured: no calsweep-mpi")]
+    jobs = {
+        "A with 100,000 replicates": (archive_a(harness), f"{A_SWEEP} --replicates 100000"),
+        "the wide sweep with 300,000": (
+            archive_of_wide_sweep(harness),
+            wide_job(harness, 300_000)[0],
+        ),
+    }
+    return [on_two_ranks(harness, f"{work}, on two ranks", *job) for work, job in jobs.items()]
 
 
 CASES: dict[str, Callable[[Harness], list[Line]]] = {
-    "A": partial(by_question, "A", "10M rows, 1M questions, 98 rules, 10,000 replicates", ""),
+    "A": partial(
+        by_question, "A", "10M rows, 1M questions, 98 rules, 10,000 replicates", "", 1.35, 30
+    ),
     "B": by_row,
     "C": compressed,
-    "D": partial(by_question, "D", "A with continuous forecasts", "--continuous"),
+    "D": partial(by_question, "D", "A with continuous forecasts", "--continuous", 0.9, 15),
     "E": billion,
     "F": small_archive,
     "G": on_gpu,
     "H": whole_runs_on_gpu,
-    "tenfold": tenfold,
+    "wide": wide,
+    "tenfold": growth.tenfold,
+    "histories": published.histories,
     "study": study,
     "grouped": clusters.grouped,
     "analyses": clusters.analyses,

@@ -8,8 +8,8 @@
 namespace calsweep::kernels {
 namespace {
 
-/// The weights of so many clusters fill a quarter of a usual L2 cache.
-constexpr std::size_t kBlockClusters = 4096;
+/// The weights of so many clusters fill a quarter of a small L2 cache.
+constexpr std::size_t kBlockClusters = 2048;
 /// Ending a run costs as much as a few dozen terms, so blocks grow until runs are this long.
 constexpr std::size_t kTermsInRun = 48;
 constexpr std::size_t kMostTerms = std::size_t{1} << 20;
@@ -17,9 +17,10 @@ constexpr std::uint64_t kMaxDigit = (1U << (kDigitBits - 1)) - 1;
 
 }  // namespace
 
-void BlockBuilder::start(std::uint32_t totals, BlockStore& store) {
-  expect(totals < UINT32_MAX / kKinds, "a total and a kind of term fit in 32 bits");
-  totals_ = totals;
+void BlockBuilder::start(const TotalSums& sums, BlockStore& store) {
+  totals_ = sums.totals();
+  expect(totals_ < UINT32_MAX / kKinds, "a total and a kind of term fit in 32 bits");
+  sums_ = &sums;
   store_ = &store;
 }
 
@@ -74,12 +75,15 @@ inline void BlockBuilder::add_entry(std::uint32_t total, std::uint64_t mass,
 }
 
 void BlockBuilder::add(const Entries& entries) {
+  const bool has_sums = !sums_->sources.empty();
   for (std::uint32_t at = 0; at < entries.size;) {
     const std::uint32_t cluster = entries.cluster(at);
     start_cluster(entries.hashes[cluster]);
     const auto in_block = static_cast<std::uint16_t>(label_hashes_.size() - 1);
     for (; at < entries.size && entries.cluster(at) == cluster; ++at) {
-      add_entry(entries.total(at), entries.coarse(at), in_block);
+      const std::uint32_t total = entries.total(at);
+      if (!has_sums || sums_->sources_of(total).empty())
+        add_entry(total, entries.coarse(at), in_block);
     }
   }
 }

@@ -12,7 +12,7 @@ namespace calsweep::kernels {
 /// For one thread.
 class alignas(64) BlockBuilder {
  public:
-  void start(std::uint32_t totals, BlockStore& store);
+  void start(const TotalSums& sums, BlockStore& store);
   void add(const Entries& entries);
   /// Stores the terms so far.
   void close_block();
@@ -35,6 +35,7 @@ class alignas(64) BlockBuilder {
   void list_runs(TermBlock& block);
 
   std::uint32_t totals_ = 0;
+  const TotalSums* sums_ = nullptr;
   BlockStore* store_ = nullptr;
   std::vector<std::uint64_t> label_hashes_;
   std::vector<Term> terms_;

@@ -36,7 +36,6 @@ class Tiles {
 
   simd::TileTotals cleared(std::size_t tile) const {
     const simd::TileTotals own = (*this)[tile];
-    std::fill_n(own.partials, totals_, simd::PartialTotal{});
     std::fill_n(own.states, totals_, simd::TotalState{});
     return own;
   }
@@ -54,11 +53,12 @@ class CpuResampler final : public Resampler {
                std::filesystem::path spill_folder)
       : seed_(seed), budget_(budget), spill_folder_(std::move(spill_folder)) {}
 
-  void start_entries(std::uint32_t totals) override {
+  void start_entries(const TotalSums& sums) override {
+    sums_ = &sums;
     spilled_before_ = spilled_bytes();
     blocks_.emplace(budget_, spill_folder_);
     builders_.resize(budget_.threads);
-    for (BlockBuilder& builder : builders_) builder.start(totals, *blocks_);
+    for (BlockBuilder& builder : builders_) builder.start(sums, *blocks_);
   }
   void add_entries(const Entries& entries, int worker) override { builders_[worker].add(entries); }
   void finish_entries() override {
@@ -75,14 +75,19 @@ class CpuResampler final : public Resampler {
     tile_size_ = std::size_t{plan.totals} * kTile;
     folded_ = {span_sums_.zeros(plan.spans.size()), noise_.zeros(plan.spans.size()),
                series_sums_.zeros(plan.folds.size()), values_.zeros(plan.values)};
+    schedules_.resize(plan.panels.size());
+    parallel_for(plan.panels.size(), budget_.threads, [&](std::size_t at, int) {
+      schedules_[at] = {plan, plan.panels[at]};
+    });
+    has_small_counts_ = plan.has_small_counts();
     return fit_wave(ranks);
   }
 
   void make_totals(Wave wave, const Progress& progress) override {
     wave_ = wave;
+    if (!blocks_) return;
     totals_.resize(wave.tiles, plan_->totals);
-    all_wide_ = !blocks_;
-    if (!blocks_) return draw_rows();
+    all_wide_ = false;
     parallel_for(wave.tiles, threads_, [&](std::size_t tile, int) { totals_.cleared(tile); });
     blocks_->read(4 * kEffortInMoment * threads_ / wave.tiles,
                   [&](std::span<const TermBlock> blocks, double done) {
@@ -93,9 +98,7 @@ class CpuResampler final : public Resampler {
 
   std::span<const std::int64_t> fetch_totals() override {
     parallel_for(std::exchange(all_wide_, true) ? 0 : wave_.tiles, threads_,
-                 [&](std::size_t tile, int) {
-                   simd::widen(totals_[tile], {0, plan_->totals}, totals_[tile].wide);
-                 });
+                 [&](std::size_t tile, int) { simd::widen(totals_[tile], plan_->totals); });
     return {totals_[0].wide, wave_.tiles * tile_size_};
   }
   void load_totals(Wave wave, std::span<const std::int64_t> totals) override {
@@ -107,26 +110,46 @@ class CpuResampler final : public Resampler {
   void sweep(SweepPass pass, std::uint32_t tiles, Wave whole) override {
     const std::size_t tile_draws = std::size_t{view_.most_bins} * kTile;
     const std::size_t tile_series = std::size_t{view_.series_count} * kTile;
-    double* draws = draws_.room(tiles * tile_draws);
+    float* draws = draws_.room(tiles * tile_draws);
     moments_ = {swept_moments_.room(whole.tiles * plan_->spans.size()),
                 whole.tiles * plan_->spans.size()};
     series_ = {swept_series_.room(whole.tiles * tile_series), whole.tiles * tile_series};
     parallel_for(pass == SweepPass::main ? tiles : 0, threads_, [&](std::size_t tile, int) {
-      simd::draw_noise(seed_, view_.most_bins, wave_.first_tile + tile, draws + tile * tile_draws);
+      simd::draw_noise(seed_, wave_.first_tile + tile,
+                       {draws + tile * tile_draws, view_.most_bins});
     });
     parallel_for(tiles * plan_->panels.size(), threads_, [&](std::size_t task, int worker) {
       const auto tile = static_cast<std::uint32_t>(task % tiles);
       const std::size_t place = wave_.first_tile + tile - whole.first_tile;
       const Panel& panel = plan_->panels[task / tiles];
-      const PanelTile work = {view_,
-                              panel,
-                              0,
-                              view_.replicates - (wave_.first_tile + tile) * kTile,
-                              totals_of(panel, tile, scratch_[worker]),
-                              scratch_[worker].prefixes.room(panel.cuts.size),
-                              series_.data() + place * tile_series};
-      simd::sweep_panel(work, pass, draws + tile * tile_draws, noise_.data(),
-                        moments_.data() + place * view_.span_count);
+      const RateSchedule& rates = schedules_[task / tiles];
+      Scratch& scratch = scratch_[worker];
+      ReplicateSizes sizes;
+      simd::PanelSweep sweep = {
+          .work = {view_,
+                   panel,
+                   {scratch.changes.room(std::size_t{panel.cuts.size} * kTile), panel.cuts.size},
+                   scratch.primary.room(panel.primary_cuts.size),
+                   &sizes,
+                   series_.data() + place * tile_series},
+          .pass = pass,
+          .seed = seed_,
+          .tile = wave_.first_tile + tile,
+          .strata = blocks_ ? nullptr : plan_->strata.data(),
+          .totals = blocks_ ? totals_[tile] : simd::TileTotals{},
+          .sums = sums_,
+          .rates = rates,
+          .slots = {},
+          .draws = {draws + tile * tile_draws, view_.most_bins},
+          .noise = noise_.data(),
+          .moments = moments_.data() + place * view_.span_count};
+      if (all_wide_) sweep.totals.states = nullptr;
+      if (has_small_counts_) {
+        sweep.slots = scratch.small_slots.room(rates.slots);
+      } else {
+        sweep.slots = scratch.large_slots.room(rates.slots);
+      }
+      simd::sweep_panel(sweep);
     });
   }
 
@@ -150,17 +173,11 @@ class CpuResampler final : public Resampler {
   struct Scratch {
     HostArray<std::uint8_t> weights;
     Tiles tile;
-    HostArray<std::int64_t> panel_totals;
-    HostArray<Prefix> prefixes;
+    HostArray<float> changes;
+    HostArray<PrimarySums> primary;
+    HostArray<OutcomeCounts<std::int32_t>> small_slots;
+    HostArray<OutcomeCounts<double>> large_slots;
   };
-
-  /// Widened only now, a panel's totals are still in cache when they are swept.
-  const std::int64_t* totals_of(const Panel& panel, std::size_t tile, Scratch& scratch) const {
-    if (all_wide_) return totals_[tile].wide + std::size_t{panel.totals.first} * kTile;
-    std::int64_t* own = scratch.panel_totals.room(std::size_t{panel.totals.size} * kTile);
-    simd::widen(totals_[tile], panel.totals, own);
-    return own;
-  }
 
   template <class Task>
   void in_shares(std::uint32_t count, std::uint32_t share, const Task& task) const {
@@ -173,24 +190,24 @@ class CpuResampler final : public Resampler {
   /// is short, fewer threads run.
   std::uint32_t fit_wave(std::uint64_t ranks) {
     const bool by_cluster = blocks_.has_value();
-    const std::uint64_t wide_bytes = tile_size_ * sizeof(std::int64_t);
+    const std::uint64_t wide_bytes = by_cluster ? tile_size_ * sizeof(std::int64_t) : 0;
     const std::uint64_t total_bytes =
-        wide_bytes + (by_cluster ? plan_->totals * sizeof(simd::PartialTotal) : 0);
+        by_cluster ? wide_bytes + plan_->totals * sizeof(simd::PartialTotal) : 0;
     const std::uint64_t tile_bytes =
-        total_bytes + (ranks > 1 ? wide_bytes : 0) + view_.span_count * sizeof(Moments) +
+        total_bytes + (ranks > 1 ? wide_bytes : 0) + view_.span_count * sizeof(TileMoments) +
         (std::uint64_t{view_.most_bins} + view_.series_count) * kTile * sizeof(double) + 1;
     std::uint64_t panel_bytes = 0;
-    for (const Panel& panel : plan_->panels) {
-      const std::uint64_t widened =
-          by_cluster ? panel.totals.size * kTile * sizeof(std::int64_t) : 0;
-      panel_bytes = std::max(panel_bytes, widened + panel.cuts.size * sizeof(Prefix));
+    for (std::size_t at = 0; at < schedules_.size(); ++at) {
+      const Panel& panel = plan_->panels[at];
+      panel_bytes = std::max(panel_bytes, std::uint64_t{panel.cuts.size} * kTile * sizeof(float) +
+                                              panel.primary_cuts.size * sizeof(PrimarySums) +
+                                              schedules_[at].slots * sizeof(OutcomeCounts<double>));
     }
-    const std::uint64_t scratch_bytes =
-        panel_bytes + (by_cluster && budget_.threads > 1 ? total_bytes : 0);
-    const std::uint64_t thread_bytes = scratch_bytes + ranks * tile_bytes;
-    budget_.require_wave(thread_bytes, "A sweep of so many bins");
-    threads_ =
-        static_cast<int>(std::min<std::uint64_t>(budget_.wave / thread_bytes, budget_.threads));
+    budget_.require_wave(panel_bytes + ranks * tile_bytes, "A sweep of so many bins");
+    const std::uint64_t shared_bytes = panel_bytes + total_bytes + ranks * tile_bytes;
+    threads_ = static_cast<int>(
+        std::clamp<std::uint64_t>(budget_.wave / shared_bytes, 1, budget_.threads));
+    const std::uint64_t scratch_bytes = panel_bytes + (threads_ > 1 ? total_bytes : 0);
     scratch_.resize(threads_);
 
     // Small waves stay in cache and can be saved often. But each should hold the pilot, give every
@@ -204,18 +221,6 @@ class CpuResampler final : public Resampler {
     const std::uint64_t wanted = std::max(std::min(in_cache, in_ten_seconds), least);
     const std::uint64_t fitting = (budget_.wave - threads_ * scratch_bytes) / tile_bytes;
     return static_cast<std::uint32_t>(std::min((wanted + even - 1) / even * even, fitting));
-  }
-
-  void draw_rows() {
-    constexpr std::size_t kShare = 512;
-    const std::span<const Stratum> strata = plan_->strata;
-    const std::size_t shares = (strata.size() + kShare - 1) / kShare;
-    parallel_for(wave_.tiles * shares, threads_, [&](std::size_t task, int) {
-      const std::size_t tile = task / shares;
-      const std::size_t first = task % shares * kShare;
-      simd::draw_strata(seed_, strata.subspan(first, std::min(kShare, strata.size() - first)),
-                        wave_.first_tile + tile, totals_[tile].wide + first * kTile);
-    });
   }
 
   void add_blocks(std::span<const TermBlock> blocks) {
@@ -237,7 +242,7 @@ class CpuResampler final : public Resampler {
         simd::add_terms(blocks[at], weights, into);
       }
       if (shares == 1) return;
-      simd::widen(into, {0, plan_->totals}, into.wide);
+      simd::widen(into, plan_->totals);
       const std::scoped_lock lock(tile_locks[tile]);
       const simd::TileTotals all = totals_[tile];
       for (std::size_t total = 0; total < plan_->totals; ++total) {
@@ -252,6 +257,7 @@ class CpuResampler final : public Resampler {
   runtime::Budget budget_;
   std::filesystem::path spill_folder_;
   std::uint64_t spilled_before_ = 0;
+  const TotalSums* sums_ = nullptr;
   std::optional<BlockStore> blocks_;
   std::vector<BlockBuilder> builders_;
 
@@ -259,16 +265,19 @@ class CpuResampler final : public Resampler {
   SweepView view_ = {};
   int threads_ = 1;
   Wave wave_;
-  bool all_wide_ = true;
+  std::vector<RateSchedule> schedules_;
+  bool has_small_counts_ = true, all_wide_ = true;
   std::size_t tile_size_ = 0;
-  std::span<Moments> moments_;
+  std::span<TileMoments> moments_;
   std::span<double> series_;
   Folded folded_;
   // Kept from batch to batch, because fresh memory is slow.
   std::vector<Scratch> scratch_;
   Tiles totals_;
-  HostArray<double> draws_, swept_series_, noise_, values_;
-  HostArray<Moments> swept_moments_, span_sums_;
+  HostArray<float> draws_, noise_;
+  HostArray<double> swept_series_, values_;
+  HostArray<TileMoments> swept_moments_;
+  HostArray<Moments> span_sums_;
   HostArray<SeriesSums> series_sums_;
 };
 

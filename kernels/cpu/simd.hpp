@@ -8,7 +8,10 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/cpu/rate_schedule.hpp"
 #include "kernels/cpu/term_block.hpp"
+#include "kernels/cpu/tile_totals.hpp"
+#include "kernels/shared/entries.hpp"
 #include "kernels/shared/fold.hpp"
 #include "kernels/shared/segment_kernels.hpp"
 #include "kernels/shared/sweep_bodies.hpp"
@@ -26,33 +29,29 @@ void use_target(std::int64_t target);
 void draw_weights(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights);
 
-/// The sums of a total's recent runs with common digits, in a quarter of the cache that the total
-/// takes.
-struct alignas(64) PartialTotal {
-  std::uint16_t even[kTile / 2];
-  std::uint16_t odd[kTile / 2];
-};
-struct TotalState {
-  std::uint16_t partial_terms;  ///< Each counted as often as its digit says.
-  bool has_wide;  ///< If not, its 64-bit sums are not yet written, and stand for zeros.
-};
-/// A tile's totals. Each is its partial sums plus its wide ones, which most totals never need.
-struct TileTotals {
-  std::int64_t* wide;
-  PartialTotal* partials;
-  TotalState* states;
-};
 void add_terms(const TermBlock& block, const std::uint8_t* weights, TileTotals tile);
-/// Writes those totals out in 64 bits. `out` may be their own wide sums.
-void widen(TileTotals tile, IndexRange totals, std::int64_t* out);
+/// Moves all of so many totals into their wide sums.
+void widen(TileTotals tile, std::uint32_t totals);
 
-void draw_strata(std::uint64_t seed, std::span<const Stratum> strata, std::uint32_t tile,
-                 std::int64_t* totals);
-void draw_noise(std::uint64_t seed, std::uint32_t bins, std::uint32_t tile, double* noise);
+void draw_noise(std::uint64_t seed, std::uint32_t tile, ByQuarter<float> draws);
 
-/// All of a panel's work on a tile. `moments` are that tile's.
-void sweep_panel(const PanelTile& work, SweepPass pass, const double* draws, const double* noise,
-                 Moments* moments);
+/// All of a panel's work on a tile.
+struct PanelSweep {
+  PanelTile work;
+  SweepPass pass;
+  std::uint64_t seed;
+  std::uint32_t tile;
+  const Stratum* strata;  ///< The plan's, whose totals are drawn as they are needed. Or else:
+  TileTotals totals;
+  const TotalSums* sums;
+  const RateSchedule& rates;
+  /// Room for the schedule's slots, of the kind that `has_small_counts` says.
+  std::variant<OutcomeCounts<std::int32_t>*, OutcomeCounts<double>*> slots;
+  ByQuarter<const float> draws;
+  const float* noise;
+  TileMoments* moments;  ///< The tile's.
+};
+void sweep_panel(const PanelSweep& sweep);
 
 /// The shared kernels that gain from wide vectors.
 using VectorKernel =

@@ -15,32 +15,16 @@ HWY_BEFORE_NAMESPACE();
 namespace calsweep::kernels::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-void widen_loop(TileTotals tile, IndexRange totals, std::int64_t* out) {
-  for (std::size_t total = totals.first; total < totals.end(); ++total, out += kTile) {
-    const PartialTotal& partial = tile.partials[total];
-    const std::int64_t* wide = tile.wide + total * kTile;
-    const auto write = [&](const auto& wide_at) HWY_ATTR {
-      CALSWEEP_LANES
-      for (std::size_t pair = 0; pair < kTile / 2; ++pair) {
-        out[2 * pair] = wide_at(2 * pair) + partial.even[pair];
-        out[2 * pair + 1] = wide_at(2 * pair + 1) + partial.odd[pair];
-      }
-    };
-    if (tile.states[total].has_wide) {
-      write([&](std::size_t at) { return wide[at]; });
-    } else {
-      write([](std::size_t) { return std::int64_t{0}; });
-    }
-  }
-}
-
 /// Moves the total's partial sums into its wide ones, and returns those.
-HWY_INLINE std::int64_t* make_wide(std::uint32_t total, TileTotals tile) {
+HWY_FLATTEN HWY_NOINLINE std::int64_t* make_wide(std::uint32_t total, TileTotals tile) {
   std::int64_t* wide = tile.wide + std::size_t{total} * kTile;
-  widen_loop(tile, {total, 1}, wide);
-  tile.partials[total] = {};
+  tile.write(total, wide);
   tile.states[total] = {0, true};
   return wide;
+}
+
+void widen_loop(TileTotals tile, std::uint32_t totals) {
+  for (std::uint32_t total = 0; total < totals; ++total) make_wide(total, tile);
 }
 
 HWY_INLINE std::int64_t* wide_sums(std::uint32_t total, TileTotals tile) {
@@ -48,7 +32,11 @@ HWY_INLINE std::int64_t* wide_sums(std::uint32_t total, TileTotals tile) {
                                      : make_wide(total, tile);
 }
 
-void draw_plainly(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
+#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE || HWY_TARGET == HWY_SVE_256 || \
+    HWY_TARGET == HWY_SVE2_128
+
+// Without vectors of a fixed size, plain loops serve.
+void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights) {
   auto* out = reinterpret_cast<RandomBits*>(weights);
   for (const std::uint64_t hash : label_hashes) {
@@ -57,12 +45,6 @@ void draw_plainly(std::uint64_t seed, std::span<const std::uint64_t> label_hashe
     }
   }
 }
-
-#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE || HWY_TARGET == HWY_SVE_256 || \
-    HWY_TARGET == HWY_SVE2_128
-
-// Without vectors of a fixed size, plain loops serve.
-constexpr auto& weights_loop = draw_plainly;
 
 void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals tile) {
   for (const TermRun run : block.runs) {
@@ -111,6 +93,8 @@ struct DrawConstants {
   std::uint32_t low_keys[kWeightRounds];
   std::uint32_t high_keys[kWeightRounds];
   alignas(16) std::uint8_t weights[2][16];  ///< Of each low nibble, and of each high one.
+  /// For each byte of a row: the other byte of the Philox block that goes into it, or none.
+  alignas(64) std::uint8_t turned[kWeightRowBytes];
 
   explicit DrawConstants(std::uint64_t seed) {
     for (std::uint32_t round = 0; round < kWeightRounds; ++round) {
@@ -121,26 +105,28 @@ struct DrawConstants {
       weights[0][nibble] = weights_of_nibbles(nibble);
       weights[1][nibble] = weights_of_nibbles(nibble << 4);
     }
+    for (std::size_t byte = 0; byte < kWeightRowBytes; ++byte)
+      turned[byte] = byte < 16 ? 0x80 : (byte + byte / 16) % 16;
   }
 };
 
-/// A vector of weights for each of several pairs of clusters, which hides the multiplier's latency.
-/// Each 16 bytes of a vector work on one draw of the two clusters of a pair.
-template <std::size_t Pairs>
-HWY_INLINE void draw_vectors(const DrawConstants& constants, const std::uint64_t* hashes, U32 draws,
-                             std::uint8_t* weights) {
-  U32 x0[Pairs], x1[Pairs], x2[Pairs], x3[Pairs];
+/// The Philox blocks of several vectors of clusters, which hides the multiplier's latency. Those of
+/// the even clusters go to `blocks[0]`, and the others to `blocks[1]`.
+template <std::size_t Vectors, std::size_t Size>
+HWY_INLINE void draw_blocks(const DrawConstants& constants, const std::uint64_t* hashes,
+                            std::uint32_t tile, std::uint8_t (&blocks)[2][Size]) {
+  U32 x0[Vectors], x1[Vectors], x2[Vectors], x3[Vectors];
   CALSWEEP_UNROLL
-  for (std::size_t i = 0; i < Pairs; ++i) {
-    x0[i] = hn::BitCast(kU32, hn::LoadDup128(kU64, hashes + 2 * i));
+  for (std::size_t i = 0; i < Vectors; ++i) {
+    x0[i] = hn::BitCast(kU32, hn::LoadU(kU64, hashes + i * hn::MaxLanes(kU64)));
     x1[i] = high_half(x0[i]);
-    x2[i] = draws;
+    x2[i] = hn::Set(kU32, tile);
     x3[i] = hn::Zero(kU32);
   }
   CALSWEEP_UNROLL
   for (std::size_t round = 0; round < kWeightRounds; ++round) {
     CALSWEEP_UNROLL
-    for (std::size_t i = 0; i < Pairs; ++i) {
+    for (std::size_t i = 0; i < Vectors; ++i) {
       const U32 product0 = times(x0[i], kPhiloxMultiplier0);
       const U32 product1 = times(x2[i], kPhiloxMultiplier1);
       x0[i] = hn::Xor3(high_half(product1), x1[i], hn::Set(kU32, constants.low_keys[round]));
@@ -149,37 +135,51 @@ HWY_INLINE void draw_vectors(const DrawConstants& constants, const std::uint64_t
       x3[i] = product0;
     }
   }
-  const auto store = [&](auto words, std::size_t cluster) HWY_ATTR {
-    const U8 bytes = hn::BitCast(kU8, words);
+  CALSWEEP_UNROLL
+  for (std::size_t i = 0; i < Vectors; ++i) {
+    const auto low = hn::BitCast(kU64, hn::OddEven(hn::Shuffle2301(x1[i]), x0[i]));
+    const auto high = hn::BitCast(kU64, hn::OddEven(hn::Shuffle2301(x3[i]), x2[i]));
+    hn::Store(hn::BitCast(kU8, hn::InterleaveLower(kU64, low, high)), kU8,
+              blocks[0] + i * kVectorBytes);
+    hn::Store(hn::BitCast(kU8, hn::InterleaveUpper(kU64, low, high)), kU8,
+              blocks[1] + i * kVectorBytes);
+  }
+}
+
+HWY_INLINE void write_weights(const DrawConstants& constants, const std::uint8_t* block,
+                              std::uint8_t* row) {
+  const U8 bits = hn::LoadDup128(kU8, block);
+  CALSWEEP_UNROLL
+  for (std::size_t at = 0; at < kWeightRowBytes; at += kVectorBytes) {
+    const U8 bytes =
+        hn::Xor(bits, hn::TableLookupBytesOr0(bits, hn::Load(kU8, constants.turned + at)));
     hn::Store(
         hn::Or(
             hn::TableLookupBytes(hn::LoadDup128(kU8, constants.weights[0]), low_nibbles(bytes)),
             hn::TableLookupBytes(hn::LoadDup128(kU8, constants.weights[1]), high_nibbles(bytes))),
-        kU8, weights + cluster * kWeightRowBytes);
-  };
-  CALSWEEP_UNROLL
-  for (std::size_t i = 0; i < Pairs; ++i) {
-    const auto low = hn::BitCast(kU64, hn::OddEven(hn::Shuffle2301(x1[i]), x0[i]));
-    const auto high = hn::BitCast(kU64, hn::OddEven(hn::Shuffle2301(x3[i]), x2[i]));
-    store(hn::InterleaveLower(kU64, low, high), 2 * i);
-    store(hn::InterleaveUpper(kU64, low, high), 2 * i + 1);
+        kU8, row + at);
   }
 }
 
 void weights_loop(std::uint64_t seed, std::span<const std::uint64_t> label_hashes,
                   std::uint32_t tile, std::uint8_t* weights) {
-  constexpr std::size_t kPairs = HWY_TARGET <= HWY_AVX3 ? 6 : 3;
+  constexpr std::size_t kVectors = HWY_TARGET <= HWY_AVX3 ? 6 : 3;
+  constexpr std::size_t kClusters = kVectors * hn::MaxLanes(kU64);
   const DrawConstants constants(seed);
-  const std::size_t together = label_hashes.size() / (2 * kPairs) * (2 * kPairs);
-  for (std::size_t offset = 0; offset < kWeightRowBytes; offset += kVectorBytes) {
-    const auto words = hn::Iota(kU64, (std::uint64_t{tile} * kWeightRowBytes + offset) / 8);
-    const U32 draws = hn::BitCast(kU32, hn::ShiftRight<1>(words));
-    for (std::size_t at = 0; at < together; at += 2 * kPairs) {
-      draw_vectors<kPairs>(constants, &label_hashes[at], draws,
-                           weights + at * kWeightRowBytes + offset);
+  for (std::size_t first = 0; first < label_hashes.size(); first += kClusters) {
+    const std::size_t size = std::min(kClusters, label_hashes.size() - first);
+    const std::uint64_t* hashes = &label_hashes[first];
+    std::uint64_t padded[kClusters];
+    if (size < kClusters) {
+      std::fill(std::copy_n(hashes, size, padded), std::end(padded), 0);
+      hashes = padded;
     }
+    alignas(64) std::uint8_t blocks[2][kVectors * kVectorBytes];
+    draw_blocks<kVectors>(constants, hashes, tile, blocks);
+    for (std::size_t at = 0; at < size; ++at)
+      write_weights(constants, blocks[at % 2] + at / 2 * 16,
+                    weights + (first + at) * kWeightRowBytes);
   }
-  draw_plainly(seed, label_hashes.subspan(together), tile, weights + together * kWeightRowBytes);
 }
 
 HWY_INLINE U16 even_bytes(U16 pairs) { return hn::And(pairs, hn::Set(kU16, 0xFF)); }
@@ -189,11 +189,12 @@ HWY_INLINE U8 weights_of(std::uint16_t cluster, const std::uint8_t* weights) {
 
 /// Three weights add up inside a nibble, so the halves of a byte part once for every three terms.
 HWY_INLINE void add_common_digit_run(TermRun run, const std::uint16_t* clusters,
-                                     const std::uint8_t* weights, PartialTotal& partial) {
+                                     const std::uint8_t* weights, const PartialTotal* before,
+                                     PartialTotal& partial) {
   static_assert(3 * kMaxWeight < 16 && kByteTerms % 3 == 0);
   constexpr std::size_t kVectors = kTile / kVectorBytes;
   const U16 digit = hn::Set(kU16, run.common_digit);
-  for (std::size_t first = 0; first < run.terms; first += kByteTerms) {
+  for (std::size_t first = 0; first < run.terms; first += kByteTerms, before = &partial) {
     const std::size_t stop = std::min<std::size_t>(first + kByteTerms, run.terms);
     U8 bytes[kVectors];
     for (U8& sum : bytes) sum = hn::Zero(kU8);
@@ -213,10 +214,11 @@ HWY_INLINE void add_common_digit_run(TermRun run, const std::uint16_t* clusters,
     CALSWEEP_UNROLL
     for (std::size_t v = 0; v < kVectors; ++v) {
       const U16 pairs = hn::BitCast(kU16, bytes[v]);
-      std::uint16_t* even = partial.even + v * kVectorBytes / 2;
-      std::uint16_t* odd = partial.odd + v * kVectorBytes / 2;
-      hn::Store(hn::Add(hn::Load(kU16, even), hn::Mul(even_bytes(pairs), digit)), kU16, even);
-      hn::Store(hn::Add(hn::Load(kU16, odd), hn::Mul(hn::ShiftRight<8>(pairs), digit)), kU16, odd);
+      const std::size_t at = v * kVectorBytes / 2;
+      hn::Store(hn::Add(hn::Load(kU16, before->even + at), hn::Mul(even_bytes(pairs), digit)), kU16,
+                partial.even + at);
+      hn::Store(hn::Add(hn::Load(kU16, before->odd + at), hn::Mul(hn::ShiftRight<8>(pairs), digit)),
+                kU16, partial.odd + at);
     }
   }
 }
@@ -305,8 +307,11 @@ void terms_loop(const TermBlock& block, const std::uint8_t* weights, TileTotals 
     if (tile.states[run.total].partial_terms + terms > 0xFFFF / kMaxWeight) {
       make_wide(run.total, tile);
     }
-    tile.states[run.total].partial_terms += terms;
-    add_common_digit_run(run, clusters, weights, tile.partials[run.total]);
+    static constexpr PartialTotal kZeros = {};
+    PartialTotal& partial = tile.partials[run.total];
+    std::uint16_t& partial_terms = tile.states[run.total].partial_terms;
+    add_common_digit_run(run, clusters, weights, partial_terms == 0 ? &kZeros : &partial, partial);
+    partial_terms += terms;
   }
 }
 
@@ -331,8 +336,8 @@ void add_terms(const TermBlock& block, const std::uint8_t* weights, TileTotals t
   HWY_DYNAMIC_DISPATCH(terms_loop)(block, weights, tile);
 }
 
-void widen(TileTotals tile, IndexRange totals, std::int64_t* out) {
-  HWY_DYNAMIC_DISPATCH(widen_loop)(tile, totals, out);
+void widen(TileTotals tile, std::uint32_t totals) {
+  HWY_DYNAMIC_DISPATCH(widen_loop)(tile, totals);
 }
 
 }  // namespace calsweep::kernels::simd

@@ -52,58 +52,6 @@ void kernel_loop(VectorKernel kernel, IndexRange threads) {
   std::visit([&](const auto* own) { threads_loop(*own, threads); }, kernel);
 }
 
-HWY_FLATTEN void strata_loop(std::uint64_t seed, std::span<const Stratum> strata,
-                             std::uint32_t tile, std::int64_t* totals) {
-  for (const Stratum stratum : strata) {
-    draw_stratum<kTile>(seed, stratum, tile * kTile, totals);
-    totals += kTile;
-  }
-}
-
-void noise_loop(std::uint64_t seed, std::uint32_t bins, std::uint32_t tile, double* noise) {
-  for (std::uint32_t bin = 0; bin < bins; ++bin, noise += kTile) {
-    for (std::uint32_t lane = 0; lane < kTile; ++lane) {
-      noise[lane] = unit_noise(seed, bin, tile * kTile + lane);
-    }
-  }
-}
-
-HWY_FLATTEN void panel_loop(const PanelTile& tile, SweepPass pass, const double* draws,
-                            const double* noise, Moments* moments) {
-  const Panel panel = tile.panel;
-  const SweepView plan = tile.plan;
-  const PanelTile work = {plan, panel, 0, tile.live_lanes, tile.totals, tile.prefixes, tile.series};
-  // A quarter of a tile's sums fit in the registers.
-  constexpr int kLanes = kTile / 4;
-  const auto in_quarters = [&](const auto& task) HWY_ATTR {
-    for (PanelTile part = work; part.lane < kTile; part.lane += kLanes) task(part);
-  };
-  in_quarters([&](const PanelTile& part) HWY_ATTR {
-    AddendSums<kLanes> whole = {};
-    for (std::uint32_t at = panel.addends.first; at < panel.addends.end(); ++at) {
-      const Addend addend = plan.addends[at];
-      const std::int64_t* weights = part.weights_of(addend);
-      whole.add_count(weights);
-      whole.add_scores(addend, weights);
-    }
-    scan_addends<kLanes>(part, panel.addends, 0, {}, whole);
-  });
-  for (std::uint32_t span = panel.spans.first; span < panel.spans.end(); ++span) {
-    moments[span] = pass == SweepPass::pilot
-                        ? span_moments<SweepPass::pilot>(work, plan.spans[span])
-                        : span_moments<SweepPass::main>(work, plan.spans[span]);
-  }
-  if (pass == SweepPass::pilot) return;
-  in_quarters([&](const PanelTile& part) HWY_ATTR {
-    for (std::uint32_t rule = panel.rules.first; rule < panel.rules.end(); ++rule) {
-      sweep_rule<kLanes>(part, rule, draws, noise);
-    }
-  });
-  for (std::uint32_t span = 0; span < panel.primary_spans; ++span) {
-    sweep_span<kTile>(work, panel.spans.first + span);
-  }
-}
-
 }  // namespace calsweep::kernels::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -112,9 +60,6 @@ namespace calsweep::kernels::simd {
 
 HWY_EXPORT(this_target);
 HWY_EXPORT(kernel_loop);
-HWY_EXPORT(strata_loop);
-HWY_EXPORT(noise_loop);
-HWY_EXPORT(panel_loop);
 
 static std::int64_t target() { return HWY_DYNAMIC_DISPATCH(this_target)(); }
 
@@ -129,20 +74,6 @@ void use_target(std::int64_t wanted) { hwy::SetSupportedTargetsForTest(wanted); 
 
 void run(VectorKernel kernel, IndexRange threads) {
   HWY_DYNAMIC_DISPATCH(kernel_loop)(kernel, threads);
-}
-
-void draw_strata(std::uint64_t seed, std::span<const Stratum> strata, std::uint32_t tile,
-                 std::int64_t* totals) {
-  HWY_DYNAMIC_DISPATCH(strata_loop)(seed, strata, tile, totals);
-}
-
-void draw_noise(std::uint64_t seed, std::uint32_t bins, std::uint32_t tile, double* noise) {
-  HWY_DYNAMIC_DISPATCH(noise_loop)(seed, bins, tile, noise);
-}
-
-void sweep_panel(const PanelTile& work, SweepPass pass, const double* draws, const double* noise,
-                 Moments* moments) {
-  HWY_DYNAMIC_DISPATCH(panel_loop)(work, pass, draws, noise, moments);
 }
 
 }  // namespace calsweep::kernels::simd

@@ -22,9 +22,9 @@ class GridResampler final : public Resampler {
         budget_(budget),
         spill_folder_(std::move(spill_folder)) {}
 
-  void start_entries(std::uint32_t totals) override {
+  void start_entries(const TotalSums& sums) override {
     spilled_before_ = spilled_bytes();
-    terms_.emplace(*device_, shares_, totals, spill_folder_);
+    terms_.emplace(*device_, shares_, sums, spill_folder_);
   }
   void add_entries(const Entries& entries, int /*worker*/) override { terms_->add(entries); }
   void finish_entries() override {}
@@ -59,9 +59,8 @@ class GridResampler final : public Resampler {
     wave_ = wave;
     const std::size_t size = wave.tiles * tile_size_;
     if (terms_) return terms_->add_to(device_->zero(totals_, size), wave, seed_, progress);
-    device_->for_each(size / kTile * grid::DrawRows::kThreads,
-                      grid::DrawRows{seed_, strata_, plan_->totals, wave.first_tile,
-                                     device_->room(totals_, size)});
+    device_->for_each(size, grid::DrawRows{seed_, strata_, plan_->totals, wave.first_tile,
+                                           device_->room(totals_, size)});
   }
 
   std::span<const std::int64_t> fetch_totals() override {
@@ -83,24 +82,24 @@ class GridResampler final : public Resampler {
       return (ranks_ > 1 ? device.zero(array, size) : device.room(array, size)) +
              place * tile_values;
     };
-    Moments* moments = swept(moments_, view_.span_count);
-    const grid::WaveArrays wave = {view_,
-                                   wave_.first_tile,
-                                   tile_size_,
-                                   totals_.data(),
-                                   device.room(prefixes_, std::size_t{tiles} * view_.cut_count),
-                                   swept(series_, std::size_t{view_.series_count} * kTile)};
-    const auto sections = static_cast<std::uint32_t>(sections_.size());
-    AddendSums<1>* sums = device.room(section_sums_, lanes * sections);
-    device.for_each(lanes * sections, grid::SumSections{wave, placed_sections_, sections, sums});
-    device.for_each(lanes * sections, grid::ScanSections{wave, placed_sections_, sections, sums});
-    const std::size_t spans = std::size_t{tiles} * view_.span_count;
-    if (pass == SweepPass::pilot) {
-      return device.for_each(spans, grid::MeasureSpans<SweepPass::pilot>{wave, moments});
+    TileMoments* moments = swept(moments_, view_.span_count);
+    const grid::WaveArrays wave = {
+        view_,
+        wave_.first_tile,
+        tile_size_,
+        totals_.data(),
+        device.room(changes_, lanes * view_.cut_count),
+        device.room(primary_, std::size_t{tiles} * view_.primary_cut_count),
+        device.room(sizes_, std::size_t{tiles} * view_.panel_count),
+        swept(series_, std::size_t{view_.series_count} * kTile)};
+    if (plan_->has_small_counts()) {
+      measure_spans<std::int32_t>(wave, pass, tiles, moments);
+    } else {
+      measure_spans<double>(wave, pass, tiles, moments);
     }
-    double* draws = device.room(draws_, lanes * view_.most_bins);
+    if (pass == SweepPass::pilot) return;
+    float* draws = device.room(draws_, lanes * view_.most_bins);
     const auto primary = static_cast<std::uint32_t>(primary_spans_.size());
-    device.for_each(spans, grid::MeasureSpans<SweepPass::main>{wave, moments});
     device.for_each(lanes * view_.most_bins,
                     grid::DrawNoise{seed_, view_.most_bins, wave_.first_tile, draws});
     device.for_each(lanes * view_.rule_count, grid::SweepRules{wave, draws, noise_.data()});
@@ -160,6 +159,23 @@ class GridResampler final : public Resampler {
     if (fetched.data() != array.data()) device_->copy_in(array.data(), std::span<const T>(fetched));
   }
 
+  template <class Count>
+  void measure_spans(const grid::WaveArrays& wave, SweepPass pass, std::size_t tiles,
+                     TileMoments* moments) {
+    Device& device = *device_;
+    const auto sections = static_cast<std::uint32_t>(sections_.size());
+    const std::size_t threads = tiles * kTile * sections;
+    grid::ReplicateSums* sums = device.room(section_sums_, threads);
+    // One array serves both kinds of count, so that a batch of the other kind takes no more room.
+    auto* counts = reinterpret_cast<OutcomeCounts<Count>*>(
+        device.room(counts_, tiles * view_.cut_count * (sizeof(Count) / sizeof(std::int32_t))));
+    device.for_each(threads, grid::SumSections{wave, placed_sections_, sections, sums});
+    device.for_each(threads,
+                    grid::ScanSections<Count>{wave, placed_sections_, sections, sums, counts});
+    device.for_each(tiles * view_.span_count * Device::kWarpLanes,
+                    grid::MeasureSpans<Count>{wave, pass, counts, moments});
+  }
+
   void list_sections() {
     sections_.clear();
     primary_spans_.clear();
@@ -198,12 +214,16 @@ class GridResampler final : public Resampler {
     const SweepPlan& plan = *plan_;
     const std::size_t exchanged =
         (2 * std::size_t{plan.totals} + plan.folds.size()) * kTile * sizeof(double) +
-        plan.spans.size() * sizeof(Moments);
+        plan.spans.size() * sizeof(TileMoments);
+    const std::size_t cut_bytes =
+        kTile *
+        (sizeof(float) + 2 * (plan.has_small_counts() ? sizeof(std::int32_t) : sizeof(double)));
     const std::size_t tile_bytes =
         (std::size_t{plan.totals} + plan.most_bins + plan.folds.size()) * kTile * sizeof(double) +
-        sections_.size() * kTile * sizeof(AddendSums<1>) +
-        summed_.numbers.size() * sizeof(TileSums) + plan.cut_residuals.size() * sizeof(Prefix) +
-        plan.spans.size() * sizeof(Moments);
+        sections_.size() * kTile * sizeof(grid::ReplicateSums) +
+        summed_.numbers.size() * sizeof(TileSums) + plan.cuts.size() * cut_bytes +
+        plan.primary_cuts * sizeof(PrimarySums) + plan.panels.size() * sizeof(ReplicateSizes) +
+        plan.spans.size() * sizeof(TileMoments) + sizeof(double);
     const std::size_t folded_bytes = plan.values * sizeof(double);
     if (folded_bytes + ranks_ * tile_bytes > shares_.wave) {
       throw GpuError("has room for " + std::to_string(shares_.wave >> 20) +
@@ -211,8 +231,11 @@ class GridResampler final : public Resampler {
                      std::to_string(((folded_bytes + ranks_ * tile_bytes) >> 20) + 1) +
                      ". Use fewer rules or bins");
     }
-    // No kernel has more threads than the wave has doubles, so the cap keeps them in 31 bits.
-    std::size_t tiles = std::min(shares_.wave - folded_bytes, sizeof(double) << 31) / tile_bytes;
+    // A kernel's threads are numbered in 31 bits.
+    const std::size_t most_threads =
+        std::max(tile_bytes / sizeof(double), plan.spans.size() * Device::kWarpLanes);
+    std::size_t tiles =
+        std::min((shares_.wave - folded_bytes) / tile_bytes, (std::size_t{1} << 31) / most_threads);
     if (ranks_ > 1) {
       budget_.require_wave(ranks_ * exchanged, "A sweep of so many bins");
       tiles = std::min(tiles, budget_.wave / exchanged);
@@ -244,10 +267,14 @@ class GridResampler final : public Resampler {
   Wave wave_, whole_;
   Folded folded_;
   Array<std::int64_t> totals_;
-  Array<AddendSums<1>> section_sums_;
-  Array<Prefix> prefixes_;
-  Array<double> draws_, series_, noise_, values_;
-  Array<Moments> moments_, span_sums_;
+  Array<grid::ReplicateSums> section_sums_;
+  Array<OutcomeCounts<std::int32_t>> counts_;
+  Array<PrimarySums> primary_;
+  Array<ReplicateSizes> sizes_;
+  Array<float> changes_, draws_, noise_;
+  Array<double> series_, values_;
+  Array<TileMoments> moments_;
+  Array<Moments> span_sums_;
   Array<TileSums> tile_sums_;
   Array<SeriesSums> series_sums_;
 };

@@ -22,18 +22,25 @@ struct Terms {
   std::uint64_t* hashes;
   std::uint32_t size, clusters;
   int total_bits;
+
+  /// The key of an entry whose total is a sum. It is sorted last, and left out.
+  static constexpr std::uint64_t kSummed = UINT64_MAX;
 };
 
 /// A thread for each entry.
 struct MakeTerms {
   Entries entries;
   std::uint32_t block_clusters;
+  const std::uint32_t* source_starts;
   Terms terms;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t at) const {
     const std::uint64_t cluster = entries.cluster(at);
-    terms.keys[at] =
-        std::uint64_t{entries.cluster(at) / block_clusters} << terms.total_bits | entries.total(at);
+    const std::uint32_t total = entries.total(at);
+    const std::uint64_t block = entries.cluster(at) / block_clusters;
+    terms.keys[at] = source_starts[total + 1] > source_starts[total]
+                         ? Terms::kSummed
+                         : block << terms.total_bits | total;
     terms.values[at] = cluster << Terms::kMassBits | entries.coarse(at);
     if (at < entries.clusters) terms.hashes[at] = entries.hashes[at];
   }
@@ -70,7 +77,7 @@ struct AddTerms {
     const std::uint32_t word = thread % words;
     std::uint32_t at = thread / words * kRunTerms;
     const std::uint32_t end = at + kRunTerms < terms.size ? at + kRunTerms : terms.size;
-    while (at < end) {
+    while (at < end && terms.keys[at] != Terms::kSummed) {
       const std::uint64_t key = terms.keys[at];
       std::uint64_t sums[kWordWeights] = {};
       const auto add_bytes = [&](std::uint64_t low, std::uint64_t high, std::uint64_t times) {
@@ -110,13 +117,43 @@ struct AddTerms {
   }
 };
 
+/// A thread for each tile, total that is a sum, and replicate.
+struct SumTotals {
+  const std::uint32_t *summed, *starts, *sources;
+  std::uint32_t count;
+  std::size_t tile_size;
+  std::int64_t* totals;
+
+  CALSWEEP_HOST_DEVICE void operator()(std::uint32_t thread) const {
+    const std::size_t total = summed[thread / kTile % count];
+    std::int64_t* own = totals + thread / kTile / count * tile_size + thread % kTile;
+    std::int64_t sum = 0;
+    for (std::uint32_t at = starts[total]; at < starts[total + 1]; ++at)
+      sum += own[std::size_t{sources[at]} * kTile];
+    own[total * kTile] = sum;
+  }
+};
+
 /// A batch's terms stay on the card for every wave. Those that do not fit wait on disk.
 template <class Device>
 class GridTerms {
  public:
-  GridTerms(Device& device, CardShares shares, std::uint32_t totals,
+  GridTerms(Device& device, CardShares shares, const TotalSums& sums,
             const std::filesystem::path& spill_folder)
-      : device_(device), shares_(shares), totals_(totals), file_(spill_folder) {}
+      : device_(device), shares_(shares), totals_(sums.totals()), file_(spill_folder) {
+    for (std::uint32_t total = 0; total < totals_; ++total) {
+      if (!sums.sources_of(total).empty()) summed_.push_back(total);
+    }
+    const auto place = [&](std::span<const std::uint32_t> list, std::size_t at) {
+      return device.stage(list, sum_lists_[at]);
+    };
+    sum_totals_ = {place(summed_, 0),
+                   place(sums.starts, 1),
+                   place(sums.sources, 2),
+                   static_cast<std::uint32_t>(summed_.size()),
+                   std::size_t{totals_} * kTile,
+                   nullptr};
+  }
 
   [[nodiscard]] std::uint64_t spilled_bytes() const { return file_.bytes(); }
 
@@ -133,7 +170,7 @@ class GridTerms {
     // long.
     const auto block_clusters = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
         std::uint64_t{64} * totals_ * entries.clusters / entries.size, 2048, 1U << 31));
-    device_.for_each(entries.size, MakeTerms{entries, block_clusters, terms});
+    device_.for_each(entries.size, MakeTerms{entries, block_clusters, sum_totals_.starts, terms});
     device_.sort_pairs(
         terms.keys, terms.values, terms.size,
         terms.total_bits + static_cast<int>(std::bit_width(entries.clusters / block_clusters)));
@@ -170,6 +207,8 @@ class GridTerms {
       }
       progress(static_cast<double>(at + 1) / static_cast<double>(sets_.size()));
     }
+    sum_totals_.totals = totals;
+    device_.for_each(std::size_t{wave.tiles} * sum_totals_.count * kTile, sum_totals_);
   }
 
  private:
@@ -208,6 +247,9 @@ class GridTerms {
   Device& device_;
   CardShares shares_;
   std::uint32_t totals_;
+  std::vector<std::uint32_t> summed_;
+  typename Device::template Array<std::uint32_t> sum_lists_[3];
+  SumTotals sum_totals_ = {};
   runtime::SpillFile file_;
   std::deque<Set> sets_;
   Words passing_, weights_;

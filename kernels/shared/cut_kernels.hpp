@@ -83,28 +83,34 @@ struct CutStrips {
     const IndexRange own = strips[strip];
     strips.hulls[strip] = lower_hull(strips.tallies.masses + own.first, own.size,
                                      hull_points + hull_room(own.first, strip));
-    cut_at_ticks(own, strips.leaders[strip] == strip);
+    const bool starts_page = strips.leaders[strip] == strip;
+    cut_at_ticks(own, starts_page, plan.ticks, plan.tick_count);
+    if (plan.own_ticks != nullptr) {
+      const IndexRange ticks = plan.own_tick_ranges[strips.tallies.slice(own.first)];
+      cut_at_ticks(own, starts_page, plan.own_ticks + ticks.first, ticks.size);
+    }
     if (cut_single_ticks(own)) return;
     cut_at_ranks(strip, false);
     cut_at_ranks(strip, true);
   }
 
  private:
-  /// Each turn finds the plan's next tick, and then the first tally from there on.
-  CALSWEEP_HOST_DEVICE void cut_at_ticks(IndexRange strip, bool starts_page) const {
+  /// Each turn finds the next tick, and then the first tally from there on.
+  CALSWEEP_HOST_DEVICE void cut_at_ticks(IndexRange strip, bool starts_page, const Tick* ticks,
+                                         std::uint32_t count) const {
     const Tallies<Position>& tallies = strips.tallies;
     if (starts_page) marks[strip.first] |= kCutBefore;
     const auto first_after = [&](IndexRange cuts, std::uint32_t tally) {
       const Tick tick = tallies.tick(tally);
-      return first_not(cuts, [&](std::uint32_t at) { return plan.ticks[at] <= tick; });
+      return first_not(cuts, [&](std::uint32_t at) { return ticks[at] <= tick; });
     };
     std::uint32_t passed = starts_page ? strip.first : strip.first - 1;
     if (passed + 1 == strip.end()) return;
-    const std::uint32_t end = first_after({0, plan.tick_count}, strip.end() - 1);
-    for (std::uint32_t cut = first_after({0, plan.tick_count}, passed); cut < end;
+    const std::uint32_t end = first_after({0, count}, strip.end() - 1);
+    for (std::uint32_t cut = first_after({0, count}, passed); cut < end;
          cut = first_after({cut + 1, end - cut - 1}, passed)) {
       passed = first_not({passed + 1, strip.end() - passed - 1},
-                         [&](std::uint32_t at) { return tallies.tick(at) < plan.ticks[cut]; });
+                         [&](std::uint32_t at) { return tallies.tick(at) < ticks[cut]; });
       marks[passed] |= kCutBefore;
     }
   }

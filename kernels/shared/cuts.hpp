@@ -32,6 +32,9 @@ struct CutPlan {
   /// has.
   const std::uint64_t* resolved_before = nullptr;
   std::uint32_t slices = 0;
+  /// More ticks, which rise within each slice's range of them. Null if there are none.
+  const Tick* own_ticks = nullptr;
+  const IndexRange* own_tick_ranges = nullptr;
 };
 
 }  // namespace calsweep::kernels

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "kernels/shared/counters.hpp"
 #include "kernels/shared/shard.hpp"
@@ -32,6 +34,22 @@ struct Entries {
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t total(std::uint32_t at) const {
     return static_cast<std::uint32_t>(keys[at]) & ((1U << total_bits) - 1);
   }
+};
+
+/// A slice that is a union of others needs no terms in the bootstrap: its totals are sums of
+/// theirs.
+struct TotalSums {
+  explicit TotalSums(std::uint32_t totals = 0) : starts(totals + 1) {}
+
+  [[nodiscard]] std::uint32_t totals() const {
+    return static_cast<std::uint32_t>(starts.size() - 1);
+  }
+  /// None for a total that has terms of its own. No source is itself a sum.
+  [[nodiscard]] std::span<const std::uint32_t> sources_of(std::size_t total) const {
+    return {sources.data() + starts[total], sources.data() + starts[total + 1]};
+  }
+
+  std::vector<std::uint32_t> starts, sources;
 };
 
 }  // namespace calsweep::kernels

@@ -30,7 +30,7 @@ struct SeriesSums {
 /// What is kept of a batch's replicates. It starts as zeros.
 struct Folded {
   std::span<Moments> spans;  ///< Of the residual during the pilot, then of the rate.
-  std::span<double> noise;   ///< The standard deviation that each span's residual lacks.
+  std::span<float> noise;    ///< The standard deviation that each span's residual lacks.
   std::span<SeriesSums> series;
   std::span<double> values;
 };
@@ -43,16 +43,17 @@ struct FoldSpans {
   SweepView plan;
   SweepPass pass;
   Wave wave;
-  const Moments* swept;  ///< [tile][span]
+  const TileMoments* swept;  ///< [tile][span]
   Moments* sums;
-  double* noise;
+  float* noise;
 
   CALSWEEP_HOST_DEVICE void operator()(std::uint32_t span) const {
     const std::uint64_t done = plan.panels[plan.spans[span].panel].tiles_done;
     if (pass == SweepPass::pilot && done > 0) return;
     Moments sum = sums[span];
     for (std::uint32_t tile = 0; tile < wave.tiles; ++tile) {
-      if (wave.first_tile + tile >= done) sum += swept[std::size_t{tile} * plan.span_count + span];
+      const TileMoments own = swept[std::size_t{tile} * plan.span_count + span];
+      if (wave.first_tile + tile >= done) sum += {own.count, own.sum, own.squares};
     }
     const std::uint32_t end = wave.first_tile + wave.tiles;
     if (pass == SweepPass::pilot && (end == kPilotTiles || end * kTile >= plan.replicates)) {
@@ -61,7 +62,7 @@ struct FoldSpans {
       const double spread =
           sum.count > 0 ? (sum.squares - sum.sum * sum.sum / sum.count) / sum.count : 0;
       const double lacking = plan.spans[span].implied_variance - (spread > 0 ? spread : 0);
-      noise[span] = lacking > 0 ? sqrt(lacking) : 0;
+      noise[span] = lacking > 0 ? static_cast<float>(sqrt(lacking)) : 0;
       sum = {};
     }
     sums[span] = sum;

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/forecast_key.hpp"
+#include "core/portable_math.hpp"
 
 namespace calsweep::kernels {
 
@@ -20,7 +20,7 @@ struct RandomBits {
   std::uint64_t high;
 };
 
-/// Seven rounds pass BigCrush, by its authors' tests, and ten leave a margin. Cluster weights are
+/// Seven rounds pass BigCrush, by its authors' tests, and ten leave a margin. Weights are
 /// most of a run's random numbers, and take seven.
 inline constexpr int kWeightRounds = 7;
 inline constexpr std::uint32_t kPhiloxMultiplier0 = 0xD251'1F53;
@@ -52,10 +52,16 @@ CALSWEEP_HOST_DEVICE RandomBits philox(std::uint64_t key, std::uint64_t subject,
   return {std::uint64_t{x1} << 32 | x0, std::uint64_t{x3} << 32 | x2};
 }
 
+template <int Rounds = 10>
 CALSWEEP_HOST_DEVICE RandomBits random_bits(std::uint64_t seed, RandomUse use,
                                             std::uint64_t subject, std::uint32_t index,
                                             std::uint32_t attempt = 0) {
-  return philox(seed, subject, index, static_cast<std::uint32_t>(use) << 24 | attempt);
+  return philox<Rounds>(seed, subject, index, static_cast<std::uint32_t>(use) << 24 | attempt);
+}
+
+/// Inside (0, 1).
+CALSWEEP_HOST_DEVICE double uniform(std::uint64_t bits) {
+  return same_bits<double>(bits >> 12 | 0x3FF0'0000'0000'0000) - (1 - 0x1p-53);
 }
 
 inline constexpr int kMaxWeight = 4;
@@ -91,11 +97,37 @@ inline constexpr std::uint32_t kDrawsInTile = kWordsInTile / 2;
 /// This many weights can be added in a byte.
 inline constexpr std::uint32_t kByteTerms = 255 / kMaxWeight;
 
-/// Two words of a cluster's weights in the tile `draw / kDrawsInTile`.
+/// The nibbles behind a quarter of a cluster's weights in the tile `draw / kDrawsInTile`. One
+/// Philox block serves the tile: draw k > 0 is the block XOR itself turned by k bytes. So any two
+/// replicates are independent, and a mean or a share over replicates is exactly as precise as if
+/// all were.
+CALSWEEP_HOST_DEVICE RandomBits cluster_nibbles(std::uint64_t seed, std::uint64_t label_hash,
+                                                std::uint32_t draw) {
+  const auto [low, high] = philox<kWeightRounds>(seed, label_hash, draw / kDrawsInTile, 0);
+  const std::uint32_t turn = draw % kDrawsInTile * 8;
+  if (turn == 0) return {low, high};
+  return {low ^ (low >> turn | high << (64 - turn)), high ^ (high >> turn | low << (64 - turn))};
+}
+
+/// Their weights, in two words.
 CALSWEEP_HOST_DEVICE RandomBits cluster_weights(std::uint64_t seed, std::uint64_t label_hash,
                                                 std::uint32_t draw) {
-  const RandomBits bits = philox<kWeightRounds>(seed, label_hash, draw, 0);
+  const RandomBits bits = cluster_nibbles(seed, label_hash, draw);
   return {weights_of_nibbles(bits.low), weights_of_nibbles(bits.high)};
+}
+
+/// One of those weights.
+CALSWEEP_HOST_DEVICE int cluster_weight(std::uint64_t seed, std::uint64_t label_hash,
+                                        std::uint32_t replicate) {
+  const std::uint32_t half = replicate / kWeightRowBytes % 2, byte = replicate % kWeightRowBytes;
+  const RandomBits bits = cluster_nibbles(
+      seed, label_hash, replicate / kTile * kDrawsInTile + byte / sizeof(RandomBits));
+  const auto nibble = (byte / 8 % 2 == 0 ? bits.low : bits.high) >> (byte % 8 * 8 + half * 4) & 0xF;
+  int weight = 0;
+  CALSWEEP_UNROLL
+  for (int k = 0; k < kMaxWeight; ++k)
+    weight += nibble >= (half == 0 ? weight_threshold(0, k) : weight_threshold(1, k)) ? 1 : 0;
+  return weight;
 }
 
 /// The replicate, in its tile, of a word's weight `at`: the low nibbles, then the high ones.

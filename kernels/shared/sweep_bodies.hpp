@@ -1,200 +1,144 @@
-// The sweep's arithmetic. A GPU thread takes one replicate; a CPU takes many, as the lanes of
-// vectors. Each replicate's operations come in the same order either way.
+// The sweep's second half: the figures of bins and rules, from the sums at their ends. They are
+// deviations from the sample's, for which single precision is enough.
 #pragma once
 
 #include <cmath>
 
-#include "core/ratios.hpp"
-#include "kernels/shared/sweep_plan.hpp"
+#include "kernels/shared/sweep_prefixes.hpp"
+#include "kernels/shared/warp.hpp"
 
 namespace calsweep::kernels {
 
-/// The sums below one cut, in a tile of replicates.
-struct alignas(64) Prefix {
-  double count[kTile];
-  double events[kTile];
-  double deviation[kTile];  ///< The replicate's residual less the sample's.
-};
-
-/// Where one panel's work on one tile reads and writes, from the replicate `lane` of the tile on.
-struct PanelTile {
-  const SweepView& plan;
-  const Panel& panel;
-  std::uint32_t lane;
-  std::uint32_t live_lanes;    ///< Later replicates were not asked for, and come out with no rows.
-  const std::int64_t* totals;  ///< These two are the panel's own.
-  Prefix* prefixes;
-  double* series;
-
-  [[nodiscard]] CALSWEEP_HOST_DEVICE const std::int64_t* weights_of(const Addend& addend) const {
-    return totals + std::size_t{addend.total} * kTile + lane;
+/// `add(quarter, lane, count)` returns a replicate's value and adds 1 to `count`, or returns 0 if
+/// it has none. A warp's lanes call this together.
+template <class Add>
+CALSWEEP_HOST_DEVICE TileMoments tile_moments(std::uint32_t warp_lane, const Add& add) {
+  constexpr std::uint32_t kOwn = kQuarter / warp::kLanes;
+  float counts[kOwn], sums[kOwn], squares[kOwn];
+  CALSWEEP_LANES
+  for (std::size_t i = 0; i < kOwn; ++i) {
+    int count = 0;
+    const float a = add(0, warp_lane + i, count), b = add(1, warp_lane + i, count);
+    const float c = add(2, warp_lane + i, count), d = add(3, warp_lane + i, count);
+    counts[i] = static_cast<float>(count);
+    sums[i] = (a + b) + (c + d);
+    squares[i] = (a * a + b * b) + (c * c + d * d);
   }
-  [[nodiscard]] CALSWEEP_HOST_DEVICE double* series_at(std::size_t index) const {
-    return series + index * kTile + lane;
-  }
-  /// Each replicate's rows.
-  [[nodiscard]] CALSWEEP_HOST_DEVICE const double* counts() const {
-    return prefixes[panel.cuts.size - 1].count + lane;
-  }
-};
-
-/// Sums over addends, in `Lanes` replicates.
-template <int Lanes>
-struct AddendSums {
-  std::int64_t count[Lanes], events[Lanes], millionths[Lanes], scores[kScoreSeries][Lanes];
-
-  /// What the prefixes need.
-  CALSWEEP_HOST_DEVICE void add_residuals(const Addend& addend, const std::int64_t* weights) {
-    const std::int64_t happens = -std::int64_t{addend.events};
-    for (int i = 0; i < Lanes; ++i) {
-      events[i] += weights[i] & happens;
-      millionths[i] += weights[i] * addend.millionths;
-    }
-  }
-  CALSWEEP_HOST_DEVICE void add_scores(const Addend& addend, const std::int64_t* weights) {
-    for (int i = 0; i < Lanes; ++i) {
-      scores[kBrierSeries][i] += weights[i] * addend.brier;
-      scores[kLogLossSeries][i] += weights[i] * addend.log_loss;
-    }
-  }
-  CALSWEEP_HOST_DEVICE void add_count(const std::int64_t* weights) {
-    for (int i = 0; i < Lanes; ++i) count[i] += weights[i];
-  }
-};
-
-/// Fills the prefixes after `cut` from `addends`, given the sums `before` them and those of the
-/// `whole` panel. From the first cut on, it also writes that cut's prefix and the scores.
-template <int Lanes>
-CALSWEEP_HOST_DEVICE void scan_addends(const PanelTile& work, IndexRange addends, std::uint32_t cut,
-                                       AddendSums<Lanes> before, const AddendSums<Lanes>& whole) {
-  double used[Lanes], inverse[Lanes];
-  for (int i = 0; i < Lanes; ++i) {
-    used[i] = (whole.count[i] > 0) & (work.lane + i < work.live_lanes) ? 1 : 0;
-    inverse[i] = used[i] / (static_cast<double>(whole.count[i]) + (1 - used[i]));
-  }
-  const auto store = [&](std::uint32_t at) {
-    const double sample = work.plan.cut_residuals[work.panel.cuts.first + at];
-    Prefix& prefix = work.prefixes[at];
-    CALSWEEP_LANES
-    for (std::size_t i = 0; i < Lanes; ++i) {
-      const auto events = static_cast<double>(before.events[i]);
-      const double residual = events - static_cast<double>(before.millionths[i]) * kMillionth;
-      prefix.count[work.lane + i] = static_cast<double>(before.count[i]) * used[i];
-      prefix.events[work.lane + i] = events * used[i];
-      prefix.deviation[work.lane + i] = residual * inverse[i] - sample * used[i];
-    }
-  };
-  if (addends.first == work.panel.addends.first) {
-    store(0);
-    for (std::uint32_t score = 0; score < kScoreSeries; ++score) {
-      double* series = work.series_at(work.panel.first_series + score);
-      for (int i = 0; i < Lanes; ++i) {
-        const double mean = static_cast<double>(whole.scores[score][i]) * inverse[i];
-        const double deviation = (mean - work.panel.sample_scores[score]) / work.panel.loss_scale;
-        series[i] = used[i] > 0 ? deviation : kNoValue;
-      }
-    }
-  }
-  for (std::uint32_t at = addends.first; at < addends.end(); ++at) {
-    const Addend addend = work.plan.addends[at];
-    const std::int64_t* weights = work.weights_of(addend);
-    before.add_count(weights);
-    before.add_residuals(addend, weights);
-    if (addend.ends_at_cut != 0) store(++cut);
-  }
+  return {warp::sum_in_halves(counts), warp::sum_in_halves(sums), warp::sum_in_halves(squares)};
 }
 
-/// A span's moments over a tile: of its residual's deviation in the pilot, else of its rate's.
-template <SweepPass Pass>
-CALSWEEP_HOST_DEVICE Moments span_moments(const PanelTile& work, const Span& span) {
-  constexpr std::size_t kStrands = 8;  // Fixed, because it sets the order of the additions.
-  if (Pass == SweepPass::main && span.reported == 0) return {};
-  const Prefix& from = work.prefixes[span.from];
-  const Prefix& to = work.prefixes[span.to];
-  const double* counts = work.counts();
-  const double rate = span.rate;
-  double count[kStrands] = {}, sum[kStrands] = {}, squares[kStrands] = {};
-  for (std::size_t first = 0; first < kTile; first += kStrands) {
-    CALSWEEP_LANES
-    for (std::size_t i = 0; i < kStrands; ++i) {
-      const std::size_t at = first + i;
-      const double rows = Pass == SweepPass::pilot ? counts[at] : to.count[at] - from.count[at];
-      const double used = rows > 0 ? 1 : 0;
-      const double value =
-          Pass == SweepPass::pilot
-              ? to.deviation[at] - from.deviation[at]
-              : (to.events[at] - from.events[at]) / (rows + (1 - used)) - rate * used;
-      count[i] += used;
-      sum[i] += value;
-      squares[i] += value * value;
-    }
-  }
-  const auto total = [](const double(&x)[kStrands]) {
-    return ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]));
-  };
-  return {total(count), total(sum), total(squares)};
+/// Of a span's rate, about the sample's.
+template <class Count>
+CALSWEEP_HOST_DEVICE TileMoments rate_moments(const OutcomeCounts<Count>& from,
+                                              const OutcomeCounts<Count>& to, std::uint32_t rarer,
+                                              float rate, std::uint32_t warp_lane) {
+  const Count *rare_from = from.of[rarer], *other_from = from.of[1 - rarer];
+  const Count *rare_to = to.of[rarer], *other_to = to.of[1 - rarer];
+  return tile_moments(warp_lane, [&](std::size_t quarter, std::size_t lane, int& count) {
+    const std::size_t at = quarter * kQuarter + lane;
+    const Count rare = rare_to[at] - rare_from[at];
+    const Count rows = rare + (other_to[at] - other_from[at]);
+    count += rows > 0 ? 1 : 0;
+    const auto divisor = static_cast<float>(rows > 1 ? rows : 1);
+    return static_cast<float>(rare) / divisor - (rows > 0 ? rate : 0);
+  });
 }
 
-/// A rule's series. `draws[bin * kTile + replicate]` has variance 1, and `noise` is by span.
-template <int Lanes>
-CALSWEEP_HOST_DEVICE void sweep_rule(const PanelTile& work, std::uint32_t index,
-                                     const double* draws, const double* noise) {
-  const SweptRule rule = work.plan.rules[index];
-  double first[Lanes] = {}, second[Lanes] = {}, level[Lanes] = {};
-  for (std::uint32_t bin = 0; bin < rule.bins.size; ++bin) {
-    const std::uint32_t number = work.plan.bin_spans[rule.bins.first + bin];
+/// A span's residual in a replicate less that in the sample. `change` is that of its sum.
+CALSWEEP_HOST_DEVICE float residual_deviation(const Span& span, float change, float inverse,
+                                              float shrinkage) {
+  return change * inverse + span.rounded_residual * shrinkage;
+}
+
+/// Of that deviation, for the pilot.
+CALSWEEP_HOST_DEVICE TileMoments residual_moments(const PanelTile& work, const Span span,
+                                                  std::uint32_t warp_lane) {
+  const float *from = work.changes.at(span.from, 0), *to = work.changes.at(span.to, 0);
+  const std::size_t quarter_size = std::size_t{work.changes.items} * kQuarter;
+  const ReplicateSizes& sizes = *work.sizes;
+  return tile_moments(warp_lane, [&](std::size_t quarter, std::size_t lane, int& count) {
+    const std::size_t at = quarter * kQuarter + lane, own = quarter * quarter_size + lane;
+    count += sizes.inverse[at] > 0 ? 1 : 0;
+    return residual_deviation(span, to[own] - from[own], sizes.inverse[at], sizes.shrinkage[at]);
+  });
+}
+
+/// A rule's series, in at most a quarter from `lane` on. `draws` are by bin and have variance 1,
+/// and `noise` is by span.
+template <int Lanes, bool IsCumulative>
+CALSWEEP_HOST_DEVICE void sweep_bins(const PanelTile& work, std::uint32_t index, std::uint32_t lane,
+                                     ByQuarter<const float> draws, const float* noise) {
+  const IndexRange bins = work.plan.rules[index].bins;
+  const float* changes = work.changes.at(0, lane);
+  const float *inverse = work.sizes->inverse + lane, *shrinkage = work.sizes->shrinkage + lane;
+  const float* own_draws = draws.at(0, lane);
+  float first[Lanes] = {}, second[Lanes] = {}, level[Lanes] = {};
+  for (std::uint32_t bin = bins.first; bin < bins.end(); ++bin, own_draws += kQuarter) {
+    if constexpr (Lanes > 1) {
+      // This also keeps GCC from joining two turns of the loop, which it then cannot vectorise.
+      constexpr std::uint32_t kBinsAhead = 12;
+      const std::uint32_t last = work.plan.rules[work.panel.rules.end() - 1].bins.end() - 1;
+      const std::uint32_t later = work.plan.bin_spans[std::min(bin + kBinsAhead, last)];
+      const float* needed = changes + std::size_t{work.plan.spans[later].to} * kQuarter;
+      __builtin_prefetch(needed);
+      __builtin_prefetch(needed + kQuarter / 2);
+    }
+    const std::uint32_t number = work.plan.bin_spans[bin];
     const Span span = work.plan.spans[number];
-    const double lift = noise[number];
-    const double* from = work.prefixes[span.from].deviation + work.lane;
-    const double* to = work.prefixes[span.to].deviation + work.lane;
-    const double* own = draws + std::size_t{bin} * kTile + work.lane;
-    // NOLINTNEXTLINE(bugprone-branch-clone): it cannot see inside OpenMP loops.
-    if (rule.cumulative != 0) {
-      CALSWEEP_LANES
-      for (int i = 0; i < Lanes; ++i) {
-        level[i] += (to[i] - from[i]) + lift * own[i];
+    const float lift = noise[number];
+    const float* from = changes + std::size_t{span.from} * kQuarter;
+    const float* to = changes + std::size_t{span.to} * kQuarter;
+    CALSWEEP_LANES
+    for (int i = 0; i < Lanes; ++i) {
+      const float deviation = residual_deviation(span, to[i] - from[i], inverse[i], shrinkage[i]);
+      const float noisy = deviation + lift * own_draws[i];
+      if constexpr (IsCumulative) {
+        level[i] += noisy;
         first[i] = level[i] < first[i] ? level[i] : first[i];
         second[i] = level[i] > second[i] ? level[i] : second[i];
-      }
-    } else {
-      CALSWEEP_LANES
-      for (int i = 0; i < Lanes; ++i) {
-        const double deviation = to[i] - from[i];
-        first[i] += fabs(deviation + lift * own[i]);
-        second[i] += fabs(deviation + span.residual);
+      } else {
+        first[i] += fabsf(noisy);
+        second[i] += fabsf(deviation + span.residual);
       }
     }
   }
-  const double* counts = work.counts();
-  double* series = work.series_at(work.panel.series_of_rule(index));
+  double* series = work.series_at(work.panel.series_of_rule(index), lane);
   CALSWEEP_LANES
   for (int i = 0; i < Lanes; ++i) {
-    const double largest = -first[i] > second[i] ? -first[i] : second[i];
-    const double deviation = rule.cumulative != 0 ? largest : first[i];
-    const double error = rule.cumulative != 0 ? second[i] - first[i] : second[i];
-    series[kDeviationSeries * kTile + i] = counts[i] > 0 ? deviation : kNoValue;
-    series[kErrorSeries * kTile + i] = counts[i] > 0 ? error : kNoValue;
+    const float largest = -first[i] > second[i] ? -first[i] : second[i];
+    const float none = inverse[i] > 0 ? 0 : NAN;
+    series[kDeviationSeries * kTile + i] = (IsCumulative ? largest : first[i]) + none;
+    series[kErrorSeries * kTile + i] = (IsCumulative ? second[i] - first[i] : second[i]) + none;
   }
 }
 
-/// A primary span's series.
 template <int Lanes>
-CALSWEEP_HOST_DEVICE void sweep_span(const PanelTile& work, std::uint32_t index) {
+CALSWEEP_HOST_DEVICE void sweep_rule(const PanelTile& work, std::uint32_t index, std::uint32_t lane,
+                                     ByQuarter<const float> draws, const float* noise) {
+  if (work.plan.rules[index].cumulative != 0)
+    return sweep_bins<Lanes, true>(work, index, lane, draws, noise);
+  sweep_bins<Lanes, false>(work, index, lane, draws, noise);
+}
+
+/// A primary span's series, which are exact but for the rounding of the addends.
+template <int Lanes>
+CALSWEEP_HOST_DEVICE void sweep_span(const PanelTile& work, std::uint32_t index,
+                                     std::uint32_t lane) {
   const Span span = work.plan.spans[index];
-  const Prefix& from = work.prefixes[span.from];
-  const Prefix& to = work.prefixes[span.to];
-  const double* counts = work.counts();
-  double* series = work.series_at(work.panel.series_of_span(index));
+  const Cut* cuts = work.plan.cuts + work.panel.cuts.first;
+  const PrimarySums& from = work.primary[cuts[span.from].primary];
+  const PrimarySums& to = work.primary[cuts[span.to].primary];
+  const double unit = work.panel.residual_unit;
+  double* series = work.series_at(work.panel.series_of_span(index), lane);
   CALSWEEP_LANES
   for (std::size_t i = 0; i < Lanes; ++i) {
-    const std::size_t at = work.lane + i;
-    const double count = to.count[at] - from.count[at];
-    const double events = to.events[at] - from.events[at];
-    const double residual = span.residual + (to.deviation[at] - from.deviation[at]);
+    const std::size_t at = lane + i;
+    const double events = to.rows.of[1][at] - from.rows.of[1][at];
+    const double count = events + (to.rows.of[0][at] - from.rows.of[0][at]);
     series[kRateSeries * kTile + i] = count > 0 ? events / count : kNoValue;
     series[kCountSeries * kTile + i] = count;
     series[kEventSeries * kTile + i] = events;
-    series[kForecastSeries * kTile + i] = count > 0 ? events - residual * counts[i] : 0;
+    series[kForecastSeries * kTile + i] = events - (to.residual[at] - from.residual[at]) * unit;
   }
 }
 

@@ -32,7 +32,8 @@ CALSWEEP_HOST_DEVICE std::uint32_t list_above(const double* values, std::uint32_
     const double value = first + lane < size ? sign * values[first + lane] + 0 : floor;
     const warp::Places places = warp::places(value > floor);
     warp::wait();
-    if (value > floor) list[listed + places.own] = value;
+    // One thread writes either way, which spares it a branch.
+    if (warp::kLanes == 1 || value > floor) list[listed + places.own] = value;
     listed += places.count;
   }
   return listed;

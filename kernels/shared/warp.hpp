@@ -2,6 +2,7 @@
 // Every lane must make the same calls.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "core/forecast_key.hpp"
@@ -39,6 +40,20 @@ CALSWEEP_HOST_DEVICE Value reduce(Value value, [[maybe_unused]] const Combine& c
   }
 #endif
   return value;
+}
+
+/// The sum of all lanes' values. One thread adds its many in the order of a warp's shuffles, so it
+/// rounds alike.
+template <std::size_t Size>
+CALSWEEP_HOST_DEVICE float sum_in_halves(const float (&values)[Size]) {
+  if constexpr (Size == 1) {
+    return reduce(values[0], [](float a, float b) { return a + b; });
+  } else {
+    float halves[Size / 2];
+    CALSWEEP_LANES
+    for (std::size_t i = 0; i < Size / 2; ++i) halves[i] = values[i] + values[Size / 2 + i];
+    return sum_in_halves(halves);
+  }
 }
 
 /// Every lane's reads and writes so far come before any lane's later ones.

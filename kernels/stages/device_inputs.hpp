@@ -15,6 +15,9 @@ class DeviceInputs final : public Inputs {
   const void* place(std::span<const std::byte> bytes) override {
     return device_->stage(bytes, copies_.emplace_back());
   }
+  void copy_out(const std::byte* from, std::span<std::byte> to) const override {
+    device_->copy_out(from, to);
+  }
 
   std::shared_ptr<Device> device_;
   std::vector<typename Device::template Array<std::byte>> copies_;

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 from numpy.typing import NDArray
 
@@ -40,12 +40,27 @@ class Origin:
     @staticmethod
     def of_stream(stream: object, name: str, obstacles: Mapping[str, str], /) -> Origin: ...
 
+# Its ends, whether it is in log-odds, and each label's value, place from 0 to 1, and text.
+Axis: TypeAlias = tuple[float, float, bool, list[tuple[float, float, str]]]
+# A rule's name, its bins, whether it is the primary, and its cells' two places, shade and support.
+SweepRow: TypeAlias = tuple[str, int, bool, list[tuple[float, float, int, str]]]
+
+class SweepMap(TypedDict):
+    axis: Axis
+    shade_width: float
+    colours: list[str]
+    panels: list[tuple[str, bool, list[SweepRow]]]  # A title, and whether it is one kind of rule.
+    above: list[float]
+    below: list[float]
+    rules_left_out: int
+
 class Results:
     def run_json(self) -> str: ...
     def table_names(self) -> list[str]: ...
     def table(self, name: str, /) -> dict[str, NDArray[Any] | list[str]]: ...
     def diagram(self) -> str: ...
-    def axis_range(self, slice_row: int, /) -> tuple[float, float]: ...
+    def axis_range(self, slice_row: int, /) -> Axis: ...
+    def sweep_map(self, slice_row: int, /) -> SweepMap: ...
     def save(self, out: _Path, force: bool, /) -> None: ...
     def apply(
         self,

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Transform
 from matplotlib.typing import ColorType
 
 from calsweep import _native
@@ -20,30 +21,40 @@ from calsweep._table import Table, printable
 if TYPE_CHECKING:
     from calsweep._results import Results
 
+Array = np.typing.NDArray[np.float64]
+
 MARGIN = 0.025  # Of the axes' range, so that marks at its ends are whole.
 POINTS_IN_UNIT = 0.7  # The layout of counts works in the pixels of diagram.svg.
 FONT_POINTS_IN_UNIT = 0.63  # matplotlib's digits are wider than those of diagram.svg.
 KEY_TO_MARKS = "calsweep-key"
 NAMES_LISTED = 12
+HEIGHTS = {"rate": "Observed event rate", "gap": "Gap: event rate less forecast"}
 
 
 def draw_slice(
     results: Results,
     name: dict[str, str],
     ax: Axes | None,
+    kind: str,
     counts: bool,
     color: ColorType | None,
     label: str | None,
 ) -> Axes:
+    if kind not in HEIGHTS:
+        raise InputError(f"`kind` is {kind!r}. It can be 'rate' or 'gap'.")
     row = slice_row(results.slices, name)
     bins = results.bins[in_slice(results.bins, name) & (results.bins["primary"] == 1)]
     if ax is None:
         from matplotlib import pyplot
 
         _, ax = pyplot.subplots(figsize=(5.5, 5.5), layout="constrained")
-    diagonal = next((line for line in ax.lines if isinstance(line, Diagonal)), None) or Diagonal(ax)
-    diagonal.bring_into_view(*results._held.axis_range(row))
-    marks = Marks(ax, bins)
+    axis = results._held.axis_range(row)
+    drawn = (line for line in ax.lines if isinstance(line, Diagonal))
+    diagonal = next(drawn, None) or Diagonal(ax, kind, in_log_odds=axis[2])
+    if (diagonal.kind, diagonal.in_log_odds) != (kind, axis[2]):
+        raise InputError("These axes hold a diagram of another kind or scale. Pass other axes.")
+    diagonal.bring_into_view(axis, bins)
+    marks = Marks(diagonal, bins)
     marks.draw_points(color, slice_label(results.slices, row, name) if label is None else label)
     marks.draw_intervals(results.run["plan"]["confidence"])
     marks.draw_empty_ranges()
@@ -58,8 +69,7 @@ def draw_slice(
 
 def emptier_corner(ax: Axes) -> Literal["upper left", "lower right"]:
     """matplotlib's own choice would sooner cover points than hatching."""
-    low, high = ax.get_xlim()
-    x, y = (np.vstack([line.get_xydata() for line in ax.lines]).T - low) / (high - low)
+    x, y = places_in(ax).transform(np.vstack([line.get_xydata() for line in ax.lines])).T
     above, below = np.sum((x < 0.7) & (y > 0.75)), np.sum((x > 0.3) & (y < 0.25))
     return "lower right" if above > below else "upper left"
 
@@ -99,6 +109,11 @@ def slice_label(slices: Table, row: int, name: dict[str, str]) -> str:
     return (" " if text.startswith("_") else "") + printable(text).replace("$", r"\$")
 
 
+def places_in(ax: Axes) -> Transform:
+    """From the data to shares of the axes' width and height."""
+    return ax.transScale + ax.transLimits
+
+
 def side_in_points(ax: Axes) -> float:
     return 72 * ax.get_window_extent().width / ax.figure.dpi
 
@@ -106,32 +121,60 @@ def side_in_points(ax: Axes) -> float:
 class Diagonal(Line2D):
     """Perfect calibration. It is drawn once, and so keeps what the slices on its axes share."""
 
-    def __init__(self, ax: Axes) -> None:
-        super().__init__([0, 1], [0, 1], linestyle="--", color="0.45", linewidth=0.8, zorder=1.5)
-        self.ax = ax
-        self.view = (1.0, 0.0)
+    def __init__(self, ax: Axes, kind: str, in_log_odds: bool) -> None:
+        super().__init__([], [], linestyle="--", color="0.45", linewidth=0.8, zorder=1.5)
+        self.ax, self.kind, self.in_log_odds = ax, kind, in_log_odds
+        self.low, self.high, self.widest_gap = 1.0, 0.0, 1e-9
         self.counted: list[Marks] = []
         self.counts: list[Artist] = []
         ax.add_line(self)
-        ax.set(xlabel="Forecast probability", ylabel="Observed event rate", aspect="equal")
+        ax.set(xlabel="Forecast probability", ylabel=HEIGHTS[kind], box_aspect=1)
+        if in_log_odds:
+            ax.set(xscale="logit", yscale="logit" if kind == "rate" else "linear")
 
-    def bring_into_view(self, low: float, high: float) -> None:
-        margin = MARGIN * (high - low)
-        self.view = min(self.view[0], low - margin), max(self.view[1], high + margin)
-        self.ax.set(xlim=self.view, ylim=self.view)
+    def beyond_ends(self, share: float) -> Array:
+        """The axis's ends, each moved out by that share of its length."""
+        scale = self.ax.xaxis.get_transform()
+        low, high = scale.transform(np.array([self.low, self.high]))
+        margin = share * (high - low)
+        return np.asarray(scale.inverted().transform(np.array([low - margin, high + margin])))
+
+    def bring_into_view(self, axis: _native.Axis, bins: Table) -> None:
+        low, high, _, marks = axis
+        if self.in_log_odds and low <= self.low and high >= self.high:
+            values, _, labels = zip(*marks, strict=True)
+            for own in (self.ax.xaxis, self.ax.yaxis)[: 2 if self.kind == "rate" else 1]:
+                own.set_ticks(values, labels)
+                own.set_ticks([], minor=True)
+            self.ax.tick_params("y", labelrotation=90 if self.kind == "rate" else 0)
+            for text in self.ax.get_yticklabels():
+                text.set_verticalalignment("center")
+        self.low, self.high = min(self.low, low), max(self.high, high)
+        view = self.beyond_ends(MARGIN)
+        if self.kind == "rate":
+            self.ax.set(xlim=view, ylim=view)
+        else:
+            rates = np.array([bins[name] for name in ("event_rate", "rate_low", "rate_high")])
+            gaps = np.abs(rates - bins["mean_probability"])
+            gaps[1:, bins["support"] != "ok"] = 0  # A sparse bin's interval may leave the axes.
+            self.widest_gap = np.nanmax(gaps, initial=self.widest_gap)
+            self.ax.set(xlim=view, ylim=(-1.15 * self.widest_gap, 1.15 * self.widest_gap))
+        self.set_data(view, view if self.kind == "rate" else [0, 0])
+
+    def shown(self, chances: Array) -> Array:
+        """In log-odds, 0, 1 and all else beyond the axes' ends are drawn at the edge."""
+        return np.clip(chances, *self.beyond_ends(MARGIN / 2)) if self.in_log_odds else chances
 
     def redraw_counts(self) -> None:
         """Those of all slices at once, so that none covers another."""
         while self.counts:
             self.counts.pop().remove()
-        low, high = self.view
         side = side_in_points(self.ax) / POINTS_IN_UNIT
-        scale = side / (high - low)
-        slices = [marks.boxes(low, high, scale) for marks in self.counted]
+        slices = [marks.boxes(side) for marks in self.counted]
         labels, leaders, font_size, upright, unlabelled = _native.lay_out_counts(slices, side)
 
         def placed(x: float, y: float) -> tuple[float, float]:
-            return low + x / scale, high - y / scale
+            return tuple(places_in(self.ax).inverted().transform((x / side, 1 - y / side)))
 
         for owner, x, y, count in labels:
             text = self.ax.text(*placed(x, y), count, ha="center", va="center", clip_on=True)
@@ -150,13 +193,19 @@ class Diagonal(Line2D):
 class Marks:
     """One slice's bins."""
 
-    def __init__(self, ax: Axes, bins: Table) -> None:
-        self.ax, self.bins = ax, bins
+    def __init__(self, diagonal: Diagonal, bins: Table) -> None:
+        self.diagonal, self.ax, self.bins = diagonal, diagonal.ax, bins
         self.points: Table = bins[~np.isnan(bins["event_rate"])]
-        pitch = side_in_points(ax) / len(bins)
+        self.x = diagonal.shown(self.points["mean_probability"])
+        pitch = side_in_points(self.ax) / len(bins)
         self.size = float(np.clip(0.7 * pitch, 2, 6))
         self.band_width = float(np.clip(0.55 * pitch, 0.7, 8))
         self.color: ColorType = "black"
+
+    def heights(self, column: str) -> Array:
+        if self.diagonal.kind == "gap":
+            return np.asarray(self.points[column] - self.points["mean_probability"])
+        return self.diagonal.shown(self.points[column])
 
     def explain(self, artist: Artist, words: str) -> None:
         """The legend explains each kind of mark once."""
@@ -164,7 +213,7 @@ class Marks:
             artist.set(label=words, gid=KEY_TO_MARKS)
 
     def draw_points(self, color: ColorType | None, label: str) -> None:
-        x, y = self.points["mean_probability"], self.points["event_rate"]
+        x, y = self.x, self.heights("event_rate")
         is_ok = self.points["support"] == "ok"
         (solid,) = self.ax.plot(x[is_ok], y[is_ok], "o", ms=self.size, color=color, label=label)
         self.color = solid.get_color()
@@ -174,7 +223,6 @@ class Marks:
             self.explain(hollow, "sparse bin")
 
     def draw_intervals(self, confidence: float) -> None:
-        x = self.points["mean_probability"]
         if np.isnan(self.points["rate_low"]).all():
             return
         kinds = [
@@ -182,7 +230,9 @@ class Marks:
             ("band", "band for all bins", self.band_width, 0.22, 1.0),
         ]
         for kind, key, width, alpha, zorder in kinds:
-            lines = self.ax.vlines(x, self.points[f"{kind}_low"], self.points[f"{kind}_high"])
+            lines = self.ax.vlines(
+                self.x, self.heights(f"{kind}_low"), self.heights(f"{kind}_high")
+            )
             lines.set(color=to_rgba(self.color, alpha), linewidth=width, zorder=zorder)
             self.explain(lines, key)
 
@@ -192,17 +242,19 @@ class Marks:
         for is_empty, run in itertools.groupby(edges, lambda bin: bin[0]):
             _, lowers, uppers = zip(*run, strict=True)
             if is_empty and uppers[-1] > low and lowers[0] < high:
-                span = self.ax.axvspan(lowers[0], uppers[-1], fill=False, hatch="///", linewidth=0)
+                ends = self.diagonal.shown(np.array([lowers[0], uppers[-1]]))
+                span = self.ax.axvspan(*ends, fill=False, hatch="///", linewidth=0)
                 span.set(edgecolor=to_rgba(self.color, 0.25), zorder=0.5)
                 self.explain(span, "empty")
 
-    def boxes(self, low: float, high: float, scale: float) -> list[tuple[Any, float, int]]:
+    def boxes(self, side: float) -> list[tuple[Any, float, int]]:
         """What no count may cover, as `_native.lay_out_counts` takes it."""
-        x = scale * (self.points["mean_probability"] - low)
-        y, top, bottom = (
-            scale * (high - self.points[column])
+        places = [
+            places_in(self.ax).transform(np.column_stack([self.x, self.heights(column)]))
             for column in ("event_rate", "band_high", "band_low")
-        )
+        ]
+        x = side * places[0][:, 0]
+        y, top, bottom = (side * (1 - np.clip(place[:, 1], 0, 1)) for place in places)
         reach = max(self.size, self.band_width) / 2 / POINTS_IN_UNIT
         boxes = np.column_stack(
             [x - reach, np.fmin(top, y - reach), x + reach, np.fmax(bottom, y + reach)]

@@ -70,6 +70,7 @@ class Results:
     recalibration_maps = TableOfResults("the maps that were judged", "recalibrate=True")
     recalibration_final = TableOfResults("the maps that `apply` uses", "recalibrate=True")
     replicates = TableOfResults("the primary rule's replicates", "keep_replicates=True")
+    rule_replicates = TableOfResults("each rule's ECE in each replicate", "keep_replicates=True")
 
     def __init__(self, held: _native.Results, files: Callable[[], Files] | None = None) -> None:
         self._held = held
@@ -96,6 +97,7 @@ class Results:
         self,
         ax: Axes | None = None,
         *,
+        kind: Literal["rate", "gap"] = "rate",
         population: str = "all",
         group: str = "all",
         period: str = "all",
@@ -106,12 +108,28 @@ class Results:
         """Draws a slice's reliability diagram under the primary rule, and returns the axes.
 
         Each bin has its count and interval, a sparse bin is hollow, and an empty range is hatched.
-        Without `ax` it makes a figure. Several slices can share one `ax`.
+        Without `ax` it makes a figure. Several slices can share one `ax`. The kind "gap" draws each
+        rate less its mean forecast. Under `logit` or `decades`, probabilities are in log-odds.
         """
         from calsweep._plot import draw_slice
 
         name = {"population": population, "group": group, "period": period}
-        return draw_slice(self, name, ax, counts, color, label)
+        return draw_slice(self, name, ax, kind, counts, color, label)
+
+    def plot_sweep(
+        self,
+        ax: Axes | None = None,
+        *,
+        population: str = "all",
+        group: str = "all",
+        period: str = "all",
+    ) -> Axes:
+        """Draws the gap of every bin of every rule of a slice, as sweep.svg does, and returns the
+        axes. All rules read the same forecasts, so their agreement is no new evidence.
+        """
+        from calsweep._plot_sweep import draw_sweep
+
+        return draw_sweep(self, {"population": population, "group": group, "period": period}, ax)
 
     def save(self, out: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes the folder that `calsweep analyze --out` does, whole or not at all.

@@ -7,7 +7,7 @@
 #include "core/printable.hpp"
 #include "held_results.hpp"
 #include "plan/plan_file.hpp"
-#include "results/report/axis_range.hpp"
+#include "results/report/sweep_picture.hpp"
 
 namespace calsweep::python {
 namespace {
@@ -86,13 +86,55 @@ nb::dict python_table(HeldResults& held, const std::string& name) {
   return columns;
 }
 
-std::pair<double, double> axis_range(HeldResults& held, std::size_t slice_row) {
+SliceName name_in_row(HeldResults& held, std::size_t slice_row) {
   const Table& slices = held.table(SliceRow::kTable);
   const auto part = [&](const char* column) { return slices.texts(column).at(slice_row); };
-  const results::WholeArchive slice =
-      held.slice({part("population"), part("group"), part("period")});
-  const auto range = results::report::fitted_range(slice.bins, {});
-  return {range.low, range.high};
+  return {part("population"), part("group"), part("period")};
+}
+
+/// Its ends, whether it is in log-odds, and the value, place and label of each labelled mark.
+nb::tuple python_axis(const results::report::AxisRange& axis) {
+  nb::list marks;
+  for (const auto [value, is_labelled] : axis.marks()) {
+    if (is_labelled) marks.append(nb::make_tuple(value, axis.place(value), axis.label(value)));
+  }
+  return nb::make_tuple(axis.low, axis.high, axis.in_log_odds, marks);
+}
+
+nb::tuple axis_range(HeldResults& held, std::size_t slice_row) {
+  return python_axis(
+      results::report::fitted_range(held.slice(name_in_row(held, slice_row)).bins, {}));
+}
+
+/// As `_native.SweepMap` describes it.
+nb::dict sweep_map(HeldResults& held, std::size_t slice_row) {
+  using results::report::SweepMap;
+  const SweepMap map(held.bins_of(name_in_row(held, slice_row)));
+  const auto list_of = [](const auto& items, const auto& convert) {
+    nb::list list;
+    for (const auto& item : items) list.append(convert(item));
+    return list;
+  };
+  const auto python_run = [](const SweepMap::Run& run) {
+    constexpr std::array kSupports = {"ok", "sparse", "empty"};
+    return nb::make_tuple(1.0 * run.first / SweepMap::kSteps, 1.0 * run.end / SweepMap::kSteps,
+                          run.shade, kSupports[static_cast<std::size_t>(run.support)]);
+  };
+  const auto python_row = [&](const SweepMap::Row& row) {
+    return nb::make_tuple(row.rule, row.bins, row.is_primary, list_of(row.runs, python_run));
+  };
+  nb::dict found;
+  found["axis"] = python_axis(map.axis);
+  found["shade_width"] = map.shade_width;
+  found["colours"] = list_of(results::report::kGapColours,
+                             [](std::string_view colour) { return std::string(colour); });
+  found["panels"] = list_of(map.panels, [&](const SweepMap::Panel& panel) {
+    return nb::make_tuple(panel.title, panel.is_series, list_of(panel.rows, python_row));
+  });
+  found["above"] = list_of(map.above, std::identity());
+  found["below"] = list_of(map.below, std::identity());
+  found["rules_left_out"] = map.rules - map.rules_drawn;
+  return found;
 }
 
 nb::list notices_of(const apps::ApplyReport& report, const apps::StoredMaps& stored,
@@ -143,6 +185,7 @@ void bind_results(nb::module_& module) {
       .def("table", python_table)
       .def("diagram", &HeldResults::diagram)
       .def("axis_range", axis_range)
+      .def("sweep_map", sweep_map)
       .def("save", save)
       .def("apply", apply);
   module.def("analyze", analyze, arg("forecasts"), arg("questions"), arg("options"),

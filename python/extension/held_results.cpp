@@ -135,11 +135,15 @@ const Table& HeldResults::table(const std::string& name) {
   return saved_.tables[name] = std::move(table);
 }
 
+std::vector<BinRow> HeldResults::bins_of(const SliceName& name) {
+  return rows_of_slice<BinRow>(table(BinRow::kTable), name);
+}
+
 results::WholeArchive HeldResults::slice(const SliceName& name) {
   results::WholeArchive slice;
   slice.add(rows_of_slice<SliceRow>(table(SliceRow::kTable), name));
   slice.add(rows_of_slice<RuleRow>(table(RuleRow::kTable), name));
-  slice.add(rows_of_slice<BinRow>(table(BinRow::kTable), name));
+  slice.add(bins_of(name));
   slice.add(rows_of_slice<HistogramRow>(table(HistogramRow::kTable), name));
   return slice;
 }

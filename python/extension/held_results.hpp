@@ -32,6 +32,8 @@ class HeldResults {
 
   /// The slice's rows from which its diagram is drawn.
   results::WholeArchive slice(const SliceName& name);
+  /// Of all its rules.
+  std::vector<BinRow> bins_of(const SliceName& name);
   /// The text of diagram.svg.
   std::string diagram();
   apps::StoredMaps maps();

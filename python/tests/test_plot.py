@@ -88,3 +88,36 @@ def test_results_with_nothing_resolved_and_of_the_first_release_are_drawn(ax):
 def test_an_unknown_group_is_refused_with_those_there_are(study, ax):
     with pytest.raises(calsweep.InputError, match="no group 'm2'.*'model=m2'"):
         study.plot(ax, group="m2")
+
+
+def test_the_gap_is_drawn_in_place_of_the_rate(study, ax):
+    study.plot(ax, kind="gap")
+    bins = study.bins[:10]
+    np.testing.assert_allclose(ax.lines[1].get_ydata(), bins["gap"], atol=1e-12)
+    assert list(ax.lines[0].get_ydata()) == [0, 0]
+    assert ax.get_ylim()[1] == -ax.get_ylim()[0] < 0.5
+    with pytest.raises(calsweep.InputError, match="another kind"):
+        study.plot(ax)
+    with pytest.raises(calsweep.InputError, match="'rate' or 'gap'"):
+        study.plot(kind="gaps")
+
+
+def test_rules_for_the_tails_get_log_odds_axes_with_zero_at_the_edge(ax):
+    p = [2e-5] * 300 + [0.3] * 100
+    calsweep.analyze(probability=p, outcome=[0] * 370 + [1] * 30, bins="decades").plot(ax)
+    assert (ax.get_xscale(), ax.get_yscale()) == ("logit", "logit")
+    assert ax.get_ylim()[0] < ax.lines[1].get_ydata()[0] < 1e-5
+    assert [text.get_text() for text in ax.texts] == ["300", "100"]
+    ax.figure.savefig(io.BytesIO())
+
+
+def test_the_sweep_is_drawn_with_its_support_and_its_primary(ax):
+    p = [0.05] * 200 + [0.95] * 5
+    r = calsweep.analyze(probability=p, outcome=[0, 1] * 100 + [1] * 5, sweep="width:9..11")
+    assert r.plot_sweep(ax) is ax
+    cells = dict.fromkeys(("ok", "sparse", "empty"), 0)
+    for shapes in ax.collections:
+        cells[shapes.get_gid()] += len(shapes.get_paths())
+    assert cells == {"ok": 4, "sparse": 4, "empty": 4}
+    assert {"width:10", "primary, 10"} < {text.get_text() for text in ax.get_yticklabels()}
+    ax.figure.savefig(io.BytesIO())

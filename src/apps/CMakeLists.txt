@@ -8,7 +8,7 @@ set(cli_sources
 
 # Everything but main(), so that calsweep-mpi shares it.
 add_library(calsweep_apps STATIC ${cli_sources}
-  apply/apply.cpp apply/copied_table.cpp apply/forecast_mapper.cpp apply/new_forecasts.cpp
+  apply/apply.cpp apply/copied_lines.cpp apply/copied_table.cpp apply/forecast_mapper.cpp apply/new_forecasts.cpp
   apply/recalibrated_columns.cpp apply/saved_results.cpp apply/stored_maps.cpp
   import/archive_chunks.cpp import/destination.cpp import/import.cpp import/merged_table.cpp
   import/survey.cpp

@@ -136,6 +136,9 @@ std::optional<WrittenNumber> parse_number(std::string_view text, DecimalMark mar
     // One division of exact operands is correctly rounded.
     return WrittenNumber{static_cast<double>(plain->digits) / kPowersOfTen[plain->places]};
   }
+  if (mark < DecimalMark::comma) {
+    if (const auto value = convert_unsigned(text)) return WrittenNumber{*value};
+  }
   const bool percent = text.ends_with('%');
   if (percent) {
     text.remove_suffix(1);

@@ -43,10 +43,15 @@ CALSWEEP_HOST_DEVICE double portable_log(double x) {
 
 /// For |x| < 700: 2^e times the Taylor series of what is left.
 CALSWEEP_HOST_DEVICE double portable_exp(double x) {
-  const auto exponent = static_cast<std::int64_t>(x / kLogOfTwo + (x < 0 ? -0.5 : 0.5));
-  const double rest = x - static_cast<double>(exponent) * kLogOfTwo;
-  double sum = 1;
-  for (int term = 13; term > 0; --term) sum = 1 + sum * (rest / term);
+  const auto exponent = static_cast<std::int64_t>(x * (1 / kLogOfTwo) + (x < 0 ? -0.5 : 0.5));
+  const double r = x - static_cast<double>(exponent) * kLogOfTwo;
+  // In pairs of terms, which a processor works on side by side.
+  const double r2 = r * r, r4 = r2 * r2;
+  const double low = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
+  const double middle = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
+  const double high =
+      (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600 + r * (1.0 / 6227020800));
+  const double sum = 1 + (r + r2 * (low + r4 * (middle + r4 * high)));
   return sum * same_bits<double>((exponent + 1023) << 52);
 }
 

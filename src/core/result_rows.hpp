@@ -161,10 +161,23 @@ struct ReplicateRow {
   static constexpr const char* kTable = "replicates";
   std::int64_t replicate = 0, bin = 0;
   double event_rate = kNoValue, brier = kNoValue, log_score = kNoValue;
+  double count = 0, mean_probability = kNoValue;
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(replicate), CALSWEEP_COLUMN(bin), CALSWEEP_COLUMN(event_rate);
-    CALSWEEP_COLUMN(brier), CALSWEEP_COLUMN(log_score);
+    CALSWEEP_COLUMN(brier), CALSWEEP_COLUMN(log_score), CALSWEEP_COLUMN(count);
+    CALSWEEP_COLUMN(mean_probability);
+  }
+};
+
+struct RuleReplicateRow {
+  static constexpr const char* kTable = "rule_replicates";
+  std::int64_t replicate = 0;
+  std::string rule;
+  double ece = kNoValue;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(replicate), CALSWEEP_COLUMN(rule), CALSWEEP_COLUMN(ece);
   }
 };
 
@@ -324,10 +337,11 @@ template <class Row>
 using Rows = std::vector<SliceRows<Row>>;
 
 /// A row type that is listed here reaches the files and the public API.
-using AnyRows = std::variant<Rows<SliceRow>, Rows<RuleRow>, Rows<BinRow>, Rows<HistogramRow>,
-                             Rows<ReplicateRow>, Rows<ComparisonRow>, Rows<FindingRow>,
-                             Rows<RecalibrationRow>, Rows<RecalibrationMapRow>, Rows<FinalMapRow>,
-                             Rows<LeaderboardRow>, Rows<SkillRow>, Rows<SubgroupRow>>;
+using AnyRows =
+    std::variant<Rows<SliceRow>, Rows<RuleRow>, Rows<BinRow>, Rows<HistogramRow>,
+                 Rows<ReplicateRow>, Rows<ComparisonRow>, Rows<FindingRow>, Rows<RecalibrationRow>,
+                 Rows<RecalibrationMapRow>, Rows<FinalMapRow>, Rows<LeaderboardRow>, Rows<SkillRow>,
+                 Rows<SubgroupRow>, Rows<RuleReplicateRow>>;
 
 }  // namespace calsweep::inline core
 

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <iterator>
 #include <set>
 
 #include "calsweep/error.hpp"
 #include "core/cell_text.hpp"
 #include "core/number.hpp"
+#include "core/portable_math.hpp"
 
 namespace calsweep::inline core {
 namespace {
@@ -26,6 +29,14 @@ std::string with_closure(const std::string& name, bool left_closed) {
   return left_closed ? name + ":left" : name;
 }
 
+Rule logit_rule(std::uint32_t bins, bool left_closed) {
+  return {with_closure(fmt::format("logit:{}", bins), left_closed),
+          RuleKind::logit,
+          left_closed,
+          bins,
+          {}};
+}
+
 /// One comma-separated item, which a range makes into many rules.
 class RuleParser {
  public:
@@ -41,12 +52,14 @@ class RuleParser {
     };
     if (is("width", 2)) return counted(width_rule);
     if (is("quantile", 2)) return counted(quantile_rule);
+    if (is("logit", 2)) return counted(logit_rule);
+    if (is("decades", 1)) return {decades()};
     if (is("edges", 2)) return {given_edges()};
     if (is("distinct", 1)) return {from_rows("distinct", RuleKind::distinct)};
     if (is("isotonic", 1)) return {from_rows("isotonic", RuleKind::isotonic)};
     refuse(
-        "this is no rule. Write width:10, quantile:10, edges:0.05/0.5/0.95, distinct or isotonic; "
-        "each may end in :left");
+        "this is no rule. Write width:10, quantile:10, logit:10, decades, edges:0.05/0.5/0.95, "
+        "distinct or isotonic; each may end in :left");
   }
 
   [[noreturn]] void refuse(std::string_view reason) const {
@@ -96,6 +109,15 @@ class RuleParser {
             RuleKind::edges, left_closed_, static_cast<std::uint32_t>(edges.size() + 1), edges};
   }
 
+  [[nodiscard]] Rule decades() const {
+    Rule rule = from_rows("decades", RuleKind::decades);
+    rule.edges = {kTicksInOne / 2};
+    for (Tick edge = kTicksInOne / 10; edge > 0; edge /= 10)
+      rule.edges.insert(rule.edges.end(), {edge, kTicksInOne - edge});
+    std::ranges::sort(rule.edges);
+    return rule;
+  }
+
   [[nodiscard]] Rule from_rows(const std::string& name, RuleKind kind) const {
     return {with_closure(name, left_closed_), kind, left_closed_, 0, {}};
   }
@@ -107,6 +129,33 @@ class RuleParser {
 };
 
 }  // namespace
+
+std::vector<Tick> Rule::edges_within(Reach reach) const {
+  std::vector<Tick> inner;
+  if (kind == RuleKind::decades) {
+    std::ranges::copy_if(edges, std::back_inserter(inner), [&](Tick edge) {
+      const Tick first_above = left_closed ? edge : edge + 1;
+      return edge < kTicksInOne / 2   ? reach.least < first_above
+             : edge > kTicksInOne / 2 ? reach.greatest >= first_above
+                                      : true;
+    });
+    return inner;
+  }
+  if (reach.least >= reach.greatest) return inner;
+  const auto log_odds = [](Tick tick) { return portable_log(1.0 * tick / (kTicksInOne - tick)); };
+  const double low = log_odds(reach.least), width = (log_odds(reach.greatest) - low) / requested;
+  for (std::uint32_t step = 1; step < requested; ++step) {
+    const auto edge =
+        static_cast<Tick>(std::rint(kTicksInOne / (1 + portable_exp(-(low + step * width)))));
+    // Far in the tails, neighbouring edges can round to one tick.
+    if (inner.empty() || edge > inner.back()) inner.push_back(edge);
+  }
+  return inner;
+}
+
+bool is_rule_for_tails(std::string_view name) {
+  return name.starts_with("logit:") || name.starts_with("decades");
+}
 
 Rule width_rule(std::uint32_t bins, bool left_closed) {
   Rule rule = {with_closure(fmt::format("width:{}", bins), left_closed),

@@ -16,7 +16,7 @@ struct TextWidths {
   std::size_t population = 1, group = 1, period = 1, rule = 1, side = 1;
 };
 
-/// Some rows of one table. Only "replicates" divides a slice among pieces.
+/// Some rows of one table. Only the tables of replicates divide a slice among pieces.
 struct TablePiece {
   AnyRows slices;
   std::optional<TextWidths> widths{};  ///< Needed unless the piece is its whole table.

@@ -41,6 +41,7 @@ Archive::Archive(const Origins& origins, const InputPlan& plan, ExtraColumns ext
     rows_.push_back(size.rows);
     size_.rows += size.rows;
     size_.row_bytes = std::max(size_.row_bytes, size.row_bytes);
+    size_.batch_rows = at == 0 ? size.batch_rows : std::max(size_.batch_rows, size.batch_rows);
     size_.fixed_bytes = std::max(size_.fixed_bytes, size.fixed_bytes);
     size_.most_workers = std::max(at == 0 ? 1 : size_.most_workers, size.most_workers);
     linked.insert(linked.end(), source_->linked_files.begin(), source_->linked_files.end());
@@ -53,7 +54,7 @@ Archive::Archive(const Origins& origins, const InputPlan& plan, ExtraColumns ext
 }
 
 std::size_t Archive::read_bytes(const ReadOptions& options) const {
-  const std::size_t rows = std::min(options.chunk_rows, kBatchRows);
+  const std::size_t rows = std::min(options.chunk_rows, size_.batch_rows);
   return std::min<std::uint64_t>(options.threads, size_.most_workers) *
          (rows * (size_.row_bytes + decoded_row_bytes(uses_)) + size_.fixed_bytes +
           (std::size_t{1} << 19));

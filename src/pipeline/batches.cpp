@@ -1,6 +1,7 @@
 #include "pipeline/batches.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analyses/compare/compared_slice.hpp"
 #include "analyses/compare/make_sides.hpp"
@@ -18,16 +19,32 @@ using engine::Profile;
 
 /// A bin's row, its text and its counters, all in memory at once.
 constexpr std::uint64_t kBytesInBin = 1024;
-/// A total in the smallest wave of one thread: its tile, its prefix, and the thread's scratch.
-constexpr std::uint64_t kBytesInTotal = 4608;
+/// In a tile: a total's share of the prefixes, and by cluster its sums too; a primary bin's sums
+/// and series; and any bin's plan and moments.
+constexpr std::uint64_t kBytesInDrawnTotal = 512, kBytesInTotal = 1792;
+constexpr std::uint64_t kBytesInPrimaryBin = 8192, kBytesInSweptBin = 256;
+/// Among threads or ranks, each has a second copy of the totals.
+constexpr std::uint64_t kBytesInSharedTotal = kBytesInTotal + 1280;
 /// In the estimate of progress, a slice costs as much as so many rows.
 constexpr std::uint64_t kRowsInSlice = 50'000;
 
 std::uint64_t most_totals(const engine::RuleSet& rules, const engine::CutList& cuts,
-                          std::uint64_t segments) {
+                          std::uint64_t segments,
+                          std::uint64_t strata = engine::kMostDiscreteTicks) {
   const std::uint64_t edges = std::min<std::uint64_t>(rules.most_bins(segments), cuts.most_edges());
-  const std::uint64_t cells = std::min(segments, edges + engine::kMostDiscreteTicks);
-  return 2 * cells + 3 * rules.reported.size();
+  return 2 * std::min(segments, edges + strata) + rules.reported.size();
+}
+
+/// The cells that a slice would have by cluster if it had no bins.
+std::uint64_t strata_of(const Profile& profile) {
+  if (profile.discrete()) return profile.size();
+  std::uint64_t strata = 0;
+  Tick last = kTicksInOne + 1;
+  for (const kernels::Segment& segment : profile.segments()) {
+    const Tick start = engine::stratum_start(segment.first, engine::kClusterStrataBits);
+    strata += std::exchange(last, start) != start ? 1 : 0;
+  }
+  return strata;
 }
 
 /// The totals by cell of time: the verdict's, two of the baseline's, and one for each pair.
@@ -48,11 +65,10 @@ std::uint64_t analyses_bytes(const engine::StoredRows& rows, std::size_t slice,
   std::uint64_t bytes =
       rows.time_sample.empty() || plan.shocks == "none" ? 0 : bytes_over_time(rows, slice, plan);
   if (!plan.compare.empty()) {
-    const std::uint64_t primary = rules.reported[0].requested;
     bytes +=
         analyses::comparison_bytes(analyses::sides_of(rows, slice).size(),
                                    std::min<std::uint64_t>(segments, rules.most_bins(segments)),
-                                   primary > 0 ? std::min(primary, segments) : segments);
+                                   std::min(rules.reported[0].most_bins(segments), segments));
   }
   if (plan.recalibrate && !rows.catalog.slices[slice].all_periods)
     bytes += analyses::trial_bytes(coarse_cells(), analyses::held_out_ece_rule(plan));
@@ -78,7 +94,7 @@ class Batches {
     const std::uint64_t waves =
         (work.sizes.whole_axis ? 0 : work.budget.threads) + work.team.size() - 1;
     most_totals_ =
-        std::min(work.sizes.batch_totals, work.budget.wave / (kBytesInTotal * waves + 1));
+        std::min(work.sizes.batch_totals, work.budget.wave / (kBytesInSharedTotal * waves + 1));
     most_totals_ =
         std::max<std::uint64_t>(std::ranges::min(work.team.gather_values(most_totals_)), 1);
     // Each worker has a round's totals, and half of the room is left for the rows.
@@ -89,14 +105,22 @@ class Batches {
   void run() {
     // Edges that the rows decide come from the first slice, and the others are cut at them too.
     const Rule& primary = rules_.reported[0];
-    const bool edges_known = primary.kind == RuleKind::width || primary.kind == RuleKind::edges;
+    const bool edges_known = primary.has_fixed_edges();
     if (!edges_known) sort(0, 1, engine::CutList(rules_.all()));
     if (!edges_known && slices_.size() == 1) return;
     const engine::CutList cuts(rules_.all());
+    // Fresh memory is slow. On shelves, many small batches read no more rows than one large one.
+    constexpr std::uint64_t kReusedBytes = 128 << 20;
+    const bool reads_own_rows = rows_.has_shelves && !work_.sizes.whole_axis;
+    const std::uint64_t profile_room = std::ranges::min(work_.team.gather_values(
+        std::min(work_.budget.slices / 2, reads_own_rows ? kReusedBytes : UINT64_MAX)));
     const auto memory_share = [&](std::size_t slice) {
       const std::uint64_t segments =
           std::min({slice_rows_[slice], cuts.most_segments(), rows_.most_ticks});
-      return ratio(segments * Profile::bytes_in_segment(rows_.weighted()), work_.budget.slices / 2);
+      const std::uint64_t own_ticks = cuts.follows_reach() ? 2 * cuts.most_edges() : 0;
+      return ratio(
+          segments * Profile::bytes_in_segment(rows_.weighted()) + own_ticks * sizeof(Tick),
+          profile_room);
     };
     for (std::size_t first = edges_known ? 0 : 1, size = 0; first < slices_.size(); first += size) {
       size = fitting(first, slices_.size(), memory_share);
@@ -129,9 +153,10 @@ class Batches {
       const std::uint64_t in_rounds =
           analyses_bytes(rows_, slice, rules_, plan_, profile.size(),
                          [&] { return analyses::coarse_cells(profile).size(); });
-      return std::max({ratio(most_totals(rules_, cuts, profile.size()), most_totals_),
-                       ratio(slice_bytes(profile), work_.budget.slices / 2),
-                       ratio(in_rounds, most_in_rounds_)});
+      return std::max(
+          {ratio(most_totals(rules_, cuts, profile.size(), strata_of(profile)), most_totals_),
+           ratio(slice_bytes(profile), work_.budget.slices / 2),
+           ratio(in_rounds, most_in_rounds_)});
     };
     for (std::size_t slice = first, count = 0; slice < first + size; slice += count) {
       count = fitting(slice, first + size, cost);
@@ -181,7 +206,7 @@ runtime::Demands demands_of(const engine::StoredRows& rows, engine::RuleSet rule
   const std::uint64_t segments = std::min(
       {rows.ledger_of(rows.catalog.slices[0]).forecasts, cuts.most_segments(), rows.most_ticks});
   const std::uint64_t bins = rules.most_bins(segments);
-  const std::uint64_t primary = rules.common.requested > 0 ? rules.common.requested : segments;
+  const std::uint64_t primary = rules.common.most_bins(segments);
   runtime::Demands demands;
   demands.stored = std::ranges::max(team.gather_values(rows.bytes()));
   demands.catalog = std::ranges::max(team.gather_values(rows.catalog.bytes));
@@ -189,8 +214,12 @@ runtime::Demands demands_of(const engine::StoredRows& rows, engine::RuleSet rule
   demands.slices =
       bins * kBytesInBin + engine::replicate_bytes(plan, rules.reported.size(), primary);
   if (plan.replicates > 0) {
-    demands.wave =
-        most_totals(rules, cuts, segments) * kBytesInTotal * team.size() + bins * kBytesInBin;
+    const std::uint64_t in_total = !rows.clustered   ? kBytesInDrawnTotal
+                                   : team.size() > 1 ? kBytesInSharedTotal
+                                                     : kBytesInTotal;
+    const std::uint64_t in_tile = most_totals(rules, cuts, segments) * in_total +
+                                  std::min(primary, segments) * kBytesInPrimaryBin;
+    demands.wave = in_tile * team.size() + bins * kBytesInSweptBin;
   }
   if (plan.compare.empty()) return demands;
   // No slice has more coarse cells, and no entry takes more in the other steps of a round.

@@ -12,15 +12,15 @@ namespace {
 // What one core does in a second, rounded from docs/performance.md.
 constexpr double kSortedRows = 1e8;
 constexpr double kGatheredRows = 4e7;
-constexpr double kClusterWeights = 4e10;
+constexpr double kClusterWeights = 6e10;
 constexpr double kEntryReplicatesInCache = 1e11;
 constexpr double kEntryReplicatesBeyondCache = 2e10;
-constexpr double kRowDraws = 1e8;
+constexpr double kRowDraws = 5e8;
 constexpr double kBinReplicates = 1e9;
 
 double sweep_seconds(const Workload& workload) {
   double bins = 0;
-  for (const Rule& rule : workload.rules) bins += rule.requested > 0 ? rule.requested : 100;
+  for (const Rule& rule : workload.rules) bins += static_cast<double>(rule.most_bins(100));
   return bins * static_cast<double>(workload.replicates) / kBinReplicates;
 }
 

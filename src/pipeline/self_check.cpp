@@ -42,16 +42,16 @@ struct CheckRows {
     constexpr double kCentres[] = {0.0005, 0.3, 0.9};
     for (std::uint32_t row = 0; row < 4507; ++row) {
       const kernels::RandomBits bits = kernels::philox(0, row, 0, 0);
-      const double jitter = row % 2 == 0 ? kernels::poisson::uniform(bits.low) * 1e-4 : 0;
+      const double jitter = row % 2 == 0 ? kernels::uniform(bits.low) * 1e-4 : 0;
       probability.push_back(kCentres[row % 3] + jitter);
       question.push_back(static_cast<std::int64_t>(bits.low % 37 * (bits.high % 29)));
       // Shared shocks and a head start, so that their sums show in the tables.
       const double shock = question.back() / 16 % 2 == 0 ? 0.6 : 1.4;
-      const bool happened = kernels::poisson::uniform(bits.high) < shock * probability.back();
+      const bool happened = kernels::uniform(bits.high) < shock * probability.back();
       outcome.push_back(static_cast<std::int8_t>(row % 50 == 0 ? -1 : static_cast<int>(happened)));
       model.push_back(static_cast<std::int64_t>(bits.high >> 63));
       market.push_back(kCentres[bits.low % 3]);
-      stake.push_back(kernels::poisson::uniform(bits.low << 8) * static_cast<double>(row % 7));
+      stake.push_back(kernels::uniform(bits.low << 8) * static_cast<double>(row % 7));
       time.push_back(1'700'000'000 + 40'000 * (question.back() + row % 4) + 30'000 * model.back());
       deadline.push_back(1'700'000'000 + 40'000 * (question.back() + 5));
     }
@@ -119,7 +119,7 @@ std::optional<std::string> first_difference(const kernels::Backend& backend,
                             {"market", rows.market},
                             {"stake", rows.stake}};
   Plan by_row;
-  by_row.sweep = "quantile:2..9,width:10:left";
+  by_row.sweep = "quantile:2..9,width:10:left,logit:7";
   by_row.replicates = 300;
   Plan by_cluster = by_row;
   by_row.input.cluster = "none";

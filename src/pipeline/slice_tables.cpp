@@ -9,6 +9,9 @@
 namespace calsweep::pipeline {
 namespace {
 
+constexpr std::size_t kSpansOfLargeSweep = 2000;
+constexpr std::size_t kRowsInPiece = 1 << 15;
+
 TextWidths widths_of(const slicing::SliceCatalog& catalog, std::span<const Rule> rules) {
   TextWidths widths;
   for (const slicing::Slice& slice : catalog.slices) {
@@ -39,11 +42,19 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
   if (work_.team.rank() != 0) return;
   work_.reporter.phase("statistics");
   std::vector<analyses::SliceFigures> figures(slices.size());
-  // Two tasks a slice, so that one large slice still keeps two threads busy.
-  runtime::parallel_for(2 * slices.size(), work_.budget.threads, [&](std::size_t task, int) {
+  // Few slices share out their rules. Many are shared out themselves, as two tasks each.
+  const int threads = work_.budget.threads;
+  const bool are_few = 2 * slices.size() <= static_cast<std::size_t>(threads) &&
+                       slices[0].bins.spans.size() > kSpansOfLargeSweep;
+  for (std::size_t at = 0; at < slices.size() && are_few; ++at)
+    analyses::describe_rules(slices[at], variances[at], plan_, threads, figures[at]);
+  runtime::parallel_for(2 * slices.size(), threads, [&](std::size_t task, int) {
     const engine::ResampledSlice& slice = slices[task / 2];
-    if (task % 2 == 0)
-      return analyses::describe_rules(slice, variances[task / 2], plan_, figures[task / 2]);
+    if (task % 2 == 0) {
+      if (!are_few)
+        analyses::describe_rules(slice, variances[task / 2], plan_, 1, figures[task / 2]);
+      return;
+    }
     const engine::Profile& profile = *slice.bins.profile;
     analyses::SliceFigures& own = figures[task / 2];
     own.slice = analyses::describe_slice(slice, variances[task / 2], plan_);
@@ -84,6 +95,7 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
   send_each([](analyses::SliceFigures& own) { return std::move(own.histogram); });
   for (std::size_t at = 0; at < slices.size() && plan_.keep_replicates; ++at) {
     send_replicates(slices[at], figures[at].slice);
+    send_rule_replicates(slices[at]);
   }
 }
 
@@ -96,30 +108,55 @@ void SliceTables::add(std::vector<SubgroupRow> subgroups) {
   send_whole(Rows<SubgroupRow>{{{}, std::move(subgroups)}});
 }
 
-void SliceTables::send_replicates(const engine::ResampledSlice& slice,
-                                  const SliceRow& scores) const {
-  constexpr std::size_t kRowsInPiece = 1 << 15;
-  const std::vector<engine::Bin>& bins = slice.bins.binnings[0].bins;
-  const engine::Replicates& kept = slice.replicates;
-  const SliceName name = analyses::name_of(catalog_.slices[slice.index]);
-  TablePiece piece = {Rows<ReplicateRow>{{name, {}}}, widths_};
-  std::vector<ReplicateRow>& rows = std::get<Rows<ReplicateRow>>(piece.slices)[0].rows;
-  const auto flush = [&] {
+template <class Row, class AddRows>
+void SliceTables::send_by_replicate(const engine::ResampledSlice& slice,
+                                    const AddRows& add_rows) const {
+  TablePiece piece = {Rows<Row>{{analyses::name_of(catalog_.slices[slice.index]), {}}}, widths_};
+  std::vector<Row>& rows = std::get<Rows<Row>>(piece.slices)[0].rows;
+  for (std::int64_t at = 0; at < plan_.replicates; ++at) {
+    add_rows(at, rows);
+    if (rows.size() < kRowsInPiece && at + 1 < plan_.replicates) continue;
     sink_(piece);
     rows.clear();
-  };
-  for (std::int64_t at = 0; at < plan_.replicates; ++at) {
+  }
+}
+
+void SliceTables::send_replicates(const engine::ResampledSlice& slice,
+                                  const SliceRow& scores) const {
+  const std::vector<engine::Bin>& bins = slice.bins.binnings[0].bins;
+  const engine::Replicates& kept = slice.replicates;
+  const double unit =
+      analyses::given_weight_of_one(*slice.bins.profile) * slice.bins.profile->weight_of_coarse();
+  send_by_replicate<ReplicateRow>(slice, [&](std::int64_t at, std::vector<ReplicateRow>& rows) {
     const double brier = scores.brier + kept.score(kernels::kBrierSeries).kept()[at];
     const double log_score = scores.log_score + kept.score(kernels::kLogLossSeries).kept()[at];
-    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-      const double rate = bins[bin].empty()
-                              ? kNoValue
-                              : kept.primary_span(bins[bin].span, kernels::kRateSeries).kept()[at];
-      rows.push_back({at + 1, static_cast<std::int64_t>(bin + 1), rate, brier, log_score});
+    std::int64_t number = 0;
+    for (const engine::Bin& bin : bins) {
+      rows.push_back({at + 1, ++number, kNoValue, brier, log_score});
+      if (bin.empty()) continue;
+      ReplicateRow& row = rows.back();
+      row.event_rate = kept.primary_span(bin.span, kernels::kRateSeries).kept()[at];
+      row.count = kept.count(bin.span, at) * unit;
+      // A stratum may reach a little beyond the bin.
+      row.mean_probability =
+          std::clamp(kept.mean_probability(bin.span, at), bin.lower / 1e9, bin.upper / 1e9);
     }
-    if (rows.size() >= kRowsInPiece) flush();
+  });
+}
+
+void SliceTables::send_rule_replicates(const engine::ResampledSlice& slice) const {
+  const std::vector<Rule>& rules = job_.rules.reported;
+  std::vector<std::span<const double>> errors(rules.size());
+  for (std::size_t rule = 0; rule < rules.size(); ++rule) {
+    if (rules[rule].has_intervals())
+      errors[rule] = slice.replicates.rule(rule, kernels::kErrorSeries).kept();
   }
-  flush();
+  send_by_replicate<RuleReplicateRow>(
+      slice, [&](std::int64_t at, std::vector<RuleReplicateRow>& rows) {
+        for (std::size_t rule = 0; rule < rules.size(); ++rule)
+          rows.push_back(
+              {at + 1, rules[rule].name, errors[rule].empty() ? kNoValue : errors[rule][at]});
+      });
 }
 
 void SliceTables::send(const TablePiece& piece) const {

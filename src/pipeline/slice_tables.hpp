@@ -38,6 +38,10 @@ class SliceTables {
  private:
   void send(const TablePiece& piece) const;
   void send_replicates(const engine::ResampledSlice& slice, const SliceRow& scores) const;
+  void send_rule_replicates(const engine::ResampledSlice& slice) const;
+  /// Calls `add_rows(replicate, rows)` for each replicate, and sends the rows in pieces.
+  template <class Row, class AddRows>
+  void send_by_replicate(const engine::ResampledSlice& slice, const AddRows& add_rows) const;
 
   const slicing::SliceCatalog& catalog_;
   Job& job_;

@@ -20,7 +20,7 @@ std::vector<Setting> settings_of(Instructions& instructions) {
   return {
     {"out", &instructions.out, free, "Results", "DIR", "The result folder. Required."},
     {"force", &instructions.force, free, "Results", "", "Replace an earlier result folder."},
-    {"no-report", &instructions.no_report, free, "Results", "", "Leave out report.html and diagram.svg."},
+    {"no-report", &instructions.no_report, free, "Results", "", "Leave out report.html, diagram.svg and sweep.svg."},
     {"diagrams", &plan.diagrams, free, "Results", "primary|all", "With all, also write diagrams/, which has an SVG for each slice."},
     {"verbose", &instructions.verbose, free, "Results", "", "Print more slices, pairs and findings."},
     {"keep-replicates", &plan.keep_replicates, extra, "Results", "", "Store the primary rule's replicates in results.h5."},
@@ -56,7 +56,7 @@ std::vector<Setting> settings_of(Instructions& instructions) {
     {"classes", &input.classes, fixed, "Shape", "top|each", "--probability holds a value for each class. Judge the top class, or each. Adds the column class.", kAddedLater},
     {"derive", &input.derive, fixed, "Shape", "'NAME: EXPR'", "Add a column, such as 'p: expit(logit)'. Repeatable.", kAddedLater},
 
-    {"bins", &plan.bins, fixed, "Bins", "RULE", "The primary rule: width:K, quantile:K, edges:A/B/C, distinct or isotonic. Add :left for [a, b)."},
+    {"bins", &plan.bins, fixed, "Bins", "RULE", "The primary rule: width:K, quantile:K, logit:K, decades, edges:A/B/C, distinct or isotonic. Add :left for [a, b)."},
     {"sweep", &plan.sweep, may_grow, "Bins", "RULE,...|none", "Rules that check the primary. width:5..20 is every count from 5 to 20."},
     {"min-support", &plan.min_support, fixed, "Bins", "N", "A bin worth fewer independent forecasts is sparse."},
 

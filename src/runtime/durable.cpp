@@ -22,15 +22,17 @@ std::error_code with_descriptor(const fs::path& path, int (*call)(int descriptor
 
 }  // namespace
 
+void start_syncing(const fs::path& path) {
+  with_descriptor(path,
+                  [](int file) { return ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE); });
+}
+
 std::error_code sync_contents(const fs::path& path) {
   std::vector<fs::path> paths;
   if (fs::is_directory(path)) paths.assign(fs::recursive_directory_iterator(path), {});
   paths.push_back(path);
   // All are started before any is awaited, so that the disk takes them together.
-  for (const fs::path& each : paths) {
-    with_descriptor(each,
-                    [](int file) { return ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE); });
-  }
+  for (const fs::path& each : paths) start_syncing(each);
   for (const fs::path& each : paths) {
     if (const std::error_code error = with_descriptor(each, ::fsync)) return error;
   }

@@ -7,6 +7,9 @@
 
 namespace calsweep::runtime {
 
+/// Has the disk begin on what the file holds so far, so that less is left to wait for.
+void start_syncing(const std::filesystem::path& path);
+
 /// Waits until the file, or the folder and all that is in it, is on the disk.
 [[nodiscard]] std::error_code sync_contents(const std::filesystem::path& path);
 

@@ -76,6 +76,29 @@ TEST_F(ApplyCommand, CopiesEveryCellOfFilesWhoseColumnsDiffer) {
             "'=1+1,m1,0.5,,0.5\n-0.25,m1,0.5,,0.5\n,m3,0.25,007,0.25\n");
 }
 
+TEST_F(ApplyCommand, KeepsTheOrderOfRowsAndOfErrorsOnManyThreads) {
+  recalibrate();
+  constexpr int kRows = 300'000;
+  const auto rows_with_faults_at = [](int first, int second) {
+    std::string text = "model,probability,id\n";
+    for (int row = 0; row < kRows; ++row)
+      text += fmt::format("m{},{}.{},{}\n", 1 + row % 2, row == first || row == second ? 7 : 0,
+                          row + 1, row / 3);
+    return text;
+  };
+  write("a.csv", rows_with_faults_at(-1, -1));
+  ASSERT_EQ(shell("build/calsweep import a.csv --out a.h5").status, 0);
+  for (const std::string file : {"a.csv", "a.h5"}) {
+    const std::string apply = fmt::format("build/calsweep apply results {} --force --out ", file);
+    ASSERT_EQ(shell(apply + "one.csv --threads 1").status, 0);
+    ASSERT_EQ(shell(apply + "new.csv --threads 5").status, 0);
+    EXPECT_EQ(added_cells().size(), kRows);
+    EXPECT_TRUE(file_text(here_ / "new.csv") == file_text(here_ / "one.csv")) << file;
+  }
+  write("a.csv", rows_with_faults_at(150'000, 299'000));
+  expect_failure(apply_ + " --force --threads 5", 2, "line 150002");
+}
+
 TEST_F(ApplyCommand, KeepsTheScaleOfTheFile) {
   recalibrate();
   write("a.csv", "model,chance\nm2,90\n");

@@ -10,6 +10,7 @@
 #include "apps/mpi/mpi_team.hpp"
 #include "pipeline/run_engine.hpp"
 #include "results/files/csv.hpp"
+#include "tests/engine/sample.hpp"
 
 namespace calsweep {
 namespace {
@@ -169,6 +170,33 @@ TEST(MpiTeam, RanksWithOtherDevicesThreadsAndMemoryGiveTheSameTables) {
   Team alone;
   EXPECT_FALSE(tables["comparisons"].empty());
   EXPECT_TRUE(tables == study({}, alone, *cpu_backend()));
+}
+
+TEST(MpiTeam, EntriesThatRanksShareOrSplitGiveTheSameReplicates) {
+  // The first has far fewer entries than totals in all its tiles, and the second far more.
+  for (const test::Sample& sample :
+       {test::random_sample(3000, 40, 1e6, 1), test::random_sample(30'000, 9000, 5, 2)}) {
+    Plan plan;
+    plan.replicates = 600;
+    plan.by = {"model"};
+    const auto tables_of = [&](Team& team, const Backend& backend) {
+      std::map<std::string_view, std::string> text;
+      CsvFormatter csv(1);
+      const auto sink = [&](const TablePiece& piece) {
+        csv.format(piece, [&](std::string_view part) { text[piece.table_name()] += part; });
+      };
+      pipeline::run_engine(sample.arrays(), plan, test::one_thread(), sink, team, &backend);
+      return text;
+    };
+    MpiTeam team;
+    const auto backend = team.rank() == 1 ? serial_grid_backend(64 << 20) : cpu_backend();
+    std::map<std::string_view, std::string> tables;
+    team.together([&] { tables = tables_of(team, *backend); });
+    Team alone;
+    if (team.rank() == 0) {
+      EXPECT_TRUE(tables == tables_of(alone, *cpu_backend()));
+    }
+  }
 }
 
 }  // namespace

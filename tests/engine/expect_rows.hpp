@@ -79,6 +79,7 @@ inline void expect_rule(const Results& results, const std::string& group, const 
   // Rho comes from terms in single precision. They and the replicates hold each forecast at its
   // stratum's mean.
   const double by_rho = continuous ? 1e-4 : 1e-6;
+  looser.insert({"rate_se", {1e-8, 1e-6}});  // Replicates of rates have single precision.
   looser.insert({"effective_count", {0, 10 * by_rho}});
   for (const char* column : {"rate_low", "rate_high", "band_low", "band_high", "debiased_rmsce"}) {
     looser.insert({column, {by_rho}});

@@ -186,7 +186,7 @@ void add_rule_intervals(const std::vector<BinRows>& bins, const Plan& plan, Binn
   double p = one;
   for (const double deviation : deviations) {
     p += deviation >= ece ? one : 0;
-    tables.tied += std::fabs(deviation - ece) < 1e-13 ? one : 0;
+    tables.tied += std::fabs(deviation - ece) < 1e-7 ? one : 0;
   }
   table.add({{"ece_noise", mean(deviations)},
              {"ece_low", std::max(0.0, ece - quantile(deviations, 1 - alpha / 2))},
@@ -232,6 +232,23 @@ Edges::Edges(const Rule& rule, const std::vector<Row>& rows) : left(rule.left) {
     const double rank = left ? std::ceil(last * j / count) : std::floor(last * j / count);
     const std::int64_t edge = rows[static_cast<std::size_t>(rank)].tick;
     if (edge != (left ? rows.front() : rows.back()).tick) edges.insert(edge);
+  }
+  std::vector<double> inside;
+  for (const Row& row : rows) {
+    if (row.tick > 0 && row.tick < kOne) inside.push_back(row.p());
+  }
+  const auto log_odds = [](double p) { return std::log(p / (1 - p)); };
+  for (int j = 1; j < count && kind == "logit" && !inside.empty() && inside[0] < inside.back(); ++j)
+    edges.insert(std::llrint(
+        1e9 /
+        (1 + std::exp(-std::lerp(log_odds(inside[0]), log_odds(inside.back()), 1.0 * j / count)))));
+  if (kind == "decades") edges.insert(kOne / 2);
+  for (std::int64_t edge = kOne / 10; edge > 0 && kind == "decades" && !inside.empty();
+       edge /= 10) {
+    const std::int64_t least = std::llrint(1e9 * inside[0]),
+                       greatest = std::llrint(1e9 * inside.back());
+    if (left ? least < edge : least <= edge) edges.insert(edge);
+    if (left ? greatest >= kOne - edge : greatest > kOne - edge) edges.insert(kOne - edge);
   }
   const std::vector<double> fit = kind == "isotonic" ? isotonic_fit(rows) : std::vector<double>();
   for (std::size_t at = 1; at < rows.size(); ++at) {

@@ -30,11 +30,15 @@ std::array<unsigned, 8> philox_fields(std::uint64_t key, std::array<std::uint64_
 int weight(std::uint64_t seed, std::int64_t question, int replicate) {
   const std::string label = std::to_string(question);
   const std::uint64_t hash = XXH3_64bits(label.data(), label.size());
-  const std::uint64_t call = replicate / 128 * 4 + replicate % 64 / 16;
-  const auto fields = philox_fields(seed, {hash & 0xFFFFFFFF, hash >> 32, call, 0}, 7);
+  const std::uint64_t tile = replicate / 128;
+  const auto fields = philox_fields(seed, {hash & 0xFFFFFFFF, hash >> 32, tile, 0}, 7);
   const bool second_half = replicate % 128 >= 64;
-  const int nibble = replicate % 16 * 2 + (second_half ? 1 : 0);
-  int rest = static_cast<int>(fields[nibble / 4] >> (nibble % 4 * 4) & 0xF);
+  const auto nibble_of_byte = [&](int byte) {
+    const int nibble = byte % 16 * 2 + (second_half ? 1 : 0);
+    return static_cast<int>(fields[nibble / 4] >> (nibble % 4 * 4) & 0xF);
+  };
+  const int turn = replicate % 64 / 16;
+  int rest = nibble_of_byte(replicate) ^ (turn > 0 ? nibble_of_byte(replicate + turn) : 0);
   int k = 0;
   for (const int share : second_half ? std::array{5, 8, 2, 0} : std::array{6, 6, 2, 2}) {
     k += (rest -= share) >= 0 ? 1 : 0;

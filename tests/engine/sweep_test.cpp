@@ -20,6 +20,10 @@ const std::vector<reference::Rule> kEveryKind = {{"quantile", 4},
                                                  {"width", 10, true},
                                                  {"quantile", 7, true},
                                                  {"edges", 0, false, {0.05, 0.501, 0.502, 0.9}},
+                                                 {"logit", 6},
+                                                 {"logit", 9, true},
+                                                 {"decades"},
+                                                 {"decades", 0, true},
                                                  {"isotonic"}};
 
 /// What the reference expects of a plan that is grouped by model, or not at all.
@@ -137,6 +141,117 @@ TEST(SweptRules, LargestGapAndSparseBinsOfAWorkedExample) {
   expect_columns(
       analyze_sample(sample, plan).tables.at("rules"),
       {{"max_gap", {0.6, 0.7 - 1.0 / 3}}, {"sparse_bins", {2, 0}}, {"empty_bins", {1, 0}}}, 1e-12);
+}
+
+/// Continuous forecasts far into both tails, further for each model, with some of exactly 0 and 1.
+Sample sample_of_tails() {
+  Sample sample = random_sample(9000, 700, 1'000'000, 5);
+  for (std::size_t row = 0; row < sample.probability.size(); ++row) {
+    const double odds = std::pow(sample.probability[row] / (1.000001 - sample.probability[row]),
+                                 1 + (sample.model[row].back() - '0') / 2.0);
+    sample.probability[row] = row % 97 == 0 ? row % 2 : std::rint(1e9 * odds / (1 + odds)) / 1e9;
+  }
+  return sample;
+}
+
+TEST_P(Sweep, RulesForTheTailsFollowEachGroupsOwnReach) {
+  const Sample sample = sample_of_tails();
+  const std::vector<reference::Rule> rules = {{"logit", 12}, {"logit", 31, true}, {"decades"}};
+  Plan plan = reference::plan_of(rules);
+  plan.by = {"model"};
+  plan.replicates = 0;
+  const ExpectedSweep expected(sample, rules, plan);
+  on_each([&](const Backend& backend) {
+    expected.check(collect_tables(sample.arrays(), plan, one_thread(), &backend));
+  });
+}
+
+TEST(SweptRules, DecadesEndWhereTheForecastsDoAndKeepTheirEmptyBins) {
+  Sample sample;
+  sample.probability = {0, 0.0005, 0.001, 0.95, 1};
+  sample.outcome = {0, 0, 0, 1, 1};
+  sample.question = {1, 2, 3, 4, 5};
+  const Table bins = analyze_sample(sample, only_rule("decades")).tables.at("bins");
+  EXPECT_EQ(bins.numbers("upper"), (std::vector{0.001, 0.01, 0.1, 0.5, 0.9, 1.0}));
+  EXPECT_EQ(column_of(bins, "count"), (std::vector{3.0, 0.0, 0.0, 0.0, 0.0, 2.0}));
+  sample.probability = {0, 0.3, 0.3, 0.3, 1};
+  EXPECT_EQ(analyze_sample(sample, only_rule("logit:5")).tables.at("bins").rows(), 1U);
+}
+
+TEST_P(Sweep, KeptReplicatesAreThoseOfTheWeightedRows) {
+  const Sample sample = random_sample(600, 80, 100, 3);
+  const std::vector<reference::Rule> rules = {{"width", 4}, {"quantile", 9}, {"isotonic"}};
+  Plan plan = reference::plan_of(rules);
+  plan.replicates = 130;
+  plan.keep_replicates = true;
+  const std::vector<reference::Row> rows = reference::rows_of(sample, true);
+  reference::Figures of_bins, of_rules;
+  for (int replicate = 0; replicate < plan.replicates; ++replicate) {
+    for (const reference::Rule& rule : rules) {
+      const reference::Edges edges(rule, rows);
+      std::vector<double> counts(edges.inner.size() + 1), forecasts = counts, events = counts;
+      for (const reference::Row& row : rows) {
+        const int weight = reference::weight(plan.seed, row.question, replicate);
+        counts[edges.bin_of(row)] += weight;
+        forecasts[edges.bin_of(row)] += weight * row.p();
+        events[edges.bin_of(row)] += weight * row.outcome;
+      }
+      double error = 0;
+      for (std::size_t bin = 0; bin < counts.size(); ++bin) {
+        error += std::fabs(events[bin] - forecasts[bin]);
+        if (rule.kind != "width") continue;
+        of_bins["count"].push_back(counts[bin]);
+        of_bins["mean_probability"].push_back(forecasts[bin] / counts[bin]);
+      }
+      of_rules["replicate"].push_back(replicate + 1);
+      of_rules["ece"].push_back(
+          rule.kind == "isotonic" ? NAN : error / std::reduce(counts.begin(), counts.end()));
+    }
+  }
+  on_each([&](const Backend& backend) {
+    const Results results = collect_tables(sample.arrays(), plan, one_thread(), &backend);
+    expect_columns(results.tables.at("replicates"), of_bins, 1e-9);
+    expect_columns(results.tables.at("rule_replicates"), of_rules, 1e-6);
+    EXPECT_EQ(results.tables.at("rule_replicates").rows(), 3U * plan.replicates);
+    EXPECT_EQ(results.tables.at("rule_replicates").texts("rule")[4], "quantile:9");
+  });
+}
+
+TEST(SweptRules, ManyGroupsOnShelvesEachGetTheTablesThatTheyHaveAlone) {
+  Sample sample = random_sample(60'000, 3000, 1e6, 4);
+  std::ranges::sort(sample.question);  // So that rows are stored in runs.
+  for (std::size_t row = 0; row < sample.model.size(); ++row)
+    sample.model[row] = fmt::format("m{}", row % 90);
+  Plan plan = only_rule("quantile:5");
+  plan.replicates = 50;
+  Plan by_model = plan;
+  by_model.by = {"model"};
+  Resources resources = one_thread();
+  resources.threads = 2;
+  const Results grouped = analyze(sample.arrays(), by_model, resources);
+  for (const std::string model : {"m0", "m47", "m9"}) {
+    const Table own = rows_where(grouped.tables.at("bins"), "group", "model=" + model);
+    const Table alone = analyze_sample(sample.of_model(model), plan).tables.at("bins");
+    for (const char* column : {"count", "clusters", "gap", "rate_se"})
+      EXPECT_EQ(column_of(own, column), column_of(alone, column)) << model << ", " << column;
+  }
+}
+
+TEST_P(Sweep, AWholeThatIsSummedFromItsGroupsHasTheReplicatesThatItHasAlone) {
+  const Sample sample = random_sample(5000, 900, 50, 8);
+  Plan plan;
+  plan.replicates = 200;
+  plan.keep_replicates = true;
+  const Results alone = analyze_sample(sample, plan);
+  plan.by = {"model"};
+  on_each([&](const Backend& backend) {
+    const Results grouped = collect_tables(sample.arrays(), plan, one_thread(), &backend);
+    for (const auto& [table, column] :
+         {std::pair("replicates", "count"), {"replicates", "brier"}, {"rule_replicates", "ece"}}) {
+      EXPECT_EQ(rows_where(grouped.tables.at(table), "group", "all").numbers(column),
+                alone.tables.at(table).numbers(column));
+    }
+  });
 }
 
 }  // namespace

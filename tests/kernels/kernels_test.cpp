@@ -9,6 +9,7 @@
 #include "backends.hpp"
 #include "entry_list.hpp"
 #include "kernels/cpu/radix_sort.hpp"
+#include "kernels/cpu/rate_schedule.hpp"
 #include "kernels/shared/hull.hpp"
 #include "kernels/shared/sum_tallies.hpp"
 #include "runtime/packing.hpp"
@@ -35,12 +36,12 @@ TEST(Random, SeedsKeepTheirMeaning) {
   // The nibbles of the first answer above.
   EXPECT_EQ(cluster_weights(0, 0, 0).low, 0x0211'0310'1313'1101);
   EXPECT_NEAR(unit_noise(7, 2, 3), 0.680061, 1e-6);
-  std::int64_t small[4] = {};
-  std::int64_t large[4] = {};
-  draw_stratum<4>(7, {5, 3}, 100, small);
-  draw_stratum<4>(7, {5, 1000}, 100, large);
-  EXPECT_THAT(small, testing::ElementsAre(2, 0, 5, 5));
-  EXPECT_THAT(large, testing::ElementsAre(1009, 981, 974, 1002));
+  const auto draws = [](double rows) {
+    const Stratum stratum(5, rows, rows);
+    return std::array{stratum.draw(7, 100), stratum.draw(7, 101), stratum.draw(7, 102)};
+  };
+  EXPECT_THAT(draws(3), testing::ElementsAre(2, 2, 2));
+  EXPECT_THAT(draws(1000), testing::ElementsAre(1021, 1024, 1004));
 }
 
 TEST(Random, ClusterWeightsHaveAMeanAndVarianceOfOneInEachHalfOfATile) {
@@ -60,36 +61,95 @@ TEST(Random, ClusterWeightsHaveAMeanAndVarianceOfOneInEachHalfOfATile) {
   EXPECT_EQ(both[4], 32 * 4);
 }
 
-TEST(Random, StrataDrawPoissonWeights) {
-  constexpr int kDraws = 1000 * kTile;
-  for (const double mean : {1.0, 9.0, 10.0, 37.0, 1e4, 3e9}) {
-    // Twelve or more classes about a third of a standard deviation wide.
-    const double width = std::ceil(std::sqrt(mean) / 3);
-    std::map<double, double> seen;
-    for (std::uint32_t first = 0; first < kDraws; first += kTile) {
-      std::int64_t weights[kTile];
-      draw_stratum<kTile>(1, {2, mean}, first, weights);
-      for (const std::int64_t k : weights) ++seen[std::floor(static_cast<double>(k) / width)];
-    }
-    for (const auto& [group, count] : seen) {
-      double expected = 0;
-      for (auto k = static_cast<std::int64_t>(group * width); k < (group + 1) * width; ++k) {
-        expected += kDraws * std::exp(k * std::log(mean) - mean - std::lgamma(k + 1));
-      }
-      EXPECT_NEAR(count, expected, 4 * std::sqrt(expected) + 2) << mean << " at " << group * width;
+TEST(Random, OneWeightIsThatOfItsWholeDraw) {
+  for (std::uint32_t word = 0; word < 2 * kWordsInTile; ++word) {
+    const RandomBits words = cluster_weights(3, 11, word / 2);
+    for (std::uint32_t at = 0; at < kWordWeights; ++at) {
+      const std::uint64_t weights = (word % 2 == 0 ? words.low : words.high) >> (at / 8 * 4);
+      EXPECT_EQ(cluster_weight(3, 11, word / kWordsInTile * kTile + replicate_in_tile(word, at)),
+                weights >> (at % 8 * 8) & 0xF);
     }
   }
 }
 
-TEST(Random, StrataDrawAlikeInVectorsAndInTurn) {
-  for (const Stratum stratum : {Stratum{2, 1}, {3, 9.5, 77.3}, {4, 10}, {5, 1e6, 2.5}}) {
-    std::array<std::int64_t, kTile> in_vectors, in_turn;
-    draw_stratum<kTile>(1, stratum, 3 * kTile, in_vectors.data());
-    for (std::uint32_t lane = 0; lane < 32; ++lane) {
-      draw_stratum_in_turn(1, stratum, 3, lane, 32, in_turn.data());
+TEST(Random, AnyTwoReplicatesOfATileAreIndependent) {
+  constexpr int kClusters = 25'600;
+  std::vector<std::array<std::uint8_t, kTile>> nibbles(kClusters);
+  for (std::size_t cluster = 0; cluster < kClusters; ++cluster) {
+    for (std::uint32_t at = 0; at < kTile; ++at) {
+      const RandomBits bits = cluster_nibbles(5, cluster, at / 32);
+      nibbles[cluster][at] = (at % 32 < 16 ? bits.low : bits.high) >> (at % 16 * 4) & 0xF;
     }
-    EXPECT_EQ(in_turn, in_vectors) << stratum.rows;
   }
+  double worst = 0;
+  for (std::uint32_t first = 0; first < kTile; ++first) {
+    for (std::uint32_t second = 0; second < first; ++second) {
+      std::array<int, 256> counts = {};
+      for (const auto& own : nibbles) ++counts[16 * own[first] + own[second]];
+      double chi_square = 0;
+      for (const int count : counts) chi_square += (count - 100) * (count - 100) / 100.0;
+      worst = std::max(worst, chi_square);
+    }
+  }
+  EXPECT_LT(worst, 255 + 6 * std::sqrt(2 * 255));
+}
+
+TEST(Random, StrataHaveTheMomentsOfAPoissonCountAndStayInBounds) {
+  constexpr int kDraws = 1000 * kTile;
+  // Rows, or with weights the rows that they are worth; and what one of those adds.
+  for (const auto& [worth, each] : {std::pair(1.0, 1.0),
+                                    {2.0, 1.0},
+                                    {16.0, 1.0},
+                                    {17.0, 1.0},
+                                    {1e4, 1.0},
+                                    {3e9, 1.0},
+                                    {1.9, 1e5},
+                                    {16.5, 1e3},
+                                    {40.3, 1e4}}) {
+    const Stratum stratum(2, worth * each, worth);
+    std::array<double, 4> powers = {};
+    double least = INFINITY, greatest = 0;
+    for (int replicate = 0; replicate < kDraws; ++replicate) {
+      const double total = stratum.draw(1, replicate);
+      least = std::min(least, total);
+      greatest = std::max(greatest, total);
+      for (int power = 1; power < 4; ++power)
+        powers[power] += std::pow((total / each - worth) / std::sqrt(worth), power) / kDraws;
+    }
+    SCOPED_TRACE(worth);
+    EXPECT_NEAR(powers[1], 0, 0.01);
+    EXPECT_NEAR(powers[2], 1, 0.015);
+    EXPECT_NEAR(powers[3], 1 / std::sqrt(std::floor(worth)), 0.15 / std::sqrt(worth) + 0.03);
+    EXPECT_GE(least, 0);
+    EXPECT_LE(greatest, kMaxWeight * worth * each);
+  }
+  EXPECT_GE(Stratum(0, 17, 17).total_of_field(0), 0);
+}
+
+TEST(RateSchedules, HoldOneCutForEachRuleAndGiveEachSpanItsOwnStart) {
+  constexpr std::uint32_t kCuts = 61;
+  SweepPlan plan;
+  const std::array<std::uint32_t, 4> widths = {1, 4, 6, 30};
+  for (const std::uint32_t width : widths) {
+    for (std::uint32_t from = 0; from + 1 < kCuts; from += width)
+      plan.spans.push_back({.from = from, .to = from + width});
+  }
+  Panel panel;
+  panel.cuts.size = kCuts;
+  panel.spans.size = static_cast<std::uint32_t>(plan.spans.size());
+  const RateSchedule schedule(plan, panel);
+  EXPECT_LE(schedule.slots, widths.size());
+  std::vector<std::uint32_t> held(schedule.slots);
+  std::uint32_t step = 0;
+  for (std::uint32_t cut = 0; cut < kCuts; ++cut) {
+    for (; step < schedule.cuts[cut].end_step; ++step) {
+      const Span& span = plan.spans[schedule.steps[step].span];
+      EXPECT_EQ(span.to, cut);
+      EXPECT_EQ(span.from, held[schedule.steps[step].from_slot]);
+    }
+    if (schedule.cuts[cut].slot != RateSchedule::kNoSlot) held[schedule.cuts[cut].slot] = cut;
+  }
+  EXPECT_EQ(step, plan.spans.size());
 }
 
 TEST(RadixSorter, IsStableAndReadsOnlyTheLowBits) {

@@ -52,7 +52,7 @@ TEST(CheckpointFormat, StatesAreLaidOutAsTheirVersionSays) {
   ASSERT_EQ(kCheckpointVersion, 3) << kAdvice;
   SavedReplicates slice;
   Trial trial;
-  EXPECT_EQ(Layout::of(slice), "{ 0:4 8:[24] 32:[8] 56:[64] 80:[8] }") << kAdvice;
+  EXPECT_EQ(Layout::of(slice), "{ 0:4 8:[24] 32:[4] 56:[64] 80:[8] }") << kAdvice;
   EXPECT_EQ(Layout::of(trial),
             "{ 0:16 16:{ 0:24 24:{ 0:[4] 24:[4] } 72:72 } "
             "160:{ 0:24 24:{ 0:[4] 24:[4] } 72:72 } 304:360 }")

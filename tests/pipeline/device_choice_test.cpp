@@ -38,9 +38,9 @@ double seconds_for_million_replicates(std::uint32_t clusters, std::uint32_t cell
 }
 
 TEST(DeviceChoice, TheTimeFollowsEntriesAndNotRows) {
-  // 1e11 entry-replicates and 4e10 weights a second, and 0.005 s to gather the rows.
-  EXPECT_NEAR(seconds_for_million_replicates(2000, 100), 2 + 0.05 + 0.005, 1e-3);
-  EXPECT_NEAR(seconds_for_million_replicates(2000, 5), 0.1 + 0.05 + 0.005, 1e-3);
+  // 1e11 entry-replicates and 6e10 weights a second, and 0.005 s to gather the rows.
+  EXPECT_NEAR(seconds_for_million_replicates(2000, 100), 2 + 0.0333 + 0.005, 1e-3);
+  EXPECT_NEAR(seconds_for_million_replicates(2000, 5), 0.1 + 0.0333 + 0.005, 1e-3);
   EXPECT_NEAR(seconds_for_million_replicates(4, 100), 0.004 + 0.0001 + 0.005, 1e-3);
 }
 

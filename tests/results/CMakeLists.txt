@@ -1,5 +1,5 @@
 calsweep_test(results_tests
-  SOURCES count_labels_test.cpp csv_test.cpp report_test.cpp result_folder_test.cpp
+  SOURCES count_labels_test.cpp csv_test.cpp report_test.cpp sweep_map_test.cpp result_folder_test.cpp
   LIBRARIES calsweep_results)
 
 find_package(Python3 COMPONENTS Interpreter)

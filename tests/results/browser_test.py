@@ -2,7 +2,9 @@
 
 import csv
 import json
+import math
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -97,6 +99,17 @@ class ReportTest(unittest.TestCase):
         shown = dict(zip(self.each("#tip dt"), self.each("#tip dd"), strict=True))
         self.check_bin(shown, row)
         self.check_figures(shown, row, Events=["events"], Band=["band_low", "band_high"])
+
+    def test_gaps_and_log_odds_are_drawn_where_the_table_has_them(self):
+        self.open(STUDY, "--bins decades --sweep logit:4..9 --replicates 100")
+        self.assertEqual(len(self.each("#sweep svg")), 1)
+        self.assertIn("log-odds", self.each("#primary figcaption")[0])
+        bins = [row for row in self.rows("bins", WHOLE, rule="decades") if row["count"] != "0"]
+        logits = [-math.log(1 / float(row["mean_probability"]) - 1) for row in bins]
+        self.choose("kind", "gap")
+        for attribute, values in (("cx", logits), ("cy", [-float(row["gap"]) for row in bins])):
+            places = self.each("[data-rule=decades] .point", f"+node.getAttribute('{attribute}')")
+            self.assertAlmostEqual(statistics.correlation(places, values), 1, delta=1e-6)
 
     def test_changing_slice_and_rule_shows_their_bins_beside_the_primary(self):
         population = "--population 'edge@v3: abs(probability - market) > 0.05'"
@@ -240,7 +253,7 @@ class ReportTest(unittest.TestCase):
         self.open(STUDY, "--population 'a@1: model != \"m1\"' --seed 18446744073709551615")
         again = self.repeat_the_run()
         left_out = {file.name for file in self.out.iterdir() if not (again / file.name).exists()}
-        self.assertEqual(left_out, {"report.html", "diagram.svg"})
+        self.assertEqual(left_out, {"report.html", "diagram.svg", "sweep.svg"})
 
     def test_the_record_repeats_a_join(self):
         forecasts, questions = self.scratch / "it's a.csv", self.scratch / "q.csv"

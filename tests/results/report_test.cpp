@@ -102,7 +102,7 @@ TEST(Report, LabelsStayText) {
   add_slice(report, "all");
   add_slice(report, label);
   add_finding(report, label, SparseBins::kKind);
-  const auto [html, svg] = finish(report, label);
+  const auto [html, svg, sweep_svg] = finish(report, label);
   for (const std::string& file : {html, svg}) {
     EXPECT_THAT(file, HasSubstr(R"(&lt;b&gt;R&amp;D&lt;/b&gt;&quot;\\x1b\xff{title})"));
     EXPECT_THAT(file, Not(HasSubstr("<b>R")));

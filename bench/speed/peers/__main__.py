@@ -11,6 +11,8 @@ from speed.peers.job import Job
 PEERS = {
     "blas": ("with_blas", "plain"),
     "blas-tuned": ("with_blas", "tuned"),
+    "numpy-by-bin": ("by_bin", "in_numpy"),
+    "torch-by-bin": ("by_bin", "in_torch"),
     "numba": ("with_numba", "plain"),
     "numba-tuned": ("with_numba", "tuned"),
     "sklearn": ("with_sklearn", "resampled"),

@@ -112,14 +112,18 @@ class Cells:
             np.add.at(sums, places, self.probability[rows].astype(np.float32))
         return sums.reshape(-1, self.width)
 
-    def rates_and_eces(self, tallies: Array) -> tuple[Array, Array]:
-        """For each row of tallies, the primary rule's event rates and every rule's ECE."""
+    def prefixes(self, tallies: Array) -> Array:
+        """For each row of tallies, the counts, events and residuals before each cell."""
         misses, events, forecast = np.split(tallies, [self.count, 2 * self.count], axis=1)
         counts = misses + events
         if self.values is not None:
             forecast = counts * self.values
         parts = np.stack([counts, events, events - forecast])
-        prefix = np.pad(np.cumsum(parts, axis=2), [(0, 0), (0, 0), (1, 0)])
+        return np.pad(np.cumsum(parts, axis=2), [(0, 0), (0, 0), (1, 0)])
+
+    def rates_and_eces(self, tallies: Array) -> tuple[Array, Array]:
+        """For each row of tallies, the primary rule's event rates and every rule's ECE."""
+        prefix = self.prefixes(tallies)
         binned = [np.diff(prefix[:, :, bounds], axis=2) for bounds in self.bounds]
         eces = [np.abs(excess).sum(axis=1) / count.sum(axis=1) for count, _, excess in binned]
         return binned[0][1] / binned[0][0], np.stack(eces, axis=1)

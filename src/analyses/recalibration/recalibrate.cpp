@@ -39,8 +39,8 @@ std::vector<Row> map_rows(const Maps& maps) {
 Rule held_out_ece_rule(const Plan& plan) {
   constexpr std::size_t kMostEceBins = 100;
   const Rule primary = parse_rules(plan.bins, "none").front();
-  const bool is_fixed = primary.kind == RuleKind::width || primary.kind == RuleKind::edges;
-  return is_fixed && primary.edges.size() < kMostEceBins ? primary : width_rule(10);
+  return primary.has_fixed_edges() && primary.edges.size() < kMostEceBins ? primary
+                                                                          : width_rule(10);
 }
 
 Recalibration::Recalibration(const engine::StoredRows& rows, const Plan& plan,

@@ -20,7 +20,7 @@ struct SliceFigures {
 
 /// Fills in `rules` and `bins`.
 void describe_rules(const engine::ResampledSlice& slice, const Variances& variances,
-                    const Plan& plan, SliceFigures& figures);
+                    const Plan& plan, int threads, SliceFigures& figures);
 SliceRow describe_slice(const engine::ResampledSlice& slice, const Variances& variances,
                         const Plan& plan);
 std::vector<HistogramRow> describe_histogram(const engine::Binning& binning,

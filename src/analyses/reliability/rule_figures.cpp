@@ -1,11 +1,14 @@
 // The rows of the tables of bins and of rules.
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numbers>
+#include <optional>
 #include <utility>
 
 #include "analyses/reliability/figures.hpp"
 #include "core/distributions.hpp"
+#include "runtime/parallel.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -59,19 +62,18 @@ class RuleDescriber {
         level_(1 - plan.confidence),
         profile_(*slice.bins.profile),
         whole_(profile_.whole()),
-        spans_(slice.bins.spans.size()) {}
+        places_(slice.bins.spans.size(), kNotMet) {}
 
-  void describe(std::size_t rule, SliceFigures& figures) {
+  void describe(std::size_t rule, std::span<BinRow> bins, RuleRow& whole) {
     const engine::Binning& binning = slice_.bins.binnings[rule];
     const auto filled = static_cast<std::size_t>(
         std::ranges::count_if(binning.bins, [](const engine::Bin& bin) { return !bin.empty(); }));
     const Level band_level(level_.alpha() / static_cast<double>(std::max<std::size_t>(filled, 1)));
-    const std::size_t first = figures.bins.size();
     const bool left_closed = binning.rule->left_closed;
     std::string upper = tick_text(binning.bins[0].lower);
     for (std::size_t at = 0; at < binning.bins.size(); ++at) {
       const engine::Bin& bin = binning.bins[at];
-      BinRow& row = figures.bins.emplace_back();
+      BinRow& row = bins[at];
       row.rule = binning.rule->name;
       row.primary = rule == 0 ? 1 : 0;
       row.bin = static_cast<std::int64_t>(at + 1);
@@ -87,11 +89,10 @@ class RuleDescriber {
       if (row.has_point() && binning.rule->has_intervals())
         add_intervals(bin, band_level, filled, row);
     }
-    RuleRow& row = figures.rules.emplace_back();
-    count_bins(*binning.rule, std::span(figures.bins).subspan(first), row);
+    count_bins(*binning.rule, bins, whole);
     if (!profile_.has_weight()) return;
-    add_errors(binning, std::span(figures.bins).subspan(first), row);
-    if (plan_.replicates > 0 && binning.rule->has_intervals()) add_ece_interval(rule, row);
+    add_errors(binning, bins, whole);
+    if (plan_.replicates > 0 && binning.rule->has_intervals()) add_ece_interval(rule, whole);
   }
 
  private:
@@ -99,7 +100,7 @@ class RuleDescriber {
   /// the whole slice's rho, so it gives way where the bin's own clusters refute it.
   [[nodiscard]] double count_if_independent(std::uint32_t span, const Level& level) const {
     const engine::SpanSupport support = slice_.support.spans[span];
-    const SpanFigures& figures = spans_[span];
+    const SpanFigures& figures = met_[places_[span]];
     const double variance = figures.means.rate * (1 - figures.means.rate);
     if (!slice_.support.clustered || support.clusters < 2 || !(variance * figures.rate_se > 0)) {
       return support.design_count;
@@ -114,13 +115,13 @@ class RuleDescriber {
 
   [[nodiscard]] double effective_count(std::uint32_t span, const Level& level) const {
     return std::max(1.0, count_if_independent(span, level) /
-                             kernels::square(spans_[span].shock.widening(level)));
+                             kernels::square(met_[places_[span]].shock.widening(level)));
   }
 
   [[nodiscard]] Shock shock_in(const engine::Bin& bin) const {
     const double whole = variance_of(profile_.sums(0, profile_.size()));
     if (!variances_.times.worst.is_found() || whole == 0) return {};
-    const SpanFigures& figures = spans_[bin.span];
+    const SpanFigures& figures = met_[places_[bin.span]];
     const double before = variance_of(profile_.sums(0, bin.from)), own = variance_of(figures.sums);
     const double of_one = std::max(own / 1e18 / static_cast<double>(figures.sums.mass()),
                                    figures.means.rate * (1 - figures.means.rate));
@@ -130,8 +131,9 @@ class RuleDescriber {
   }
 
   SpanFigures& figures_of(const engine::Bin& bin) {
-    SpanFigures& figures = spans_[bin.span];
-    if (figures.sums.mass() > 0) return figures;
+    if (places_[bin.span] != kNotMet) return met_[places_[bin.span]];
+    places_[bin.span] = static_cast<std::uint32_t>(met_.size());
+    SpanFigures& figures = met_.emplace_back();
     const engine::Sums sums = figures.sums = slice_.bins.sums(bin.span);
     figures.means = profile_.means(bin.from, bin.to);
     if (figures.means.given_weight == 0) return figures;
@@ -224,7 +226,7 @@ class RuleDescriber {
     row.within_variance = row.within_covariance = 0;
     for (std::size_t at = 0; at < bins.size(); ++at) {
       if (!bins[at].has_point()) continue;
-      const SpanFigures& bin = spans_[binning.bins[at].span];
+      const SpanFigures& bin = met_[places_[binning.bins[at].span]];
       const double share = static_cast<double>(bin.sums.mass()) / total;
       const auto [weight, probability, rate, gap] = bin.means;
       error += bin.sums.residual() < 0 ? -bin.sums.residual() : bin.sums.residual();
@@ -269,18 +271,30 @@ class RuleDescriber {
   Level level_;
   const engine::Profile& profile_;
   const kernels::Segment& whole_;
-  std::vector<SpanFigures> spans_;
+  static constexpr std::uint32_t kNotMet = UINT32_MAX;
+  std::vector<std::uint32_t> places_;  ///< By span: in `met_`.
+  std::deque<SpanFigures> met_;
 };
 
 }  // namespace
 
 void describe_rules(const engine::ResampledSlice& slice, const Variances& variances,
-                    const Plan& plan, SliceFigures& figures) {
-  RuleDescriber describer(slice, variances, plan);
-  std::size_t bins = 0;
-  for (const engine::Binning& binning : slice.bins.binnings) bins += binning.bins.size();
-  figures.bins.reserve(bins);
-  for (std::size_t rule = 0; rule < slice.bins.reported; ++rule) describer.describe(rule, figures);
+                    const Plan& plan, int threads, SliceFigures& figures) {
+  constexpr std::size_t kBinsForThread = 1000;
+  std::vector<std::size_t> firsts = {0};
+  for (std::size_t rule = 0; rule < slice.bins.reported; ++rule)
+    firsts.push_back(firsts.back() + slice.bins.binnings[rule].bins.size());
+  figures.rules.resize(slice.bins.reported);
+  figures.bins.resize(firsts.back());
+  threads = static_cast<int>(std::min<std::size_t>(threads, firsts.back() / kBinsForThread + 1));
+  std::vector<std::optional<RuleDescriber>> describers(threads);
+  runtime::parallel_for(slice.bins.reported, threads, [&](std::size_t rule, int worker) {
+    std::optional<RuleDescriber>& own = describers[worker];
+    if (!own) own.emplace(slice, variances, plan);
+    own->describe(rule,
+                  std::span(figures.bins).subspan(firsts[rule], firsts[rule + 1] - firsts[rule]),
+                  figures.rules[rule]);
+  });
 }
 
 std::vector<HistogramRow> describe_histogram(const engine::Binning& binning,

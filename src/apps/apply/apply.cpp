@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "apps/apply/copied_table.hpp"
+#include "apps/apply/copied_lines.hpp"
 #include "core/printable.hpp"
 #include "results/files/result_folder.hpp"
 #include "results/files/staging_folder.hpp"
@@ -32,18 +32,6 @@ void require_free(const std::filesystem::path& out, const ApplyJob& job,
   if (!job.force) refuse("exists: add --force to replace it, or choose another name");
 }
 
-/// With the table's decimal mark. A forecast that is left as it is keeps its spelling.
-std::string added_cell(const ForecastMapper& mapper, const input::ColumnBatch& batch,
-                       std::size_t row) {
-  if (!mapper.has_forecast(row)) return "";
-  const auto& [column, index] = mapper.probability();
-  const std::optional<double> mapped = mapper.mapped(row);
-  if (!mapped) return input::label_at(batch.columns[index], row, *column);
-  std::string text = input::number_label(*mapped);
-  if (column->mark == DecimalMark::comma) std::ranges::replace(text, '.', ',');
-  return text;
-}
-
 }  // namespace
 
 ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job) {
@@ -63,20 +51,19 @@ ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job) {
   const results::StagingFolder staging(out);
   results::TextFile csv(staging.path() / out.filename());
   csv.write(fmt::format("{}{}\n", table.header(), kAddedColumn));
-  std::string lines;
+  std::vector<CopiedLines> lines(job.threads);
   for (CopiedTable::File& file : table.files) {
-    ForecastMapper mapper(*file.source, forecasts.settings(), file.requests, stored, job.method,
-                          report);
+    std::vector<ForecastMapper> mappers;
+    mappers.reserve(job.threads);
+    for (int worker = 0; worker < job.threads; ++worker)
+      mappers.emplace_back(*file.source, forecasts.settings(), file.requests, stored, job.method);
     file.source->select(file.requests);
-    forecasts.read(*file.source, [&](const input::ColumnBatch& batch) {
-      mapper.read(batch);
-      lines.clear();
-      for (std::size_t row = 0; row < batch.rows; ++row) {
-        CopiedTable::append_row(file, batch, row, lines);
-        lines.append(copied_field(added_cell(mapper, batch, row))).push_back('\n');
-      }
-      csv.write(lines);
+    forecasts.read(*file.source, job.threads, [&](const input::ColumnBatch& batch, int worker) {
+      mappers[worker].read(batch);
+      lines[worker].format(file, batch, mappers[worker]);
+      if (batch.await_turn()) csv.write(lines[worker].text());
     });
+    report.add_file(*file.source, mappers);
   }
   report.require_scale(forecasts.settings());
   std::ranges::copy(forecasts.warnings(), std::back_inserter(report.warnings));

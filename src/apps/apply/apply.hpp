@@ -13,6 +13,7 @@ struct ApplyJob {
   std::vector<std::filesystem::path> files;
   std::filesystem::path out;
   std::string method;
+  int threads = 1;
   bool force = false;
 };
 

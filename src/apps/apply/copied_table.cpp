@@ -4,25 +4,10 @@
 
 #include <algorithm>
 
-#include "core/cell_text.hpp"
+#include "apps/apply/copied_lines.hpp"
 #include "input/source/column_names.hpp"
-#include "results/files/csv.hpp"
 
 namespace calsweep::apps {
-namespace {
-
-constexpr std::size_t kAbsent = SIZE_MAX;
-
-}  // namespace
-
-std::string copied_field(std::string cell) {
-  const std::string_view text = trimmed(cell);
-  if (text.size() > 1 && text.find_first_of("=+-@") == 0 &&
-      !parse_number(text, DecimalMark::point) && !parse_number(text, DecimalMark::comma)) {
-    cell.insert(0, 1, '\'');
-  }
-  return results::csv_quoted(std::move(cell));
-}
 
 CopiedTable::CopiedTable(NewForecasts& forecasts) {
   for (std::size_t table = 0; table < forecasts.tables(); ++table) {
@@ -61,15 +46,6 @@ std::string CopiedTable::header() const {
   std::string text;
   for (const std::string& name : names) text.append(copied_field(name)).push_back(',');
   return text;
-}
-
-void CopiedTable::append_row(const File& file, const input::ColumnBatch& batch, std::size_t row,
-                             std::string& text) {
-  for (const std::size_t place : file.places) {
-    if (place != kAbsent)
-      text += copied_field(input::label_at(batch.columns[place], row, file.column(place)));
-    text += ',';
-  }
 }
 
 }  // namespace calsweep::apps

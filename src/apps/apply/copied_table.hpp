@@ -11,6 +11,9 @@ namespace calsweep::apps {
 
 class CopiedTable {
  public:
+  /// The place of a column that a file lacks.
+  static constexpr std::size_t kAbsent = SIZE_MAX;
+
   struct File {
     [[nodiscard]] const input::ColumnInfo& column(std::size_t place) const {
       return source->columns[requests[place].column];
@@ -26,8 +29,6 @@ class CopiedTable {
 
   /// Each field is followed by a comma.
   [[nodiscard]] std::string header() const;
-  static void append_row(const File& file, const input::ColumnBatch& batch, std::size_t row,
-                         std::string& text);
 
   std::vector<File> files;
   std::vector<std::string> names;
@@ -36,8 +37,5 @@ class CopiedTable {
  private:
   void add_columns(File& file);
 };
-
-/// Quoted if need be. An apostrophe goes before text that a spreadsheet would take for a formula.
-std::string copied_field(std::string cell);
 
 }  // namespace calsweep::apps

@@ -36,6 +36,19 @@ std::string ApplyReport::Group::treatment(const std::string& method) const {
   return text;
 }
 
+void ApplyReport::add_file(const input::Source& source, std::span<const ForecastMapper> mappers) {
+  files.push_back({source.name, source.is_text});
+  clues.emplace_back();
+  for (const ForecastMapper& mapper : mappers) {
+    rows += mapper.rows_;
+    clues.back() += mapper.clues_;
+    for (const auto& [name, own] : mapper.groups_) {
+      Group& group = groups[name];
+      group = {group.forecasts + own.forecasts, own.maps, own.is_mapped};
+    }
+  }
+}
+
 void ApplyReport::require_scale(const input::InputSettings& settings) const {
   const input::ColumnUse use = {input::Role::probability, settings.plan.probability};
   const std::string refusal = input::fractions_refusal({use, settings.scale, clues, files});
@@ -44,12 +57,11 @@ void ApplyReport::require_scale(const input::InputSettings& settings) const {
 
 ForecastMapper::ForecastMapper(const input::Source& source, const input::InputSettings& settings,
                                std::vector<input::ColumnRequest>& requests,
-                               const StoredMaps& stored, std::string method, ApplyReport& report)
+                               const StoredMaps& stored, std::string method)
     : source_(source),
       stored_(stored),
       method_(std::move(method)),
       method_number_(std::ranges::find(analyses::kMethods, method_) - analyses::kMethods.begin()),
-      report_(report),
       skips_invalid_(settings.skip_invalid),
       scale_(settings.scale),
       reader_(scale_, stored.input.decimals),
@@ -58,33 +70,32 @@ ForecastMapper::ForecastMapper(const input::Source& source, const input::InputSe
       labels_(stored.by.size()) {
   for (const std::string& name : stored.by)
     by_.push_back(request_column(source, requests, name, ""));
-  report.files.push_back({source.name, source.is_text});
-  report.clues.emplace_back();
 }
 
 void ForecastMapper::read(const input::ColumnBatch& batch) {
   std::vector<std::size_t> wrong_rows;
   reader_.read(batch.columns[probability_.index], *probability_.column, keys_, wrong_rows);
   if (!wrong_rows.empty() && !skips_invalid_) refuse(batch, wrong_rows[0]);
-  if (!scale_.is_unit()) report_.clues.back().add(reader_.values());
+  if (!scale_.is_unit()) clues_.add(reader_.values());
   for (std::size_t at = 0; at < by_.size(); ++at)
     labels_[at] = input::labels_of(batch.columns[by_[at].index], *by_[at].column, buffers_[at]);
   maps_.assign(batch.rows, nullptr);
+  ApplyReport::Group* group = nullptr;
   for (std::size_t row = 0; row < batch.rows; ++row) {
     if (!has_forecast(row)) continue;
-    ApplyReport::Group& group = group_of(row);
-    ++group.forecasts;
-    if (group.is_mapped) maps_[row] = group.maps;
+    if (group == nullptr || !by_.empty()) group = &group_of(row);
+    ++group->forecasts;
+    if (group->is_mapped) maps_[row] = group->maps;
   }
-  report_.rows += batch.rows;
-}
-
-std::optional<double> ForecastMapper::mapped(std::size_t row) const {
-  const GroupMaps* maps = maps_[row];
-  if (maps == nullptr) return std::nullopt;
-  const Tick tick = tick_of(keys_[row]);
-  const double ticks = (*maps)(method_number_, tick);
-  return scale_.value_of(ticks / kTicksInOne);
+  rows_ += batch.rows;
+  // In a loop of their own, the logarithms of neighbouring rows overlap.
+  mapped_.resize(batch.rows);
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    if (maps_[row] != nullptr) mapped_[row] = (*maps_[row])(method_number_, tick_of(keys_[row]));
+  }
+  for (double& ticks : mapped_) ticks /= kTicksInOne;
+  for (std::size_t row = 0; !scale_.is_unit() && row < batch.rows; ++row)
+    mapped_[row] = scale_.value_of(mapped_[row]);
 }
 
 void ForecastMapper::refuse(const input::ColumnBatch& batch, std::size_t row) const {
@@ -123,7 +134,7 @@ ApplyReport::Group& ForecastMapper::add_group(std::size_t row) {
     for (std::string& label : own) label = std::string(plain_label(label));
     name = name_of();
   }
-  ApplyReport::Group& group = report_.groups[name];
+  ApplyReport::Group& group = groups_[name];
   if (const auto known = stored_.groups.find(name); known != stored_.groups.end()) {
     group.maps = &known->second;
     group.is_mapped = group.maps->verdicts.at(method_) == "better";

@@ -17,6 +17,8 @@ namespace calsweep::apps {
 
 inline constexpr const char* kAddedColumn = "recalibrated";
 
+class ForecastMapper;
+
 struct ApplyReport {
   struct Group {
     /// What was done to its forecasts, and why.
@@ -33,23 +35,28 @@ struct ApplyReport {
   std::vector<input::AuditedFile> files;  ///< These two have one for each table that was read.
   std::vector<input::ScaleClues> clues;
 
+  /// Once those mappers have read all of the source.
+  void add_file(const input::Source& source, std::span<const ForecastMapper> mappers);
   /// Throws InputError if the forecasts were plainly on another scale than the plan's.
   void require_scale(const input::InputSettings& settings) const;
 };
 
-class ForecastMapper {
+/// For one thread.
+class alignas(64) ForecastMapper {
  public:
   /// Adds the columns that it needs to `requests`, if they are not there. Throws InputError.
   ForecastMapper(const input::Source& source, const input::InputSettings& settings,
                  std::vector<input::ColumnRequest>& requests, const StoredMaps& stored,
-                 std::string method, ApplyReport& report);
+                 std::string method);
 
   /// The rows below are those of the last batch. Throws InputError.
   void read(const input::ColumnBatch& batch);
   [[nodiscard]] bool has_forecast(std::size_t row) const { return is_forecast(keys_[row]); }
   [[nodiscard]] double given(std::size_t row) const { return reader_.values()[row]; }
   /// On the table's own scale. Nothing if the row's group is left as it is.
-  [[nodiscard]] std::optional<double> mapped(std::size_t row) const;
+  [[nodiscard]] std::optional<double> mapped(std::size_t row) const {
+    return maps_[row] != nullptr ? std::optional(mapped_[row]) : std::nullopt;
+  }
 
   /// A column, and where a batch has it.
   struct Place {
@@ -59,6 +66,8 @@ class ForecastMapper {
   [[nodiscard]] const Place& probability() const { return probability_; }
 
  private:
+  friend ApplyReport;
+
   [[noreturn]] void refuse(const input::ColumnBatch& batch, std::size_t row) const;
   ApplyReport::Group& group_of(std::size_t row);
   ApplyReport::Group& add_group(std::size_t row);
@@ -67,7 +76,9 @@ class ForecastMapper {
   const StoredMaps& stored_;
   std::string method_;
   std::size_t method_number_;
-  ApplyReport& report_;
+  std::uint64_t rows_ = 0;
+  std::map<std::string, ApplyReport::Group> groups_;
+  input::ScaleClues clues_;
   bool skips_invalid_;
   input::Scale scale_;
   input::ProbabilityReader reader_;
@@ -76,6 +87,7 @@ class ForecastMapper {
 
   std::vector<ForecastKey> keys_;
   std::vector<const GroupMaps*> maps_;  ///< Null for a row that is left as it is.
+  std::vector<double> mapped_;
   std::vector<input::ValueBuffer> buffers_;
   std::vector<std::span<const std::string_view>> labels_;
   std::string key_;

@@ -12,6 +12,7 @@
 namespace calsweep::apps {
 namespace {
 
+constexpr std::size_t kRowsInCache = 8192;
 constexpr auto kOutcomesOptional = input::Reshaper::Outcomes::optional;
 
 std::vector<std::string> columns_in_use(const StoredMaps& stored) {
@@ -75,13 +76,17 @@ input::SourcePointer NewForecasts::open(std::size_t table) {
   return source;
 }
 
-void NewForecasts::read(input::Source& source,
-                        const std::function<void(const input::ColumnBatch&)>& consume) {
-  source.read({}, [&](const input::ColumnBatch& batch, int) {
-    if (ragged_rows_ == 0 && !batch.skipped_lines.empty())
+void NewForecasts::read(input::Source& source, int threads, const input::BatchConsumer& consume) {
+  input::ReadOptions options;
+  options.threads = threads;
+  options.chunk_rows = kRowsInCache;
+  options.in_order = true;
+  source.read(options, [&](const input::ColumnBatch& batch, int worker) {
+    consume(batch, worker);
+    if (batch.skipped_lines.empty() || !batch.await_turn()) return;
+    if (ragged_rows_ == 0)
       first_ragged_ = fmt::format("line {} of {}", batch.skipped_lines[0], source.name);
     ragged_rows_ += batch.skipped_lines.size();
-    consume(batch);
   });
   for (const std::string& warning : source.warnings) {
     const bool is_of_clusters = warning.starts_with("There is no question");

@@ -23,8 +23,8 @@ class NewForecasts {
 
   /// Each once, in order. It must outlive the source. Throws InputError.
   input::SourcePointer open(std::size_t table);
-  /// Reads on one thread, so that the batches come in order.
-  void read(input::Source& source, const std::function<void(const input::ColumnBatch&)>& consume);
+  /// The batches come in order, and can await their turns.
+  void read(input::Source& source, int threads, const input::BatchConsumer& consume);
   /// Of all that was read. Throws InputError if a join matched nothing.
   std::vector<std::string> warnings();
 

@@ -14,9 +14,9 @@ namespace {
 class ColumnFiller {
  public:
   ColumnFiller(input::Source& source, const input::InputSettings& settings,
-               const StoredMaps& stored, const std::string& method, ApplyReport& report)
+               const StoredMaps& stored, const std::string& method)
       : source_(source),
-        mapper_(source, settings, requests_, stored, method, report),
+        mapper_(source, settings, requests_, stored, method),
         leaves_out_rows_(settings.classes == input::Classes::each) {
     if (leaves_out_rows_ && source.is_text) {
       throw InputError(fmt::format(
@@ -31,6 +31,8 @@ class ColumnFiller {
     if (leaves_out_rows_) request(is_renamed ? "forecast_class" : input::kClassColumn);
     source.select(requests_);
   }
+
+  [[nodiscard]] const ForecastMapper& mapper() const { return mapper_; }
 
   /// The table's rows start at `first_row` of the columns.
   void fill(const input::ColumnBatch& batch, std::size_t first_row,
@@ -90,11 +92,12 @@ std::vector<RecalibratedColumn> recalibrated_columns(const StoredMaps& stored,
   std::size_t rows = 0;
   for (std::size_t table = 0; table < forecasts.tables(); ++table) {
     const input::SourcePointer source = forecasts.open(table);
-    ColumnFiller filler(*source, forecasts.settings(), stored, method, report);
-    forecasts.read(*source, [&](const input::ColumnBatch& batch) {
+    ColumnFiller filler(*source, forecasts.settings(), stored, method);
+    forecasts.read(*source, 1, [&](const input::ColumnBatch& batch, int) {
       between_batches();
       filler.fill(batch, rows, columns);
     });
+    report.add_file(*source, std::span(&filler.mapper(), 1));
     for (const RecalibratedColumn& column : columns) rows = std::max(rows, column.values.size());
   }
   report.require_scale(forecasts.settings());

@@ -1,6 +1,7 @@
 #include "apps/cli/apply_command.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <CLI/CLI.hpp>
 #include <memory>
@@ -55,8 +56,12 @@ void add_apply_command(CLI::App& program) {
       .add_option("--method", job->method, "Default: spline, or logistic if the results have none")
       ->check(CLI::IsMember({"spline", "logistic", "isotonic"}));
   command.add_flag("--force", job->force, "Replace the file");
+  job->threads = 0;
+  command.add_option("--threads", job->threads, "0 is all the CPUs granted")
+      ->check(CLI::Range(0, 4096));
   add_setting_options(command, {"Input", "Shape", "question"});
   command.callback([job, folder, &command] {
+    if (job->threads == 0) job->threads = omp_get_max_threads();
     StoredMaps stored = read_stored_maps(*folder);
     job->method = stored.method_for(job->method);
     stored.override_input(

@@ -20,6 +20,7 @@ void ResultWriter::publish(const RunAccount& account) {
     const results::report::ReportFiles files = report_.finish(account.record, account.notes);
     folder_.write_file("report.html", files.html);
     folder_.write_file("diagram.svg", files.svg);
+    if (!files.sweep_svg.empty()) folder_.write_file("sweep.svg", files.sweep_svg);
   }
   folder_.publish();
 }

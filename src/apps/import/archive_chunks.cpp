@@ -1,6 +1,7 @@
 #include "apps/import/archive_chunks.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "input/formats/hdf5/library.hpp"
 #include "results/files/chunk_filters.hpp"
@@ -8,7 +9,6 @@
 namespace calsweep::apps {
 namespace {
 
-constexpr int kFastGzipLevel = 1;
 constexpr std::size_t kMostChunkRows = 1 << 15;
 constexpr std::size_t kMostChunkBytes = 8 << 20;  ///< Of all columns together.
 
@@ -37,7 +37,7 @@ void add_attributes(results::Hdf5Writer& file, hid_t dataset, StoredAs type, Mea
 
 ArchiveChunks::ArchiveChunks(results::Hdf5Writer& file, std::span<const MergedColumn> columns,
                              std::span<const Survey> surveys, std::uint64_t rows)
-    : file_(file), rows_(rows) {
+    : file_(file), rows_(rows), spare_bytes_(columns.size()) {
   std::size_t row_bytes = 0;
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const StoredAs type = surveys[at].choose(columns[at].meaning);
@@ -51,8 +51,9 @@ ArchiveChunks::ArchiveChunks(results::Hdf5Writer& file, std::span<const MergedCo
                                         std::min<std::uint64_t>(kMostChunkRows, rows));
   for (std::size_t at = 0; at < columns.size(); ++at) {
     auto& [type, width, id] = datasets_[at];
-    id = file.add_dataset(file.root(), columns[at].name, stored_type(type, width).get(),
-                          {rows, chunk_rows_, type == StoredAs::long_text ? 0 : kFastGzipLevel});
+    id = file.add_dataset(
+        file.root(), columns[at].name, stored_type(type, width).get(),
+        {rows, chunk_rows_, type == StoredAs::long_text ? 0 : results::kGzipLevel});
     add_attributes(file, id.get(), type, columns[at].meaning, surveys[at]);
   }
 }
@@ -85,7 +86,11 @@ ArchiveChunks::Chunk& ArchiveChunks::chunk_at(std::uint64_t number) {
   chunk.rows = std::min<std::uint64_t>(chunk_rows_, rows_ - number * chunk_rows_);
   for (const Dataset& dataset : datasets_) {
     const bool is_long = dataset.type == StoredAs::long_text;
-    chunk.bytes.emplace_back(is_long ? 0 : chunk.rows * dataset.width);
+    std::vector<std::vector<std::byte>>& spare = spare_bytes_[chunk.bytes.size()];
+    if (spare.empty()) spare.emplace_back();
+    chunk.bytes.push_back(std::move(spare.back()));
+    spare.pop_back();
+    chunk.bytes.back().assign(is_long ? 0 : chunk.rows * dataset.width, std::byte{0});
     chunk.long_texts.emplace_back(is_long ? chunk.rows : 0);
   }
   return chunk;
@@ -99,10 +104,13 @@ void ArchiveChunks::count_filled(Chunk& chunk, std::size_t rows) {
   lock.unlock();
   for (std::size_t at = 0; at < datasets_.size(); ++at) {
     if (datasets_[at].type == StoredAs::long_text) continue;
-    results::shuffle_and_deflate(chunk.bytes[at], datasets_[at].width, chunk_rows_, kFastGzipLevel);
-    chunk.bytes[at].shrink_to_fit();
+    results::shuffle_and_deflate(chunk.bytes[at], datasets_[at].width, chunk_rows_);
   }
   lock.lock();
+  for (std::size_t at = 0; at < datasets_.size(); ++at) {
+    std::vector<std::byte> compressed = chunk.bytes[at];
+    spare_bytes_[at].push_back(std::exchange(chunk.bytes[at], std::move(compressed)));
+  }
   chunk.compressed = true;
   while (chunks_.contains(written_) && chunks_[written_].compressed) {
     write(chunks_[written_], written_ * chunk_rows_);

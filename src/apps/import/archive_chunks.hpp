@@ -50,6 +50,8 @@ class ArchiveChunks {
   std::vector<Dataset> datasets_;
 
   std::mutex mutex_;
+  /// By column: the room of finished chunks, since fresh memory is slow.
+  std::vector<std::vector<std::vector<std::byte>>> spare_bytes_;
   std::map<std::uint64_t, Chunk> chunks_;
   std::uint64_t written_ = 0;
 };

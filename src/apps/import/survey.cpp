@@ -29,10 +29,23 @@ void note(input::Fault& fault, std::string_view cell, std::size_t file, std::uin
   fault.merge(input::Fault::of(1, file, place, cell));
 }
 
+/// Whether it is "0." and digits, and not near 0, a half or 1. Its first digit then tells a survey
+/// all that it needs of a probability.
+bool is_plain_fraction(std::string_view cell) {
+  if (cell.size() < 4 || cell[0] != '0' || cell[1] != '.') return false;
+  const int hundredths = 10 * (cell[2] - '0') + (cell[3] - '0');
+  if (hundredths == 0 || hundredths == 49 || hundredths == 50 || hundredths == 99) return false;
+  unsigned char greatest = 0;
+  for (const char letter : cell.substr(2))
+    greatest = std::max(greatest, static_cast<unsigned char>(letter - '0'));
+  return greatest <= 9;
+}
+
 template <class Value, class Convert>
 bool store_each(Cells cells, std::byte* out, const Convert& convert) {
-  for (const std::string_view cell : cells) {
-    const std::optional<Value> value = convert(cell);
+  std::optional<Value> value;
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    if (row == 0 || !input::same_value(cells[row], cells[row - 1])) value = convert(cells[row]);
     if (!value) return false;
     std::memcpy(out, &*value, sizeof(Value));
     out += sizeof(Value);
@@ -91,6 +104,14 @@ void Survey::add(Cells cells, const CellReading& reading, const input::ColumnBat
     bytes += cell.size();
     gaps = gaps || cell.empty();
     if (cell.empty()) continue;
+    if (reading.meaning == Meaning::probability) {
+      if (column.mark < DecimalMark::comma && is_plain_fraction(cell)) {
+        clues.add(cell[2] < '5' ? 0.25 : 0.75);
+        continue;
+      }
+    } else if (row > 0 && input::same_value(cell, cells[row - 1])) {
+      continue;  // Only the first of a column's faults is shown.
+    }
     bool fits = unconverted.count == 0;
     if (reading.meaning == Meaning::time) {
       const std::optional<Time> time = read_time(cell);

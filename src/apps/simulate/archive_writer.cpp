@@ -23,7 +23,6 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t kBlockRows = 1 << 16;
 constexpr std::int64_t kRowsInCache = 1024;
-constexpr int kGzipLevel = 4;  // h5py's default.
 constexpr const char* kSyntheticAttribute = "calsweep_synthetic";
 
 using Bytes = std::vector<std::byte>;
@@ -127,7 +126,8 @@ class ArchiveWriter {
     file_.add_attribute(file_.root(), kSyntheticAttribute, "made by calsweep simulate");
     file_.add_attribute(file_.root(), "format_version", 1);
     results::DatasetLayout layout{.rows = static_cast<std::uint64_t>(rows_)};
-    if (gzip_) layout = {layout.rows, static_cast<std::uint64_t>(block_rows(0)), kGzipLevel};
+    if (gzip_)
+      layout = {layout.rows, static_cast<std::uint64_t>(block_rows(0)), results::kGzipLevel};
     for (const StoredColumn& column : columns_) {
       datasets_.push_back(file_.add_dataset(file_.root(), column.name, column.type.get(), layout));
       if (column.name != "time" && column.name != "deadline") continue;
@@ -172,7 +172,7 @@ class ArchiveWriter {
       }
     }
     for (std::size_t at = 0; gzip_ && at < block.size(); ++at) {
-      results::shuffle_and_deflate(block[at], columns_[at].width, block_rows(0), kGzipLevel);
+      results::shuffle_and_deflate(block[at], columns_[at].width, block_rows(0));
     }
   }
 

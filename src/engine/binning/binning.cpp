@@ -47,6 +47,16 @@ std::vector<Tick> distinct_edges(const Rule& rule, const Profile& profile) {
   return edges_before(starts, rule, profile);
 }
 
+/// 0 and 1 have segments of their own.
+Reach reach_of(const Profile& profile) {
+  const std::span<const kernels::Segment> segments = profile.segments();
+  const std::size_t outer = std::min<std::size_t>(2, segments.size());
+  Reach reach;
+  for (const kernels::Segment& segment : segments.first(outer)) reach.add(segment.first);
+  for (const kernels::Segment& segment : segments.last(outer)) reach.add(segment.last);
+  return reach;
+}
+
 std::vector<Tick> inner_edges(const Rule& rule, const Profile& profile) {
   switch (rule.kind) {
     case RuleKind::quantile:
@@ -55,6 +65,9 @@ std::vector<Tick> inner_edges(const Rule& rule, const Profile& profile) {
       return distinct_edges(rule, profile);
     case RuleKind::isotonic:
       return edges_before(isotonic_starts(profile.segments()), rule, profile);
+    case RuleKind::logit:
+    case RuleKind::decades:
+      return rule.edges_within(reach_of(profile));
     default:
       return rule.edges;
   }

@@ -20,6 +20,10 @@ CutList::CutList(std::span<const Rule* const> rules) : most_single_ticks_(kMostD
       ticks_.insert(ticks_.end(), {edge, edge + 1});
       first_ticks.push_back(rule->left_closed ? edge : edge + 1);
     }
+    if (rule->kind == RuleKind::logit) {
+      logit_rules_.push_back(*rule);
+      logit_edges_ += rule->requested;
+    }
     if (rule->kind == RuleKind::isotonic) isotonic_edges_ = true;
     if (rule->kind == RuleKind::distinct) most_single_ticks_ = kMaxBins;
     for (std::uint32_t j = 1; rule->kind == RuleKind::quantile && j < rule->requested; ++j) {
@@ -43,13 +47,24 @@ CutList::CutList(std::span<const Rule* const> rules) : most_single_ticks_(kMostD
 
 std::uint64_t CutList::most_segments() const {
   constexpr std::uint64_t kIsotonicBlocksInPage = 16;
-  return ticks_.size() + 2 * (fractions_[0].size() + fractions_[1].size()) + most_single_ticks_ +
-         kernels::kPages * kIsotonicBlocksInPage * (isotonic_edges_ ? 3 : 1);
+  return ticks_.size() + 2 * (fractions_[0].size() + fractions_[1].size() + logit_edges_) +
+         most_single_ticks_ + kernels::kPages * kIsotonicBlocksInPage * (isotonic_edges_ ? 3 : 1);
 }
 
 std::uint64_t CutList::most_edges() const {
   const bool follows_rows = isotonic_edges_ || most_single_ticks_ > kMostDiscreteTicks;
-  return fixed_edges_ + fractions_[0].size() + fractions_[1].size() + (follows_rows ? kMaxBins : 0);
+  return fixed_edges_ + logit_edges_ + fractions_[0].size() + fractions_[1].size() +
+         (follows_rows ? kMaxBins : 0);
+}
+
+std::vector<Tick> CutList::ticks_within(Reach reach) const {
+  std::vector<Tick> ticks;
+  for (const Rule& rule : logit_rules_) {
+    for (const Tick edge : rule.edges_within(reach)) ticks.insert(ticks.end(), {edge, edge + 1});
+  }
+  std::ranges::sort(ticks);
+  ticks.erase(std::unique(ticks.begin(), ticks.end()), ticks.end());
+  return ticks;
 }
 
 kernels::CutPlan CutList::on(kernels::Inputs& inputs) const {

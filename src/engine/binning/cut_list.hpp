@@ -21,8 +21,13 @@ class CutList {
   [[nodiscard]] std::uint64_t most_edges() const;
   /// All of the plan that does not depend on the rows.
   [[nodiscard]] kernels::CutPlan on(kernels::Inputs& inputs) const;
+  [[nodiscard]] bool follows_reach() const { return !logit_rules_.empty(); }
+  /// The cuts that only a slice with that reach needs, rising.
+  [[nodiscard]] std::vector<Tick> ticks_within(Reach reach) const;
 
  private:
+  std::vector<Rule> logit_rules_;
+  std::uint64_t logit_edges_ = 0;
   std::vector<Tick> ticks_;
   std::vector<kernels::QuantileEdge> fractions_[2];  ///< Right-closed, then left-closed.
   std::uint32_t most_single_ticks_;

@@ -13,7 +13,7 @@ std::vector<const Rule*> RuleSet::all() const {
 
 std::size_t RuleSet::most_bins(std::size_t segments) const {
   std::size_t bins = 0;
-  for (const Rule* rule : all()) bins += rule->requested > 0 ? rule->requested : segments;
+  for (const Rule* rule : all()) bins += rule->most_bins(segments);
   return bins;
 }
 

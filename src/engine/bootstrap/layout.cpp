@@ -7,7 +7,7 @@
 #include "core/contract.hpp"
 #include "core/ratios.hpp"
 #include "engine/bootstrap/evidence.hpp"
-#include "kernels/shared/sweep_bodies.hpp"
+#include "kernels/shared/sweep_prefixes.hpp"
 
 namespace calsweep::engine {
 namespace {
@@ -41,15 +41,16 @@ class LayoutBuilder {
     layout_.swept_rule.assign(bins.binnings.size(), kNotSwept);
     plan_.replicates = static_cast<std::uint32_t>(plan.replicates);
     plan_.tail_size = tail_size(plan);
-    // Sums of losses and of millionths leave room in 63 bits for a replicate 128 times as heavy as
-    // the sample.
     const kernels::Segment& whole = profile_.whole();
-    expect(profile_.coarse(0, profile_.size()).all() < std::uint64_t{1} << 36,
-           "a slice has fewer than 2^36 resolved rows");
+    const std::uint64_t count = profile_.coarse(0, profile_.size()).all();
+    expect(count < std::uint64_t{1} << 36, "a slice has fewer than 2^36 resolved rows");
     const auto loss =
         static_cast<std::uint64_t>((whole.no.log_loss + whole.yes.log_loss) >>
                                    (58 + (profile_.weighted() ? kernels::kCoarseBits : 0)));
-    loss_scale_ = std::ldexp(1, 56 - static_cast<int>(std::bit_width(loss + 1)));
+    // A replicate is at most four times as heavy as the sample, so its sums stay below 2^53.
+    static_assert(kernels::kMaxWeight <= 4);
+    residual_unit_ = std::ldexp(1, static_cast<int>(std::bit_width(count)) - 51);
+    loss_unit_ = std::ldexp(1, static_cast<int>(std::bit_width(loss + 1)) - 50);
   }
 
   SliceLayout by_row(std::uint64_t slice_hash) {
@@ -99,18 +100,16 @@ class LayoutBuilder {
   /// Its rows count at the mean probability and mean losses of `sums`.
   void add_total(SegmentRange cell, const OutcomeSums& sums, bool happened) {
     const std::size_t outcome = happened ? 1 : 0;
-    layout_.sample_totals.push_back(
-        static_cast<std::int64_t>(profile_.coarse(cell.from, cell.to)[outcome]));
+    sample_totals_.push_back(static_cast<double>(profile_.coarse(cell.from, cell.to)[outcome]));
     const std::uint32_t total = plan_.totals++ - first_total_;
     if (profile_.rows(cell.from, cell.to)[outcome] == 0) return;
     const double brier = mean_of_squared_ticks(squared_error(sums, happened), sums.mass);
     const double log_loss = mean_of_fixed_point(sums.log_loss, sums.mass);
     plan_.addends.push_back(
         {.total = total,
-         .millionths = static_cast<std::int32_t>((sums.ticks / sums.mass + 500) / 1000),
-         .events = happened ? 1U : 0U,
-         .brier = std::llrint(brier * loss_scale_),
-         .log_loss = std::llrint(log_loss * loss_scale_)});
+         .outcome = static_cast<std::uint16_t>(outcome),
+         .residual = std::rint((outcome - mean_of_ticks(sums.ticks, sums.mass)) / residual_unit_),
+         .scores = {std::rint(brier / loss_unit_), std::rint(log_loss / loss_unit_)}});
   }
 
   /// A cell lies between two cuts and inside one stratum. Calls `add_totals(cell, stratum)` in
@@ -146,9 +145,9 @@ class LayoutBuilder {
         const double worth =
             weight * (weight / profile_.weight_squares(cell.from,
                                                        cell.to)[static_cast<std::size_t>(outcome)]);
-        plan_.strata.push_back(
-            {identity ^ forecast_key(profile_.segments()[cell.from].first, outcome), worth,
-             static_cast<double>(layout_.sample_totals.back()) / worth});
+        plan_.strata.emplace_back(
+            identity ^ forecast_key(profile_.segments()[cell.from].first, outcome),
+            sample_totals_.back(), worth);
       }
     });
     close_panel(first_addend, spans, cuts);
@@ -159,23 +158,20 @@ class LayoutBuilder {
     const std::uint32_t index = size_of(plan_.panels);
     Panel panel = {.totals = {first_total_, plan_.totals - first_total_},
                    .addends = {first_addend, size_of(plan_.addends) - first_addend},
-                   .cuts = {size_of(plan_.cut_residuals), size_of(cuts) + 1},
+                   .cuts = {size_of(plan_.cuts), size_of(cuts) + 1},
+                   .primary_cuts = {plan_.primary_cuts, 0},
                    .spans = spans,
                    .rules = {size_of(plan_.rules), 0},
                    .primary_spans = index == 0 ? bins_.primary_spans : 0,
                    .first_series = size_of(plan_.folds),
-                   .loss_scale = loss_scale_};
+                   .residual_unit = residual_unit_,
+                   .loss_unit = loss_unit_};
     centre_on_sample(panel);
-    const auto cut_at = [&](std::uint32_t segment) {
-      return static_cast<std::uint32_t>(std::ranges::upper_bound(cuts, segment) - cuts.begin());
-    };
-    for (std::uint32_t span = spans.first; span < spans.end(); ++span) {
-      const Sums sums = bins_.sums(span);
-      plan_.spans.push_back({index, cut_at(bins_.spans[span].from), cut_at(bins_.spans[span].to),
-                             span < bins_.reported_spans ? 1U : 0U,
-                             ratio(sums.yes.mass, sums.mass()),
-                             mean_of_ticks(sums.residual(), profile_.whole().mass())});
-    }
+    std::vector<std::uint32_t> cut_at(profile_.size() + 1);
+    for (std::uint32_t cut = 0; cut < cuts.size(); ++cut) cut_at[cuts[cut]] = cut + 1;
+    for (std::uint32_t span = spans.first; span < spans.end(); ++span)
+      add_span(panel, span, cut_at[bins_.spans[span].from], cut_at[bins_.spans[span].to]);
+    plan_.primary_cuts += panel.primary_cuts.size;
     for (std::uint32_t score = 0; score < kernels::kScoreSeries; ++score) {
       keep(index == 0 ? kernels::SeriesFold{.tails = 2, .kept = kept_}
                       : kernels::SeriesFold{.summed = 0});
@@ -187,9 +183,9 @@ class LayoutBuilder {
     panel.rules.size = size_of(plan_.rules) - panel.rules.first;
     for (std::uint32_t span = 0; span < panel.primary_spans; ++span) {
       keep({.tails = 2, .kept = kept_});
-      for (std::uint32_t sum = kernels::kCountSeries; sum < kernels::kSpanSeries; ++sum) {
-        keep({.summed = 0, .kept = std::min<std::uint32_t>(plan_.replicates, kEvidenceReplicates)});
-      }
+      const std::uint32_t evidence = std::min<std::uint32_t>(plan_.replicates, kEvidenceReplicates);
+      for (std::uint32_t sum = kernels::kCountSeries; sum < kernels::kSpanSeries; ++sum)
+        keep({.summed = 0, .kept = std::max(evidence, sum == kernels::kEventSeries ? 0 : kept_)});
     }
     plan_.panels.push_back(panel);
     first_total_ = plan_.totals;
@@ -197,23 +193,46 @@ class LayoutBuilder {
 
   /// The sample as replicates see it, with its probabilities and losses rounded.
   void centre_on_sample(Panel& panel) {
-    kernels::AddendSums<1> sums = {};
-    plan_.cut_residuals.push_back(0);
+    kernels::AddendSums<double, 1> sums = {};
+    plan_.cuts.emplace_back();
     for (const kernels::Addend& addend : std::span(plan_.addends).subspan(panel.addends.first)) {
-      const std::int64_t* rows = &layout_.sample_totals[first_total_ + addend.total];
-      sums.add_count(rows);
-      sums.add_residuals(addend, rows);
-      sums.add_scores(addend, rows);
-      if (addend.ends_at_cut == 0) continue;
-      plan_.cut_residuals.push_back(static_cast<double>(sums.events[0]) -
-                                    static_cast<double>(sums.millionths[0]) * kernels::kMillionth);
+      sums.add<true>(addend, &sample_totals_[first_total_ + addend.total]);
+      if (addend.ends_at_cut != 0) plan_.cuts.push_back({sums.residual[0]});
     }
-    const double inverse = sums.count[0] > 0 ? 1 / static_cast<double>(sums.count[0]) : 0;
-    for (double& residual : std::span(plan_.cut_residuals).subspan(panel.cuts.first))
-      residual *= inverse;
-    for (std::uint32_t score = 0; score < kernels::kScoreSeries; ++score) {
-      panel.sample_scores[score] = static_cast<double>(sums.scores[score][0]) * inverse;
+    panel.sample_count = sums.rows.of[0][0] + sums.rows.of[1][0];
+    const double inverse = panel.sample_count > 0 ? 1 / panel.sample_count : 0;
+    for (std::uint32_t score = 0; score < kernels::kScoreSeries; ++score)
+      panel.sample_scores[score] = sums.scores[score][0] * inverse;
+  }
+
+  /// `from` and `to` are cuts of the open panel.
+  void add_span(Panel& panel, std::uint32_t span, std::uint32_t from, std::uint32_t to) {
+    const std::span cuts = std::span(plan_.cuts).subspan(panel.cuts.first);
+    const ByOutcome<std::uint64_t> rows =
+        profile_.coarse(bins_.spans[span].from, bins_.spans[span].to);
+    const std::uint16_t rarer = rows.yes < rows.no ? 1 : 0;
+    const double residual = (cuts[to].residual - cuts[from].residual) * residual_unit_;
+    const Sums sums = bins_.sums(span);
+    plan_.spans.push_back(
+        {.panel = size_of(plan_.panels),
+         .from = from,
+         .to = to,
+         .reported = span < bins_.reported_spans,
+         .rarer = rarer,
+         .rarer_rate =
+             static_cast<float>(rows[rarer]) / std::max(static_cast<float>(rows.all()), 1.0F),
+         .residual = static_cast<float>(mean_of_ticks(sums.residual(), profile_.whole().mass())),
+         .rounded_residual = static_cast<float>(residual / std::max(panel.sample_count, 1.0))});
+    if (span >= panel.primary_spans) return;
+    for (const std::uint32_t end : {from, to}) {
+      if (cuts[end].primary == kernels::Cut::kNotPrimary)
+        cuts[end].primary = panel.primary_cuts.size++;
     }
+    layout_.forecast_shifts.push_back(rows.all() == 0
+                                          ? 0
+                                          : mean_of_ticks(sums.ticks(), sums.mass()) -
+                                                (static_cast<double>(rows.yes) - residual) /
+                                                    static_cast<double>(rows.all()));
   }
 
   void add_rule(std::size_t rule) {
@@ -224,8 +243,9 @@ class LayoutBuilder {
     for (const Bin& bin : binning.bins) {
       if (bin.empty()) continue;
       plan_.bin_spans.push_back(bin.span);
-      error += std::fabs(plan_.spans[bin.span].residual);
-      level += plan_.spans[bin.span].residual;
+      const double residual = plan_.spans[bin.span].residual;
+      error += std::fabs(residual);
+      level += residual;
       lowest = std::min(lowest, level);
       highest = std::max(highest, level);
     }
@@ -237,7 +257,7 @@ class LayoutBuilder {
     // Each series is centred on the sample's own figure.
     keep(
         {.tails = cumulative ? 0U : 1U, .centre = cumulative ? std::max(-lowest, highest) : error});
-    keep({.centre = cumulative ? highest - lowest : error});
+    keep({.kept = cumulative ? 0 : kept_, .centre = cumulative ? highest - lowest : error});
   }
 
   /// Adds the open panel's next series.
@@ -253,8 +273,9 @@ class LayoutBuilder {
   SliceLayout layout_;
   SweepPlan& plan_;
   std::uint32_t kept_;
-  double loss_scale_;
-  std::uint32_t first_total_ = 0;  ///< Of the open panel.
+  double residual_unit_, loss_unit_;
+  std::vector<double> sample_totals_;  ///< With every weight 1.
+  std::uint32_t first_total_ = 0;      ///< Of the open panel.
 };
 
 }  // namespace
@@ -274,7 +295,7 @@ std::uint64_t replicate_bytes(const Plan& plan, std::size_t rules, std::size_t p
   const std::uint64_t evidence = std::min<std::uint64_t>(replicates, kEvidenceReplicates);
   return sizeof(double) * ((rules + 4 + 2 * spans) * kernels::Tail::room(tail_size(plan)) +
                            (3 * spans + 3 * primary_bins) * evidence +
-                           (plan.keep_replicates ? replicates * (spans + 2) : 0));
+                           (plan.keep_replicates ? replicates * (3 * spans + 2 + rules) : 0));
 }
 
 void append_plan(SweepPlan& batch, const SweepPlan& slice) {
@@ -288,14 +309,15 @@ void append_plan(SweepPlan& batch, const SweepPlan& slice) {
   append(batch.panels, slice.panels, [&](Panel& panel) {
     panel.totals.first += batch.totals;
     panel.addends.first += size_of(batch.addends);
-    panel.cuts.first += size_of(batch.cut_residuals);
+    panel.cuts.first += size_of(batch.cuts);
+    panel.primary_cuts.first += batch.primary_cuts;
     panel.spans.first += spans;
     panel.rules.first += size_of(batch.rules);
     panel.first_series += size_of(batch.folds);
   });
   append(batch.strata, slice.strata, [](kernels::Stratum) {});
   append(batch.addends, slice.addends, [](const kernels::Addend&) {});
-  append(batch.cut_residuals, slice.cut_residuals, [](double) {});
+  append(batch.cuts, slice.cuts, [](kernels::Cut) {});
   append(batch.spans, slice.spans, [&](kernels::Span& span) { span.panel += panels; });
   append(batch.rules, slice.rules, [&](kernels::SweptRule& rule) {
     rule.panel += panels;
@@ -309,6 +331,7 @@ void append_plan(SweepPlan& batch, const SweepPlan& slice) {
   batch.replicates = slice.replicates;
   batch.tail_size = slice.tail_size;
   batch.totals += slice.totals;
+  batch.primary_cuts += slice.primary_cuts;
   batch.values += slice.values;
   batch.most_bins = std::max(batch.most_bins, slice.most_bins);
 }

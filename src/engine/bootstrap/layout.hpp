@@ -16,8 +16,9 @@ inline constexpr std::uint32_t kNotSwept = std::numeric_limits<std::uint32_t>::m
 /// Every index in it counts from the slice's own first.
 struct SliceLayout {
   kernels::SweepPlan plan;
-  std::vector<std::uint32_t> swept_rule;    ///< For each binning; kNotSwept if it has no intervals.
-  std::vector<std::int64_t> sample_totals;  ///< The totals with every weight 1.
+  std::vector<std::uint32_t> swept_rule;  ///< For each binning; kNotSwept if it has no intervals.
+  /// For each primary span: its mean probability less that of its addends, which are rounded.
+  std::vector<double> forecast_shifts;
 
   /// By cluster: the segment after each cell, and the probability at which each total's rows count.
   std::vector<std::uint32_t> cell_ends;

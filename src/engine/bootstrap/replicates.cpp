@@ -29,6 +29,17 @@ Series Replicates::rule(std::size_t binning, kernels::RuleSeries figure) const {
   return series(plan.panels[plan.rules[rule].panel].series_of_rule(rule) + figure);
 }
 
+double Replicates::count(std::uint32_t span, std::size_t replicate) const {
+  return primary_span(span, kernels::kCountSeries).kept()[replicate];
+}
+
+double Replicates::mean_probability(std::uint32_t span, std::size_t replicate) const {
+  const double rows = count(span, replicate);
+  if (rows == 0) return kNoValue;
+  return primary_span(span, kernels::kForecastSeries).kept()[replicate] / rows +
+         layout_->forecast_shifts[span];
+}
+
 std::vector<BinSums> Replicates::evidence(const Binning& binning, double unit) const {
   if (layout_ == nullptr) return {};
   const std::size_t bins = binning.bins.size();
@@ -36,14 +47,13 @@ std::vector<BinSums> Replicates::evidence(const Binning& binning, double unit) c
                             bins);
   for (std::size_t bin = 0; bin < bins; ++bin) {
     if (binning.bins[bin].empty()) continue;
-    const auto kept = [&](kernels::SpanSeries figure) {
-      return primary_span(binning.bins[bin].span, figure).kept();
-    };
-    const auto counts = kept(kernels::kCountSeries);
-    const auto events = kept(kernels::kEventSeries);
-    const auto forecasts = kept(kernels::kForecastSeries);
-    for (std::size_t at = 0; at < counts.size(); ++at)
-      sums[at * bins + bin] = {unit * counts[at], unit * events[at], unit * forecasts[at]};
+    const std::uint32_t span = binning.bins[bin].span;
+    const auto events = primary_span(span, kernels::kEventSeries).kept();
+    for (std::size_t at = 0; at < events.size(); ++at) {
+      const double rows = count(span, at);
+      sums[at * bins + bin] = {unit * rows, unit * events[at],
+                               rows > 0 ? unit * rows * mean_probability(span, at) : 0};
+    }
   }
   return sums;
 }

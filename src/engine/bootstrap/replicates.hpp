@@ -57,6 +57,9 @@ class Replicates {
   [[nodiscard]] Series primary_span(std::uint32_t span, kernels::SpanSeries figure) const {
     return series(layout_->plan.panels[0].series_of_span(span) + figure);
   }
+  /// Of a primary span, in a replicate that is kept. With weights the count is in coarse masses.
+  [[nodiscard]] double count(std::uint32_t span, std::size_t replicate) const;
+  [[nodiscard]] double mean_probability(std::uint32_t span, std::size_t replicate) const;
   [[nodiscard]] double rate_variance(std::uint32_t span) const {
     return variance_of(folded_.spans[span]);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ratios.hpp"
+#include "engine/bootstrap/summed_slices.hpp"
 #include "engine/bootstrap/waves.hpp"
 #include "engine/clusters/entries_to_resample.hpp"
 #include "runtime/parallel.hpp"
@@ -21,7 +22,7 @@ void set_implied_variances(const SliceBins& bins, const Support& support,
     const double share = ratio(sums.mass(), bins.profile->whole().mass());
     const double p = mean_of_ticks(sums.ticks(), sums.mass());
     plan.spans[span].implied_variance =
-        share * share * p * (1 - p) / support.spans[span].design_count;
+        static_cast<float>(share * share * p * (1 - p) / support.spans[span].design_count);
   }
 }
 
@@ -32,6 +33,7 @@ ResampledBatch::ResampledBatch(const StoredRows& rows, std::size_t first,
                                const Plan& plan, Workspace& work)
     : clustered_(rows.clustered),
       has_replicates_(plan.replicates > 0),
+      catalog_slices_(std::span(rows.catalog.slices).subspan(first, profiles.size())),
       work_(work),
       bins_(profiles.size()),
       layouts_(profiles.size()),
@@ -49,23 +51,25 @@ ResampledBatch::ResampledBatch(const StoredRows& rows, std::size_t first,
 ClusterSupport* ResampledBatch::add_to(Round& round) {
   if (!clustered_) return nullptr;
   std::vector<SliceCells> cells;
-  std::uint32_t totals = 0;
   for (std::size_t at = 0; at < layouts_.size(); ++at) {
     cells.push_back({bins_[at], layouts_[at].cell_ends, layouts_[at].mean_ticks});
-    totals += layouts_[at].plan.totals;
   }
   ClusterSupport& support = counted_.emplace(std::move(cells), round);
   if (!has_replicates_) return &support;
-  work_.resampler->start_entries(totals);
+  work_.resampler->start_entries(sums_ = total_sums(catalog_slices_, bins_, layouts_));
+  const std::uint64_t tiles = layouts_[0].plan.replicates / kernels::kTile + 1;
+  if (work_.team.size() > 1) shared_.emplace(sums_.totals() * tiles, work_);
   support.entries()
       .add(EntriesToResample())
       .hand_to([this](const kernels::Entries& entries, int worker) {
         work_.resampler->add_entries(entries, worker);
+        if (shared_) shared_->add(entries);
       });
   return &support;
 }
 
 void ResampledBatch::take_support() {
+  ranks_split_entries_ = shared_ && !shared_->share();
   if (clustered_ && has_replicates_) work_.resampler->finish_entries();
   runtime::parallel_for(bins_.size(), work_.budget.threads, [&](std::size_t at, int) {
     supports_[at] = counted_ ? counted_->of_slice(at) : row_support(bins_[at]);
@@ -78,7 +82,7 @@ void ResampledBatch::resample(runtime::Checkpoint& checkpoint) {
   if (!has_replicates_) return;
   work_.reporter.phase("resample");
   const std::vector<Replicates> replicates =
-      run_waves(layouts_, slices_[0].index, clustered_, checkpoint, work_);
+      run_waves(layouts_, slices_[0].index, ranks_split_entries_, checkpoint, work_);
   for (std::size_t at = 0; at < slices_.size(); ++at) slices_[at].replicates = replicates[at];
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/bootstrap/replicates.hpp"
+#include "engine/bootstrap/shared_entries.hpp"
 #include "engine/support/cluster_support.hpp"
 #include "runtime/checkpoint.hpp"
 
@@ -39,9 +40,13 @@ class ResampledBatch {
 
  private:
   bool clustered_, has_replicates_;
+  bool ranks_split_entries_ = false;
+  std::span<const slicing::Slice> catalog_slices_;
   Workspace& work_;
   std::vector<SliceBins> bins_;
   std::vector<SliceLayout> layouts_;
+  kernels::TotalSums sums_;
+  std::optional<SharedEntries> shared_;
   std::optional<ClusterSupport> counted_;
   std::vector<Support> supports_;
   std::vector<ResampledSlice> slices_;

@@ -15,15 +15,14 @@ using kernels::SweepPass;
 using kernels::Wave;
 
 /// The slices' plans are joined in one, so that small slices share launches and weights. In a team
-/// every rank adds its own clusters to a whole wave, sweeps a share of its tiles, and folds them
-/// all.
+/// every rank sweeps a share of a wave's tiles, and folds them all.
 class Waves {
  public:
-  Waves(std::span<const SliceLayout> layouts, std::size_t first, bool by_cluster,
+  Waves(std::span<const SliceLayout> layouts, std::size_t first, bool ranks_split_entries,
         runtime::Checkpoint& checkpoint, Workspace& work)
       : layouts_(layouts),
         first_(first),
-        by_cluster_(by_cluster),
+        ranks_split_entries_(ranks_split_entries),
         checkpoint_(checkpoint),
         work_(work),
         resampler_(*work.resampler),
@@ -134,14 +133,14 @@ class Waves {
       work_.reporter.progress(std::min(1.0, (whole.first_tile + done * whole.tiles) / tiles_));
     };
     report(0);
-    resampler_.make_totals(by_cluster_ ? whole : own, report);
-    if (by_cluster_ && ranks_ > 1)
+    resampler_.make_totals(ranks_split_entries_ ? whole : own, report);
+    if (ranks_split_entries_)
       resampler_.load_totals(own, work_.team.sum_shares(resampler_.fetch_totals()));
   }
 
   std::span<const SliceLayout> layouts_;
   std::size_t first_;
-  bool by_cluster_;
+  bool ranks_split_entries_;
   runtime::Checkpoint& checkpoint_;
   Workspace& work_;
   kernels::Resampler& resampler_;
@@ -156,9 +155,9 @@ class Waves {
 }  // namespace
 
 std::vector<Replicates> run_waves(std::span<const SliceLayout> layouts, std::size_t first,
-                                  bool by_cluster, runtime::Checkpoint& checkpoint,
+                                  bool ranks_split_entries, runtime::Checkpoint& checkpoint,
                                   Workspace& work) {
-  return Waves(layouts, first, by_cluster, checkpoint, work).run();
+  return Waves(layouts, first, ranks_split_entries, checkpoint, work).run();
 }
 
 }  // namespace calsweep::engine

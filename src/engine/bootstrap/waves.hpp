@@ -14,18 +14,18 @@ namespace calsweep::engine {
 struct SavedReplicates {
   std::uint32_t tiles = 0;
   std::vector<kernels::Moments> spans;
-  std::vector<double> noise;
+  std::vector<float> noise;
   std::vector<kernels::SeriesSums> series;
   std::vector<double> values;
 
   void members(auto& visit) { visit(tiles, spans, noise, series, values); }
 };
 
-/// The replicates of the catalog's slices from `first` on. `by_cluster`, the resampler must hold
-/// their entries. It goes on from the checkpoint, and saves there now and then, at its end, and if
-/// stopped.
+/// The replicates of the catalog's slices from `first` on. By cluster, the resampler must hold
+/// their entries; if `ranks_split_entries`, only this rank's. It goes on from the checkpoint, and
+/// saves there now and then, at its end, and if stopped.
 std::vector<Replicates> run_waves(std::span<const SliceLayout> layouts, std::size_t first,
-                                  bool by_cluster, runtime::Checkpoint& checkpoint,
+                                  bool ranks_split_entries, runtime::Checkpoint& checkpoint,
                                   Workspace& work);
 
 }  // namespace calsweep::engine

@@ -1,6 +1,10 @@
 // The entries of a cluster table, for passes that need no more of a row than its total.
 #pragma once
 
+#include <algorithm>
+#include <span>
+#include <utility>
+
 #include "kernels/clusters/task.hpp"
 #include "kernels/shared/entries.hpp"
 
@@ -24,7 +28,10 @@ struct EntryTable : kernels::Entries {
 
   std::uint32_t slices = 0;
   const std::uint32_t* slice_of_cell = nullptr;
-  kernels::Runs groups;                ///< A cluster's entries in one slice.
+  kernels::Runs groups;  ///< A cluster's entries in one slice.
+  /// On a CPU thread: the groups that are not one lone row, which is all that most passes visit.
+  const std::uint32_t* busy_groups = nullptr;
+  std::uint32_t busy_count = 0;
   const ClusterTime* times = nullptr;  ///< By cluster, if they were asked for.
 
   [[nodiscard]] CALSWEEP_HOST_DEVICE std::uint32_t slice(std::uint32_t at) const {
@@ -56,14 +63,47 @@ class EntryWalker {
   explicit EntryWalker(kernels::OneThread& /*device*/) {}
 
   void run(const Pass& pass, const EntryTable& table, kernels::Totals totals) {
-    kernels::in_vectors([&] { walk(pass, table, totals); });
+    kernels::in_vectors([&] {
+      if constexpr (requires { Pass::kHasShortParts; }) {
+        walk_without_branches(pass, table, totals);
+      } else {
+        walk(pass, table, totals);
+      }
+    });
   }
 
  private:
+  /// Where parts end after one or two entries, no processor guesses those ends. So the sums are
+  /// first listed, a stretch at a time. Such a pass makes nothing of a part with one row.
+  static void walk_without_branches(const Pass pass, const EntryTable table,
+                                    kernels::Totals totals) {
+    constexpr std::uint32_t kStretch = 256;
+    typename Pass::Sums listed[kStretch + 1], sums = {};
+    kernels::Group groups[kStretch + 1];
+    kernels::Group open = {0, UINT32_MAX};
+    std::uint32_t rows = 0;  // Of the open part: 0, 1, or more.
+    for (std::uint32_t first = 0; first < table.size; first += kStretch) {
+      std::uint32_t size = 0;
+      for (std::uint32_t at = first; at < std::min(first + kStretch, table.size); ++at) {
+        const kernels::Group own = {table.cluster(at), pass.part_of(table, at, 0)};
+        const std::uint32_t goes_on = (own.cluster == open.cluster) & (own.part == open.part);
+        listed[size] = sums;
+        groups[size] = std::exchange(open, own);
+        size += (1 - goes_on) & (rows > 1 ? 1 : 0);
+        rows = goes_on + std::min(table.rows[at], 2U);
+        sums = sums * goes_on;
+        pass.add_entry(table, at, 0, [&](const auto& terms) { sums += terms; });
+      }
+      for (std::uint32_t at = 0; at < size; ++at)
+        pass.finish(table, listed[at], groups[at], totals);
+    }
+    if (rows > 1) pass.finish(table, sums, open, totals);
+  }
+
   static void walk(const Pass pass, const EntryTable table, kernels::Totals totals) {
-    for (std::uint32_t group = 0; group < table.groups.count; ++group) {
+    for (const std::uint32_t group : std::span(table.busy_groups, table.busy_count)) {
       const kernels::IndexRange own = table.groups[group];
-      if (own.size == 1 && pass.skips(table, own.first)) continue;
+      if (table.masses != nullptr && own.size == 1 && pass.skips(table, own.first)) continue;
       const std::uint32_t slice = table.slice(own.first), cluster = table.cluster(own.first);
       for (std::uint32_t at = own.first; at < own.end();) {
         const std::uint32_t part = pass.part_of(table, at, slice);
@@ -79,7 +119,7 @@ class EntryWalker {
 
 /// The base of a pass that lists each entry at most once. `Pass` has Sums and `finish`, and also:
 ///
-///   // Whether to leave out an entry. It may only be one that is alone in its group.
+///   // Whether to leave out an entry. It must be so for a lone row, and may be for an only one.
 ///   bool skips(const Table&, std::uint32_t at) const;
 ///   // Calls `take(terms)` at most once.
 ///   void add_entry(const Table&, std::uint32_t at, std::uint32_t slice, const Take& take) const;

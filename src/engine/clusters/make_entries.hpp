@@ -106,7 +106,7 @@ struct MakeEntries {
 
   [[nodiscard]] kernels::Footprint footprint() const {
     const std::uint64_t in_total = slices.scales != nullptr ? sizeof(EntrySums) : 8;
-    return {cells.totals * (in_total + 1), 68, sizeof(EntrySums)};
+    return {cells.totals * (in_total + 1), 72, sizeof(EntrySums)};
   }
 
   template <class Device>
@@ -132,6 +132,7 @@ struct MakeEntries {
                             step.cells.slice_of_cell,
                             {}};
       entries.groups = groups_.find(device_, size, StartsEntryGroup{entries});
+      if constexpr (!kernels::IsGrid<Device>) list_busy_groups(entries);
       if (!step.timed) return entries;
       ClusterTime* times = device_.room(times_, table.clusters);
       timer_.run({times}, table, totals);
@@ -140,6 +141,19 @@ struct MakeEntries {
     }
 
    private:
+    void list_busy_groups(EntryTable& entries) {
+      std::uint32_t* const busy = device_.room(busy_groups_, entries.groups.count);
+      const std::uint32_t has_masses = entries.masses != nullptr ? 2 : 0;
+      std::uint32_t count = 0;
+      for (std::uint32_t group = 0; group < entries.groups.count; ++group) {
+        const kernels::IndexRange own = entries.groups[group];
+        busy[count] = group;
+        count += (own.size | entries.rows[own.first] | has_masses) != 1 ? 1 : 0;
+      }
+      entries.busy_groups = busy;
+      entries.busy_count = count;
+    }
+
     Device& device_;
     std::conditional_t<kernels::IsGrid<Device>, kernels::GridDriver<Device, CountEntries>,
                        ThreadEntryCounter>
@@ -147,7 +161,7 @@ struct MakeEntries {
     kernels::Driver<Device, FindClusterTimes> timer_;
     kernels::RunFinder<Device> groups_;
     kernels::ArrayOn<Device, std::uint64_t> keys_, masses_;
-    kernels::ArrayOn<Device, std::uint32_t> rows_;
+    kernels::ArrayOn<Device, std::uint32_t> rows_, busy_groups_;
     kernels::ArrayOn<Device, ClusterTime> times_;
   };
 };

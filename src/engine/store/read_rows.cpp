@@ -167,7 +167,7 @@ class Intake {
       return row;
     };
     const bool tells_rows_apart = !clustered && slicer_.deals_rows();
-    // Shelving by period moves single rows.
+    // Shelving would only part the runs again.
     const bool makes_runs = !tells_rows_apart && !slicer_.has_periods();
     const RowFormat rest = format.without_cluster();
     for (std::size_t at = 0, end = 1, size = chunk.keys.size(); at < size; at = end++) {
@@ -251,21 +251,26 @@ std::uint64_t most_rows_in_question(const RowStore& store, const Host& host) {
   return std::ranges::max(host.team.gather_values(std::ranges::max(most)));
 }
 
-/// Neighbouring periods share a shelf if there are more periods than shelves.
-void shelve_by_period(StoredRows& rows, int threads) {
+/// Shelves are by period, or else by group if the slices will take many batches. Neighbours share
+/// one if there are more of them than shelves.
+void shelve(StoredRows& rows, int threads) {
+  constexpr std::uint64_t kCellsOfContinuousSlice = 1000, kCellsOfManyBatches = 40'000;
   const std::vector<slicing::Slice>& slices = rows.catalog.slices;
-  std::vector<std::uint32_t> period_of_atom(rows.catalog.atoms), slices_of_atom(rows.catalog.atoms);
-  std::uint32_t periods = 0;
+  const auto part_of = slices.back().all_periods ? &slicing::Slice::period : &slicing::Slice::group;
+  std::vector<std::uint32_t> part_of_atom(rows.catalog.atoms), slices_of_atom(rows.catalog.atoms);
+  std::uint32_t parts = 0;
   for (std::size_t at = 0; at < slices.size(); ++at) {
-    periods += at > 0 && slices[at].period != slices[at - 1].period ? 1 : 0;
+    parts += at > 0 && slices[at].*part_of != slices[at - 1].*part_of ? 1 : 0;
     for (const AtomId atom : slices[at].atoms) {
-      period_of_atom[atom] = periods;
+      part_of_atom[atom] = parts;
       rows.most_slices_of_atom = std::max(rows.most_slices_of_atom, ++slices_of_atom[atom]);
     }
   }
-  for (const std::uint32_t period : period_of_atom)
-    rows.shelf_of_atom.push_back(period * kShelves / (periods + 1));
-  if (periods < 2) return;
+  for (const std::uint32_t part : part_of_atom)
+    rows.shelf_of_atom.push_back(std::uint64_t{part} * kShelves / (parts + 1));
+  const std::uint64_t cells = slices.size() * std::min(rows.most_ticks, kCellsOfContinuousSlice);
+  rows.has_shelves = parts > 1 && (slices.back().all_periods || cells > kCellsOfManyBatches);
+  if (!rows.has_shelves) return;
   rows.by_page.shelve(rows.shelf_of_atom, threads);
   rows.by_cluster.shelve(rows.shelf_of_atom, threads);
 }
@@ -338,7 +343,7 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   if (format.weight) rows.weight_bounds = WeightBounds(rows.by_page, rows.catalog.atoms, host);
   if (rows.catalog.sides.size() > 1)
     rows.most_rows_in_question = most_rows_in_question(rows.by_cluster, host);
-  shelve_by_period(rows, budget.threads);
+  shelve(rows, budget.threads);
   return rows;
 }
 

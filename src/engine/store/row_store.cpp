@@ -63,6 +63,10 @@ void RowStore::Writer::add_rows(std::size_t bucket, Words rows) {
               });
     });
   }
+  add_words(bucket, rows);
+}
+
+void RowStore::Writer::add_words(std::size_t bucket, Words rows) {
   Cursor& cursor = cursors_[bucket];
   while (!rows.empty()) {
     if (cursor.next == cursor.end) open_block(bucket);
@@ -118,37 +122,54 @@ std::uint64_t RowStore::spilled_bytes() const {
   return bytes;
 }
 
-void RowStore::shelve(std::span<const std::uint8_t> shelf_of_atom, int threads) {
-  const std::size_t stride = format_.words();
-  std::vector<std::vector<std::uint32_t>> copies(threads);
-  runtime::parallel_for(writers_.size() * kBuckets, threads, [&](std::size_t task, int worker) {
-    Writer& writer = *writers_[task / kBuckets];
-    Writer::Bucket& bucket = writer.buckets_[task % kBuckets];
-    const auto held = writer.held(task % kBuckets, {});
-    if (held.second == 0 || held.second > kMostShelvedWords) return;
-    const auto for_each_row = [&](const auto& visit) {
-      writer.read({bucket.blocks, {}, {}}, held, [&](Words words) {
-        for (std::size_t at = 0; at < words.size(); at += stride) {
-          const Row row = format_.read(&words[at]);
-          visit(row, shelf_of_atom[row.atom]);
+void RowStore::Writer::shelve(std::span<const std::uint8_t> shelf_of_atom) {
+  const RowFormat rest = format_.without_cluster();
+  const std::size_t stride = rest.words(), slot = format_.words();
+  std::array<std::vector<std::uint32_t>, kShelves> copies;
+  std::array<std::size_t, kShelves> sizes = {};
+  for (std::size_t number = 0; number < kBuckets; ++number) {
+    Bucket& bucket = buckets_[number];
+    const std::size_t held_words = held(number, {}).second;
+    // Runs become lone rows, which take more room. That must not make this spill.
+    const std::size_t most_words = held_words + bucket.rows_beyond_slots * slot;
+    const std::size_t spare_blocks =
+        free_.size() + most_blocks_ - std::min(most_blocks_, slabs_.size() * kSlabBlocks);
+    if (held_words == 0 || most_words > kMostShelvedWords ||
+        most_words > (bucket.blocks.size() + spare_blocks) * block_words_) {
+      continue;
+    }
+    std::size_t rows = 0;
+    sizes = {};
+    read({bucket.blocks, {}, {}}, {0, held_words}, [&](Words words) {
+      kernels::for_each_run(words, format_, [&](kernels::RowRun run) {
+        rows += run.size;
+        for (const std::uint32_t* row = run.rows; row < run.rows + run.size * stride;
+             row += stride) {
+          const std::size_t shelf = shelf_of_atom[RowFormat{.atom = true}.read(row).atom];
+          std::vector<std::uint32_t>& copy = copies[shelf];
+          if (sizes[shelf] + slot > copy.size()) copy.resize(2 * (copy.size() + slot));
+          std::uint32_t* words_out = &copy[std::exchange(sizes[shelf], sizes[shelf] + slot)];
+          if (format_.cluster) words_out = kernels::RowRun::write_head(run.cluster, 1, words_out);
+          for (std::size_t word = 0; word < stride; ++word) words_out[word] = row[word];
         }
       });
-    };
-    // A counting sort.
-    std::vector<std::size_t> places(kShelves + 1);
-    for_each_row([&](const Row&, std::size_t shelf) { places[shelf + 1] += stride; });
-    std::partial_sum(places.begin(), places.end(), places.begin());
-    bucket.shelf_starts = places;
-    std::vector<std::uint32_t>& copy = copies[worker];
-    copy.resize(held.second);
-    for_each_row([&](const Row& row, std::size_t shelf) {
-      format_.write(row, &copy[std::exchange(places[shelf], places[shelf] + stride)]);
     });
-    for (std::size_t at = 0; at < copy.size(); at += writer.block_words_) {
-      std::copy_n(&copy[at], std::min(writer.block_words_, copy.size() - at),
-                  bucket.blocks[at / writer.block_words_]);
+    bucket.rows_beyond_slots -= rows - held_words / slot;
+    free_.insert(free_.end(), bucket.blocks.rbegin(), bucket.blocks.rend());
+    bucket.blocks.clear();
+    cursors_[number] = {};
+    std::vector<std::size_t> starts = {0};
+    for (std::size_t shelf = 0; shelf < kShelves; ++shelf) {
+      add_words(number, Words(copies[shelf]).first(sizes[shelf]));
+      starts.push_back(held(number, {}).second);
     }
-  });
+    bucket.shelf_starts = std::move(starts);
+  }
+}
+
+void RowStore::shelve(std::span<const std::uint8_t> shelf_of_atom, int threads) {
+  runtime::parallel_for(writers_.size(), threads,
+                        [&](std::size_t at, int) { writers_[at]->shelve(shelf_of_atom); });
 }
 
 std::uint64_t RowStore::words(std::size_t bucket, Shelves shelves) const {

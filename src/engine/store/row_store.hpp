@@ -19,7 +19,7 @@ namespace calsweep::engine {
 inline constexpr int kBucketBits = 10;
 inline constexpr std::size_t kBuckets = std::size_t{1} << kBucketBits;
 
-/// Atoms are put in shelves by their period, so that a batch of periods reads only its own rows.
+/// Atoms are put in shelves by their period or group, so that a batch reads only its own rows.
 inline constexpr std::uint32_t kShelves = 64;
 struct Shelves {
   std::uint32_t first = 0;
@@ -83,6 +83,9 @@ class RowStore {
 
     void open_block(std::size_t bucket);
     void spill();
+    /// Rows that are no runs.
+    void add_words(std::size_t bucket, Words rows);
+    void shelve(std::span<const std::uint8_t> shelf_of_atom);
     /// The words in memory that may be on these shelves.
     [[nodiscard]] std::pair<std::size_t, std::size_t> held(std::size_t bucket,
                                                            Shelves shelves) const;
@@ -108,7 +111,6 @@ class RowStore {
   [[nodiscard]] std::uint64_t spilled_bytes() const;
 
   /// Orders the rows that are in memory by their atoms' shelves. No row may be added afterwards.
-  /// There must be no runs.
   void shelve(std::span<const std::uint8_t> shelf_of_atom, int threads);
   /// These two cover at least the rows on those shelves. Many threads may call at once.
   [[nodiscard]] std::uint64_t rows(std::size_t bucket, Shelves shelves = {}) const;

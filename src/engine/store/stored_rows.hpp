@@ -50,6 +50,7 @@ struct StoredRows {
   WeightBounds weight_bounds;
   slicing::SliceCatalog catalog;
   std::vector<std::uint8_t> shelf_of_atom;
+  bool has_shelves = false;
   std::uint32_t most_slices_of_atom = 1;
   input::ReadReport report;
   /// No slice has more distinct probabilities.

@@ -90,7 +90,7 @@ void SumSpanSizes::On<kernels::OneThread>::run(const SumSpanSizes& step, const E
                                                kernels::Totals totals) {
   // A counting sort by slice, and inside it by whether the group is large.
   const auto for_each_group = [&](const auto& visit) {
-    for (std::uint32_t group = 0; group < table.groups.count; ++group) {
+    for (const std::uint32_t group : std::span(table.busy_groups, table.busy_count)) {
       const kernels::IndexRange own = table.groups[group];
       if (table.is_only_row(own.first)) continue;
       const std::uint64_t rows =

@@ -69,6 +69,7 @@ struct RowResiduals {
 /// Rho inside ranges of cells, such as bins. Its parts are those ranges.
 struct CorrelationInRanges : PassOverEntries<CorrelationInRanges> {
   using Sums = RowResiduals;
+  static constexpr bool kHasShortParts = true;
 
   const std::uint32_t *range_of_cell, *slice_of_range;
   const RowResiduals* of_totals;

@@ -18,20 +18,20 @@ struct Match {
   std::optional<std::size_t> element;  ///< Nothing for the whole column.
 };
 
-/// A star does not match the columns that have another part to play.
-bool has_other_use(const Source& source, const ColumnInfo& column, const InputPlan& plan) {
-  const std::array uses = {plan.outcome, plan.time, plan.cluster, usual_question(source.columns)};
-  return std::ranges::any_of(
-      uses, [&](const std::string& use) { return !use.empty() && alike_names(use, column.name); });
-}
-
 std::vector<Match> matches_of(const Source& source, const std::string& wanted,
                               const InputPlan& plan, std::string_view option) {
+  // A star does not match the columns that have another part to play.
+  const std::array uses = {plan.outcome, plan.time, plan.cluster, usual_question(source.columns)};
+  const auto has_other_use = [&](const ColumnInfo& column) {
+    return std::ranges::any_of(uses, [&](const std::string& use) {
+      return !use.empty() && alike_names(use, column.name);
+    });
+  };
   std::vector<Match> found;
   for (std::size_t at = 0; at < source.columns.size(); ++at) {
     const ColumnInfo& column = source.columns[at];
     const auto starred = match_stars(wanted, column.name);
-    if (starred && !has_other_use(source, column, plan)) {
+    if (starred && !has_other_use(column)) {
       found.push_back({column.name, *starred, at, {}});
     } else if (column.width > 1 &&
                (alike_names(wanted, column.name) || alike_names(wanted, column.name + "[*]"))) {
@@ -39,8 +39,11 @@ std::vector<Match> matches_of(const Source& source, const std::string& wanted,
     }
   }
   // Each must be the one column of its name, and readable.
+  std::set<std::string> names;
   for (const Match& match : found) {
-    find_column(source, element_name(source.columns[match.column], 0), option);
+    const ColumnInfo& column = source.columns[match.column];
+    if (!names.insert(folded_name(column.name)).second || !column.obstacle.empty())
+      find_column(source, element_name(column, 0), option);
   }
   if (!found.empty()) return found;
   const ColumnRequest request = find_column(source, wanted, option);
@@ -97,7 +100,9 @@ std::vector<ForecasterColumns> find_forecasters(Source& source, const InputSetti
   if (settings.classes != Classes::none && is_one && matches.size() > 1) {
     ForecasterColumns& all = found.emplace_back();
     for (const Match& match : matches) {
-      all.columns.push_back(find_column(source, match.name, option));
+      const bool is_plain = match.element || source.columns[match.column].width == 1;
+      all.columns.push_back(is_plain ? requests_of(source, match)[0]
+                                     : find_column(source, match.name, option));
       all.classes.push_back(match.starred);
     }
     return found;

@@ -48,9 +48,18 @@ std::span<const std::string_view> labels_of(const Values& values, const ColumnIn
                                             ValueBuffer& buffer) {
   if (const auto* texts = std::get_if<std::span<const std::string_view>>(&values)) return *texts;
   buffer.spelt.resize(std::visit([](auto run) { return run.size(); }, values));
-  for (std::size_t row = 0; row < buffer.spelt.size(); ++row)
-    buffer.spelt[row] = label_at(values, row, column);
-  buffer.texts.assign(buffer.spelt.begin(), buffer.spelt.end());
+  buffer.texts.resize(buffer.spelt.size());
+  std::visit(
+      [&](auto run) {
+        for (std::size_t row = 0; row < run.size(); ++row) {
+          if (row > 0 && run[row] == run[row - 1]) {
+            buffer.texts[row] = buffer.texts[row - 1];
+          } else {
+            buffer.texts[row] = buffer.spelt[row] = label_of(run[row], column);
+          }
+        }
+      },
+      values);
   return buffer.texts;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <span>
@@ -49,6 +50,29 @@ inline bool is_gap(double value) { return std::isnan(value); }
 inline bool is_gap(std::int64_t value) { return value == kNoInteger; }
 inline bool is_gap(std::int8_t) { return false; }
 inline bool is_gap(std::string_view value) { return value.empty(); }
+
+/// Archives come grouped, so a cell is often the same as the one above it, and need not be worked
+/// on again.
+template <class Number>
+bool same_value(Number left, Number right) {
+  return left == right;
+}
+[[gnu::always_inline]] inline bool same_value(std::string_view left, std::string_view right) {
+  constexpr std::size_t kWord = sizeof(std::uint64_t);
+  const std::size_t size = left.size();
+  if (size != right.size()) return false;
+  if (left.data() == right.data()) return true;
+  // These loops are too short to be worth a call.
+  bool same = true;
+  if (size < kWord) {
+    for (std::size_t at = 0; at < size; ++at) same &= left[at] == right[at];
+    return same;
+  }
+  same = std::memcmp(&left[size - kWord], &right[size - kWord], kWord) == 0;
+  for (std::size_t at = 0; same && at + kWord < size; at += kWord)
+    same = std::memcmp(&left[at], &right[at], kWord) == 0;
+  return same;
+}
 
 /// Memory for values that are not in the form of `Values` where they are stored.
 struct ValueBuffer {

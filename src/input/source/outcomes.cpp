@@ -91,12 +91,15 @@ void OutcomeLabels::classify(const Values& values, const ColumnInfo& column,
   const auto classify_run = [&]<class Value>(std::span<const Value> run) {
     std::array<OutcomeCode, 256> by_byte{};
     if constexpr (std::is_same_v<Value, std::string_view>) {
-      for (int byte = 0; byte < 256; ++byte) {
-        by_byte[byte] = code_of(std::string(1, static_cast<char>(byte)), column.mark);
-      }
+      std::array<bool, 256> is_known{};
       std::ranges::transform(run, codes.begin(), [&](std::string_view text) {
-        return text.size() == 1 ? by_byte[static_cast<std::uint8_t>(text[0])]
-                                : code_of(text, column.mark);
+        if (text.size() != 1) return code_of(text, column.mark);
+        const auto byte = static_cast<std::uint8_t>(text[0]);
+        if (!is_known[byte]) {
+          by_byte[byte] = code_of(text, column.mark);
+          is_known[byte] = true;
+        }
+        return by_byte[byte];
       });
     } else if constexpr (std::is_same_v<Value, std::int8_t>) {
       if (classify_signs(run, {code_of(-1, fill), code_of(0, fill), code_of(1, fill)}, codes))

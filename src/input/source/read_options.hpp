@@ -14,6 +14,8 @@ struct ReadOptions {
   /// Read only share `part` of `parts` disjoint shares of the rows; see `Archive::merge`.
   int part = 0;
   int parts = 1;
+  /// Batches are then handed out in the order of their rows, and can await their turns.
+  bool in_order = false;
   bool takes_checksums = true;  ///< That reads every byte, of unused columns too.
 };
 

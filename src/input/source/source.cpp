@@ -8,6 +8,13 @@
 
 namespace calsweep::input {
 
+void BatchOrder::take(std::uint64_t turn, std::uint64_t next, ColumnBatch& batch,
+                      const std::function<void()>& work) {
+  if (!is_kept_) return work();
+  batch.await_turn = [this, turn] { return turns_.await(turn); };
+  turns_.take(turn, next, work);
+}
+
 void read_row_ranges(std::uint64_t rows, std::size_t batch_rows, std::uint64_t aligned_rows,
                      const ReadOptions& options, const BatchConsumer& consume,
                      const std::function<void(ColumnBatch& batch, int worker)>& fill) {
@@ -16,10 +23,11 @@ void read_row_ranges(std::uint64_t rows, std::size_t batch_rows, std::uint64_t a
   if (begin == end) return;
   batch_rows = std::clamp<std::size_t>(options.chunk_rows, 1, batch_rows);
   // Long stripes seldom cut a stored chunk in two; short ones keep every worker busy.
-  const std::uint64_t wanted =
-      std::clamp<std::uint64_t>((end - begin) / 64, batch_rows, 16 * batch_rows);
+  const std::uint64_t wanted = std::clamp<std::uint64_t>((end - begin) / 64, batch_rows,
+                                                         (options.in_order ? 1 : 16) * batch_rows);
   const std::uint64_t stripe = (wanted + aligned_rows - 1) / aligned_rows * aligned_rows;
   const std::uint64_t first_stripe = begin / stripe;
+  BatchOrder order(options, begin);
   const auto read_stripe = [&](std::size_t index, int worker) {
     const std::uint64_t start = (first_stripe + index) * stripe;
     const std::uint64_t stop = std::min(end, start + stripe);
@@ -29,8 +37,10 @@ void read_row_ranges(std::uint64_t rows, std::size_t batch_rows, std::uint64_t a
       batch.rows = std::min<std::uint64_t>(batch_rows, stop - row);
       batch.share = static_cast<double>(batch.rows) / static_cast<double>(end - begin);
       batch.columns.clear();
-      fill(batch, worker);
-      consume(batch, worker);
+      order.take(row, row + batch.rows, batch, [&] {
+        fill(batch, worker);
+        consume(batch, worker);
+      });
     }
   };
   runtime::parallel_for((end - 1) / stripe - first_stripe + 1, options.threads, read_stripe);

@@ -14,6 +14,7 @@
 #include "input/source/file_names.hpp"
 #include "input/source/read_options.hpp"
 #include "input/source/settings.hpp"
+#include "runtime/turns.hpp"
 
 namespace calsweep::input {
 
@@ -32,6 +33,9 @@ struct ColumnBatch {
   std::span<const std::uint64_t> skipped_lines;  ///< Ragged rows that were left out.
   double share = 0;                              ///< Of the source's whole work.
   std::size_t copy = 0;  ///< Numbers the batches that reshaping makes of the same stored rows.
+  /// If reading is `in_order`: waits until all earlier rows have been consumed, and returns false
+  /// if that failed.
+  std::function<bool()> await_turn = [] { return true; };
 
   /// A line of a text file, or else a row from 0.
   [[nodiscard]] std::uint64_t place(std::size_t row) const {
@@ -41,15 +45,16 @@ struct ColumnBatch {
 
 using BatchConsumer = std::function<void(const ColumnBatch& batch, int worker)>;
 
+/// No batch has more rows, so that its values stay in the cache while they are decoded.
+inline constexpr std::size_t kBatchRows = std::size_t{1} << 16;
+
 struct SourceSize {
   std::uint64_t rows = 0;                   ///< An estimate for a text file.
   std::size_t row_bytes = 0;                ///< What a worker holds for each row of a batch,
   std::size_t fixed_bytes = 0;              ///< and besides.
   std::uint64_t most_workers = UINT64_MAX;  ///< Fewer than the threads if chunks are few.
+  std::size_t batch_rows = kBatchRows;      ///< Fewer if rows are wide.
 };
-
-/// No batch has more rows, so that its values stay in the cache while they are decoded.
-inline constexpr std::size_t kBatchRows = std::size_t{1} << 16;
 
 class Source {
  public:
@@ -73,6 +78,21 @@ class Source {
   std::vector<std::filesystem::path> linked_files;
   std::vector<ImportedFile> imported_files;  ///< Of an archive that `import` made.
   std::vector<std::string> warnings;
+};
+
+/// Keeps a source's batches in order, if the options ask for that.
+class BatchOrder {
+ public:
+  BatchOrder(const ReadOptions& options, std::uint64_t first)
+      : is_kept_(options.in_order), turns_(first) {}
+
+  /// `work()` fills and consumes the batch. Turns number the rows or the blocks.
+  void take(std::uint64_t turn, std::uint64_t next, ColumnBatch& batch,
+            const std::function<void()>& work);
+
+ private:
+  bool is_kept_;
+  runtime::Turns turns_;
 };
 
 /// Divides this part's share of `rows` into batches of at most `batch_rows`, and has `fill` set the

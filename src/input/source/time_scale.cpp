@@ -1,5 +1,6 @@
 #include "input/source/time_scale.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -109,13 +110,14 @@ std::optional<TimeScale> parse_time_scale(std::string_view text) {
 std::string time_label(Time time) {
   const auto day = std::chrono::floor<std::chrono::days>(std::chrono::microseconds(time));
   const std::chrono::year_month_day date{std::chrono::sys_days(day)};
-  std::string text = fmt::format("{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()},
-                                 unsigned{date.day()});
+  std::string text = fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}"), int{date.year()},
+                                 unsigned{date.month()}, unsigned{date.day()});
   const Time clock = time - day.count() * kTimeInDay;
   if (clock == 0) return text;
   const Time seconds = clock / 1'000'000;
-  text += fmt::format("T{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-  if (clock % 1'000'000 != 0) text += fmt::format(".{:06}", clock % 1'000'000);
+  text += fmt::format(FMT_COMPILE("T{:02}:{:02}:{:02}"), seconds / 3600, seconds / 60 % 60,
+                      seconds % 60);
+  if (clock % 1'000'000 != 0) text += fmt::format(FMT_COMPILE(".{:06}"), clock % 1'000'000);
   return text + 'Z';
 }
 

@@ -11,13 +11,13 @@
 
 #include "core/printable.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/turns.hpp"
 
 namespace calsweep::results {
 namespace {
 
 constexpr std::size_t kMostRowsInPart = 512;
 constexpr std::size_t kMostLabelBytesInPart = 128 << 10;
-constexpr std::size_t kPartsPerThread = 8;
 constexpr std::size_t kLongestNumber = std::string_view("-1.2345678901234567e-100").size();
 
 constexpr std::uint8_t kNeedsQuotes = 1;
@@ -43,7 +43,7 @@ unsigned needs_of(std::string_view text) {
 }  // namespace
 
 /// The text of some rows of one slice.
-class CsvFormatter::Lines {
+class alignas(64) CsvFormatter::Lines {
  public:
   template <class Row>
   void format(const SliceName& name, std::span<const Row> rows) {
@@ -109,6 +109,10 @@ std::string csv_field(std::string_view text) {
   return csv_quoted(std::move(field));
 }
 
+bool is_plain_field(std::string_view text) {
+  return (needs_of(text) & ~kMayOpenFormula) == 0 && needs_of(text.substr(0, 1)) == 0;
+}
+
 std::string csv_quoted(std::string field) {
   if ((needs_of(field) & kNeedsQuotes) == 0) return field;
   std::string quoted = "\"";
@@ -125,12 +129,13 @@ std::string csv_header(const Table& table) {
   return header;
 }
 
-CsvFormatter::CsvFormatter(int threads) : threads_(threads), parts_(kPartsPerThread * threads) {}
+CsvFormatter::CsvFormatter(int threads) : threads_(threads), parts_(threads) {}
 
 CsvFormatter::~CsvFormatter() = default;
 
 void CsvFormatter::format(const TablePiece& piece,
-                          const std::function<void(std::string_view)>& write) {
+                          const std::function<void(std::string_view)>& write,
+                          const std::function<void()>& beside) {
   std::vector<std::function<void(Lines&)>> tasks;
   const TextWidths widths = piece.widths.value_or(TextWidths{});
   piece.for_each_slice([&](const SliceName& name, const auto& rows) {
@@ -142,12 +147,14 @@ void CsvFormatter::format(const TablePiece& piece,
       tasks.emplace_back([&name, part](Lines& lines) { lines.format(name, part); });
     }
   });
-  for (std::size_t first = 0; first < tasks.size(); first += parts_.size()) {
-    const std::size_t count = std::min(parts_.size(), tasks.size() - first);
-    runtime::parallel_for(count, threads_,
-                          [&](std::size_t part, int) { tasks[first + part](parts_[part]); });
-    for (std::size_t part = 0; part < count; ++part) write(parts_[part].text());
-  }
+  runtime::Turns turns(1);
+  runtime::parallel_for(tasks.size() + 1, threads_, [&](std::size_t turn, int worker) {
+    if (turn == 0) return beside();
+    turns.take(turn, turn + 1, [&] {
+      tasks[turn - 1](parts_[worker]);
+      if (turns.await(turn)) write(parts_[worker].text());
+    });
+  });
 }
 
 }  // namespace calsweep::results

@@ -14,6 +14,9 @@ namespace calsweep::results {
 /// apostrophe goes before what would be taken for a formula.
 std::string csv_field(std::string_view text);
 
+/// True for most text that `csv_field` leaves as it is, and for no other.
+bool is_plain_field(std::string_view text);
+
 /// In quotes if it holds a delimiter, a quote or a line end, and otherwise unchanged.
 std::string csv_quoted(std::string field);
 
@@ -26,7 +29,10 @@ class CsvFormatter {
   ~CsvFormatter();
 
   /// Formats the rows on many threads, and hands the text to `write` in order, a part at a time.
-  void format(const TablePiece& piece, const std::function<void(std::string_view)>& write);
+  /// One of the threads first does `beside`.
+  void format(
+      const TablePiece& piece, const std::function<void(std::string_view)>& write,
+      const std::function<void()>& beside = [] {});
 
  private:
   class Lines;

@@ -123,12 +123,14 @@ ResultFolder::ResultFolder(const fs::path& destination, bool replace, int thread
 ResultFolder::~ResultFolder() = default;
 
 void ResultFolder::append(const TablePiece& piece) {
-  state_->hdf5.append(piece);
-  if (piece.table_name() == ReplicateRow::kTable) return;
+  const auto append_to_hdf5 = [&] { state_->hdf5.append(piece); };
+  if (piece.table_name() == ReplicateRow::kTable || piece.table_name() == RuleReplicateRow::kTable)
+    return append_to_hdf5();
   const std::string name = fmt::format("{}.csv", piece.table_name());
   TextFile& file = state_->csv_files.try_emplace(name, state_->staging.path() / name).first->second;
   if (state_->names.insert(name).second) file.write(csv_header(piece.heading()));
-  state_->csv.format(piece, [&](std::string_view text) { file.write(text); });
+  state_->csv.format(
+      piece, [&](std::string_view text) { file.write(text); }, append_to_hdf5);
 }
 
 void ResultFolder::write_file(std::string_view name, std::string_view contents) {

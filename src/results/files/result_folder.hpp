@@ -19,7 +19,7 @@ class ResultFolder {
   /// Removes what was written unless it was published.
   ~ResultFolder();
 
-  /// Adds rows to NAME.csv and to the group NAME of results.h5. The table "replicates" goes to
+  /// Adds rows to NAME.csv and to the group NAME of results.h5. The tables of replicates go to
   /// results.h5 alone.
   void append(const TablePiece& piece);
   void write_file(std::string_view name, std::string_view contents);

@@ -1,4 +1,4 @@
-// The few SVG elements of which the diagram is made.
+// The few SVG elements of which the pictures are made.
 #pragma once
 
 #include <fmt/format.h>
@@ -13,11 +13,27 @@
 
 namespace calsweep::results::report {
 
+inline constexpr double kWidth = 600;
+inline constexpr std::string_view kInk = "#14457b";
+inline constexpr std::string_view kTypeface =
+    R"(font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="13" fill="#1a1d21")";
+
+/// A file that needs no style sheet, with the caption beneath the drawing.
+std::string captioned_svg(std::string_view title, std::string_view drawing, double height,
+                          std::string_view caption);
+
 class Canvas {
  public:
   template <class... Values>
   void add(fmt::format_string<Values...> format, Values&&... values) {
     fmt::format_to(std::back_inserter(svg), format, std::forward<Values>(values)...);
+  }
+  /// Defines the paint `url(#id)`.
+  void hatching(std::string_view id, std::string_view colour, double pitch = 6, double width = 1) {
+    add(R"x(<defs><pattern id="{0}" width="{2}" height="{2}" patternUnits="userSpaceOnUse" )x"
+        R"x(patternTransform="rotate(-45)"><path d="M{3} 0V{2}" stroke="{1}" stroke-width="{4}"/>)x"
+        "</pattern></defs>",
+        id, colour, pitch, pitch / 2, width);
   }
   void text(double x, double y, std::string_view anchor, std::string_view content) {
     add(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, content);

@@ -14,12 +14,10 @@
 namespace calsweep::results::report {
 namespace {
 
-// Blue and orange differ for colour-blind readers, and each mark differs in shape or shade too.
-constexpr std::string_view kInk = "#14457b";
+// Each mark differs in shape or shade too, for readers who see no colour.
 constexpr std::string_view kBand = "#c5d8ec";
 constexpr std::string_view kUnresolved = "#e69f00";
 
-constexpr double kWidth = 600;
 constexpr Box kFrame{66, 34, 590, 558};
 constexpr double kInset = 12;  ///< From the frame to the axes' ends, so that marks are whole.
 constexpr double kScale = kFrame.right - kFrame.left - 2 * kInset;
@@ -27,13 +25,13 @@ constexpr double kScale = kFrame.right - kFrame.left - 2 * kInset;
 struct Axes : AxisRange {
   [[nodiscard]] double scale() const { return kScale / length(); }
   [[nodiscard]] double x_of(double probability) const {
-    return kFrame.left + kInset + scale() * (probability - low);
+    return kFrame.left + kInset + kScale * place(probability);
   }
   [[nodiscard]] double y_of(double rate) const {
-    return kFrame.bottom - kInset - scale() * (rate - low);
+    return kFrame.bottom - kInset - kScale * place(rate);
   }
-  /// Its bars are a hundredth wide, and one alone shows nothing.
-  [[nodiscard]] bool fit_histogram() const { return length() > 0.015; }
+  /// Its bars are a hundredth wide, and one alone shows nothing. Nor do they of the tails.
+  [[nodiscard]] bool fit_histogram() const { return length() > 0.015 && !in_log_odds; }
 };
 
 constexpr std::string_view kHatched = R"x(fill="url(#empty)")x";
@@ -75,19 +73,19 @@ void draw_empty_ranges(Canvas& canvas, const Axes& axes, const std::vector<BinRo
 void draw_ticks(Canvas& canvas, const Axes& axes) {
   const bool long_labels = axes.decimals > 3;  // No room beside the frame, or past its corner.
   std::string ticks;
-  for (int tenth = 0; tenth <= 10; ++tenth) {
-    const double value = axes.low + axes.length() * tenth / 10;
+  for (const auto [value, is_labelled] : axes.marks()) {
     const double x = axes.x_of(value);
     const double y = axes.y_of(value);
     ticks += fmt::format("M{} {:.1f}h-4M{:.1f} {}v4", kFrame.left, y, x, kFrame.bottom);
-    if (tenth % 2 != 0) continue;
+    if (!is_labelled) continue;
     const std::string label = axes.label(value);
     if (long_labels) {
-      canvas.upright_text(kFrame.left - 9, y, label);
+      canvas.upright_text(kFrame.left - 9,
+                          std::max(y, kFrame.top + 3.5 * static_cast<double>(label.size())), label);
     } else {
       canvas.text(kFrame.left - 8, y + 4.5, "end", label);
     }
-    const bool at_margin = long_labels && tenth == 10 && axes.high < 1;
+    const bool at_margin = long_labels && axes.place(value) > 0.99 && axes.high < 1;
     canvas.text(at_margin ? kWidth - 2 : x, kFrame.bottom + 18, at_margin ? "end" : "middle",
                 label);
   }
@@ -228,6 +226,9 @@ double draw_histogram(Canvas& canvas, const Axes& axes, const std::vector<Histog
 }
 
 std::string cut_remark(const Axes& axes, const std::vector<BinRow>& bins) {
+  if (axes.in_log_odds)
+    return " Both axes are in log-odds. 0, 1 and the ends of intervals beyond them are at the "
+           "edge.";
   const auto outside = std::ranges::count_if(bins, [&](const BinRow& bin) {
     return bin.count == 0 && (bin.upper <= axes.low || bin.lower >= axes.high);
   });
@@ -242,24 +243,6 @@ std::string cut_remark(const Axes& axes, const std::vector<BinRow>& bins) {
                               axes.low == 0 ? 0 : 1);
 }
 
-/// Breaks at spaces, and inside a word that is longer than a line.
-std::vector<std::string_view> wrapped(std::string_view text, std::size_t most_bytes) {
-  std::vector<std::string_view> lines;
-  while (text.size() > most_bytes) {
-    std::size_t end = text.rfind(' ', most_bytes);
-    const bool at_space = end != std::string_view::npos;
-    if (!at_space) end = most_bytes;
-    while (end > 1 && (text[end] & 0xC0) == 0x80) --end;
-    lines.push_back(text.substr(0, end));
-    text.remove_prefix(end + (at_space ? 1 : 0));
-  }
-  lines.push_back(text);
-  return lines;
-}
-
-constexpr std::string_view kTypeface =
-    R"(font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="13" fill="#1a1d21")";
-
 }  // namespace
 
 Diagram::Diagram(const WholeArchive& archive, double confidence)
@@ -267,9 +250,7 @@ Diagram::Diagram(const WholeArchive& archive, double confidence)
   const Axes axes{range_};
   Canvas canvas;
   Canvas marks;
-  canvas.add(
-      R"x(<defs><pattern id="empty" width="6" height="6" patternUnits="userSpaceOnUse" )x"
-      R"x(patternTransform="rotate(-45)"><path d="M3 0V6" stroke="#d3d6db"/></pattern></defs>)x");
+  canvas.hatching("empty", "#d3d6db");
   const bool has_intervals = std::ranges::any_of(
       archive.bins, [](const BinRow& bin) { return !std::isnan(bin.rate_low); });
   draw_legend(canvas, confidence, has_intervals);
@@ -303,18 +284,7 @@ std::string Diagram::inline_svg() const {
 }
 
 std::string Diagram::svg_file(std::string_view caption) const {
-  constexpr double kLineHeight = 15;
-  Canvas lines;
-  double y = height_ + 4;
-  for (const std::string_view line : wrapped(caption, 108)) {
-    lines.text(10, y += kLineHeight, "start", escape_markup(line));
-  }
-  return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" )"
-                     R"(viewBox="0 0 {0} {1}" role="img" {2}>)"
-                     "\n<title>Reliability diagram</title>\n"
-                     R"(<rect width="100%" height="100%" fill="#fff"/>)"
-                     "\n{3}<g class=\"caption\" font-size=\"11\">{4}</g>\n</svg>\n",
-                     kWidth, y + 10, kTypeface, drawing_, lines.svg);
+  return captioned_svg("Reliability diagram", drawing_, height_, caption);
 }
 
 }  // namespace calsweep::results::report

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/rule.hpp"
 #include "results/report/axis_range.hpp"
 #include "results/report/markup.hpp"
 #include "results/whole_archive.hpp"
@@ -45,13 +46,15 @@ void for_each_shown(const auto& row, const auto& visit) {
 constexpr int kSpareDecimals = 4;
 int spare_decimals(const auto& /*rows*/) { return kSpareDecimals; }
 
-/// Bins are most of the data, so they get none, unless cut axes may magnify them.
+/// Bins are most of the data, so they get none, unless their axes may magnify them.
 int spare_decimals(std::span<const BinRow> bins) {
   const auto all_near = [&](double end) {
     return std::ranges::none_of(
         bins, [&](const BinRow& bin) { return std::abs(bin.mean_probability - end) > kWidestCut; });
   };
-  return all_near(0) || all_near(1) ? kSpareDecimals : 0;
+  const bool has_tails =
+      std::ranges::any_of(bins, [](const BinRow& bin) { return is_rule_for_tails(bin.rule); });
+  return has_tails || all_near(0) || all_near(1) ? kSpareDecimals : 0;
 }
 
 void append_number(double value, int spare_decimals, std::string& json) {

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "results/report/diagram.hpp"
 #include "results/report/markup.hpp"
 #include "results/report/opening.hpp"
 #include "results/report/page_data.hpp"
 #include "results/report/page_files.hpp"
+#include "results/report/sweep_picture.hpp"
 
 namespace calsweep::results::report {
 namespace {
@@ -32,6 +34,12 @@ std::string settings_json(const Plan& plan, bool clustered) {
       json_string(plan.weight), json_string(plan.baseline));
 }
 
+std::string sweep_html(const SweepPicture& picture) {
+  return fmt::format(R"(<section id="sweep"><h2>Which gaps survive every rule?</h2>)"
+                     "<figure>{}<figcaption>{}</figcaption></figure></section>",
+                     picture.inline_svg(), escape_markup(picture.caption()));
+}
+
 }  // namespace
 
 struct Report::State {
@@ -39,6 +47,7 @@ struct Report::State {
   WholeArchive archive{};
   FindingList findings{};
   PageData data{};
+  std::optional<SweepPicture> sweep{};
 };
 
 Report::Report(const Plan& plan) : state_(new State{plan}) {}
@@ -50,13 +59,17 @@ void Report::add(const TablePiece& piece) {
     if constexpr (std::is_same_v<Row, FindingRow>) {
       for (const FindingRow& finding : rows) state_->findings.add(name, finding);
     }
+    if constexpr (std::is_same_v<Row, BinRow>) {
+      if (name.depth() == 0 && rows.back().primary == 0)
+        state_->sweep.emplace(SweepMap(rows), state_->plan.confidence);
+    }
     if (name.depth() == 0) state_->archive.add(rows);
   });
   state_->data.add(piece);
 }
 
 ReportFiles Report::finish(const RunRecord& record, const RunNotes& notes) const {
-  const auto& [plan, archive, findings, data] = *state_;
+  const auto& [plan, archive, findings, data, sweep] = *state_;
   const bool clustered = record.cluster != "none";
   const Diagram diagram(archive, plan.confidence);
   const std::string caption = caption_text(archive, plan, record, notes.locked) + diagram.remark();
@@ -69,9 +82,14 @@ ReportFiles Report::finish(const RunRecord& record, const RunNotes& notes) const
           fmt::arg("verdict", verdict_html(notes.verdict)), fmt::arg("findings", findings.html()),
           fmt::arg("diagram", diagram.inline_svg()), fmt::arg("caption", escape_markup(caption)),
           fmt::arg("table", primary_table_html(archive, plan, clustered)),
+          fmt::arg("sweep", sweep ? sweep_html(*sweep) : ""),
           fmt::arg("settings", settings_json(plan, clustered)), fmt::arg("results", data.json()),
           fmt::arg("run", run.size() <= kMostRecordBytes ? run : "null")),
-      diagram.svg_file(caption)};
+      diagram.svg_file(caption),
+      sweep
+          ? sweep->svg_file(fmt::format("The full population: {}. {}",
+                                        counts_text(archive.slice, clustered), weights_text(plan)))
+          : ""};
 }
 
 }  // namespace calsweep::results::report

@@ -1,4 +1,4 @@
-// report.html and diagram.svg, from the tables as they stream past.
+// report.html, diagram.svg and sweep.svg, from the tables as they stream past.
 #pragma once
 
 #include <memory>
@@ -20,6 +20,7 @@ struct RunNotes {
 struct ReportFiles {
   std::string html;
   std::string svg;
+  std::string sweep_svg;  ///< Empty if there is no sweep.
 };
 
 /// It holds a few megabytes at most, however many slices there are.

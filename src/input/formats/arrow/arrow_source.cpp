@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -20,6 +21,7 @@ namespace {
 constexpr std::size_t kArrowSampleRows = 4096;
 /// Every column is sampled, in use or not. One whose first rows cost more than this stays text.
 constexpr std::size_t kMostSampledBytes = std::size_t{64} << 20;
+constexpr std::size_t kMostDecodedBytes = std::size_t{64} << 20;
 /// Workers that share a piece are each charged its memory, so they are limited to this much.
 constexpr std::size_t kSharedPieceBytes = std::size_t{128} << 20;
 
@@ -84,14 +86,18 @@ class ArrowSource final : public Source {
                           std::max<std::size_t>(kSharedPieceBytes / size.fixed_bytes, 1);
     }
     most_workers_ = size.most_workers;
+    size.batch_rows = batch_rows_ = std::bit_floor(
+        std::clamp<std::size_t>(kMostDecodedBytes / (size.row_bytes + 1), 1, kBatchRows));
     return size;
   }
 
   void read(const ReadOptions& options, const BatchConsumer& consume) override {
     const std::uint64_t begin = rows_ * options.part / options.parts;
     const std::uint64_t end = rows_ * (options.part + 1) / options.parts;
-    const std::size_t batch_rows = std::clamp<std::size_t>(options.chunk_rows, 1, kBatchRows);
+    const std::size_t batch_rows = std::clamp<std::size_t>(options.chunk_rows, 1, batch_rows_);
     PieceQueue queue(*arrays_, fields_, begin, end, batch_rows);
+    if (options.in_order) queue.share_each_piece();
+    BatchOrder order(options, begin);
     const std::uint64_t batches = (end - begin + batch_rows - 1) / batch_rows;
     const auto workers = std::min<std::uint64_t>({most_workers_, batches, 0UL + options.threads});
     runtime::parallel_for(workers, options.threads, [&](std::size_t, int worker) {
@@ -103,10 +109,11 @@ class ArrowSource final : public Source {
         batch.rows = slice.rows;
         batch.share = static_cast<double>(slice.rows) / static_cast<double>(end - begin);
         batch.columns.clear();
-        for (std::size_t at = 0; at < requests_.size(); ++at) {
-          batch.columns.push_back(values_of(slice, requests_[at], places, buffers[at]));
-        }
-        consume(batch, worker);
+        order.take(slice.row, slice.row + slice.rows, batch, [&] {
+          for (std::size_t at = 0; at < requests_.size(); ++at)
+            batch.columns.push_back(values_of(slice, requests_[at], places, buffers[at]));
+          consume(batch, worker);
+        });
       });
     });
   }
@@ -178,6 +185,7 @@ class ArrowSource final : public Source {
   std::vector<ColumnRequest> requests_;
   std::vector<int> fields_;
   std::uint64_t most_workers_ = 1;
+  std::size_t batch_rows_ = kBatchRows;
 };
 
 }  // namespace

@@ -25,6 +25,10 @@ PieceQueue::PieceQueue(const ArrowTable& table, std::span<const int> fields, std
 
 void PieceQueue::work(const std::function<void(const RecordSlice&)>& consume) {
   try {
+    if (shares_each_piece_) {
+      for (Cursor& cursor : cursors_) drain(cursor, consume);
+      return;
+    }
     for (std::size_t at = next_++; at < cursors_.size(); at = next_++) drain(cursors_[at], consume);
     for (std::size_t at = cursors_.size(); at-- > 0;) drain(cursors_[at], consume);
   } catch (...) {
@@ -39,8 +43,11 @@ void PieceQueue::drain(Cursor& cursor, const std::function<void(const RecordSlic
 
 std::optional<RecordSlice> PieceQueue::take(Cursor& cursor) {
   const std::scoped_lock lock(cursor.mutex);
+  if (cursor.has_failed) failed_ = true;
   while (cursor.row < cursor.end && !failed_) {
-    const std::uint64_t end = std::exchange(cursor.end, 0);  // A reader that throws is finished.
+    // If its reader throws, a piece is finished, and no later one may be begun.
+    const std::uint64_t end = std::exchange(cursor.end, 0);
+    cursor.has_failed = true;
     if (!cursor.reader) cursor.reader = table_.open_piece(cursor.piece, fields_, batch_rows_);
     if (!cursor.records.array) cursor.records = cursor.reader();
     if (!cursor.records.array) {
@@ -48,6 +55,7 @@ std::optional<RecordSlice> PieceQueue::take(Cursor& cursor) {
           fmt::format("{} has fewer rows than it says. Copy or write it again.", table_.name));
     }
     cursor.end = end;
+    cursor.has_failed = false;
 
     const bool is_ours = cursor.row >= begin_;
     const std::uint64_t wanted =

@@ -26,6 +26,9 @@ class PieceQueue {
   PieceQueue(const ArrowTable& table, std::span<const int> fields, std::uint64_t begin,
              std::uint64_t end, std::size_t batch_rows);
 
+  /// All workers then take the pieces in order, so that slices are handed out in order too.
+  void share_each_piece() { shares_each_piece_ = true; }
+
   /// Calls `consume` until no rows are left, or a worker has thrown. Any thread may call it.
   void work(const std::function<void(const RecordSlice&)>& consume);
 
@@ -37,6 +40,7 @@ class PieceQueue {
     PieceReader reader;
     Records records;
     std::int64_t taken = 0;  ///< Of the records' rows.
+    bool has_failed = false;
     std::mutex mutex;
   };
 
@@ -47,6 +51,7 @@ class PieceQueue {
   std::span<const int> fields_;
   std::uint64_t begin_;
   std::size_t batch_rows_;
+  bool shares_each_piece_ = false;
   std::deque<Cursor> cursors_;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<bool> failed_ = false;

@@ -44,8 +44,8 @@ SourceSize BlockSource::select(std::span<const ColumnRequest> requests) {
 
 void BlockSource::read(const ReadOptions& options, const BatchConsumer& consume) {
   const std::size_t batch_rows = std::clamp<std::size_t>(options.chunk_rows, 1, kBatchRows);
-  const auto hand_over = [&](const TextBlock& block, const ParsedRows& rows, int worker) {
-    ColumnBatch batch;
+  const auto hand_over = [&](const TextBlock& block, const ParsedRows& rows, ColumnBatch& batch,
+                             int worker) {
     batch.share = block.share * options.parts;
     batch.skipped_lines = rows.skipped_lines;
     std::size_t first = 0;
@@ -54,11 +54,14 @@ void BlockSource::read(const ReadOptions& options, const BatchConsumer& consume)
       fill_batch(batch, rows, first);
       consume(batch, worker);
       first += batch.rows;
-      batch = {};
+      batch.share = 0;
+      batch.skipped_lines = {};
+      batch.columns.clear();
     } while (first < rows.lines.size());
   };
 
   BlockReader blocks = open_blocks();
+  BatchOrder order(options, options.part);
   std::mutex mutex;
   std::uint64_t next_number = 0;
   std::uint64_t failed_number = UINT64_MAX;
@@ -74,10 +77,13 @@ void BlockSource::read(const ReadOptions& options, const BatchConsumer& consume)
         if (!blocks.next(block)) return;
         if (number % options.parts != static_cast<std::uint64_t>(options.part)) continue;
         lock.unlock();
-        check_text(block.text, name, block.first_line);
-        rows.reset(used_slots_);
-        parse(block, rows);
-        hand_over(block, rows, worker);
+        ColumnBatch batch;
+        order.take(number, number + options.parts, batch, [&] {
+          check_text(block.text, name, block.first_line);
+          rows.reset(used_slots_);
+          parse(block, rows);
+          hand_over(block, rows, batch, worker);
+        });
         lock.lock();
       } catch (...) {  // The earliest block's error is kept, as one thread would find it.
         if (!lock.owns_lock()) lock.lock();

@@ -127,7 +127,7 @@ function mapFigure(rows) {
     svg("svg", { class: "chart map", viewBox: "0 0 300 296", role: "img", "aria-label": "Recalibration maps" },
       svgPath("reference", `M${toX(0)} ${toY(0)}L${toX(1)} ${toY(1)}`),
       svgPath("frame", `M${toX(0)} ${toY(1)}V${toY(0)}H${toX(1)}`),
-      axisTicks({ low: 0, high: 1 }, true, toX(0), toY(0), toX, toY),
+      axisTicks([{ low: 0, high: 1 }, { low: 0, high: 1 }], true, toX(0), toY(0), toX, toY),
       svg("g", { class: "marked" }, svgPath("line", `M${stairs.join("L")}`)),
       svgPath("line", `M${curve.join("L")}`, { "stroke-width": 2 }),
       svgText(toX(0.5), 290, "middle", "Forecast"),

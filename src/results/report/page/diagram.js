@@ -39,45 +39,56 @@ function histogramBars(bars, { low, high }, toX, top) {
 }
 
 // The labels of cut axes are long, so they are fewer, lie along the axes and keep within them.
-function axisTicks({ low, high, cut }, large, left, bottom, toX, toY) {
-  return (large && !cut ? [0, 0.2, 0.4, 0.6, 0.8, 1] : [0, 0.5, 1]).map((share) => {
-    const tick = low + share * (high - low);
-    const [x, y, label] = [toX(tick), toY(tick), tickText(tick)];
-    const anchor = cut ? ["start", "middle", "end"][2 * share] : "middle";
-    const outward = cut ? 6 * (share - 0.5) : 0;
-    return [
-      svgPath("frame", `M${left} ${y}h-3M${x} ${bottom}v3`),
-      cut ? svgText(outward - y, left - 7, anchor, label, { transform: "rotate(-90)" }) : svgText(left - 5, y + 4, "end", label),
-      svgText(x + outward, bottom + 15, anchor, label, { class: "tick" }),
-    ];
+function axisTicks([across, upward], large, left, bottom, toX, toY) {
+  const ticksOf = (range, draw) => labelledValues(range, large).map((value, at, all) => {
+    const end = at === 0 ? -1 : at === all.length - 1 ? 1 : 0;
+    return range.cut ? draw(value, ["start", "middle", "end"][end + 1], 3 * end) : draw(value, "middle", 0);
   });
+  return [
+    ticksOf(across, (value, anchor, outward) => [
+      svgPath("frame", `M${toX(value)} ${bottom}v3`),
+      svgText(toX(value) + outward, bottom + 15, anchor, tickText(value), { class: "tick" }),
+    ]),
+    ticksOf(upward, (value, anchor, outward) => [
+      svgPath("frame", `M${left} ${toY(value)}h-3`),
+      upward.cut ? svgText(outward - toY(value), left - 7, anchor, tickText(value), { transform: "rotate(-90)" })
+        : svgText(left - 5, toY(value) + 4, "end", tickText(value)),
+    ]),
+  ];
 }
 
-function diagram(bins, range, size, { title, histogram, table }) {
+// With the kind "gap", heights are the rates less the mean forecasts.
+function diagram(bins, range, size, { title, histogram, table, kind = "rate" }) {
   const large = size > 250;
   const { low, high } = range;
-  const middle = (low + high) / 2;
-  // The histogram's bars are a hundredth wide, and one alone shows nothing.
-  const withHistogram = large && histogram.length > 0 && high - low > 0.015;
+  const ofGaps = kind === "gap";
+  const heights = ofGaps ? gapRange(bins) : range;
+  // The histogram's bars are a hundredth wide, and one alone shows nothing. Nor do they of the tails.
+  const withHistogram = large && histogram.length > 0 && high - low > 0.015 && !range.inLogOdds;
   const [left, top, inset] = [large ? 42 : 24, 12, 6];
   const side = size - left - 6;
   const bottom = top + side;
-  const toX = (p) => left + inset + (side - 2 * inset) * ((p - low) / (high - low));
-  const toY = (rate) => bottom - inset - (side - 2 * inset) * ((rate - low) / (high - low));
+  const toX = (p) => left + inset + (side - 2 * inset) * placeIn(range, p);
+  const atHeight = (value) => bottom - inset - (side - 2 * inset) * clamp(placeIn(heights, value), -0.014, 1.014);
+  const toY = (rate, forecast) => atHeight(ofGaps ? rate - forecast : rate);
   const pitch = side / bins.length;
   const radius = clamp(0.3 * pitch, 1.2, large ? 3.5 : 2.8);
   const bandWidth = clamp(0.5 * pitch, 1, 9);
   const filledBins = bins.filter((bin) => known(bin.event_rate));
   const spans = (from, to) => filledBins.filter((bin) => known(bin[from]))
-    .map((bin) => upright(toX(bin.mean_probability), toY(bin[from]), toY(bin[to])));
-  const marks = filledBins.map((bin) => ({
-    x: toX(bin.mean_probability),
-    y: toY(bin.event_rate),
-    count: bin.count,
-    high: Math.min(toY(bin.band_high ?? low), toY(bin.event_rate) - radius),
-    low: Math.max(toY(bin.band_low ?? high), toY(bin.event_rate) + radius),
-    label: bin.count < 1e5 ? countText(bin.count) : shortCounts.format(bin.count),
-  }));
+    .map((bin) => upright(toX(bin.mean_probability), toY(bin[from], bin.mean_probability), toY(bin[to], bin.mean_probability)));
+  const marks = filledBins.map((bin) => {
+    const [y, bandTop, bandFoot] = [bin.event_rate, bin.band_high, bin.band_low].map((rate) => toY(rate ?? bin.event_rate, bin.mean_probability));
+    return {
+      x: toX(bin.mean_probability),
+      y,
+      count: bin.count,
+      support: bin.support,
+      high: Math.min(bandTop, y - radius),
+      low: Math.max(bandFoot, y + radius),
+      label: bin.count < 1e5 ? countText(bin.count) : shortCounts.format(bin.count),
+    };
+  });
   const emptyRange = (bin) => {
     const [from, to] = [bin.lower, bin.upper].map((edge) => toX(clamp(edge, low, high)));
     return `M${from} ${top}H${to}v${side}H${from}z`;
@@ -87,13 +98,13 @@ function diagram(bins, range, size, { title, histogram, table }) {
   const chart = svg("svg", { class: "chart", viewBox: `0 0 ${size} ${height}`, role: "img", "aria-label": `Reliability diagram of ${title}` },
     svgPath("void", bins.filter((bin) => !bin.count).map(emptyRange)),
     svgPath("band", spans("band_low", "band_high"), { "stroke-width": bandWidth }),
-    svgPath("reference", `M${toX(low)} ${toY(low)}L${toX(high)} ${toY(high)}`),
+    svgPath("reference", `M${toX(low)} ${toY(low, low)}L${toX(high)} ${toY(high, high)}`),
     svgPath("frame", `M${left} ${top}v${side}h${side}`, { "stroke-width": 0.7 }),
-    axisTicks(range, large, left, bottom, toX, toY),
-    large && svgText(toX(middle), bottom + 30, "middle", "Forecast probability"),
-    large && svgText(-toY(middle), 11, "middle", "Observed event rate", { transform: "rotate(-90)" }),
+    axisTicks([range, heights], large, left, bottom, toX, atHeight),
+    large && svgText(left + side / 2, bottom + 30, "middle", "Forecast probability"),
+    large && svgText(-top - side / 2, 11, "middle", ofGaps ? "Gap: event rate less forecast" : "Observed event rate", { transform: "rotate(-90)" }),
     svgPath("line", spans("rate_low", "rate_high"), { "stroke-width": clamp(0.1 * pitch, 0.4, 1.3) }),
-    filledBins.map((bin) => svg("circle", { class: `point ${bin.support}`, cx: toX(bin.mean_probability), cy: toY(bin.event_rate), r: radius })),
+    marks.map(({ x, y, support }) => svg("circle", { class: `point ${support}`, cx: x, cy: y, r: radius })),
     large ? marks.length <= 40 && countLabels(marks, left, size, bottom) : countBars(marks, bandWidth, axesEnd - 1),
     withHistogram && histogramBars(histogram, range, toX, axesEnd + 2));
   return addBinProbe(chart, bins, range, toX, toY, table);

@@ -18,10 +18,12 @@ const SECTIONS = {
 function probePrimaryDiagram() {
   const chart = document.querySelector("#primary svg");
   const [x, y] = chart.dataset.origin.split(" ").map(Number);
-  const scale = Number(chart.dataset.scale);
   const [low, high] = chart.dataset.range.split(" ").map(Number);
-  addBinProbe(chart, wholeArchive.rows("bins"), { low, high },
-    (p) => x + scale * (p - low), (rate) => y - scale * (rate - low), document.querySelector("#primary table"));
+  const side = Number(chart.dataset.scale) * (high - low);
+  const bins = wholeArchive.rows("bins");
+  const range = { low, high, inLogOdds: fittedRange(bins, []).inLogOdds };
+  addBinProbe(chart, bins, range, (p) => x + side * placeIn(range, p), (rate) => y - side * placeIn(range, rate),
+    document.querySelector("#primary table"));
 }
 
 function omissions() {

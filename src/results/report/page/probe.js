@@ -75,7 +75,7 @@ function addBinProbe(chart, bins, { low, high }, toX, toY, table) {
   return addProbe(chart, bins.flatMap((bin, index) => {
     if (!bin.count && high - low < 1 && (bin.upper <= low || bin.lower >= high)) return [];
     const mean = bin.mean_probability ?? (Math.max(bin.lower, low) + Math.min(bin.upper, high)) / 2;
-    return { x: toX(mean), y: toY(bin.event_rate ?? mean), describe: () => describe(bin), row: rows?.[index] };
+    return { x: toX(mean), y: toY(bin.event_rate ?? mean, mean), describe: () => describe(bin), row: rows?.[index] };
   }));
 }
 

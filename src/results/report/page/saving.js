@@ -3,7 +3,7 @@
 const SAVED_STYLES = ["fill", "stroke", "stroke-width", "stroke-dasharray", "font-size", "font-family", "opacity", "paint-order"];
 
 // What the slice holds, and what it was chosen from.
-function sliceCaption(slice, rule) {
+function sliceCaption(slice, rule, kind) {
   const { resolved, clusters, verdict } = slice.scores;
   const population = slice.name[0];
   const selection = settings.populations.find((definition) => {
@@ -18,14 +18,15 @@ function sliceCaption(slice, rule) {
     `Verdict: ${verdict}.`,
     rule === slice.primary.rule ? `Primary rule ${rule}.` : `Rule ${rule}, a check on the primary rule ${slice.primary.rule}.`,
     settings.weight && `Means and rates are weighted by ${settings.weight}.`,
-    `Hollow bins are sparse. Lines are ${LEVEL} intervals, and the dashed diagonal is perfect calibration.`,
+    kind === "gap" && "A sparse bin's interval may go on beyond the axis.",
+    `Hollow bins are sparse. Lines are ${LEVEL} intervals, and the dashed ${kind === "gap" ? "line" : "diagonal"} is perfect calibration.`,
   ].filter(Boolean).join(" ");
 }
 
-function diagramFile(slice, rule) {
+function diagramFile(slice, rule, kind) {
   const [bins, histogram] = [slice.bins(rule), slice.rows("histogram")];
   const range = fittedRange(bins, histogram);
-  const chart = diagram(bins, range, 480, { title: slice.title, histogram });
+  const chart = diagram(bins, range, 480, { title: slice.title, histogram, kind });
   document.body.append(chart); // Only there does it have styles.
   for (const node of chart.querySelectorAll("*")) {
     const style = getComputedStyle(node);
@@ -33,7 +34,7 @@ function diagramFile(slice, rule) {
   }
   chart.remove();
   chart.querySelector(".void").setAttribute("fill", "url(#empty)");
-  const caption = `${sliceCaption(slice, rule)} ${cutRemark(range).textContent ?? ""}`;
+  const caption = `${sliceCaption(slice, rule, kind)} ${cutRemark(range).textContent ?? ""}`;
   const lines = caption.match(/\S.{0,83}(?=\s|$)|\S{84}/gu);
   const top = chart.viewBox.baseVal.height + 14;
   const height = top + 15 * lines.length;
@@ -44,10 +45,10 @@ function diagramFile(slice, rule) {
   ]));
 }
 
-function saveButton(slice, rule = slice.primary.rule) {
+function saveButton(slice, rule = slice.primary.rule, kind = "rate") {
   const button = html("button", { type: "button", class: "save", "aria-label": `Save the diagram of ${slice.title} as SVG` }, "Save as SVG");
   button.onclick = () => html("a", {
-    href: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(diagramFile(slice, rule))}`,
+    href: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(diagramFile(slice, rule, kind))}`,
     download: `${slice.title.replace(/[^\w.-]+/g, "_").slice(0, 80)}.svg`,
   }).click();
   return button;

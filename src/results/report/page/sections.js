@@ -3,7 +3,7 @@
 const heading = (title, slice) =>
   html("h2", {}, title, slices.length > 1 && slice && [" ", html("span", { class: "slice" }, slice.title)]);
 
-function ruleFigure(slice, rule, role) {
+function ruleFigure(slice, rule, role, kind) {
   const bins = slice.bins(rule);
   if (!bins.length) return html("div", {}, html("b", {}, rule), leftTo("these bins are", "bins.csv"));
   const figures = [slice.primary, ...slice.rows("rules")].find((row) => row.rule === rule);
@@ -13,36 +13,47 @@ function ruleFigure(slice, rule, role) {
   return html("div", { "data-rule": rule },
     html("figure", {},
       html("b", {}, `${role}: ${rule}`),
-      diagram(bins, range, 400, { title: `${slice.title} under ${rule}`, histogram, table: rows }),
+      diagram(bins, range, 400, { title: `${slice.title} under ${rule}`, histogram, table: rows, kind }),
       html("figcaption", {},
         figures && `ECE ${estimateText(figures, "ece")}`,
         known(figures?.ece_noise) && `; noise alone gives ${figureText(figures.ece_noise)}`,
-        cutRemark(range), saveButton(slice, rule))),
+        cutRemark(range), saveButton(slice, rule, kind))),
     rows);
 }
 
 function rulesSection(slice, choice) {
   const others = wholeArchive.rows("rules").slice(1).map(({ rule }) => rule);
-  if (!others.length) {
-    return slice !== wholeArchive && [heading("Bins", slice), html("div", { class: "pair", id: "rule-pair" }, ruleFigure(slice, slice.primary.rule, "Primary"))];
-  }
   choice.rule ??= others.find((rule) => rule === slice.primary.rule.replace("width", "quantile")) ?? others[0];
+  // Alone, the whole archive's rates would only repeat the primary diagram.
+  choice.kind ??= others.length || slices.length > 1 ? "rate" : "gap";
   const pair = html("div", { class: "pair", id: "rule-pair" });
   const select = html("select", { id: "rule" }, others.map((rule) => new Option(rule, rule)));
+  const kinds = html("select", { id: "kind" }, new Option("event rates", "rate"), new Option("gaps", "gap"));
+  const draw = () => {
+    [select.value, kinds.value] = [choice.rule, choice.kind];
+    pair.replaceChildren(ruleFigure(slice, slice.primary.rule, "Primary", choice.kind));
+    if (choice.rule) pair.append(ruleFigure(slice, choice.rule, "Check", choice.kind));
+  };
   const chooseRule = (rule) => {
-    if (!others.includes(rule)) return;
-    select.value = choice.rule = rule;
-    pair.replaceChildren(ruleFigure(slice, slice.primary.rule, "Primary"), ruleFigure(slice, rule, "Check"));
+    if (others.includes(rule)) choice.rule = rule;
+    draw();
   };
   select.onchange = () => chooseRule(select.value);
-  chooseRule(choice.rule);
+  kinds.onchange = () => {
+    choice.kind = kinds.value;
+    draw();
+  };
+  draw();
+  const controls = html("div", { class: "controls" },
+    others.length > 0 && html("label", {}, "Beside the primary, show ", select), html("label", {}, "Draw ", kinds));
+  if (!others.length) return [heading("Bins", slice), controls, pair];
   return [
     heading("Do the bins matter?", slice),
     slice.rows("rules").length
       ? [note(`Points are the ECE and the shade its ${LEVEL} interval. The dashed line is what noise alone gives a calibrated forecaster, and the dotted one the primary's ECE. An ECE near the dashed line does not show calibration. Other rules check the primary; they never replace it.`),
         sweepFigures(slice, chooseRule)]
       : leftTo("this slice's other rules are", "rules.csv"),
-    html("div", { class: "controls" }, html("label", {}, "Beside the primary, show ", select)),
+    controls,
     pair,
   ];
 }

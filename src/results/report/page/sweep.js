@@ -11,7 +11,7 @@ function roundTicks(most) {
 function sweepPanels(rules) {
   const kinds = new Map();
   for (const rule of rules) {
-    const kind = rule.rule.replace(/^(width|quantile):\d+/, "$1:K");
+    const kind = rule.rule.replace(/^(width|quantile|logit):\d+/, "$1:K");
     kinds.set(kind, [...(kinds.get(kind) ?? []), rule]);
   }
   const panels = [...kinds].filter(([, own]) => own.length > 1).map(([title, own]) =>

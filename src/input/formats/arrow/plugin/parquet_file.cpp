@@ -25,16 +25,21 @@ constexpr std::size_t kUsualPageBytes = 1200 << 10;
 constexpr std::size_t kLeastValueBytes = 20;
 /// Trials come before the budget, so they may take no more than the smallest budget leaves free.
 constexpr std::int64_t kMostTrialBytes = 80 << 20;
+constexpr std::size_t kMostUntriedBytes = 1 << 20;
+constexpr std::size_t kBatchBytesForField = 16 << 10;
 constexpr std::size_t kTrialRows = 1024;
 
 /// The memory that a reader holds.
 struct Cost {
   std::size_t page_bytes = 0;  ///< With the dictionaries.
   std::size_t row_bytes = 0;   ///< For each row of a batch.
+  std::size_t fields = 1;
 
   /// A power of two, since Arrow copies a batch to trim buffers of any other length.
   [[nodiscard]] std::size_t batch_rows(std::size_t most) const {
-    return std::bit_floor(std::clamp<std::size_t>(kMostBatchBytes / (row_bytes + 1), 1, most));
+    // Each field of each batch has a fixed cost, so a wide table gets more room.
+    const std::size_t room = std::max<std::size_t>(kMostBatchBytes, fields * kBatchBytesForField);
+    return std::bit_floor(std::clamp<std::size_t>(room / (row_bytes + 1), 1, most));
   }
 };
 
@@ -155,6 +160,9 @@ class ParquetFile final : public ArrowFile {
     Cost cost = {
         stored.packed_bytes + (stored.has_dictionary ? 4 : 1) * stored.bytes,
         std::max(stored.bytes, kLeastValueBytes * stored.values) / piece_rows[stored.group]};
+    // A trial takes longer the more columns there are, and a small column needs none.
+    if (field_at(field).is_leaf() && cost.page_bytes <= kMostUntriedBytes)
+      return {cost.page_bytes + 2 * kStreamBufferBytes, cost.row_bytes};
     const std::size_t rows = cost.batch_rows(kTrialRows);
     const auto one = try_reading(field, stored.group, 1);
     const auto many = one ? try_reading(field, stored.group, rows) : std::nullopt;
@@ -166,7 +174,7 @@ class ParquetFile final : public ArrowFile {
 
   [[nodiscard]] Cost cost_of(std::span<const int> fields) const {
     const std::scoped_lock lock(mutex_);
-    Cost total;
+    Cost total = {.fields = fields.size()};
     for (const int field : fields) {
       if (!costs_.contains(field)) costs_[field] = measured_cost(field);
       total.page_bytes += costs_[field].page_bytes;
