@@ -1,10 +1,11 @@
 // Prints the tables of shocks, errors, drift, maps, head starts and dates, in docs/validation.md.
-// Usage: inference_study [ARCHIVES [shocks|answers|alarms|errors|maps|races|dates]]
+// Usage: inference_study [ARCHIVES [shocks|answers|edges|changes|alarms|errors|maps|races|dates]]
 #include "tests/engine/inference_study.hpp"
 
 #include <cstdlib>
 
 #include "bench/study_table.hpp"
+#include "tests/engine/answers_study.hpp"
 #include "tests/engine/snapshot_study.hpp"
 
 namespace {
@@ -58,6 +59,40 @@ void print_answers(int archives) {
       [&](const ShockWorld& world) { return measure_answers_under_shocks(world, archives / 2); })
       .print_shares({"skill", "blend", "adds_to_baseline", "subgroup_gap", "map", "gap finding",
                      "any quarter", "any group"});
+}
+
+Worlds<ShockWorld> with_independent_worlds() {
+  Worlds<ShockWorld> worlds = {{"200 independent questions", {stream(200)}},
+                               {"Uneven questions", {uneven(600), false}},
+                               {"Daily quotes of rival contracts", {rivals(60, 5, 10), false}},
+                               {"Daily quotes until a barrier is touched", {barriers(300), false}}};
+  std::ranges::copy(shock_worlds(), std::back_inserter(worlds));
+  return worlds;
+}
+
+void print_edges(int archives) {
+  const StudyTable table(with_independent_worlds(), [&](const ShockWorld& world) {
+    return measure_edges(world, archives / 2);
+  });
+  table.print_shares({"noisy", "bull", "real", "bins", "blend ships"});
+  table.print_widths({"noisy", "bull", "real"});
+}
+
+void print_changes(int archives) {
+  Worlds<Trial> trials;
+  const auto add = [&](const std::string& name, const ShockWorld& world, const Drift& drift) {
+    trials.emplace_back(name, [=] { return measure_changes(world, drift, archives); });
+  };
+  for (const auto& [name, world] : with_independent_worlds()) add(name, world, {});
+  add("Open questions, deadlines not named", {unfinished(1500, 120), false}, {});
+  add("Slope 0.6 throughout", {stream(3000)}, {with_slope(0.6)});
+  add("A shift of 0.6 in the last fifth of 20,000", {stream(20'000)},
+      {honest, with_shift(0.6), 0.8});
+  add("the same, of 2,000", {stream(2000)}, {honest, with_shift(0.6), 0.8});
+  add("the same, of 20,000 with 5% of their variance shared",
+      {assets({.questions = 20'000, .share = 0.05})}, {honest, with_shift(0.6), 0.8});
+  add("A slope of 0.6 in the first half of 5,000", {stream(5000)}, {with_slope(0.6), honest, 0.5});
+  print_trials(trials, {"changed", "dated", "mean_gap"});
 }
 
 void print_alarms(int archives) {
@@ -162,10 +197,12 @@ void print_dates(int archives) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const int archives = argc > 1 ? std::atoi(argv[1]) : 1000;
   fmt::print(
-      "Percentages of {} archives: half as many for the answers, and a quarter for alarms.\n",
+      "Percentages of {} archives: half as many for answers and edges, and a quarter for alarms.\n",
       archives);
   for (const auto& [name, print] : {std::pair("shocks", &print_shocks),
                                     {"answers", &print_answers},
+                                    {"edges", &print_edges},
+                                    {"changes", &print_changes},
                                     {"alarms", &print_alarms},
                                     {"errors", &print_errors},
                                     {"maps", &print_maps},

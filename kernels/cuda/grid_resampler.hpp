@@ -167,8 +167,9 @@ class GridResampler final : public Resampler {
     const std::size_t threads = tiles * kTile * sections;
     grid::ReplicateSums* sums = device.room(section_sums_, threads);
     // One array serves both kinds of count, so that a batch of the other kind takes no more room.
+    constexpr std::size_t kWordsInCount = std::is_same_v<Count, std::int32_t> ? 1 : 2;
     auto* counts = reinterpret_cast<OutcomeCounts<Count>*>(
-        device.room(counts_, tiles * view_.cut_count * (sizeof(Count) / sizeof(std::int32_t))));
+        device.room(counts_, tiles * view_.cut_count * kWordsInCount));
     device.for_each(threads, grid::SumSections{wave, placed_sections_, sections, sums});
     device.for_each(threads,
                     grid::ScanSections<Count>{wave, placed_sections_, sections, sums, counts});

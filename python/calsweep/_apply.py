@@ -15,7 +15,9 @@ from calsweep._request import Request
 from calsweep._settings import SETTINGS
 
 INPUT_SETTINGS = {
-    key: s for key, s in SETTINGS.items() if s.section in ("Input", "Shape") or key == "question"
+    key: s
+    for key, s in SETTINGS.items()
+    if s.section in ("Input", "Shape") or key in ("question", "baseline")
 }
 ADDED = "recalibrated"
 
@@ -23,8 +25,10 @@ ADDED = "recalibrated"
 def apply_maps(
     held: _native.Results, data: Any, method: str | None, keywords: Mapping[str, Any]
 ) -> tuple[Any, list[str]]:
-    if method not in (None, "spline", "logistic", "isotonic"):
-        raise InputError(f'`method` is "spline", "logistic" or "isotonic", not {method!r}.')
+    if method not in (None, "spline", "logistic", "isotonic", "blend"):
+        raise InputError(
+            f'`method` is "spline", "logistic", "isotonic" or "blend", not {method!r}.'
+        )
     if is_bare_array(data):
         data, keywords = None, {**keywords, "probability": data}
     request = Request(data, keywords, INPUT_SETTINGS)

@@ -48,6 +48,7 @@ class InputKeywords(TypedDict, total=False):
     quote: str | None
 
     question: _Column | None
+    baseline: _Column | None
     questions: _Table | Sequence[_Table] | None
     unmatched: Literal["refuse", "open"] | None
     forecasters: _Columns | None
@@ -80,7 +81,6 @@ class Keywords(InputKeywords, total=False):
     pair_by: _Columns | None
     first: bool | None
 
-    baseline: _Column | None
     weight: _Column | None
     search: _Columns | None
     detect: float | None

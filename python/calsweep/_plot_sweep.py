@@ -100,9 +100,10 @@ class SweepDrawing:
                 self.labels[middle] = f"primary, {bins}"
             elif not is_series:
                 self.labels[middle] = rule if len(rule) <= 14 else f"{rule[:12]}…"
-            elif bins % (5 if len(rows) <= 20 else 10 if len(rows) <= 100 else 50) == 0:
-                if all(abs(middle - other) >= 1 for other in self.labels):
-                    self.labels[middle] = str(bins)
+            elif bins % (5 if len(rows) <= 20 else 10 if len(rows) <= 100 else 50) == 0 and all(
+                abs(middle - other) >= 1 for other in self.labels
+            ):
+                self.labels[middle] = str(bins)
 
     def draw_agreement(self, above: np.ndarray, below: np.ndarray) -> None:
         self.start_part("Share of the rules whose interval there misses the forecast")

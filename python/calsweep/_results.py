@@ -8,7 +8,7 @@ import html
 import json
 import os
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
@@ -65,6 +65,8 @@ class Results:
     comparisons = TableOfResults("paired differences between two sides", "`compare`")
     leaderboard = TableOfResults("sides, by Brier score", "`compare`")
     skill = TableOfResults("scores against the baseline's", "`baseline`")
+    edge = TableOfResults("observed against claimed edge, by its size", "`baseline`")
+    timeline = TableOfResults("the mean gap and overconfidence over time", "a column of times")
     subgroups = TableOfResults("subgroups, the worst first", "`search`")
     recalibration = TableOfResults("held-out tests of the maps", "recalibrate=True")
     recalibration_maps = TableOfResults("the maps that were judged", "recalibrate=True")
@@ -116,6 +118,14 @@ class Results:
         name = {"population": population, "group": group, "period": period}
         return draw_slice(self, name, ax, kind, counts, color, label)
 
+    def plot_groups(self, groups: Sequence[str] | None = None, ax: Axes | None = None) -> Axes:
+        """Draws up to six groups, such as "model=a", on one reliability diagram, with the counts
+        of their bins under it. Without `ax` it makes a figure, with a caption.
+        """
+        from calsweep._plot_groups import draw_groups
+
+        return draw_groups(self, groups, ax)
+
     def plot_sweep(
         self,
         ax: Axes | None = None,
@@ -146,7 +156,7 @@ class Results:
         self,
         data: object = None,
         *,
-        method: Literal["spline", "logistic", "isotonic"] | None = None,
+        method: Literal["spline", "logistic", "isotonic", "blend"] | None = None,
         **keywords: Unpack[InputKeywords],
     ) -> Any:
         """Recalibrates new forecasts, as `calsweep apply` does. It needs recalibrate=True.
@@ -157,7 +167,7 @@ class Results:
 
         The forecasts need no outcomes. A group whose map did not pass its held-out test is left as
         it is, with a warning. Keywords replace the analysis's own. The default method is the
-        spline, or the logistic map for results that have none.
+        spline, or the logistic map for results that have none. A blend also needs the baseline.
         """
         applied, notices = apply_maps(self._held, data, method, keywords)
         warn_caller(notices)
@@ -175,7 +185,8 @@ class Results:
     def _repr_html_(self) -> str:
         verdict = self.run.get("verdict", {})
         doubts = [f"But: {doubt}" for doubt in verdict.get("doubts", [])]
-        lines = filter(None, [*doubts, verdict.get("figures"), verdict.get("slices")])
+        answers = [f"{key.title()}: {text}" for key, text in verdict.get("answers", {}).items()]
+        lines = filter(None, [*doubts, verdict.get("figures"), *answers, verdict.get("slices")])
         svg = base64.b64encode(self._held.diagram().encode()).decode()
         return (
             '<div class="tex2jax_ignore mathjax_ignore" style="max-width: 45em">'

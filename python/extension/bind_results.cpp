@@ -137,15 +137,15 @@ nb::dict sweep_map(HeldResults& held, std::size_t slice_row) {
   return found;
 }
 
-nb::list notices_of(const apps::ApplyReport& report, const apps::StoredMaps& stored,
-                    const std::string& method) {
+nb::list notices_of(const apps::ApplyReport& report, const apps::StoredMaps& stored) {
   constexpr std::size_t kNamed = 20;
   nb::list notices;
   for (const std::string& warning : report.warnings) notices.append(python_text(warning));
   std::vector<std::string> left;
   for (const auto& [name, group] : report.groups) {
     if (group.is_mapped) continue;
-    left.push_back(fmt::format("The group {} is {}.", printable(name), group.treatment(method)));
+    left.push_back(
+        fmt::format("The group {} is {}.", printable(name), group.treatment(stored.method)));
   }
   if (left.size() < report.groups.size() && !stored.refitted) notices.append(apps::kNotRefitted);
   if (left.size() > kNamed) {
@@ -159,20 +159,20 @@ nb::list notices_of(const apps::ApplyReport& report, const apps::StoredMaps& sto
 nb::tuple apply(HeldResults& held, const OriginList& forecasts, const OriginList& questions,
                 const Options& options, const std::string& chosen) {
   apps::StoredMaps stored = held.maps();
-  const std::string method = stored.method_for(chosen);
+  stored.choose_method(chosen);
   stored.override_input([&](plan::Instructions& given) { assign_options(options, given); });
   const input::Origins origins = origins_of(forecasts, questions);
   apps::ApplyReport report;
   std::vector<apps::RecalibratedColumn> columns;
   Watch watch;
   watch.run([&] {
-    columns = apps::recalibrated_columns(stored, origins, method, report,
-                                         [&] { watch.throw_if_stopped(); });
+    columns =
+        apps::recalibrated_columns(stored, origins, report, [&] { watch.throw_if_stopped(); });
   });
   nb::dict added;
   for (const auto& [name, values] : columns)
     added[python_text(name)] = nb::bytearray(values.data(), values.size() * sizeof(double));
-  return nb::make_tuple(added, notices_of(report, stored, method));
+  return nb::make_tuple(added, notices_of(report, stored));
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ HeldResults HeldResults::analyze(const input::Origins& origins,
 
   HeldResults held;
   Run& run = held.run_.emplace(Run{request.instructions});
-  results::Summary summary;
+  results::Summary summary(request.instructions.plan.confidence);
   const auto keep = [&](const TablePiece& piece) {
     if (writer) writer->add(piece);
     summary.add(piece);

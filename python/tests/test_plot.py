@@ -32,6 +32,21 @@ def test_a_group_is_drawn_with_its_points_intervals_and_counts(study, ax):
     assert legend_of(ax)[0] == f"model=m2: {bins['count'].sum():,} resolved, miscalibrated"
 
 
+def test_groups_share_one_diagram_with_their_counts_and_a_caption_that_fits(study):
+    ax = study.plot_groups()
+    assert [text.split(":")[0] for text in legend_of(ax)] == ["model=m1", "model=m2", "model=m3"]
+    bins = study.bins[(study.bins["group"] == "model=m2") & (study.bins["primary"] == 1)]
+    np.testing.assert_array_equal(ax.lines[3].get_ydata(), bins["event_rate"])
+    cells = [ax.tables[0][1, at].get_text().get_text() for at in range(len(bins))]
+    assert cells == [f"{count:,}" for count in bins["count"]]
+    ax.figure.draw_without_rendering()
+    caption = ax.figure.texts[0].get_window_extent()
+    assert 0 <= caption.y0 < caption.y1 <= ax.tables[0].get_window_extent().y0
+    assert caption.x1 <= ax.figure.bbox.x1
+    with pytest.raises(calsweep.InputError, match="no group 'model=x'"):
+        study.plot_groups(["model=x"])
+
+
 def test_sparse_bins_are_hollow_and_empty_ranges_hatched(ax):
     p = [0.05] * 200 + [0.95] * 5
     calsweep.analyze(probability=p, outcome=[0, 1] * 100 + [1] * 5).plot(ax)

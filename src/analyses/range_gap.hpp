@@ -34,9 +34,8 @@ struct RangeGap {
 };
 
 inline std::string recalibration_step(bool recalibrated) {
-  return recalibrated
-             ? "See in recalibration.csv whether a map helped. calsweep apply uses those that did."
-             : "Test a recalibration on held-out data: --recalibrate.";
+  return recalibrated ? "If a map passed its test, calsweep apply uses it."
+                      : "Test a recalibration on held-out data: --recalibrate.";
 }
 
 }  // namespace calsweep::analyses

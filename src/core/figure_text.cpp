@@ -35,6 +35,10 @@ std::string count_text(std::uint64_t count) {
   return digits;
 }
 
+std::string count_of(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");
+}
+
 int figure_decimals(double value, int places) {
   const double size = std::abs(value);
   const double from_end = size > 0.99 && size < 1 ? 1 - size : size;
@@ -63,6 +67,10 @@ std::string estimate_text(double estimate, double low, double high, int places) 
   if (std::isnan(low) || std::isnan(high)) return figure_text(estimate, places);
   return fmt::format("{} {}", fixed_text(estimate, interval_decimals(low, high, places)),
                      interval_text(low, high, places));
+}
+
+std::string days_text(double days) {
+  return days < 1 ? figure_text(days, 1) + " days" : count_of(std::llround(days), "day");
 }
 
 std::string p_value_text(double p_value) {

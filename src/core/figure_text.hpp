@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace calsweep::inline core {
 
@@ -11,6 +12,8 @@ inline constexpr double kNegligible = 1e-12;
 
 /// 1,234,567
 std::string count_text(std::uint64_t count);
+/// "1 bin", or "2 bins".
+std::string count_of(std::uint64_t count, std::string_view noun);
 /// `places`, or as many more as show two digits of its distance from 0 and, just below 1, from 1.
 int figure_decimals(double value, int places = 3);
 /// With those decimals. "-" if it does not exist.
@@ -21,6 +24,8 @@ std::string signed_text(double value, int places = 3);
 std::string interval_text(double low, double high, int places = 3);
 /// The estimate, and its interval if it has one, to the same decimals.
 std::string estimate_text(double estimate, double low, double high, int places = 3);
+/// "1 day", "15 days" or "0.042 days".
+std::string days_text(double days);
 std::string p_value_text(double p_value);
 /// "P = 0.03", or "P < 1e-12".
 std::string p_value_statement(double p_value);

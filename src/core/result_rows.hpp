@@ -118,6 +118,8 @@ struct SliceRow {
   std::int64_t shared_shocks = 0;
   double error_bound = kNoValue;
   std::int64_t within_tolerance = 0, late = 0, overdue = 0;
+  double claimed_edge = kNoValue, observed_edge = kNoValue;
+  double observed_edge_low = kNoValue, observed_edge_high = kNoValue, edge_p_adjusted = kNoValue;
   /// No column: what the verdict found, as in "leans YES, and is too often wrong when sure".
   std::string faults = {};
   /// No columns: the error that `error_bound` bounds, its lower bound, and what --tolerance allows.
@@ -143,6 +145,9 @@ struct SliceRow {
     CALSWEEP_COLUMN(clusters_needed), CALSWEEP_COLUMN(e_value), CALSWEEP_COLUMN(shared_shocks);
     CALSWEEP_COLUMN(error_bound), CALSWEEP_COLUMN(within_tolerance);
     CALSWEEP_COLUMN(late), CALSWEEP_COLUMN(overdue);
+    CALSWEEP_COLUMN(claimed_edge), CALSWEEP_COLUMN(observed_edge);
+    CALSWEEP_COLUMN(observed_edge_low), CALSWEEP_COLUMN(observed_edge_high);
+    CALSWEEP_COLUMN(edge_p_adjusted);
   }
 };
 
@@ -240,6 +245,36 @@ struct SkillRow {
   }
 };
 
+struct EdgeRow {
+  static constexpr const char* kTable = "edge";
+  double lower = 0, upper = 0;
+  std::int64_t count = 0, clusters = 0;
+  double claimed = kNoValue, observed = kNoValue, low = kNoValue, high = kNoValue;
+  std::string_view support;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(lower), CALSWEEP_COLUMN(upper), CALSWEEP_COLUMN(count);
+    CALSWEEP_COLUMN(clusters), CALSWEEP_COLUMN(claimed), CALSWEEP_COLUMN(observed);
+    CALSWEEP_COLUMN(low), CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(support);
+  }
+};
+
+struct TimelineRow {
+  static constexpr const char* kTable = "timeline";
+  std::string from, to;
+  std::int64_t count = 0, clusters = 0;
+  double mean_gap = kNoValue, mean_gap_low = kNoValue, mean_gap_high = kNoValue;
+  double overconfidence = kNoValue, overconfidence_low = kNoValue, overconfidence_high = kNoValue;
+  std::int64_t after_change = 0;
+
+  void columns(auto& visit) const {
+    CALSWEEP_COLUMN(from), CALSWEEP_COLUMN(to), CALSWEEP_COLUMN(count), CALSWEEP_COLUMN(clusters);
+    CALSWEEP_COLUMN(mean_gap), CALSWEEP_COLUMN(mean_gap_low), CALSWEEP_COLUMN(mean_gap_high);
+    CALSWEEP_COLUMN(overconfidence), CALSWEEP_COLUMN(overconfidence_low);
+    CALSWEEP_COLUMN(overconfidence_high), CALSWEEP_COLUMN(after_change);
+  }
+};
+
 struct SubgroupRow {
   static constexpr const char* kTable = "subgroups";
   std::string subgroup;
@@ -300,13 +335,14 @@ struct RecalibrationRow {
   double low = kNoValue, high = kNoValue;
   std::string_view verdict;
   std::string held_out_from, rule;
+  double baseline = kNoValue;
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(method), CALSWEEP_COLUMN(split), CALSWEEP_COLUMN(train_clusters);
     CALSWEEP_COLUMN(test_clusters), CALSWEEP_COLUMN(measure), CALSWEEP_COLUMN(before);
     CALSWEEP_COLUMN(after), CALSWEEP_COLUMN(difference), CALSWEEP_COLUMN(low);
     CALSWEEP_COLUMN(high), CALSWEEP_COLUMN(verdict), CALSWEEP_COLUMN(held_out_from);
-    CALSWEEP_COLUMN(rule);
+    CALSWEEP_COLUMN(rule), CALSWEEP_COLUMN(baseline);
   }
 };
 
@@ -341,7 +377,7 @@ using AnyRows =
     std::variant<Rows<SliceRow>, Rows<RuleRow>, Rows<BinRow>, Rows<HistogramRow>,
                  Rows<ReplicateRow>, Rows<ComparisonRow>, Rows<FindingRow>, Rows<RecalibrationRow>,
                  Rows<RecalibrationMapRow>, Rows<FinalMapRow>, Rows<LeaderboardRow>, Rows<SkillRow>,
-                 Rows<SubgroupRow>, Rows<RuleReplicateRow>>;
+                 Rows<SubgroupRow>, Rows<RuleReplicateRow>, Rows<EdgeRow>, Rows<TimelineRow>>;
 
 }  // namespace calsweep::inline core
 

@@ -9,6 +9,6 @@ namespace calsweep::inline core {
 /// Microseconds since 1970-01-01 UTC.
 using Time = std::int64_t;
 inline constexpr Time kNoTime = std::numeric_limits<Time>::min();
-inline constexpr Time kTimeInDay = 86'400'000'000;
+inline constexpr Time kTimeInSecond = 1'000'000, kTimeInDay = 86'400 * kTimeInSecond;
 
 }  // namespace calsweep::inline core

@@ -1,16 +1,17 @@
 #include "pipeline/batch_run.hpp"
 
 #include "analyses/compare/compare.hpp"
+#include "analyses/edge/edge.hpp"
 #include "analyses/skill/skill.hpp"
 #include "analyses/verdict/batch_residuals.hpp"
+#include "runtime/parallel.hpp"
 
 namespace calsweep::pipeline {
 namespace {
 
 /// What the analyses make of a batch's clusters. One that the plan does not ask for has nothing.
 struct ClusterFigures {
-  std::vector<analyses::Variances> variances;
-  std::vector<double> e_values;
+  std::vector<SliceOverClusters> slices;
   std::optional<Rows<SkillRow>> skill;
   std::optional<std::vector<SubgroupRow>> subgroups;
   std::optional<analyses::Comparisons> comparisons;
@@ -33,19 +34,32 @@ ClusterFigures run_rounds(const RunParts& run, engine::ResampledBatch& batch,
                                            run.work.budget.threads);
   std::optional<analyses::Bets> bets;
   std::optional<analyses::Skill> skill;
+  std::optional<analyses::Edges> edges;
+  std::optional<analyses::Timelines> timelines;
   std::optional<analyses::Search> search;
   std::optional<analyses::Comparer> comparer;
   if (plan.monitor) bets.emplace(slices, first);
   if (!plan.baseline.empty()) skill.emplace(slices, first);
+  if (!plan.baseline.empty()) edges.emplace(slices, plan, cells, first);
+  if (!run.rows.time_sample.empty()) timelines.emplace(slices, plan, first);
   if (!plan.search.empty() && index == 0) search.emplace(slices[0], cells, first);
   if (!plan.compare.empty()) comparer.emplace(slices, plan, cells, run.checkpoint, run.work, first);
   if (run.recalibration) run.recalibration->start(index, profiles, first);
   first.run("collapse clusters");
   batch.take_support();
-  figures.variances = residuals.variances();
+  std::vector<analyses::Variances> variances = residuals.variances();
   std::vector<analyses::SliceTimes> times(slices.size());
-  std::ranges::transform(figures.variances, times.begin(), &analyses::Variances::times);
-  if (bets) figures.e_values = bets->e_values(times, run.work.budget.threads);
+  std::ranges::transform(variances, times.begin(), &analyses::Variances::times);
+  const std::vector<double> e_values =
+      bets ? bets->e_values(times, run.work.budget.threads) : std::vector(slices.size(), kNoValue);
+  figures.slices.resize(slices.size());
+  runtime::parallel_for(slices.size(), run.work.budget.threads, [&](std::size_t at, int) {
+    SliceOverClusters& own = figures.slices[at];
+    own.variances = std::move(variances[at]);
+    own.row.e_value = e_values[at];
+    if (edges) own.edges = edges->describe(at, times[at], own.row);
+    if (timelines) own.timeline = timelines->describe(at, own.variances);
+  });
   if (search) figures.subgroups = search->rows(times[0], plan.confidence);
 
   engine::Round second(rows, run.work);
@@ -67,7 +81,7 @@ void run_batch(const RunParts& run, std::size_t first, std::span<const engine::P
   batch.resample(run.checkpoint);
   run.record.pooled_strata |= batch.pools_strata();
 
-  run.tables.add(batch.slices(), figures.variances, figures.e_values);
+  run.tables.add(batch.slices(), figures.slices);
   if (figures.skill) run.tables.add(first, std::move(*figures.skill));
   if (figures.subgroups) run.tables.add(std::move(*figures.subgroups));
   if (!figures.comparisons) return;

@@ -5,9 +5,11 @@
 
 #include "analyses/compare/compared_slice.hpp"
 #include "analyses/compare/make_sides.hpp"
+#include "analyses/edge/edge_sums.hpp"
 #include "analyses/recalibration/coarse_cells.hpp"
 #include "analyses/recalibration/recalibrate.hpp"
 #include "analyses/time/time_cells.hpp"
+#include "analyses/timeline/span_sums.hpp"
 #include "analyses/verdict/residuals_over_time.hpp"
 #include "core/ratios.hpp"
 #include "engine/bootstrap/layout.hpp"
@@ -47,23 +49,30 @@ std::uint64_t strata_of(const Profile& profile) {
   return strata;
 }
 
-/// The totals by cell of time: the verdict's, two of the baseline's, and one for each pair.
+/// The totals by cell of time: the verdict's, those of the baseline and its edge, and one for each
+/// pair.
 std::uint64_t bytes_over_time(const engine::StoredRows& rows, std::size_t slice, const Plan& plan) {
   using analyses::TimeCells;
   using Figures = kernels::Exact<kernels::Quad>;
   const std::uint64_t sides = plan.compare.empty() ? 0 : analyses::sides_of(rows, slice).size();
   const std::uint64_t pairs = sides * (sides - 1) / 2;
   return TimeCells::bytes_in_part<analyses::ResidualsInCell>() +
-         (plan.baseline.empty() ? 0 : 2 * TimeCells::bytes_in_part<Figures>()) +
+         (plan.baseline.empty()
+              ? 0
+              : (2 + analyses::SumEdges::kPartsInSlice) * TimeCells::bytes_in_part<Figures>()) +
          pairs * TimeCells::bytes_in_part<Figures>(TimeCells::bits_to_join(pairs));
 }
 
-/// What a slice's comparison and recalibration add to the totals of its rounds.
+/// What a slice's analyses add to the totals of its rounds.
 std::uint64_t analyses_bytes(const engine::StoredRows& rows, std::size_t slice,
                              const engine::RuleSet& rules, const Plan& plan, std::uint64_t segments,
                              const std::function<std::uint64_t()>& coarse_cells) {
   std::uint64_t bytes =
       rows.time_sample.empty() || plan.shocks == "none" ? 0 : bytes_over_time(rows, slice, plan);
+  if (!rows.time_sample.empty() && !rows.catalog.slices[slice].all_periods)
+    bytes += analyses::kMostSpans * sizeof(analyses::GapAndOverconfidence<analyses::GapTotals>);
+  if (!plan.baseline.empty())
+    bytes += analyses::SumEdges::kPartsInSlice * sizeof(analyses::GapTotals);
   if (!plan.compare.empty()) {
     bytes +=
         analyses::comparison_bytes(analyses::sides_of(rows, slice).size(),
@@ -71,7 +80,8 @@ std::uint64_t analyses_bytes(const engine::StoredRows& rows, std::size_t slice,
                                    std::min(rules.reported[0].most_bins(segments), segments));
   }
   if (plan.recalibrate && !rows.catalog.slices[slice].all_periods)
-    bytes += analyses::trial_bytes(coarse_cells(), analyses::held_out_ece_rule(plan));
+    bytes += analyses::trial_bytes(coarse_cells(), analyses::held_out_ece_rule(plan),
+                                   !plan.baseline.empty());
   return bytes;
 }
 

@@ -115,7 +115,7 @@ const kernels::Backend& DeviceChoice::backend(const engine::StoredRows& rows) {
   if (device_ == "auto" &&
       !worth_a_gpu(core_seconds(workload_, rows, host_.team), host_.budget.threads)) {
     unwanted_ = true;
-    give_way("the job is too small to gain from a GPU");
+    host_.reporter.note_routine("Using the CPU: the job is too small to gain from a GPU.");
   } else if (device_ != "cpu") {
     chosen_ = gpu_backend();
   }

@@ -37,8 +37,7 @@ SliceTables::SliceTables(const engine::StoredRows& rows, Job& job, const Plan& p
       findings_(plan, catalog_) {}
 
 void SliceTables::add(std::span<const engine::ResampledSlice> slices,
-                      std::span<const analyses::Variances> variances,
-                      std::span<const double> e_values) {
+                      std::span<SliceOverClusters> found) {
   if (work_.team.rank() != 0) return;
   work_.reporter.phase("statistics");
   std::vector<analyses::SliceFigures> figures(slices.size());
@@ -47,20 +46,20 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
   const bool are_few = 2 * slices.size() <= static_cast<std::size_t>(threads) &&
                        slices[0].bins.spans.size() > kSpansOfLargeSweep;
   for (std::size_t at = 0; at < slices.size() && are_few; ++at)
-    analyses::describe_rules(slices[at], variances[at], plan_, threads, figures[at]);
+    analyses::describe_rules(slices[at], found[at].variances, plan_, threads, figures[at]);
   runtime::parallel_for(2 * slices.size(), threads, [&](std::size_t task, int) {
     const engine::ResampledSlice& slice = slices[task / 2];
     if (task % 2 == 0) {
       if (!are_few)
-        analyses::describe_rules(slice, variances[task / 2], plan_, 1, figures[task / 2]);
+        analyses::describe_rules(slice, found[task / 2].variances, plan_, 1, figures[task / 2]);
       return;
     }
     const engine::Profile& profile = *slice.bins.profile;
     analyses::SliceFigures& own = figures[task / 2];
-    own.slice = analyses::describe_slice(slice, variances[task / 2], plan_);
-    if (!e_values.empty()) own.slice.e_value = e_values[task / 2];
+    own.slice = found[task / 2].row;
+    analyses::describe_slice(slice, found[task / 2].variances, plan_, own.slice);
     own.verdict =
-        analyses::judge(slice, variances[task / 2], plan_, catalog_.slices.size(), own.slice);
+        analyses::judge(slice, found[task / 2].variances, plan_, catalog_.slices.size(), own.slice);
     own.histogram =
         analyses::describe_histogram(engine::apply_rule(job_.rules.histogram, profile), profile);
   });
@@ -76,23 +75,26 @@ void SliceTables::add(std::span<const engine::ResampledSlice> slices,
     if (own.verdict.awaits_open_rows) awaiting_open_rows_.insert(index);
     findings_.add(index, own.verdict, own.slice);
     findings_.add(index, own, analyses::evidence_of(slices[at], common_weight_),
-                  variances[at].times.worst);
+                  found[at].variances.times.worst);
+    if (const auto& changed = found[at].timeline.changed) findings_.add(index, *changed);
     job_.fail_condition.add(analyses::name_of(catalog_.slices[index]), own.slice, own.rules[0]);
   }
 
   work_.reporter.phase("write");
   const auto send_each = [&](const auto& take_rows) {
-    Rows<typename decltype(take_rows(figures[0]))::value_type> piece;
+    Rows<typename decltype(take_rows(0))::value_type> piece;
     for (std::size_t at = 0; at < slices.size(); ++at) {
-      piece.push_back(
-          {analyses::name_of(catalog_.slices[slices[at].index]), take_rows(figures[at])});
+      if (auto rows = take_rows(at); !rows.empty())
+        piece.push_back({analyses::name_of(catalog_.slices[slices[at].index]), std::move(rows)});
     }
-    sink_({std::move(piece), widths_});
+    if (!piece.empty()) sink_({std::move(piece), widths_});
   };
-  send_each([](analyses::SliceFigures& own) { return std::vector{own.slice}; });
-  send_each([](analyses::SliceFigures& own) { return std::move(own.rules); });
-  send_each([](analyses::SliceFigures& own) { return std::move(own.bins); });
-  send_each([](analyses::SliceFigures& own) { return std::move(own.histogram); });
+  send_each([&](std::size_t at) { return std::vector{figures[at].slice}; });
+  send_each([&](std::size_t at) { return std::move(figures[at].rules); });
+  send_each([&](std::size_t at) { return std::move(figures[at].bins); });
+  send_each([&](std::size_t at) { return std::move(figures[at].histogram); });
+  send_each([&](std::size_t at) { return std::move(found[at].edges); });
+  send_each([&](std::size_t at) { return std::move(found[at].timeline.rows); });
   for (std::size_t at = 0; at < slices.size() && plan_.keep_replicates; ++at) {
     send_replicates(slices[at], figures[at].slice);
     send_rule_replicates(slices[at]);

@@ -11,6 +11,14 @@
 
 namespace calsweep::pipeline {
 
+/// What the rounds found for one slice.
+struct SliceOverClusters {
+  analyses::Variances variances;
+  SliceRow row;  ///< Only its e-value and its edge.
+  std::vector<EdgeRow> edges;
+  analyses::Timeline timeline;
+};
+
 class SliceTables {
  public:
   SliceTables(const engine::StoredRows& rows, Job& job, const Plan& plan, const RowSink& sink,
@@ -18,8 +26,7 @@ class SliceTables {
 
   /// Sends their tables of reliability, and notes their findings. On ranks but 0, none of these
   /// does anything.
-  void add(std::span<const engine::ResampledSlice> slices,
-           std::span<const analyses::Variances> variances, std::span<const double> e_values);
+  void add(std::span<const engine::ResampledSlice> slices, std::span<SliceOverClusters> found);
   /// The same for the comparisons or the skill of the catalog's slices from `first` on.
   template <class Row>
   void add(std::size_t first, Rows<Row> table) {

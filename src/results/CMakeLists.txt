@@ -12,7 +12,8 @@ endfunction()
 read_page_files(PAGE_HTML report.html)
 read_page_files(PAGE_STYLE report.css)
 read_page_files(PAGE_SCRIPT elements.js results.js probe.js axes.js diagram.js sweep.js tables.js
-  sections.js scores.js forest.js decisions.js saving.js main.js)
+  sections.js scores.js forest.js plot.js decisions.js timeline.js overlay.js answers.js saving.js
+  main.js)
 configure_file(report/page_files.cpp.in page_files.cpp @ONLY)
 
 find_package(PkgConfig REQUIRED)
@@ -20,8 +21,9 @@ pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
 add_library(calsweep_results STATIC
   files/chunk_filters.cpp files/csv.cpp files/hdf5_tables.cpp files/hdf5_writer.cpp
   files/result_folder.cpp files/staging_folder.cpp
-  summary/answers_text.cpp summary/findings_text.cpp summary/layout.cpp summary/policy_text.cpp
-  summary/study_text.cpp summary/summary.cpp summary/summary_text.cpp summary/verdict_text.cpp
+  summary/answers.cpp summary/details_text.cpp summary/layout.cpp summary/leading_slices.cpp
+  summary/next_steps.cpp summary/policy_text.cpp summary/screen.cpp summary/summary.cpp
+  summary/verdict_text.cpp
   report/axis_range.cpp report/canvas.cpp report/count_labels.cpp report/diagram.cpp report/markup.cpp
   report/opening.cpp report/page_data.cpp report/report.cpp report/slice_diagrams.cpp
   report/sweep_map.cpp report/sweep_picture.cpp

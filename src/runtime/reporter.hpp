@@ -20,6 +20,8 @@ class Reporter {
   void phase(const char* name);
   void finish() { phase(nullptr); }
   /// Each is told once.
+  /// It is kept in the record, and told to no one.
+  void note_routine(const std::string& message) { record_.notices.push_back(message); }
   void notice(const std::string& message);
 
   /// The share of the phase that is done. Any thread may call. Throws StoppedEarly if that was

@@ -1,5 +1,6 @@
 #include "slicing/calendar.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -79,6 +80,13 @@ std::string block_name(Time time, TimeUnit unit) {
     default:
       return fmt::format("{:04}", year);
   }
+}
+
+std::string time_text(Time time) {
+  const std::chrono::microseconds exact(time);
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(exact);
+  return fmt::format("{:%FT%T}{}Z", fmt::gmtime(static_cast<std::time_t>(seconds.count())),
+                     exact == seconds ? "" : fmt::format(".{:06}", (exact - seconds).count()));
 }
 
 input::LabelColumn time_blocks(std::span<const Time> times, TimeUnit unit) {

@@ -18,6 +18,9 @@ TimeUnit parse_time_unit(std::string_view text, std::string_view option);
 /// 2025-04-21, 2025-W17 (ISO 8601), 2025-04, 2025-Q2 or 2025. Names sort in order of time.
 std::string block_name(Time time, TimeUnit unit);
 
+/// As ISO 8601, with a fraction of a second only if it has one.
+std::string time_text(Time time);
+
 /// Each time's block. A missing time has the empty label.
 input::LabelColumn time_blocks(std::span<const Time> times, TimeUnit unit);
 /// `hash_label` of the same.

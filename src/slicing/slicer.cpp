@@ -141,13 +141,12 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
   if (state.period || state.cluster_block) state.extra.times = {plan.input.time};
   state.extra.weight = plan.weight;
   state.extra.baseline = plan.baseline;
-  const bool allows_for_shocks = plan.shocks != "none";
   state.deals_rows = plan.recalibrate;
   state.as_of = given_as_of(plan).value_or(kNoTime);
   if (!plan.deadline.empty()) {
     check_dividing_column("--deadline", trimmed(plan.deadline), plan, columns);
     state.extra.deadline = input::place_of_column(state.extra.times, plan.deadline);
-    if (allows_for_shocks || plan.recalibrate || plan.monitor || !plan.compare.empty())
+    if (plan.shocks != "none" || plan.recalibrate || plan.monitor || !plan.compare.empty())
       state.stored_deadline = state.extra.deadline;
     const input::ListedColumn* time = input::listed_column(columns, plan.input.time);
     if (plan.late == "drop" &&
@@ -181,7 +180,7 @@ Slicer::Slicer(const Plan& plan, std::span<const input::ListedColumn> columns)
   state.pairing = Pairing(plan, state.input.cluster, columns, state.extra);
   state.extra.uncoded_labels = state.extra.labels.size() - coded_labels;
   if (!state.stored_time) state.stored_time = state.pairing.time();
-  if (!state.stored_time && allows_for_shocks && has_plain_times(state.input, columns)) {
+  if (!state.stored_time && has_plain_times(state.input, columns)) {
     const std::size_t known = state.extra.times.size();
     state.stored_time = input::place_of_column(state.extra.times, plan.input.time);
     if (state.stored_time == known) state.extra.last_time = input::TimeNeed::unstated;

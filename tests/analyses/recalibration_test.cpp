@@ -7,6 +7,7 @@
 #include "analyses/recalibration/coarse_cells.hpp"
 #include "analyses/recalibration/maps.hpp"
 #include "input/source/time_text.hpp"
+#include "pipeline/self_check.hpp"
 #include "simulated_studies.hpp"
 
 namespace calsweep {
@@ -115,9 +116,8 @@ TEST(Recalibration, IsTheSameForAnyOrderThreadsAndMemory) {
       const Table found = recalibrated(arrays(shuffled), plan, 3, 200 << 20).scores;
       EXPECT_THAT(found.texts("split"), Each(timed ? "time" : "seeded"));
       ASSERT_EQ(found.rows(), 36U);
-      for (std::size_t column = 0; column < expected.columns.size(); ++column) {
-        EXPECT_EQ(found.columns[column].values, expected.columns[column].values);
-      }
+      EXPECT_EQ(pipeline::first_difference({{{"scores", found}}, {}}, {{{"scores", expected}}, {}}),
+                std::nullopt);
     }
   }
 }

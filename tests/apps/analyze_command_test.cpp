@@ -42,10 +42,8 @@ TEST_F(AnalyzeCommand, ShowsTheWorkedExample) {
   EXPECT_THAT(run.out,
               ContainsRegex(R"(\[0, 0.5\] +8 +8 +0.275 +0.375 +\[0.137, 0.694\] +sparse +#{12})"));
   EXPECT_THAT(run.out, ContainsRegex(R"(\(0.5, 1\] +2 +2 +0.850 +1.000 .* sparse +###)"));
-  EXPECT_THAT(run.out, HasSubstr("quantile:2 gives an ECE of 0.1100"));
-  EXPECT_THAT(run.out, HasSubstr("10 of 10 rows are resolved"));
-  EXPECT_THAT(run.out, HasSubstr("(a, b]"));
-  EXPECT_THAT(run.out, HasSubstr("Not locked"));
+  EXPECT_THAT(run.out, HasSubstr("10 resolved rows"));
+  EXPECT_THAT(run.out, HasSubstr("a boundary goes to the lower bin; rounded to 9 decimals"));
   EXPECT_THAT(run.out, HasSubstr("No gap shown"));
   EXPECT_THAT(names_in(here_ / "results"),
               testing::IsSupersetOf({"bins.csv", "rules.csv", "slices.csv", "histogram.csv",

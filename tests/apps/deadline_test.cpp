@@ -51,7 +51,8 @@ TEST_F(Deadlines, OverdueRowsAreCountedAndShownBesideTheVerdict) {
 TEST_F(Deadlines, NumbersOfAnUnknownUnitAreRefused) {
   write_times([](auto) { return "2025-06-01,45831"; });
   expect_failure("build/calsweep analyze a.csv --out results", 2, "--time-unit excel");
-  EXPECT_THAT(analyze("a.csv --time-unit excel").out, HasSubstr("2025-06-23"));
+  ASSERT_EQ(analyze("a.csv --time-unit excel").status, 0);
+  EXPECT_THAT(file_text(here_ / "results/run.json"), HasSubstr("2025-06-23"));
   expect_failure("build/calsweep analyze a.csv --out b --time-unit 'days since 01-01-01'", 2,
                  "days since 2000-01-01");
   write_times([](auto) { return "2025-06-01,soon"; });

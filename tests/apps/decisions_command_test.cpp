@@ -35,7 +35,7 @@ TEST_F(DecisionsCommand, EverySliceHasADiagramThatSaysWhatItWasChosenFrom) {
   expect_failure("build/calsweep analyze --out results --force " + job, 2, "holds diagrams");
 }
 
-TEST_F(DecisionsCommand, SixteenSidesGetALeaderboardOnAboutAScreen) {
+TEST_F(DecisionsCommand, SixteenSidesGetALeaderboardOnOneScreen) {
   ASSERT_EQ(shell("build/calsweep simulate --out a.h5 --rows 16000 --questions 1000 --models 16 "
                   "--margin 0.02")
                 .status,
@@ -43,10 +43,9 @@ TEST_F(DecisionsCommand, SixteenSidesGetALeaderboardOnAboutAScreen) {
   const std::string job = "a.h5 --compare model --replicates 128 --device cpu --force";
   const std::string brief = analyze(job).out;
   EXPECT_THAT(brief, HasSubstr("may be the best"));
-  EXPECT_THAT(brief, HasSubstr("and 8 more in leaderboard.csv"));
-  EXPECT_THAT(brief, Not(HasSubstr("Comparisons by")));
-  EXPECT_LE(std::ranges::count(brief, '\n'), 60);
-  EXPECT_THAT(analyze(job + " --verbose").out, HasSubstr("Comparisons by"));
+  EXPECT_THAT(brief, Not(HasSubstr("Comparisons on")));
+  EXPECT_LE(std::ranges::count(brief, '\n'), 45);
+  EXPECT_THAT(analyze(job + " --verbose").out, HasSubstr("Comparisons on"));
 }
 
 TEST_F(DecisionsCommand, ComparingPricesNamesTheBaseline) {
@@ -65,9 +64,10 @@ TEST_F(DecisionsCommand, TheSharedCasesGetTheirAnswers) {
   if (!exists(cases)) GTEST_SKIP() << cases << " is absent";
   const std::string weighted =
       analyze((cases / "weighted.csv").string() + " --weight sample_weight").out;
-  EXPECT_THAT(weighted, HasSubstr("ECE        0.0012"));
+  EXPECT_THAT(weighted, testing::ContainsRegex("ECE[ \n]+0.0012"));
   EXPECT_THAT(file_text(here_ / "results/slices.csv"), HasSubstr(",0.03009"));
-  EXPECT_THAT(analyze((cases / "no_skill.csv").string() + " --force").out, HasSubstr("no_skill"));
+  EXPECT_THAT(analyze((cases / "no_skill.csv").string() + " --force").out,
+              HasSubstr("No better than the base rate"));
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ TEST_F(InspectCommand, SuggestsACommandThatRuns) {
   EXPECT_THAT(out, HasSubstr("taken to be independent"));
   const ProgramRun run = follow(out);
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_THAT(run.out, HasSubstr("2 of 3 rows are resolved"));
+  EXPECT_THAT(run.out, HasSubstr("2 resolved rows, taken to be independent, 1 missing"));
 }
 
 TEST_F(InspectCommand, SaysWhatAnalyzeWouldRefuseUntilAnOptionSettlesIt) {

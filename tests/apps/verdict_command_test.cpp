@@ -53,8 +53,8 @@ TEST_F(VerdictCommand, NoGapIsNeverWordedAsSupport) {
 TEST_F(VerdictCommand, MiscalibratedGroupsAreNamedWorstFirst) {
   simulate("--rows 60000 --models 3 --slope 0.8,1,1 --shift 0,0,-0.6");
   EXPECT_THAT(told("a.h5 --by model").out,
-              ContainsRegex("2 miscalibrated, 1 no gap shown.*worst first: - model=m3 leans YES: "
-                            "[^-]*-0.* - model=m1 is overconfident"));
+              ContainsRegex("2 miscalibrated, 1 no gap shown.* verdict model=m3 [^a-z]* leans YES "
+                            "model=m1 [^a-z]* overconfident model=m2"));
 }
 
 TEST_F(VerdictCommand, ManyConfidentErrorsDecideTheVerdictAndFailTheTolerance) {
@@ -95,8 +95,8 @@ TEST_F(VerdictCommand, ShocksAreToldInOneLineAlsoWithDatesAsText) {
   }
   write("a.csv", text);
   EXPECT_THAT(told("a.csv").out,
-              ContainsRegex("Allowed Questions .* interval [2-9].[0-9] times as wide"));
-  EXPECT_THAT(file_text(here_ / "results/report.html"), HasSubstr("Allowed for:"));
+              ContainsRegex("Allowed Shared shocks .* interval [2-9].[0-9] times as wide"));
+  EXPECT_THAT(file_text(here_ / "results/report.html"), HasSubstr("Allowed:"));
   EXPECT_THAT(told("a.csv --shocks none").out, Not(HasSubstr("Allowed")));
 }
 
@@ -142,11 +142,11 @@ TEST_F(VerdictCommand, RareEventsKeepTheirDigits) {
 TEST_F(VerdictCommand, SpacesHyphensAndUnderscoresMatchInNames) {
   for (const char* name : {"Question ID", "question-id", "QUESTION_ID"}) {
     write_questions(fmt::format("{},Probability,Outcome", name), 50, 10);
-    EXPECT_THAT(told("a.csv").out, ContainsRegex("Clusters \\([^)]*\\): 50\\.")) << name;
+    EXPECT_THAT(told("a.csv").out, HasSubstr("in 50 clusters")) << name;
   }
   write("b.csv", "a b,a_b,probability,outcome\n1,1,0.2,0\n1,2,0.7,1\n");
-  EXPECT_THAT(told("b.csv --question 'a b'").out, HasSubstr("): 1."));
-  EXPECT_THAT(told("b.csv --question a_b").out, HasSubstr("): 2."));
+  EXPECT_THAT(told("b.csv --question 'a b'").out, HasSubstr("in 1 cluster (a b)"));
+  EXPECT_THAT(told("b.csv --question a_b").out, HasSubstr("in 2 clusters (a_b)"));
   EXPECT_THAT(told("b.csv --question a-b", 2).err, ContainsRegex("a b.*a_b"));
 }
 
@@ -164,13 +164,12 @@ TEST_F(VerdictCommand, OnlyQuestionsThatAreDueCount) {
         "01,2025-02-02\n"
         "3,0.6,1,2025-01-05,\n4,0.6,,2025-01-05,2025-01-20\n");
   EXPECT_THAT(told("a.csv --deadline close --as-of 2025-02-01").out,
-              ContainsRegex("1 of 4 rows are resolved.* As of 2025-02-01, 2 of"));
-  EXPECT_THAT(told("a.csv --deadline close --as-of 2025-02-02").out,
-              HasSubstr("2 of 4 rows are resolved"));
+              ContainsRegex("Data 1 resolved.* As of 2025-02-01, 2 of"));
+  EXPECT_THAT(told("a.csv --deadline close --as-of 2025-02-02").out, HasSubstr("Data 2 resolved"));
   EXPECT_THAT(told("a.csv --deadline close --as-of 2024-01-01").out,
               HasSubstr("no resolved question is due yet"));
   write("plan.toml", "deadline = 'close'\nas-of = 2025-02-02\n");
-  EXPECT_THAT(told("a.csv --plan plan.toml").out, HasSubstr("2 of 4 rows are resolved"));
+  EXPECT_THAT(told("a.csv --plan plan.toml").out, HasSubstr("Data 2 resolved"));
   for (const auto& [arguments, message] : {std::pair("a.csv --late skip", "drop or keep"),
                                            {"a.csv --as-of 2025-02-01", "needs --deadline"},
                                            {"a.csv --deadline close --as-of soon", "no date"},

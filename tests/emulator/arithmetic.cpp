@@ -183,6 +183,7 @@ Operation conversion() {
 }
 
 void add_conversions(Operations& table) {
+  table["cvt.rn.f32.f64"] = conversion<float, double>();
   table["cvt.f64.f32"] = conversion<double, float>();
   for_each_integer([&]<class T>(T, const std::string& type) {
     for_each_integer([&]<class From>(From, const char* from) {
@@ -190,6 +191,7 @@ void add_conversions(Operations& table) {
       using Read = std::conditional_t<sizeof(From) >= sizeof(T), T, From>;
       table["cvt" + type + from] = conversion<T, Read>();
     });
+    table["cvt.rn.f32" + type] = conversion<float, T>();
     table["cvt.rn.f64" + type] = conversion<double, T>();
     table["cvt.rzi" + type + ".f64"] =
         lanewise([](double a) { return saturated<T>(std::trunc(a)); });
@@ -249,6 +251,7 @@ void add_arithmetic(Operations& table) {
   add_bitwise<std::uint16_t>(table, "16");
   add_bitwise<U32>(table, "32");
   add_bitwise<U64>(table, "64");
+  add_floating<float>(table, ".f32");
   add_floating<double>(table, ".f64");
   add_conversions(table);
   add_moves(table);

@@ -6,7 +6,7 @@ from runs import record
 # With a.h5, so many rules and replicates that the rows need not be read to see a long job.
 SWEEP = "--cluster none --sweep width:2..100 --replicates 300000 --threads 1"
 TINY_JOB = "analyze a.h5 --sweep none --replicates 0 --out out --force"
-TOO_SMALL = "Using the CPU: the job is too small"
+TOO_SMALL = "Using the CPU: the job is too small to gain from a GPU."
 
 
 class Choice(OnCards):
@@ -42,17 +42,19 @@ class Choice(OnCards):
         self.assertEqual(self.counts()["peak_pinned_bytes"], 8 << 20)
 
     def test_a_tiny_job_does_not_start_the_driver(self):
-        self.assertIn(TOO_SMALL, self.on("large", TINY_JOB).stderr)
+        self.assertNotIn(TOO_SMALL, self.on("large", TINY_JOB).stderr)
+        self.assertIn(TOO_SMALL, record(self.folder / "out")["notices"])
         self.assertFalse(self.counts()["driver_started"])
 
     def test_many_rows_in_few_entries_stay_on_the_cpu(self):
         self.write_rows(300_000, lambda row: (0.5, row % 50 % 2, row % 50, "a"))
         job = "analyze b.csv --bins width:2 --sweep none --replicates 200000 --threads 1"
-        self.assertIn(TOO_SMALL, self.on("large", f"{job} --out out").stderr)
+        self.on("large", f"{job} --out out")
+        self.assertIn(TOO_SMALL, record(self.folder / "out")["notices"])
         self.assertTrue(self.counts()["driver_started"], "the rows alone suggest a long job")
 
     def test_a_job_that_only_the_rows_show_to_be_long_asks_for_a_card(self):
         self.write_rows(4000, lambda row: (row % 997 / 1000, row % 2, row, row % 40))
-        job = "analyze b.csv --by model --cluster none --sweep none --replicates 20000 --threads 1"
+        job = "analyze b.csv --by model --cluster none --sweep none --replicates 200000 --threads 1"
         done = self.on("exclusive", f"{job} --out out")
         self.assertIn("Using the CPU: the GPU failed to start", done.stderr)

@@ -17,7 +17,7 @@ Plan quick_plan() {
   return plan;
 }
 
-TEST(Baseline, ScoresTheRowsThatHaveBothAndEntersNoOtherTable) {
+TEST(Baseline, ScoresTheRowsThatHaveBothAndMovesNoOtherFigure) {
   const Sample sample = decision_sample();
   double rows = 0, own = 0, theirs = 0, products = 0, squares = 0;
   for (std::size_t row = 0; row < sample.outcome.size(); ++row) {
@@ -31,7 +31,7 @@ TEST(Baseline, ScoresTheRowsThatHaveBothAndEntersNoOtherTable) {
     squares += (said - price) * (said - price);
   }
   Plan plan = quick_plan();
-  const Results without = analyze_sample(sample, plan);
+  Results without = analyze_sample(sample, plan);
   plan.baseline = "market";
   Results with = analyze_sample(sample, plan);
   expect_columns(with.tables.at("skill"),
@@ -42,6 +42,11 @@ TEST(Baseline, ScoresTheRowsThatHaveBothAndEntersNoOtherTable) {
                   {"skill", {1 - own / theirs}},
                   {"blend", {products / squares}}},
                  1e-6);
+  for (Results* results : {&with, &without}) {
+    std::erase_if(results->tables.at("slices").columns, [](const Column& column) {
+      return column.name.find("edge") != std::string::npos;
+    });
+  }
   for (const char* table : {"bins", "rules", "slices"}) {
     EXPECT_EQ(pipeline::first_difference(Results{{{table, with.tables.at(table)}}, {}},
                                          Results{{{table, without.tables.at(table)}}, {}}),

@@ -17,12 +17,6 @@ Plan plan_for(bool names_deadlines, int replicates = 0) {
   return plan;
 }
 
-Plan plan_for(const ShockWorld& world, int replicates) {
-  Plan plan = plan_for(world.names_deadlines, replicates);
-  plan.shocks = world.shocks;
-  return plan;
-}
-
 double bull(double chance) { return moved(chance, 1, 0.25); }
 double bear(double chance) { return moved(chance, 1, -0.25); }
 double expected_brier(double chance, double said) {
@@ -83,21 +77,6 @@ bool any_is_miscalibrated(const Results& results) {
   return std::ranges::count(results.tables.at("slices").texts("verdict"), "miscalibrated") > 0;
 }
 
-/// The row of the whole archive's spline and Brier score.
-std::string spline_verdict(const Results& results) {
-  const Table& table = results.tables.at("recalibration");
-  const auto& methods = table.texts("method");
-  return table.texts("verdict").at(std::ranges::find(methods, "spline") - methods.begin());
-}
-
-Sample drifting(const markets::Rows& rows, const Drift& drift) {
-  Sample sample = archive_of(rows, drift.before);
-  const auto first = static_cast<std::size_t>(drift.change * static_cast<double>(rows.size()));
-  for (std::size_t row = first; row < rows.size(); ++row)
-    sample.probability[row] = drift.after(rows[row].chance);
-  return sample;
-}
-
 /// The largest mean gap over any run of 20 zones with equal shares of p (1 - p).
 double true_error(markets::Rows rows, const markets::Distortion& say) {
   constexpr int kZones = 20;
@@ -120,6 +99,26 @@ double true_error(markets::Rows rows, const markets::Distortion& say) {
 }
 
 }  // namespace
+
+Plan plan_for(const ShockWorld& world, int replicates) {
+  Plan plan = plan_for(world.names_deadlines, replicates);
+  plan.shocks = world.shocks;
+  return plan;
+}
+
+std::string verdict_of(const Results& results, const char* method) {
+  const Table& table = results.tables.at("recalibration");
+  const auto& methods = table.texts("method");
+  return table.texts("verdict").at(std::ranges::find(methods, method) - methods.begin());
+}
+
+Sample drifting(const markets::Rows& rows, const Drift& drift) {
+  Sample sample = archive_of(rows, drift.before);
+  const auto first = static_cast<std::size_t>(drift.change * static_cast<double>(rows.size()));
+  for (std::size_t row = first; row < rows.size(); ++row)
+    sample.probability[row] = drift.after(rows[row].chance);
+  return sample;
+}
 
 Measured measure_shocks(const ShockWorld& world, int archives) {
   Scorecard card;
@@ -192,7 +191,7 @@ Measured measure_answers_under_shocks(const ShockWorld& world, int archives) {
                   }));
     intervals.add("blend", estimate_in(skill, "blend", "blend_"), 1);
     card.add("subgroup_gap", true, has_finding(results, "subgroup_gap"));
-    card.add("map", true, spline_verdict(results) == "better");
+    card.add("map", true, verdict_of(results, "spline") == "better");
 
     // A forecaster that knows nothing, but is a bull for months and then a bear.
     sample.market = sample.probability;
@@ -272,8 +271,8 @@ Measured measure_maps(const markets::Market& market, const Drift& drift, int arc
   for (int archive = 1; archive <= archives; ++archive) {
     Dice dice(archive);
     const Results results = analyze_sample(drifting(market(dice), drift), plan);
-    card.add("ships", true, spline_verdict(results) == "better");
-    card.add("stale", true, spline_verdict(results) == "stale");
+    card.add("ships", true, verdict_of(results, "spline") == "better");
+    card.add("stale", true, verdict_of(results, "spline") == "stale");
     const Table& maps = results.tables.at("recalibration_final");
     const std::size_t lower_tail = maps.rows() - 3;
     at_one_percent +=

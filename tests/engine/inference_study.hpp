@@ -14,6 +14,10 @@ struct ShockWorld {
   std::string shocks = "auto";
 };
 
+Plan plan_for(const ShockWorld& world, int replicates);
+/// Of that method of recalibration, on the whole archive's Brier score.
+std::string verdict_of(const Results& results, const char* method);
+
 /// The shares that were "miscalibrated", had "shared_shocks" and were told of "dependent_clusters";
 /// and the intervals "band", "rate", "mean_gap", "slope", "brier", "paired" and "error_bound". The
 /// pair is a bull and a bear that are equally good, and "ruled out" is how often one could not be
@@ -30,6 +34,8 @@ struct Drift {
   markets::Distortion before = markets::honest, after = markets::honest;
   double change = 1;
 };
+
+Sample drifting(const markets::Rows& rows, const Drift& drift);
 
 /// The archive is analysed so often as its questions fall due, from the change on if there is one.
 /// Gives the share with an "alarm".

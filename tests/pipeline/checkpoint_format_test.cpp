@@ -55,7 +55,7 @@ TEST(CheckpointFormat, StatesAreLaidOutAsTheirVersionSays) {
   EXPECT_EQ(Layout::of(slice), "{ 0:4 8:[24] 32:[4] 56:[64] 80:[8] }") << kAdvice;
   EXPECT_EQ(Layout::of(trial),
             "{ 0:16 16:{ 0:24 24:{ 0:[4] 24:[4] } 72:72 } "
-            "160:{ 0:24 24:{ 0:[4] 24:[4] } 72:72 } 304:360 }")
+            "160:{ 0:24 24:{ 0:[4] 24:[4] } 72:72 } 304:360 664:152 }")
       << kAdvice;
   std::vector<PairFigures> pairs;
   EXPECT_EQ(Layout::of(pairs), "[208]") << kAdvice;

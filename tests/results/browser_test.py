@@ -18,6 +18,7 @@ DATA = Path(__file__).resolve().parents[2] / "data"
 STUDY = DATA / "synthetic_study.h5"
 VIRTUAL = DATA.parents[1] / "shared/forms/vds.h5"
 WHOLE = ("all", "all", "all")
+MODELS = ["model=m1", "model=m2", "model=m3"]
 SKIPPED = 77
 
 
@@ -40,10 +41,13 @@ class ReportTest(unittest.TestCase):
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         self.assertEqual(run.returncode, 0, run.stderr)
 
-    def open(self, archive, options="", **view):
+    def open(self, archive, options="", unfolded=True, **view):
         self.analyze(archive, options)
         page = self.out / "report.html"
         self.browser.open(page, **view)
+        if unfolded and view.get("scripts", True):
+            self.each("details", "node.open = true")
+            self.browser.evaluate("new Promise((done) => setTimeout(done, 50))")
         self.addCleanup(lambda: self.assertEqual(self.browser.console_messages(), []))
         self.addCleanup(lambda: self.assertEqual(self.browser.requests(), [page.as_uri()]))
 
@@ -123,7 +127,7 @@ class ReportTest(unittest.TestCase):
             self.check_bins("#primary", WHOLE, "width:10")
         titles = ["Full population", "edge@v3", "not edge@v3"]
         self.assertEqual(self.each("#populations figure > b"), titles)
-        self.assertEqual(self.each("#groups figure > b"), ["model=m1", "model=m2", "model=m3"])
+        self.assertEqual(self.each("#groups .multiples figure > b"), MODELS)
         self.assertEqual(self.each("#periods figure > b"), ["2025-Q1", "2025-Q2"])
         self.assertIn(self.rows("findings", WHOLE)[0]["evidence"], self.each("#findings")[0])
 
@@ -145,6 +149,51 @@ class ReportTest(unittest.TestCase):
         wrapped = self.each("table.bins tbody th", f"{lines}(new Range())")
         self.assertEqual(set(wrapped), {1})
 
+    def test_each_answer_is_in_view_with_its_picture_and_the_rest_is_folded(self):
+        options = "--by model --compare model --baseline market --search model --recalibrate"
+        self.open(STUDY, f"{options} --replicates 100", unfolded=False, width=1280)
+        answers = ["Calibration", "Edge", "Baseline", "Best", "Search", "Changed", "Map", "Blend"]
+        self.assertEqual(self.each("article:has(svg)", "node.dataset.answer"), answers)
+        self.assertLess(self.each("#answers", "node.getBoundingClientRect().bottom")[0], 900)
+        self.assertEqual(self.each("details[open]"), [])
+        kinds = self.each("#findings summary b")
+        self.assertEqual(len(kinds), len(set(kinds)))
+        for shown, row in zip(self.table("#edge"), self.rows("edge", WHOLE), strict=True):
+            self.check_figures(shown, row, Claimed=["claimed"], Observed=["observed"])
+        spans = self.rows("timeline", WHOLE)
+        heights = self.each("[data-answer=Changed] .point", "-node.getAttribute('cy')")
+        gaps = [float(span["mean_gap"]) for span in spans]
+        self.assertAlmostEqual(statistics.correlation(heights, gaps), 1, delta=1e-4)
+
+    def test_an_open_end_and_an_untested_slice_do_not_look_certain(self):
+        self.open(DATA / "ten_forecasts.h5")
+        lines = (
+            "[{label: 'a', value: 0.03, low: 0.02, high: null},"
+            "{label: 'b', value: 0, low: null, high: null}]"
+        )
+        source = (Path(__file__).parents[2] / "src/results/report/page").glob
+        scripts = ("elements", "probe", "axes", "diagram", "sweep", "forest")
+        code = "".join(next(source(f"{name}.js")).read_text() for name in scripts)
+        draw = f"document.body.append(forest('t', {lines}, {{ends: ['', '']}}))"
+        self.browser.evaluate(f"(() => {{ {code}; {draw}; }})()")
+        box = "node.getBBox().x + node.getBBox().width"
+        point = self.each("body > svg .point", box)[0]
+        self.assertGreater(self.each("body > svg .line", box)[0], point)
+        self.assertEqual(self.each("body > svg .untested text"), ["b"])
+
+    def test_groups_share_a_diagram_whose_caption_fits(self):
+        self.open(STUDY, "--by model --replicates 100")
+        keys = [text.split(":")[0] for text in self.each("#overlay text") if "=" in text]
+        self.assertEqual(keys, MODELS)
+        self.browser.evaluate(
+            "void (HTMLAnchorElement.prototype.click = function () { window.saved = this.href; })"
+        )
+        self.each("#overlay button", "node.click()")
+        file = "decodeURIComponent(saved.slice(saved.indexOf(',') + 1))"
+        self.browser.evaluate(f"document.body.insertAdjacentHTML('beforeend', {file})")
+        ends = self.each("body > svg text", "node.getBBox().x + node.getBBox().width")
+        self.assertLessEqual(max(ends), 480)
+
     def test_a_saved_diagram_stands_alone_with_its_caption(self):
         self.open(STUDY, "--population 'high@v1: probability > 0.8' --replicates 100")
         self.browser.evaluate(
@@ -162,9 +211,10 @@ class ReportTest(unittest.TestCase):
         self.each("#primary svg", "node.focus()")
         self.browser.press("ArrowRight")
         self.check_tip(self.rows("bins", WHOLE, primary="1")[1])
-        for key in ("Tab", "Tab", "ArrowDown"):
-            self.browser.press(key)
+        self.each("select#group", "node.focus()")
+        self.browser.press("ArrowDown")
         self.check_bins("#rule-pair > :first-child", ("all", "model=m1", "all"), "width:10")
+        self.each("#rules summary", "node.focus()")
         for key in ("Tab", "End", "Enter"):
             self.browser.press(key)
         self.check_bins("#rule-pair > :last-child", ("all", "model=m1", "all"), "width:20")

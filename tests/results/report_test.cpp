@@ -18,16 +18,23 @@ using analyses::SparseBins;
 using testing::HasSubstr;
 using testing::Not;
 
+struct Page {
+  Report report{{}};
+  Summary summary{0.95};
+};
+
 template <class Row>
-void add_rows(Report& report, const std::string& group, const std::vector<Row>& rows) {
-  report.add({Rows<Row>{{{.group = group}, rows}}});
+void add_rows(Page& page, const std::string& group, const std::vector<Row>& rows) {
+  const TablePiece piece = {Rows<Row>{{{.group = group}, rows}}};
+  page.report.add(piece);
+  page.summary.add(piece);
 }
 
 /// A primary rule with a good, an empty and a sparse bin, and one other rule.
-void add_slice(Report& report, const std::string& group) {
+void add_slice(Page& page, const std::string& group) {
   const std::string primary = "edges:0.2/0.6:left";
   add_rows<BinRow>(
-      report, group,
+      page, group,
       {{.rule = primary,
         .primary = 1,
         .lower = 0,
@@ -53,25 +60,26 @@ void add_slice(Report& report, const std::string& group) {
         .support = "sparse"},
        {.rule = "width:1", .upper = 1, .interval = "[0, 1]", .count = 1239, .support = "ok"}});
   add_rows<RuleRow>(
-      report, group,
+      page, group,
       {{.rule = primary, .primary = 1, .ece = 0.1502}, {.rule = "width:1", .ece = 0.9}});
-  add_rows<SliceRow>(report, group, {{.resolved = 1239, .unresolved = 7, .clusters = 400}});
+  add_rows<SliceRow>(page, group, {{.resolved = 1239, .unresolved = 7, .clusters = 400}});
 }
 
-void add_finding(Report& report, const std::string& group, const FindingKind& kind) {
-  add_rows<FindingRow>(report, group, {{.kind = kind, .evidence = group, .next_step = ""}});
+void add_finding(Page& page, const std::string& group, const FindingKind& kind) {
+  add_rows<FindingRow>(page, group, {{.kind = kind, .evidence = group, .next_step = ""}});
 }
 
-ReportFiles finish(const Report& report, const std::string& cluster = "question") {
+ReportFiles finish(const Page& page, const std::string& cluster = "question") {
   RunRecord record;
   record.cluster = cluster;
-  return report.finish(record, {.locked = true, .verdict = {}, .json = R"({"a": "</script>"})"});
+  return page.report.finish(
+      record, {.locked = true, .summary = page.summary, .json = R"({"a": "</script>"})"});
 }
 
 TEST(Report, DrawsEachBinWhereItsFiguresSay) {
-  Report report({});
-  add_slice(report, "all");
-  const std::string svg = finish(report).svg;
+  Page page;
+  add_slice(page, "all");
+  const std::string svg = finish(page).svg;
   // The axes run from (78, 546), and 1 is 500 long.
   EXPECT_THAT(svg, HasSubstr(R"(d="M128.0 436.0V406.0M478.0 263.2V46.0")"));
   EXPECT_THAT(svg, HasSubstr(R"(d="M128.0 421.0h.01" fill="none" stroke="#14457b")"));
@@ -84,10 +92,10 @@ TEST(Report, DrawsEachBinWhereItsFiguresSay) {
 }
 
 TEST(Report, OpensWithoutAScript) {
-  Report report({});
-  add_slice(report, "all");
-  std::string page = finish(report).html;
-  page.erase(page.find("<script"));
+  Page page;
+  add_slice(page, "all");
+  std::string html = finish(page).html;
+  html.erase(html.find("<script"));
   for (const char* part : {"<b>0.150</b>", "[0.2, 0.6)<td>0<td>", "0.220 to 0.280", "<svg",
                            "1,239 resolved forecasts in 400 clusters; 7 unresolved",
                            "edges:0.2/0.6:left (3 bins), closed on the left", "9 decimals",
@@ -98,11 +106,11 @@ TEST(Report, OpensWithoutAScript) {
 
 TEST(Report, LabelsStayText) {
   const std::string label = "<b>R&D</b>\"\\\x1b\xff{title}</script>";
-  Report report({});
-  add_slice(report, "all");
-  add_slice(report, label);
-  add_finding(report, label, SparseBins::kKind);
-  const auto [html, svg, sweep_svg] = finish(report, label);
+  Page page;
+  add_slice(page, "all");
+  add_slice(page, label);
+  add_finding(page, label, SparseBins::kKind);
+  const auto [html, svg, sweep_svg] = finish(page, label);
   for (const std::string& file : {html, svg}) {
     EXPECT_THAT(file, HasSubstr(R"(&lt;b&gt;R&amp;D&lt;/b&gt;&quot;\\x1b\xff{title})"));
     EXPECT_THAT(file, Not(HasSubstr("<b>R")));
@@ -112,14 +120,14 @@ TEST(Report, LabelsStayText) {
 }
 
 TEST(Report, StaysSmallWithManySlicesAndShowsGapsFirst) {
-  Report report({});
-  add_slice(report, "all");
+  Page page;
+  add_slice(page, "all");
   for (int group = 0; group < 20'000; ++group) {
     const std::string name = fmt::format("model={:0200}", group);
-    add_slice(report, name);
-    add_finding(report, name, group == 19'999 ? RepeatedGap::kKind : SparseBins::kKind);
+    add_slice(page, name);
+    add_finding(page, name, group == 19'999 ? RepeatedGap::kKind : SparseBins::kKind);
   }
-  const std::string html = finish(report).html;
+  const std::string html = finish(page).html;
   EXPECT_LT(html.size(), 5'000'000U);
   EXPECT_NE(html.find(R"("slices":20001)"), std::string::npos);
   EXPECT_NE(html.find("findings.csv has another"), std::string::npos);

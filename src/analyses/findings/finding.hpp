@@ -15,6 +15,7 @@
 #include "analyses/monitor/e_values.hpp"
 #include "analyses/skill/skill_findings.hpp"
 #include "analyses/subgroups/search.hpp"
+#include "analyses/timeline/timeline.hpp"
 #include "analyses/verdict/verdict_findings.hpp"
 
 namespace calsweep::analyses {
@@ -57,10 +58,7 @@ struct PeriodGap : RangeGap {
   [[nodiscard]] std::string evidence() const {
     return fmt::format("{} In the other periods it is {}.", text(), signed_text(gap_in_others));
   }
-  static std::string next_step() {
-    return "Check for a change of regime in this period (model, questions, resolution) before "
-           "recalibrating.";
-  }
+  static std::string next_step() { return Changed::next_step(); }
 };
 
 struct SelectionGap : RangeGap {
@@ -187,7 +185,7 @@ struct SparseBins {
 /// In the order in which they are told.
 using Finding =
     std::variant<SharedOutcomes, DependentClusters, HeadStartAllowed, Inverted, Separated, Alarm,
-                 NoSkill, Miscalibration, ConfidentErrors, CertainAndWrong, OpenQuestions,
+                 NoSkill, Changed, Miscalibration, ConfidentErrors, CertainAndWrong, OpenQuestions,
                  AgainstBaseline, AddsToBaseline, SubgroupGap, RepeatedGap, PeriodGap, SelectionGap,
                  BinningSensitive, UnevenCoverage, Unpaired, SparseBins>;
 

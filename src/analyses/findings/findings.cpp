@@ -75,6 +75,14 @@ void drop_pooled_slope(std::map<std::size_t, std::vector<Finding>>& found,
   });
 }
 
+/// A gap that began or ended at some date does not repeat, whatever the slice shows as a whole.
+bool has_passing_gap(std::span<const Finding> findings) {
+  return std::ranges::any_of(findings, [](const Finding& finding) {
+    const auto* change = std::get_if<Changed>(&finding);
+    return change != nullptr && !change->is_on_both_sides;
+  });
+}
+
 /// A slice over all periods, while its periods come.
 struct Whole {
   ZoneSums sums;
@@ -337,14 +345,17 @@ Rows<FindingRow> Findings::finish() {
   }
   drop_pooled_slope(state.found, state.catalog);
   Rows<FindingRow> table;
-  for (const auto& [slice, findings] : std::exchange(state.found, {})) {
+  for (auto& [slice, findings] : std::exchange(state.found, {})) {
+    const bool is_passing = has_passing_gap(findings);
+    std::erase_if(findings, [&](const Finding& finding) {
+      return is_passing && std::holds_alternative<RepeatedGap>(finding);
+    });
     std::vector<FindingRow> rows(findings.size());
     std::ranges::transform(findings, rows.begin(), row_of);
     for (FindingRow& row : rows) {
-      if (state.separated.contains(slice) &&
-          row.next_step == recalibration_step(state.plan.recalibrate)) {
-        row.next_step = Separated::next_step();
-      }
+      if (row.next_step != recalibration_step(state.plan.recalibrate)) continue;
+      if (is_passing) row.next_step = Changed::next_step();
+      if (state.separated.contains(slice)) row.next_step = Separated::next_step();
     }
     std::ranges::stable_sort(rows, {}, &FindingRow::precedence);
     table.push_back({name_of(state.catalog.slices[slice]), std::move(rows)});

@@ -37,8 +37,9 @@ struct Split {
   }
 
   /// `copy` tells equal rows apart. The seed is fixed, so that no verdict depends on --seed.
-  [[nodiscard]] CALSWEEP_HOST_DEVICE Deal deal(const engine::EntryTable& table,
-                                               std::uint32_t cluster, std::uint32_t copy) const {
+  template <class Table>
+  [[nodiscard]] CALSWEEP_HOST_DEVICE Deal deal(const Table& table, std::uint32_t cluster,
+                                               std::uint32_t copy) const {
     const kernels::RandomBits bits =
         kernels::random_bits(0, kernels::RandomUse::recalibration, table.hashes[cluster], copy);
     if (!by_time())

@@ -12,7 +12,7 @@ namespace {
 std::string trial_name(std::size_t slice) { return fmt::format("recalibration-{}", slice); }
 
 template <class Row>
-std::vector<Row> map_rows(const Maps& maps) {
+std::vector<Row> map_rows(const Maps& maps, double share_in_blend) {
   const auto chance = [](Tick tick) { return static_cast<double>(tick) / kTicksInOne; };
   const auto [slope, intercept, margin, padding] = maps.logistic;
   std::vector<Row> rows = {Row{RecalibrationMapRow{
@@ -31,6 +31,8 @@ std::vector<Row> map_rows(const Maps& maps) {
     rows.push_back(Row{RecalibrationMapRow{kMethods[2], chance(edges[at]), chance(edges[at + 1]),
                                            piece.slope, piece.intercept}});
   }
+  if (!std::isnan(share_in_blend))
+    rows.push_back(Row{RecalibrationMapRow{kBlend, 0, 1, share_in_blend}});
   return rows;
 }
 
@@ -49,14 +51,8 @@ Recalibration::Recalibration(const engine::StoredRows& rows, const Plan& plan,
       confidence_(plan.confidence),
       checkpoint_(checkpoint),
       work_(work),
-      rule_(held_out_ece_rule(plan)) {
-  split_ = choose_split(rows, work);
-  if (split_.by_time()) return;
-  work.reporter.notice(
-      fmt::format("Recalibration is cross-fitted, and not judged on later clusters: {} \"{}\".",
-                  !rows.time_sample.empty() ? "too few clusters differ in" : "there is no column",
-                  plan.deadline.empty() ? plan.input.time : plan.deadline));
-}
+      rule_(held_out_ece_rule(plan)),
+      split_(choose_split(rows, work)) {}
 
 void Recalibration::start(std::size_t first, std::span<const engine::Profile> profiles,
                           engine::Round& round) {
@@ -104,27 +100,33 @@ void Recalibration::add_rows(const slicing::Slice& slice, const Trial& trial) {
   constexpr std::array kMeasureNames = {"brier", "log_score", "ece"};
   const std::string from = held_out_from(split_);
   scores.push_back({name_of(slice), {}});
-  for (std::size_t map = 0; map < kMethods.size(); ++map) {
+  const BlendTrial& blend = trial.blend;
+  const auto add_method = [&](std::string_view method, std::array<std::uint64_t, 2> clusters,
+                              const std::array<ScoreChange, kMeasures>& changes, bool is_fitted) {
     for (std::size_t measure = 0; measure < kMeasures; ++measure) {
-      const ScoreChange change = trial.is_fitted()
-                                     ? trial.changes[map][measure]
-                                     : ScoreChange{kNoValue, kNoValue, kNoValue, kNoValue};
-      const char* verdict = !trial.is_fitted()     ? "too few clusters"
+      const ScoreChange change =
+          is_fitted ? changes[measure] : ScoreChange{kNoValue, kNoValue, kNoValue, kNoValue};
+      const char* verdict = !is_fitted             ? "too few clusters"
                             : change.is_stale != 0 ? "stale"
                             : change.high < 0      ? "better"
                             : change.low > 0       ? "worse"
                                                    : "no gain shown";
       scores.back().rows.push_back(
-          {kMethods[map], from.empty() ? "seeded" : "time",
-           static_cast<std::int64_t>(trial.clusters[0]),
-           static_cast<std::int64_t>(trial.clusters[1]), kMeasureNames[measure], change.before,
+          {method, from.empty() ? "seeded" : "time", static_cast<std::int64_t>(clusters[0]),
+           static_cast<std::int64_t>(clusters[1]), kMeasureNames[measure], change.before,
            change.after, change.after - change.before, change.low, change.high, verdict, from,
-           static_cast<Measure>(measure) == Measure::ece ? rule_.name : ""});
+           static_cast<Measure>(measure) == Measure::ece ? rule_.name : "",
+           blend.is_fitted() ? blend.changes[measure].before : kNoValue});
     }
-  }
+  };
+  for (std::size_t map = 0; map < kMethods.size(); ++map)
+    add_method(kMethods[map], trial.clusters, trial.changes[map], trial.is_fitted());
+  if (rows_.by_cluster.format().baseline)
+    add_method(kBlend, blend.clusters, blend.changes, blend.is_fitted());
   if (!trial.is_fitted()) return;
-  maps.push_back({name_of(slice), map_rows<RecalibrationMapRow>(trial.judged)});
-  final_maps.push_back({name_of(slice), map_rows<FinalMapRow>(trial.final_maps)});
+  maps.push_back({name_of(slice), map_rows<RecalibrationMapRow>(trial.judged, blend.judged_share)});
+  final_maps.push_back(
+      {name_of(slice), map_rows<FinalMapRow>(trial.final_maps, blend.final_share)});
 }
 
 }  // namespace calsweep::analyses

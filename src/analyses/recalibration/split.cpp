@@ -1,14 +1,12 @@
 #include "analyses/recalibration/split.hpp"
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
 #include <limits>
 #include <map>
 #include <utility>
 
 #include "engine/clusters/cluster_times.hpp"
-#include "engine/clusters/round.hpp"
+#include "slicing/calendar.hpp"
 
 namespace calsweep::analyses {
 namespace {
@@ -120,11 +118,14 @@ ChosenSplit choose_split(const engine::StoredRows& rows, engine::Workspace& work
 }
 
 std::string held_out_from(const Split& split) {
-  if (split.first_held_out == kNoTime) return {};
-  const std::chrono::microseconds time(split.first_held_out);
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
-  return fmt::format("{:%FT%T}{}Z", fmt::gmtime(static_cast<std::time_t>(seconds.count())),
-                     time == seconds ? "" : fmt::format(".{:06}", (time - seconds).count()));
+  return split.by_time() ? slicing::time_text(split.first_held_out) : "";
+}
+
+Split ChosenSplit::placed_in(engine::Round& round) const {
+  round.needs.all_rows |= by_time();
+  Split placed = *this;
+  placed.group_starts = round.inputs()(starts);
+  return placed;
 }
 
 }  // namespace calsweep::analyses

@@ -10,12 +10,11 @@
 namespace calsweep::analyses {
 namespace {
 
-constexpr std::uint64_t kFewestClusters = 20;  ///< On each side.
 constexpr double kFewestEvents = 10;
 
 /// One slice's totals from the first round.
 struct Folds {
-  const Split& split;
+  const ChosenSplit& split;
   const engine::Profile& profile;
   std::span<const Tick> last_ticks;
   double per_mass;
@@ -33,20 +32,10 @@ struct Folds {
     return tally;
   }
 
-  [[nodiscard]] std::array<std::uint64_t, 2> clusters() const {
-    std::uint64_t all = 0, judged = 0, most_judged = 0;
-    for (const FoldSizes& fold : sizes) all += fold.clusters;
-    for (const FoldSizes& fold : sizes.subspan(split.first_judged())) {
-      judged += fold.clusters;
-      most_judged = std::max(most_judged, fold.clusters);
-    }
-    return {all - most_judged, judged};
-  }
-
   /// With few events the judged clusters may have none, and any lowering of forecasts would look
   /// sure.
   [[nodiscard]] bool are_enough() const {
-    if (std::ranges::min(clusters()) < kFewestClusters) return false;
+    if (std::ranges::min(split.fitted_and_judged(sizes)) < kFewestClustersOnSide) return false;
     double mass = 0, events = 0, expected = 0;
     for (std::size_t at = 0; at < last_ticks.size(); ++at) {
       const kernels::Tally own =
@@ -93,12 +82,12 @@ MappedCell mapped(Tick cell, const Maps& maps, const Rule& rule) {
 
 }  // namespace
 
-std::uint64_t trial_bytes(std::size_t cells, const Rule& rule) {
+std::uint64_t trial_bytes(std::size_t cells, const Rule& rule, bool has_baseline) {
   constexpr std::uint64_t kBytesInCell =
       Split::kMostFolds * (2 * sizeof(std::uint64_t) + sizeof(MappedCell) / 2) + 48;
-  return cells * kBytesInCell +
-         Split::kGroups * (sizeof(HeldOutTotals) +
-                           kVersions * (rule.edges.size() + 1) * sizeof(kernels::Exact<double>));
+  return cells * kBytesInCell + (has_baseline ? 2 : 1) * std::uint64_t{Split::kGroups} *
+                                    (sizeof(HeldOutTotals) + kVersions * (rule.edges.size() + 1) *
+                                                                 sizeof(kernels::Exact<double>));
 }
 
 Trials::Trials(std::span<const slicing::Slice> slices, std::span<const engine::Profile> profiles,
@@ -125,14 +114,13 @@ Trials::Trials(std::span<const slicing::Slice> slices, std::span<const engine::P
   engine::Steps<DealtTable>& steps = add_deals(first);
   steps.add(SumFoldMasses{{cells_.totals()}, masses_});
   steps.add(SumFoldSizes{{folds}, first.input(per_mass_), sizes_});
+  if (first.batch.rows.by_cluster.format().baseline)
+    blends_.emplace(batch_, per_mass_, split, first);
 }
 
 engine::Steps<DealtTable>& Trials::add_deals(engine::Round& round) const {
-  round.needs.all_rows |= split_.by_time();
-  Split placed = split_;
-  placed.group_starts = round.inputs()(split_.starts);
   return round.steps.add(engine::MakeEntries{batch_.slice_map(), cell_map_, split_.by_time()})
-      .add(DealClusters{placed});
+      .add(DealClusters{split_.placed_in(round)});
 }
 
 void Trials::add_to(engine::Round& second) {
@@ -146,7 +134,7 @@ void Trials::add_to(engine::Round& second) {
                          first_[masses_].data() + 2 * first_cell * split_.folds(),
                          first_[sizes_].subspan(at * Split::kMostFolds, split_.folds())};
     Trial& trial = trials_[at];
-    trial.clusters = folds.clusters();
+    trial.clusters = split_.fitted_and_judged(folds.sizes);
     if (!folds.are_enough()) return;
     trial.judged = trial.final_maps = folds.fit_without(split_.folds());
     for (std::uint32_t judged = 0; judged < split_.judged(); ++judged) {
@@ -168,6 +156,7 @@ void Trials::add_to(engine::Round& second) {
                second.totals<HeldOutTotals>(groups),
                second.totals<kernels::Exact<double>>(std::size_t{groups} * kVersions * bins)};
   add_deals(second).add(held_out_);
+  if (blends_) blends_->add_to(second, rule_);
 }
 
 std::vector<Trial> Trials::finish(const engine::Round& second, std::span<const SliceTimes> times,
@@ -181,6 +170,7 @@ std::vector<Trial> Trials::finish(const engine::Round& second, std::span<const S
         times[at]);
     for (std::size_t method = 0; method < kMethods.size(); ++method)
       trials_[at].changes[method] = scores.changes(1 + method, Level(1 - confidence));
+    if (blends_) trials_[at].blend = blends_->finish(at, second, times[at], Level(1 - confidence));
   });
   return std::move(trials_);
 }

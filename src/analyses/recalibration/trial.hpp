@@ -2,10 +2,11 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "analyses/recalibration/held_out_scores.hpp"
+#include "analyses/recalibration/blend_trial.hpp"
 #include "analyses/recalibration/maps.hpp"
 #include "analyses/recalibration/split.hpp"
 #include "core/rule.hpp"
@@ -22,13 +23,14 @@ struct Trial {
   Maps judged, final_maps;
   std::array<std::array<ScoreChange, kMeasures>, kMethods.size()> changes =
       {};  ///< By map, and by measure.
+  BlendTrial blend;
 
   [[nodiscard]] bool is_fitted() const { return !judged.isotonic.uppers.empty(); }
-  void members(auto& visit) { visit(clusters, judged, final_maps, changes); }
+  void members(auto& visit) { visit(clusters, judged, final_maps, changes, blend); }
 };
 
 /// The most that a slice's trial adds to the totals and the lists of both rounds.
-std::uint64_t trial_bytes(std::size_t cells, const Rule& rule);
+std::uint64_t trial_bytes(std::size_t cells, const Rule& rule, bool has_baseline);
 
 /// Each call comes after the round of the one before has run.
 class Trials {
@@ -57,6 +59,7 @@ class Trials {
   kernels::TotalsList<std::uint64_t> masses_;
   kernels::TotalsList<FoldSizes> sizes_;
   SumHeldOut held_out_ = {};
+  std::optional<BlendTrials> blends_;
   std::vector<Trial> trials_;
 };
 

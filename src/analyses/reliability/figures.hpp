@@ -21,8 +21,8 @@ struct SliceFigures {
 /// Fills in `rules` and `bins`.
 void describe_rules(const engine::ResampledSlice& slice, const Variances& variances,
                     const Plan& plan, int threads, SliceFigures& figures);
-SliceRow describe_slice(const engine::ResampledSlice& slice, const Variances& variances,
-                        const Plan& plan);
+void describe_slice(const engine::ResampledSlice& slice, const Variances& variances,
+                    const Plan& plan, SliceRow& row);
 std::vector<HistogramRow> describe_histogram(const engine::Binning& binning,
                                              const engine::Profile& profile);
 

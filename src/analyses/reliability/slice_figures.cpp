@@ -169,12 +169,11 @@ void add_score_intervals(const engine::ResampledSlice& slice, const Variances& v
 
 }  // namespace
 
-SliceRow describe_slice(const engine::ResampledSlice& slice, const Variances& variances,
-                        const Plan& plan) {
+void describe_slice(const engine::ResampledSlice& slice, const Variances& variances,
+                    const Plan& plan, SliceRow& row) {
   const engine::Profile& profile = *slice.bins.profile;
-  SliceRow row;
   add_ledger(slice, row);
-  if (!profile.has_weight()) return row;
+  if (!profile.has_weight()) return;
   const std::vector<GridPoint> points = grid_points(profile);
   add_scores(profile, row);
   if (row.replicates_used > 1 && slice.support.clusters >= kLeastClusters) {
@@ -185,7 +184,6 @@ SliceRow describe_slice(const engine::ResampledSlice& slice, const Variances& va
   add_cumulative(slice, row);
   allow_for_shocks(profile, variances, row);
   add_spiegelhalter(slice, variances, row);
-  return row;
 }
 
 }  // namespace calsweep::analyses

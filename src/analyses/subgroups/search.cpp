@@ -1,11 +1,10 @@
 #include "analyses/subgroups/search.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <optional>
 
-#include "analyses/estimate.hpp"
+#include "analyses/gaps/mean_gap.hpp"
 #include "slicing/group_name.hpp"
 
 namespace calsweep::analyses {
@@ -28,48 +27,6 @@ struct Candidate {
   SubgroupRow row;
   std::optional<Estimate> gap = std::nullopt;  ///< If it can be tested.
 };
-
-Candidate candidate_of(std::string name, const SubgroupTotals& totals, double per_square,
-                       double correlation) {
-  using kernels::as_double;
-  const SubgroupRows& sums = totals.rows;
-  const double mass = as_double(sums.masses[SubgroupRows::kMass]);
-  const double gap = as_double(sums.masses[SubgroupRows::kResidual]) / mass;
-  const double rate = as_double(sums.masses[SubgroupRows::kEvents]) / mass;
-  const std::uint64_t clusters = sums.counts[SubgroupRows::kClusters];
-  Candidate candidate = {{std::move(name),
-                          static_cast<std::int64_t>(sums.counts[SubgroupRows::kRows]),
-                          static_cast<std::int64_t>(clusters), rate - gap, rate, gap}};
-  const kernels::Quad products =
-      totals.products.values() / kernels::square(SubgroupTotals::kPerMass);
-  // Rows of next to no weight leave nothing in the totals.
-  constexpr double kLeastCounted = 1e4;
-  const double size_squares = products[SubgroupTotals::kMasses];
-  if (clusters < kLeastClusters || size_squares * per_square < kLeastCounted * as_double(clusters))
-    return candidate;
-  const double squares = products[SubgroupTotals::kResiduals] -
-                         2 * gap * products[SubgroupTotals::kResidualAndMass] +
-                         gap * gap * size_squares;
-  const double implied = std::lerp(as_double(sums.counts[SubgroupRows::kVariance]) / per_square,
-                                   products[SubgroupTotals::kSpreads], correlation);
-  if (squares > 0 || implied > 0) {
-    candidate.gap = Estimate::of_clusters(
-        gap, squares / (mass * mass), even_clusters(mass, size_squares), implied / (mass * mass));
-  }
-  return candidate;
-}
-
-void allow_for_shocks(Estimate& gap, const SliceTimes& times, std::vector<kernels::Quad> cells,
-                      std::uint64_t clusters) {
-  double mass = 0;
-  for (kernels::Quad& cell : cells) {
-    cell.lanes[0] -= gap.value * cell[1];
-    mass += cell[1];
-  }
-  gap.shock = TimedFigures(times, std::move(cells), clusters)
-                  .shock(0, gap.variance_if_independent(), 1 / mass,
-                         times.has_clear_shocks ? 1 : kShockLevel);
-}
 
 /// By Bonferroni's bound.
 std::vector<SubgroupRow> adjusted(std::vector<Candidate> candidates, double alpha) {
@@ -114,20 +71,8 @@ Search::Search(const engine::ResampledSlice& whole, const TimeCells& cells, engi
     }
   }
   const auto listings = static_cast<std::uint32_t>(searched.size());
-  const double heaviness = std::ldexp(
-      1,
-      std::max(0, kernels::kMassBits - static_cast<int>(std::bit_width(profile.whole().mass()))));
-  const double mass_squares = profile.weight_squares(0, profile.size()).all() *
-                              kernels::square(heaviness / profile.weight(1));
-  pass_ = {{static_cast<std::uint32_t>(names_.size())},
-           round.input(std::move(searched)),
-           listings,
-           values.bits,
-           heaviness,
-           0x1p60 / mass_squares,
-           round.totals<SubgroupTotals>(names_.size()),
-           cells.add_to<kernels::Exact<kernels::Quad>>(round, names_.size(),
-                                                       TimeCells::bits_to_join(names_.size()))};
+  pass_ = {pass_over_gaps(names_.size(), cells, round), round.input(std::move(searched)), listings,
+           values.bits, gap_units(profile)};
   round.steps.add(pass_, (listings - 1) / round.needs.keys_in_row + 1);
 }
 
@@ -137,12 +82,11 @@ std::vector<SubgroupRow> Search::rows(const SliceTimes& times, double confidence
       std::max(whole_.support.correlation, whole_.support.cluster_correlation);
   std::vector<Candidate> candidates;
   for (std::size_t at = 0; at < names_.size(); ++at) {
-    const SubgroupTotals& totals = round_[pass_.of_subgroups][at];
-    if (totals.rows.counts[SubgroupRows::kRows] == 0) continue;
-    candidates.push_back(candidate_of(names_[at], totals, pass_.per_square, correlation));
-    if (std::optional<Estimate>& gap = candidates.back().gap; gap && pass_.over_time.is_on())
-      allow_for_shocks(*gap, times, figures_by_cell(round_, pass_.over_time, at),
-                       totals.rows.counts[SubgroupRows::kClusters]);
+    const MeanGap own(pass_, at, round_, pass_.units, correlation, times);
+    if (own.rows == 0) continue;
+    candidates.push_back({{names_[at], own.rows, own.clusters, own.mean_mark - own.gap.value,
+                           own.mean_mark, own.gap.value},
+                          own.can_be_tested ? std::optional(own.gap) : std::nullopt});
   }
   return adjusted(std::move(candidates), 1 - confidence);
 }

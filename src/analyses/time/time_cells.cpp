@@ -6,17 +6,15 @@
 #include "core/ratios.hpp"
 
 namespace calsweep::analyses {
-namespace {
 
-std::vector<Time> sorted_times(std::span<const engine::SampledCluster> sample) {
+std::vector<Time> sorted_times(std::span<const engine::SampledCluster> sample,
+                               Time engine::SampledCluster::*member) {
   std::vector<Time> times(sample.size());
-  std::ranges::transform(sample, times.begin(), &engine::SampledCluster::midway);
+  std::ranges::transform(sample, times.begin(), member);
   std::ranges::sort(times);
   return times;
 }
 
-/// The cell at whose start the share of the resolved clusters that came before is furthest ahead of
-/// the share of the open ones, if that is far.
 std::size_t first_crowded(std::span<const Time> starts, std::span<const Time> resolved,
                           std::span<const Time> open) {
   double most = 0.25;
@@ -33,11 +31,9 @@ std::size_t first_crowded(std::span<const Time> starts, std::span<const Time> re
   return found;
 }
 
-}  // namespace
-
 TimeCells::TimeCells(const engine::StoredRows& rows, const Plan& plan) {
   if (plan.shocks == "none" || rows.time_sample.empty()) return;
-  const std::vector<Time> times = sorted_times(rows.time_sample);
+  const std::vector<Time> times = sorted_times(rows.time_sample, &engine::SampledCluster::midway);
   for (auto first = times.begin(), end = first; first != times.end(); first = end) {
     const auto cells_left = static_cast<std::ptrdiff_t>(kTimeCells - starts_.size());
     end = std::ranges::upper_bound(times, first[(times.end() - first - 1) / cells_left]);
@@ -50,8 +46,10 @@ TimeCells::TimeCells(const engine::StoredRows& rows, const Plan& plan) {
     const std::size_t strays = times.size() / 100;
     longest_wait_ = 2 * static_cast<double>(times.rbegin()[strays] - times[strays]) + 1;
   }
-  if (plan.deadline.empty())
-    settled_ = first_crowded(starts_, times, sorted_times(rows.open_time_sample));
+  if (plan.deadline.empty()) {
+    settled_ = first_crowded(starts_, times,
+                             sorted_times(rows.open_time_sample, &engine::SampledCluster::midway));
+  }
   starts_.resize(kTimeCells, std::numeric_limits<Time>::max());
 }
 

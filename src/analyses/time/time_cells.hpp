@@ -11,6 +11,14 @@
 
 namespace calsweep::analyses {
 
+std::vector<Time> sorted_times(std::span<const engine::SampledCluster> sample,
+                               Time engine::SampledCluster::*member);
+
+/// The cell at whose start the share of the resolved clusters that came before is furthest ahead of
+/// the share of the open ones, if that is far. Otherwise kTimeCells.
+std::size_t first_crowded(std::span<const Time> starts, std::span<const Time> resolved,
+                          std::span<const Time> open);
+
 class TimeCells {
  public:
   /// There are none if the archive has no times, or if the plan does not allow for shocks.

@@ -67,8 +67,8 @@ std::string ConfidentErrors::evidence() const {
 
 std::string DependentClusters::evidence() const {
   std::string allowed = fmt::format(
-      "Questions that are close in time err together. That is allowed for, and makes the mean "
-      "gap's interval {:.1f} times as wide, and the slope's {:.1f}.",
+      "Shared shocks make the mean gap's interval {:.1f} times as wide, and the slope's {:.1f}. "
+      "Questions that are close in time err together.",
       gap_widening, slope_widening);
   if (!are_all_open_together) return allowed;
   return "Most questions were open at the same time, so one surprise that they shared would look "

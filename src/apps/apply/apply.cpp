@@ -56,7 +56,7 @@ ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job) {
     std::vector<ForecastMapper> mappers;
     mappers.reserve(job.threads);
     for (int worker = 0; worker < job.threads; ++worker)
-      mappers.emplace_back(*file.source, forecasts.settings(), file.requests, stored, job.method);
+      mappers.emplace_back(*file.source, forecasts.settings(), file.requests, stored);
     file.source->select(file.requests);
     forecasts.read(*file.source, job.threads, [&](const input::ColumnBatch& batch, int worker) {
       mappers[worker].read(batch);
@@ -65,7 +65,7 @@ ApplyReport apply_maps(const StoredMaps& stored, const ApplyJob& job) {
     });
     report.add_file(*file.source, mappers);
   }
-  report.require_scale(forecasts.settings());
+  report.require_scale(forecasts.settings(), stored.baseline);
   std::ranges::copy(forecasts.warnings(), std::back_inserter(report.warnings));
   csv.close();
   std::error_code error;

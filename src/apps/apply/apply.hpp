@@ -12,7 +12,6 @@ namespace calsweep::apps {
 struct ApplyJob {
   std::vector<std::filesystem::path> files;
   std::filesystem::path out;
-  std::string method;
   int threads = 1;
   bool force = false;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyses/recalibration/blend_sums.hpp"
 #include "input/decode/scale_advice.hpp"
 #include "input/source/column_names.hpp"
 #include "slicing/group_name.hpp"
@@ -33,15 +34,17 @@ std::string ApplyReport::Group::treatment(const std::string& method) const {
   for (const auto& [other, verdict] : maps->verdicts) {
     if (verdict == "better") text += fmt::format("; --method {} passed", other);
   }
-  return text;
+  return method == analyses::kBlend ? text + "; no mix was shown to beat the baseline alone" : text;
 }
 
 void ApplyReport::add_file(const input::Source& source, std::span<const ForecastMapper> mappers) {
   files.push_back({source.name, source.is_text});
   clues.emplace_back();
+  baseline_clues.emplace_back();
   for (const ForecastMapper& mapper : mappers) {
     rows += mapper.rows_;
-    clues.back() += mapper.clues_;
+    clues.back() += mapper.forecasts_.clues;
+    if (mapper.baselines_) baseline_clues.back() += mapper.baselines_->clues;
     for (const auto& [name, own] : mapper.groups_) {
       Group& group = groups[name];
       group = {group.forecasts + own.forecasts, own.maps, own.is_mapped};
@@ -49,34 +52,42 @@ void ApplyReport::add_file(const input::Source& source, std::span<const Forecast
   }
 }
 
-void ApplyReport::require_scale(const input::InputSettings& settings) const {
-  const input::ColumnUse use = {input::Role::probability, settings.plan.probability};
-  const std::string refusal = input::fractions_refusal({use, settings.scale, clues, files});
-  if (!refusal.empty()) throw InputError(refusal);
+void ApplyReport::require_scale(const input::InputSettings& settings,
+                                const std::string& baseline) const {
+  const input::ColumnUse forecasts = {input::Role::probability, settings.plan.probability};
+  const input::ColumnUse baselines = {input::Role::baseline, baseline};
+  for (const input::ScaledColumn& column :
+       {input::ScaledColumn{forecasts, settings.scale, clues, files},
+        input::ScaledColumn{baselines, settings.baseline_scale, baseline_clues, files}}) {
+    if (const std::string refusal = input::fractions_refusal(column); !refusal.empty())
+      throw InputError(refusal);
+  }
 }
 
 ForecastMapper::ForecastMapper(const input::Source& source, const input::InputSettings& settings,
                                std::vector<input::ColumnRequest>& requests,
-                               const StoredMaps& stored, std::string method)
+                               const StoredMaps& stored)
     : source_(source),
       stored_(stored),
-      method_(std::move(method)),
-      method_number_(std::ranges::find(analyses::kMethods, method_) - analyses::kMethods.begin()),
+      method_number_(std::ranges::find(analyses::kMethods, stored.method) -
+                     analyses::kMethods.begin()),
       skips_invalid_(settings.skip_invalid),
-      scale_(settings.scale),
-      reader_(scale_, stored.input.decimals),
-      probability_(request_column(source, requests, settings.plan.probability, "probability")),
+      forecasts_{request_column(source, requests, settings.plan.probability, "probability"),
+                 settings.scale,
+                 {settings.scale, stored.input.decimals}},
       buffers_(stored.by.size()),
       labels_(stored.by.size()) {
   for (const std::string& name : stored.by)
     by_.push_back(request_column(source, requests, name, ""));
+  if (!stored.blends()) return;
+  baselines_ = Chances{request_column(source, requests, stored.baseline, "baseline"),
+                       settings.baseline_scale,
+                       {settings.baseline_scale, stored.input.decimals}};
 }
 
 void ForecastMapper::read(const input::ColumnBatch& batch) {
-  std::vector<std::size_t> wrong_rows;
-  reader_.read(batch.columns[probability_.index], *probability_.column, keys_, wrong_rows);
-  if (!wrong_rows.empty() && !skips_invalid_) refuse(batch, wrong_rows[0]);
-  if (!scale_.is_unit()) clues_.add(reader_.values());
+  read(batch, forecasts_);
+  if (baselines_) read(batch, *baselines_);
   for (std::size_t at = 0; at < by_.size(); ++at)
     labels_[at] = input::labels_of(batch.columns[by_[at].index], *by_[at].column, buffers_[at]);
   maps_.assign(batch.rows, nullptr);
@@ -84,6 +95,11 @@ void ForecastMapper::read(const input::ColumnBatch& batch) {
   for (std::size_t row = 0; row < batch.rows; ++row) {
     if (!has_forecast(row)) continue;
     if (group == nullptr || !by_.empty()) group = &group_of(row);
+    if (group->is_mapped && baselines_ &&
+        (!is_forecast(baselines_->keys[row]) || baselines_->reader.states_certainty(row))) {
+      forecasts_.keys[row] = kMissingKey;
+      continue;
+    }
     ++group->forecasts;
     if (group->is_mapped) maps_[row] = group->maps;
   }
@@ -91,22 +107,30 @@ void ForecastMapper::read(const input::ColumnBatch& batch) {
   // In a loop of their own, the logarithms of neighbouring rows overlap.
   mapped_.resize(batch.rows);
   for (std::size_t row = 0; row < batch.rows; ++row) {
-    if (maps_[row] != nullptr) mapped_[row] = (*maps_[row])(method_number_, tick_of(keys_[row]));
+    if (maps_[row] == nullptr) continue;
+    const Tick tick = tick_of(forecasts_.keys[row]);
+    mapped_[row] = baselines_ ? analyses::blended(tick_of(baselines_->keys[row]), tick,
+                                                  maps_[row]->share_in_blend)
+                              : (*maps_[row])(method_number_, tick);
   }
   for (double& ticks : mapped_) ticks /= kTicksInOne;
-  for (std::size_t row = 0; !scale_.is_unit() && row < batch.rows; ++row)
-    mapped_[row] = scale_.value_of(mapped_[row]);
+  for (std::size_t row = 0; !forecasts_.scale.is_unit() && row < batch.rows; ++row)
+    mapped_[row] = forecasts_.scale.value_of(mapped_[row]);
 }
 
-void ForecastMapper::refuse(const input::ColumnBatch& batch, std::size_t row) const {
-  const input::ColumnInfo& column = *probability_.column;
-  throw InputError(
-      fmt::format("{}, column {}, {}: {} is not a {}. Mend it, or add --invalid skip "
-                  "to leave its new cell empty.",
-                  source_.name, input::in_quotes(column.name),
-                  input::place_text(source_.is_text, batch.place(row)),
-                  input::in_quotes(input::label_at(batch.columns[probability_.index], row, column)),
-                  scale_.noun()));
+void ForecastMapper::read(const input::ColumnBatch& batch, Chances& chances) const {
+  const input::ColumnInfo& column = *chances.place.column;
+  const input::Values& cells = batch.columns[chances.place.index];
+  std::vector<std::size_t> wrong_rows;
+  chances.reader.read(cells, column, chances.keys, wrong_rows);
+  if (!chances.scale.is_unit()) chances.clues.add(chances.reader.values());
+  if (wrong_rows.empty() || skips_invalid_) return;
+  throw InputError(fmt::format(
+      "{}, column {}, {}: {} is not a {}. Mend it, or add --invalid skip "
+      "to leave its new cell empty.",
+      source_.name, input::in_quotes(column.name),
+      input::place_text(source_.is_text, batch.place(wrong_rows[0])),
+      input::in_quotes(input::label_at(cells, wrong_rows[0], column)), chances.scale.noun()));
 }
 
 ApplyReport::Group& ForecastMapper::group_of(std::size_t row) {
@@ -137,7 +161,7 @@ ApplyReport::Group& ForecastMapper::add_group(std::size_t row) {
   ApplyReport::Group& group = groups_[name];
   if (const auto known = stored_.groups.find(name); known != stored_.groups.end()) {
     group.maps = &known->second;
-    group.is_mapped = group.maps->verdicts.at(method_) == "better";
+    group.is_mapped = group.maps->verdicts.at(stored_.method) == "better";
   }
   return group;
 }

@@ -32,13 +32,13 @@ struct ApplyReport {
   std::uint64_t rows = 0;
   std::map<std::string, Group> groups;
   std::vector<std::string> warnings;
-  std::vector<input::AuditedFile> files;  ///< These two have one for each table that was read.
-  std::vector<input::ScaleClues> clues;
+  std::vector<input::AuditedFile> files;  ///< These three have one for each table that was read.
+  std::vector<input::ScaleClues> clues, baseline_clues;
 
   /// Once those mappers have read all of the source.
   void add_file(const input::Source& source, std::span<const ForecastMapper> mappers);
-  /// Throws InputError if the forecasts were plainly on another scale than the plan's.
-  void require_scale(const input::InputSettings& settings) const;
+  /// Throws InputError if the forecasts or baselines were plainly on another scale than the plan's.
+  void require_scale(const input::InputSettings& settings, const std::string& baseline) const;
 };
 
 /// For one thread.
@@ -46,13 +46,15 @@ class alignas(64) ForecastMapper {
  public:
   /// Adds the columns that it needs to `requests`, if they are not there. Throws InputError.
   ForecastMapper(const input::Source& source, const input::InputSettings& settings,
-                 std::vector<input::ColumnRequest>& requests, const StoredMaps& stored,
-                 std::string method);
+                 std::vector<input::ColumnRequest>& requests, const StoredMaps& stored);
 
   /// The rows below are those of the last batch. Throws InputError.
   void read(const input::ColumnBatch& batch);
-  [[nodiscard]] bool has_forecast(std::size_t row) const { return is_forecast(keys_[row]); }
-  [[nodiscard]] double given(std::size_t row) const { return reader_.values()[row]; }
+  /// To be blended, it needs a baseline too.
+  [[nodiscard]] bool has_forecast(std::size_t row) const {
+    return is_forecast(forecasts_.keys[row]);
+  }
+  [[nodiscard]] double given(std::size_t row) const { return forecasts_.reader.values()[row]; }
   /// On the table's own scale. Nothing if the row's group is left as it is.
   [[nodiscard]] std::optional<double> mapped(std::size_t row) const {
     return maps_[row] != nullptr ? std::optional(mapped_[row]) : std::nullopt;
@@ -63,29 +65,34 @@ class alignas(64) ForecastMapper {
     const input::ColumnInfo* column = nullptr;
     std::size_t index = 0;
   };
-  [[nodiscard]] const Place& probability() const { return probability_; }
+  [[nodiscard]] const Place& probability() const { return forecasts_.place; }
 
  private:
   friend ApplyReport;
 
-  [[noreturn]] void refuse(const input::ColumnBatch& batch, std::size_t row) const;
+  /// A column of forecasts, or of baselines.
+  struct Chances {
+    Place place;
+    input::Scale scale;
+    input::ProbabilityReader reader;
+    input::ScaleClues clues = {};
+    std::vector<ForecastKey> keys = {};
+  };
+
+  void read(const input::ColumnBatch& batch, Chances& chances) const;
   ApplyReport::Group& group_of(std::size_t row);
   ApplyReport::Group& add_group(std::size_t row);
 
   const input::Source& source_;
   const StoredMaps& stored_;
-  std::string method_;
   std::size_t method_number_;
   std::uint64_t rows_ = 0;
   std::map<std::string, ApplyReport::Group> groups_;
-  input::ScaleClues clues_;
   bool skips_invalid_;
-  input::Scale scale_;
-  input::ProbabilityReader reader_;
-  Place probability_;
+  Chances forecasts_;
+  std::optional<Chances> baselines_;
   std::vector<Place> by_;
 
-  std::vector<ForecastKey> keys_;
   std::vector<const GroupMaps*> maps_;  ///< Null for a row that is left as it is.
   std::vector<double> mapped_;
   std::vector<input::ValueBuffer> buffers_;

@@ -12,13 +12,14 @@
 namespace calsweep::apps {
 namespace {
 
-constexpr std::size_t kRowsInCache = 8192;
+constexpr std::size_t kRowsInCachedBatch = 8192;
 constexpr auto kOutcomesOptional = input::Reshaper::Outcomes::optional;
 
 std::vector<std::string> columns_in_use(const StoredMaps& stored) {
   std::vector<std::string> columns = stored.by;
   if (stored.input.classes.empty() || !stored.input.forecasters.empty())
     columns.push_back(stored.input.probability);
+  if (stored.blends()) columns.push_back(stored.baseline);
   return columns;
 }
 
@@ -70,7 +71,10 @@ input::SourcePointer NewForecasts::open(std::size_t table) {
     if (input::has_column(source->columns, column)) continue;
     // The refusal names the ingredient that is missing, not the column made of it.
     for (const std::string& root : derivations.roots(column))
-      input::find_column(*source, root, root == stored_.input.probability ? "probability" : "");
+      input::find_column(*source, root,
+                         root == stored_.input.probability ? "probability"
+                         : root == stored_.baseline        ? "baseline"
+                                                           : "");
   }
   opened_.push_back({source->name, source->is_text});
   return source;
@@ -79,7 +83,7 @@ input::SourcePointer NewForecasts::open(std::size_t table) {
 void NewForecasts::read(input::Source& source, int threads, const input::BatchConsumer& consume) {
   input::ReadOptions options;
   options.threads = threads;
-  options.chunk_rows = kRowsInCache;
+  options.chunk_rows = kRowsInCachedBatch;
   options.in_order = true;
   source.read(options, [&](const input::ColumnBatch& batch, int worker) {
     consume(batch, worker);

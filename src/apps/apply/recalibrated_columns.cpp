@@ -14,9 +14,9 @@ namespace {
 class ColumnFiller {
  public:
   ColumnFiller(input::Source& source, const input::InputSettings& settings,
-               const StoredMaps& stored, const std::string& method)
+               const StoredMaps& stored)
       : source_(source),
-        mapper_(source, settings, requests_, stored, method),
+        mapper_(source, settings, requests_, stored),
         leaves_out_rows_(settings.classes == input::Classes::each) {
     if (leaves_out_rows_ && source.is_text) {
       throw InputError(fmt::format(
@@ -85,14 +85,14 @@ class ColumnFiller {
 
 std::vector<RecalibratedColumn> recalibrated_columns(const StoredMaps& stored,
                                                      const input::Origins& origins,
-                                                     const std::string& method, ApplyReport& report,
+                                                     ApplyReport& report,
                                                      const std::function<void()>& between_batches) {
   NewForecasts forecasts(stored, origins);
   std::vector<RecalibratedColumn> columns;
   std::size_t rows = 0;
   for (std::size_t table = 0; table < forecasts.tables(); ++table) {
     const input::SourcePointer source = forecasts.open(table);
-    ColumnFiller filler(*source, forecasts.settings(), stored, method);
+    ColumnFiller filler(*source, forecasts.settings(), stored);
     forecasts.read(*source, 1, [&](const input::ColumnBatch& batch, int) {
       between_batches();
       filler.fill(batch, rows, columns);
@@ -100,7 +100,7 @@ std::vector<RecalibratedColumn> recalibrated_columns(const StoredMaps& stored,
     report.add_file(*source, std::span(&filler.mapper(), 1));
     for (const RecalibratedColumn& column : columns) rows = std::max(rows, column.values.size());
   }
-  report.require_scale(forecasts.settings());
+  report.require_scale(forecasts.settings(), stored.baseline);
   if (rows == 0) throw InputError("There are no rows to recalibrate.");
   for (std::size_t at = 0; at < columns.size(); ++at) {
     columns[at].values.resize(rows, input::kNoNumber);

@@ -19,7 +19,7 @@ struct RecalibratedColumn {
 /// `between_batches` may throw, to stop the work. Throws InputError.
 std::vector<RecalibratedColumn> recalibrated_columns(const StoredMaps& stored,
                                                      const input::Origins& origins,
-                                                     const std::string& method, ApplyReport& report,
+                                                     ApplyReport& report,
                                                      const std::function<void()>& between_batches);
 
 }  // namespace calsweep::apps

@@ -18,6 +18,7 @@ InputPlan meaning_of_values(const InputPlan& given) {
   kept.probability = given.probability;
   kept.percent = given.percent;
   kept.scale = given.scale;
+  kept.baseline_scale = given.baseline_scale;
   kept.decimals = given.decimals;
   kept.invalid = given.invalid;
   kept.missing_label = given.missing_label;
@@ -65,6 +66,9 @@ bool add_maps(const Table& table, StoredMaps& stored) {
       const std::size_t at = spline_rows++ % pieces.size();
       pieces[at] = {number("slope"), number("intercept"),
                     at == 0 ? tick("lower") : pieces[0].margin};
+    } else if (table.texts("method")[row] == analyses::kBlend) {
+      maps.share_in_blend = number("slope");
+      is_sound = is_sound && maps.share_in_blend >= 0 && maps.share_in_blend <= 1;
     } else {
       maps.isotonic.uppers.push_back(tick("upper"));
       maps.isotonic.values.push_back(tick("recalibrated"));
@@ -87,6 +91,7 @@ void StoredMaps::override_input(const std::function<void(plan::Instructions&)>& 
   plan::Instructions instructions;
   instructions.plan.input = input;
   instructions.plan.question = question;
+  instructions.plan.baseline = baseline;
   InputPlan& given = instructions.plan.input;
   given.scale.clear();
   assign(instructions);
@@ -95,16 +100,20 @@ void StoredMaps::override_input(const std::function<void(plan::Instructions&)>& 
   if (given.scale.empty()) given.scale = given.percent == input.percent ? input.scale : "unit";
   input = given;
   question = instructions.plan.question;
+  baseline = instructions.plan.baseline;
 }
 
-std::string StoredMaps::method_for(const std::string& chosen) const {
-  const bool has_spline = std::ranges::all_of(
-      groups, [](const auto& group) { return group.second.verdicts.contains("spline"); });
-  if (chosen.empty()) return has_spline ? "spline" : "logistic";
-  if (chosen != "spline" || has_spline) return chosen;
+void StoredMaps::choose_method(const std::string& chosen) {
+  const auto has = [&](const std::string& name) {
+    return std::ranges::all_of(
+        groups, [&](const auto& group) { return group.second.verdicts.contains(name); });
+  };
+  method = !chosen.empty() ? chosen : has("spline") ? "spline" : "logistic";
+  if (has(method)) return;
   throw InputError(
-      "These results have no spline, since an earlier release made them. Give --method logistic, "
-      "or analyze again.");
+      blends() ? "These results have no blend. Analyze again, with --baseline and --recalibrate."
+               : "These results have no spline, since an earlier release made them. Give --method "
+                 "logistic, or analyze again.");
 }
 
 bool is_table_of_maps(std::string_view table) {
@@ -121,6 +130,7 @@ StoredMaps maps_of(const Plan& plan, const std::map<std::string, Table>& tables,
   StoredMaps stored;
   stored.input = meaning_of_values(plan.input);
   stored.question = plan.question;
+  stored.baseline = plan.baseline;
   stored.question_files = plan.input.questions;
   for (const std::string& column : plan.by) stored.by.emplace_back(trimmed(column));
   stored.refitted = tables.contains(FinalMapRow::kTable);

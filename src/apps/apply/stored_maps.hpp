@@ -14,18 +14,21 @@ namespace calsweep::apps {
 
 struct GroupMaps : analyses::Maps {
   std::map<std::string, std::string> verdicts;  ///< On the held-out Brier score, by method.
+  double share_in_blend = 0;
 };
 
 struct StoredMaps {
   /// `assign` puts the user's options over the run's.
   void override_input(const std::function<void(plan::Instructions&)>& assign);
-  /// The method that a user's choice means. No choice is the spline, where the results have one.
-  /// Throws InputError if they lack the method.
-  [[nodiscard]] std::string method_for(const std::string& chosen) const;
+  /// Sets `method`. No choice is the spline, where the results have one. Throws InputError if they
+  /// lack the method.
+  void choose_method(const std::string& chosen);
+  [[nodiscard]] bool blends() const { return method == analyses::kBlend; }
 
+  std::string method;
   /// What values mean, and how the tables are reshaped, but not how their files were written.
   InputPlan input;
-  std::string question;
+  std::string question, baseline;
   std::vector<std::string> question_files;  ///< Of the run. `input` names only new ones.
   std::vector<std::string> by;
   std::map<std::string, GroupMaps> groups;  ///< Of the full population.

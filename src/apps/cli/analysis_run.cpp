@@ -78,7 +78,7 @@ RunRecord run_analysis(const AnalysisRequest& request, const Engine& engine) {
   resources.notice = [&](std::string_view message) { progress.note(message); };
 
   ResultWriter writer(request.instructions);
-  results::Summary summary;
+  results::Summary summary(request.instructions.plan.confidence);
   RunRecord record = engine(resources, [&](const TablePiece& rows) {
     writer.add(rows);
     summary.add(rows);
@@ -86,7 +86,7 @@ RunRecord run_analysis(const AnalysisRequest& request, const Engine& engine) {
   const RunAccount account = account_of(request, summary, record, elapsed());
   writer.publish(account);
   progress.clear();
-  const std::string text = fmt::format("{}\nThe results are in {}\n", account.summary,
+  const std::string text = fmt::format("{}The results are in {}\n", account.summary,
                                        printable(request.instructions.out));
   std::fputs(text.c_str(), stdout);
   return record;

@@ -21,15 +21,15 @@ void print_applied(const ApplyReport& report, const StoredMaps& stored, const Ap
   std::uint64_t forecasts = 0;
   bool any_mapped = false;
   for (const auto& [name, group] : report.groups) {
-    rows.push_back({name, count_text(group.forecasts), group.treatment(job.method)});
+    rows.push_back({name, count_text(group.forecasts), group.treatment(stored.method)});
     forecasts += group.forecasts;
     any_mapped = any_mapped || group.is_mapped;
   }
   fmt::print("Wrote {} rows to {}, with the new column recalibrated.\n{}", count_text(report.rows),
              printable(job.out.string()), results::table_text("lrl", std::move(rows)));
   if (forecasts < report.rows) {
-    fmt::print("Rows with no forecast, whose new cell is empty: {}.\n",
-               count_text(report.rows - forecasts));
+    fmt::print("Rows with no forecast{}, whose new cell is empty: {}.\n",
+               stored.blends() ? " or no baseline" : "", count_text(report.rows - forecasts));
   }
   fmt::print("{}\n", !any_mapped ? "No map was applied, so the new column repeats the forecasts."
                      : stored.refitted ? "The maps were refitted on all resolved rows."
@@ -41,6 +41,7 @@ void print_applied(const ApplyReport& report, const StoredMaps& stored, const Ap
 void add_apply_command(CLI::App& program) {
   const auto job = std::make_shared<ApplyJob>();
   const auto folder = std::make_shared<std::filesystem::path>();
+  const auto method = std::make_shared<std::string>();
   CLI::App& command = *program.add_subcommand(
       "apply", "Recalibrate new forecasts with the maps that passed their test");
   command.add_option("results", *folder, "The folder of a run of analyze --recalibrate")
@@ -52,18 +53,17 @@ void add_apply_command(CLI::App& program) {
   command.add_option("--out", job->out, "The rows, with the column recalibrated")
       ->type_name("FILE.csv")
       ->required();
-  command
-      .add_option("--method", job->method, "Default: spline, or logistic if the results have none")
-      ->check(CLI::IsMember({"spline", "logistic", "isotonic"}));
+  command.add_option("--method", *method, "Default: spline, or logistic if the results have none")
+      ->check(CLI::IsMember({"spline", "logistic", "isotonic", "blend"}));
   command.add_flag("--force", job->force, "Replace the file");
   job->threads = 0;
   command.add_option("--threads", job->threads, "0 is all the CPUs granted")
       ->check(CLI::Range(0, 4096));
-  add_setting_options(command, {"Input", "Shape", "question"});
-  command.callback([job, folder, &command] {
+  add_setting_options(command, {"Input", "Shape", "question", "baseline"});
+  command.callback([job, folder, method, &command] {
     if (job->threads == 0) job->threads = omp_get_max_threads();
     StoredMaps stored = read_stored_maps(*folder);
-    job->method = stored.method_for(job->method);
+    stored.choose_method(*method);
     stored.override_input(
         [&](plan::Instructions& given) { apply_setting_options(command, given); });
     print_applied(apply_maps(stored, *job), stored, *job);

@@ -1,12 +1,17 @@
 #include "apps/cli/run_json.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "core/utc_now.hpp"
+#include "core/words.hpp"
 #include "plan/meaning.hpp"
 #include "results/files/run_format.hpp"
 #include "results/summary/policy_text.hpp"
+#include "results/summary/screen.hpp"
+#include "results/summary/verdict_text.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -20,9 +25,26 @@ Json lines_of(const std::string& text) {
   return lines;
 }
 
+Json verdict_json(const results::Summary& summary, const Plan& plan, const RunRecord& record) {
+  const results::VerdictText verdict = results::verdict_text(summary, plan, record);
+  Json doubts = Json::array(), worst = Json::array(), answers = Json::object();
+  for (const results::Answer& doubt : verdict.doubts) doubts.push_back(doubt.in_full());
+  for (const auto& row : summary.miscalibrated.rows) {
+    worst.push_back(
+        fmt::format("{} {}: error {}.", row.slice.text(", "), row.faults, figure_text(row.error)));
+  }
+  for (const results::Answer& answer : results::answers_of(summary, plan))
+    answers[folded_name(answer.label)] = answer.in_full();
+  return {{"headline", verdict.headline},
+          {"doubts", doubts},
+          {"figures", verdict.figures},
+          {"slices", results::slice_counts(summary)},
+          {"worst", worst},
+          {"answers", answers}};
+}
+
 std::string run_json(const AnalysisRequest& request, const RunAccount& account, double seconds) {
   const RunRecord& record = account.record;
-  const results::VerdictText& verdict = account.notes.verdict;
   const Plan& plan = request.instructions.plan;
   Json inputs = Json::array();
   for (const InputRecord& input : record.inputs) {
@@ -68,12 +90,7 @@ std::string run_json(const AnalysisRequest& request, const RunAccount& account, 
       {"seconds", seconds},
       {"as_of", record.as_of.empty() ? Json() : Json(record.as_of)},
       {"failed_slices", record.failed_slices},
-      {"verdict",
-       {{"headline", verdict.headline},
-        {"doubts", verdict.doubts},
-        {"figures", verdict.figures},
-        {"slices", verdict.slices},
-        {"worst", verdict.worst}}},
+      {"verdict", verdict_json(account.notes.summary, plan, record)},
       {"summary", lines_of(account.summary)},
   };
   return run.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -84,10 +101,8 @@ std::string run_json(const AnalysisRequest& request, const RunAccount& account, 
 RunAccount account_of(const AnalysisRequest& request, const results::Summary& summary,
                       const RunRecord& record, double seconds) {
   RunAccount account = {record,
-                        results::summary_text(summary, request.instructions, request.lock, record),
-                        {request.lock.has_value(),
-                         results::verdict_text(summary, request.instructions.plan, record),
-                         {}}};
+                        results::screen_text(summary, request.instructions, request.lock, record),
+                        {request.lock.has_value(), summary, {}}};
   account.notes.json = run_json(request, account, seconds);
   return account;
 }

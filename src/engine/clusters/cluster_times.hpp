@@ -25,6 +25,42 @@ struct FindClusterTimes {
   }
 };
 
+struct TimedTable : kernels::ClusterTable {
+  const ClusterTime* times;  ///< By cluster, once it is whole, if they were asked for.
+};
+
+struct TimeClusters {
+  using Table = kernels::ClusterTable;
+  using Made = TimedTable;
+
+  kernels::SliceMap slices;  ///< Those of the round, or some of them.
+  bool timed = false;        ///< Then the round must take all rows.
+
+  static kernels::Footprint footprint() { return {0, sizeof(ClusterTime), sizeof(ClusterTime)}; }
+
+  template <class Device>
+  class On {
+   public:
+    explicit On(Device& device) : device_(device), driver_(device) {}
+
+    TimedTable run(const TimeClusters& step, Table table, kernels::Totals totals) {
+      table.slices = step.slices;
+      if (!step.timed) return {table, nullptr};
+      ClusterTime* times = device_.room(times_, table.clusters);
+      driver_.run({times}, table, totals);
+      return {table, times};
+    }
+    std::span<const ClusterTime> fetch(std::size_t clusters) {
+      return device_.fetch(times_, clusters);
+    }
+
+   private:
+    Device& device_;
+    kernels::Driver<Device, FindClusterTimes> driver_;
+    kernels::ArrayOn<Device, ClusterTime> times_;
+  };
+};
+
 /// Brings the times of a table's whole clusters to the host.
 struct FetchClusterTimes {
   using Table = kernels::ClusterTable;
@@ -35,17 +71,15 @@ struct FetchClusterTimes {
   template <class Device>
   class On {
    public:
-    explicit On(Device& device) : device_(device), driver_(device) {}
+    explicit On(Device& device) : timer_(device) {}
 
     Made run(const FetchClusterTimes& /*step*/, const Table& table, kernels::Totals totals) {
-      driver_.run({device_.room(times_, table.clusters)}, table, totals);
-      return table.piece == kernels::Piece::open ? Made() : device_.fetch(times_, table.clusters);
+      timer_.run({table.slices, true}, table, totals);
+      return table.piece == kernels::Piece::open ? Made() : timer_.fetch(table.clusters);
     }
 
    private:
-    Device& device_;
-    kernels::Driver<Device, FindClusterTimes> driver_;
-    kernels::ArrayOn<Device, ClusterTime> times_;
+    TimeClusters::On<Device> timer_;
   };
 };
 

@@ -5,3 +5,4 @@
 template struct calsweep::kernels::OnCard<calsweep::engine::MakeEntries>;
 template struct calsweep::kernels::OnCard<calsweep::engine::EntriesToResample>;
 template struct calsweep::kernels::OnCard<calsweep::engine::FetchClusterTimes>;
+template struct calsweep::kernels::OnCard<calsweep::engine::TimeClusters>;

@@ -133,10 +133,7 @@ struct MakeEntries {
                             {}};
       entries.groups = groups_.find(device_, size, StartsEntryGroup{entries});
       if constexpr (!kernels::IsGrid<Device>) list_busy_groups(entries);
-      if (!step.timed) return entries;
-      ClusterTime* times = device_.room(times_, table.clusters);
-      timer_.run({times}, table, totals);
-      entries.times = times;
+      entries.times = timer_.run({step.slices, step.timed}, table, totals).times;
       return entries;
     }
 
@@ -158,11 +155,10 @@ struct MakeEntries {
     std::conditional_t<kernels::IsGrid<Device>, kernels::GridDriver<Device, CountEntries>,
                        ThreadEntryCounter>
         counter_;
-    kernels::Driver<Device, FindClusterTimes> timer_;
+    TimeClusters::On<Device> timer_;
     kernels::RunFinder<Device> groups_;
     kernels::ArrayOn<Device, std::uint64_t> keys_, masses_;
     kernels::ArrayOn<Device, std::uint32_t> rows_, busy_groups_;
-    kernels::ArrayOn<Device, ClusterTime> times_;
   };
 };
 

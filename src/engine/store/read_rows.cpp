@@ -58,7 +58,8 @@ class Intake {
       for (std::uint64_t row = 0; row < slot.count; ++row)
         store_key({slot.key, slot.atom}, rows_.by_page.format());
     }
-    for (std::size_t at = 0; at < times.size(); ++at) times[at].add(times_[at].clusters());
+    for (std::size_t at = 0; at < times.size(); ++at)
+      times[at].add(times_[at].clusters(), times_[at].range());
     rows_.ledgers.resize(std::max(rows_.ledgers.size(), ledgers_.size()));
     for (std::size_t atom = 0; atom < ledgers_.size(); ++atom)
       rows_.ledgers[atom] += ledgers_[atom];
@@ -331,10 +332,14 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
     rows.report = archive.merge(host.team.gather(rows.report.partial));
     exchange_rows(rows, slicer, host);
     for (TimeSample& sample : times) {
-      for (const auto& of_rank : host.team.gather_values(sample.clusters())) sample.add(of_rank);
+      const std::vector<TimeRange> ranges = host.team.gather_values(sample.range());
+      const auto samples = host.team.gather_values(sample.clusters());
+      for (std::size_t rank = 0; rank < ranges.size(); ++rank)
+        sample.add(samples[rank], ranges[rank]);
     }
   }
   rows.time_sample = times[0].clusters();
+  rows.time_range = times[0].range();
   rows.open_time_sample = times[1].clusters();
   merge_counted(rows.counted);
   rows.most_ticks = most_ticks(rows, host.team);

@@ -47,6 +47,7 @@ struct StoredRows {
   std::vector<Ledger> ledgers;
   /// Of the resolved forecasts and of the others, in no order. Empty if no times are stored.
   std::vector<SampledCluster> time_sample, open_time_sample;
+  TimeRange time_range;  ///< Of the resolved forecasts.
   WeightBounds weight_bounds;
   slicing::SliceCatalog catalog;
   std::vector<std::uint8_t> shelf_of_atom;

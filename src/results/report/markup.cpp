@@ -51,10 +51,6 @@ std::string json_string(std::string_view text) {
   return '"' + escape_script(replaced(printable(text), {{"\\", "\\\\"}, {"\"", "\\\""}})) + '"';
 }
 
-std::string count_of(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");
-}
-
 double rounded(double value, int decimals) {
   double scale = 1;
   for (int place = 0; place < decimals; ++place) scale *= 10;

@@ -18,9 +18,6 @@ std::string escape_script(std::string_view json);
 /// Users' text as a JSON string.
 std::string json_string(std::string_view text);
 
-/// "1 forecast", "2,000 forecasts"
-std::string count_of(std::uint64_t count, std::string_view noun);
-
 /// Ties round away from 0, in the page's text and its data alike.
 double rounded(double value, int decimals);
 

@@ -5,12 +5,13 @@
 #include <cmath>
 
 #include "results/report/markup.hpp"
+#include "results/summary/verdict_text.hpp"
 
 namespace calsweep::results::report {
 namespace {
 
 constexpr std::size_t kMostTableRows = 200;
-constexpr std::size_t kFindingsInView = 5;
+constexpr std::size_t kSlicesInView = 5;
 
 std::string level_text(const Plan& plan) { return fmt::format("{:.6g}%", 100 * plan.confidence); }
 
@@ -20,6 +21,39 @@ std::string resampling_text(const Plan& plan, const RunRecord& record) {
   if (plan.replicates == 0) return fmt::format("No resampling; the unit is the {}", unit);
   return fmt::format("Resampled by {}: {}, seed {}", unit, count_of(plan.replicates, "replicate"),
                      plan.seed);
+}
+
+std::string paragraphs_html(const std::vector<Answer>& answers) {
+  std::string html;
+  for (const Answer& answer : answers) {
+    html += fmt::format("<p class=\"lead\"><b>{}:</b> {}</p>\n", answer.label,
+                        escape_markup(answer.in_full()));
+  }
+  return html;
+}
+
+std::string card_html(const Answer& answer) {
+  return fmt::format(
+      R"(<article data-answer="{0}" data-population="{1}" data-group="{2}" data-period="{3}">)"
+      "<p><b>{0}:</b> {4} <small>{5}</small></p></article>\n",
+      answer.label, escape_markup(answer.slice.population), escape_markup(answer.slice.group),
+      escape_markup(answer.slice.period), escape_markup(answer.text), escape_markup(answer.detail));
+}
+
+std::string slices_html(const Summary& summary, const Plan& plan) {
+  const Lines lines = leading_slices(summary, plan, kSlicesInView);
+  if (lines.empty()) return "";
+  std::string html = fmt::format(
+      R"(<div class="scroll" id="leading" tabindex="0" role="group" aria-label="Leading slices">)"
+      "<table><caption>{}</caption>",
+      slice_counts(summary));
+  for (const std::vector<std::string>& line : lines) {
+    const bool is_heading = &line == lines.data();
+    html += is_heading ? "<thead><tr>" : &line == &lines[1] ? "<tbody><tr>" : "<tr>";
+    for (const std::string& cell : line)
+      html += (is_heading || &cell == line.data() ? "<th>" : "<td>") + escape_markup(cell);
+  }
+  return html + "</table></div>\n";
 }
 
 }  // namespace
@@ -59,21 +93,16 @@ std::string caption_text(const WholeArchive& archive, const Plan& plan, const Ru
       count_of(plan.min_support, "independent forecast"), locked ? "locked" : "not locked");
 }
 
-std::string verdict_html(const VerdictText& verdict) {
-  std::string html = fmt::format("<p class=\"verdict\">{}</p>\n", escape_markup(verdict.headline));
-  for (const std::string& doubt : verdict.doubts) {
-    html += fmt::format("<p class=\"lead\"><b>But:</b> {}</p>\n", escape_markup(doubt));
-  }
-  for (const std::string& allowance : verdict.allowances) {
-    html += fmt::format("<p class=\"lead\"><b>Allowed for:</b> {}</p>\n", escape_markup(allowance));
-  }
-  for (const std::string* part : {&verdict.figures, &verdict.slices}) {
-    if (!part->empty()) html += fmt::format("<p class=\"lead\">{}</p>\n", escape_markup(*part));
-  }
-  if (verdict.worst.empty()) return html;
-  html += "<ol class=\"worst\">";
-  for (const std::string& slice : verdict.worst) html += "<li>" + escape_markup(slice) + "</li>";
-  return html + "</ol>";
+std::string answers_html(const Summary& summary, const Plan& plan, const RunRecord& record) {
+  const VerdictText verdict = verdict_text(summary, plan, record);
+  std::string cards = card_html({"Calibration", verdict.figures});
+  for (const Answer& answer : answers_of(summary, plan)) cards += card_html(answer);
+  return fmt::format(
+      "<p class=\"verdict\">{}</p>\n{}<div class=\"answers\">{}</div>\n"
+      "<div class=\"pair\">{}<div>{}{}<p class=\"note\">{}</p></div></div>",
+      escape_markup(verdict.headline), paragraphs_html(verdict.doubts), cards,
+      slices_html(summary, plan), paragraphs_html(next_steps(summary, plan, record)),
+      paragraphs_html(verdict.allowances), kNoWordOfProfit);
 }
 
 std::string summary_html(const WholeArchive& archive, const Plan& plan) {
@@ -111,41 +140,25 @@ std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bo
                             kMostTableRows, count_of(archive.bins.size(), "bin"));
 }
 
-void FindingList::add(const SliceName& name, const FindingRow& finding) {
-  const FindingKind& kind = finding.kind;
-  const std::size_t depth = name.depth();
-  if (depth == 0 && kind.is_beside_verdict()) return;
-  items_.offer({kind.is_gap() || depth == 0 ? 0U : 1U, depth, finding.precedence, count_++}, [&] {
-    return fmt::format(
-        "<li class=\"{}\"><b>{}</b> <span class=\"slice\">{}</span><br>{} <i>{}</i></li>\n",
-        kind.is_gap() ? "gap" : "caution", kind.title, escape_markup(name.text(" · ")),
-        escape_markup(finding.evidence), escape_markup(finding.next_step));
-  });
-}
-
-std::string FindingList::html() const {
-  if (count_ == 0) return "";
-  std::string first;
-  std::string rest;
-  std::size_t shown = 0;
-  std::size_t listed = 0;
-  for (const auto& [rank, item] : items_.texts()) {
-    const bool in_view =
-        listed == shown && shown < kFindingsInView && (rank[0] == 0 || count_ <= 3);
-    (in_view ? first : rest) += item;
-    shown += in_view ? 1 : 0;
-    ++listed;
+std::string findings_html(const Summary& summary) {
+  std::string gaps, cautions;
+  for (const auto& [place, alike] : summary.findings) {
+    std::string& html = alike.kind.is_gap() ? gaps : cautions;
+    html += fmt::format(
+        R"(<details class="{}"><summary><b>{}</b> <span class="slice">{}</span></summary><ul>)",
+        alike.kind.is_gap() ? "gap" : "caution", alike.kind.title,
+        escape_markup(and_more(alike.rows[0].slice.text(" · "), alike.total)));
+    for (const NamedRow<FindingRow>& row : alike.rows) {
+      html += fmt::format("<li><span class=\"slice\">{}</span> {}</li>\n",
+                          escape_markup(row.slice.text(" · ")), escape_markup(row.evidence));
+    }
+    if (const std::size_t more = alike.total - alike.rows.size(); more > 0)
+      html += fmt::format("<li>findings.csv has another {}.</li>", count_text(more));
+    html +=
+        fmt::format("</ul><p><i>{}</i></p></details>\n", escape_markup(alike.rows[0].next_step));
   }
-  std::string html = fmt::format("<ul class=\"findings\">{}</ul>", first);
-  if (!rest.empty()) {
-    html += fmt::format("<details><summary>{}</summary><ul class=\"findings\">{}</ul></details>",
-                        count_of(listed - shown, shown > 0 ? "more finding" : "caution") +
-                            (shown > 0 ? "" : " about single slices"),
-                        rest);
-  }
-  if (listed == count_) return html;
-  return html + fmt::format("<p class=\"note\">findings.csv has another {}.</p>",
-                            count_text(count_ - listed));
+  if (summary.findings.empty()) return "";
+  return R"(<section id="findings"><h2>Findings</h2>)" + gaps + cautions + "</section>";
 }
 
 }  // namespace calsweep::results::report

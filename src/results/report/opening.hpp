@@ -4,9 +4,7 @@
 #include <string>
 
 #include "calsweep/analyze.hpp"
-#include "results/report/ranked_texts.hpp"
-#include "results/summary/verdict_text.hpp"
-#include "results/whole_archive.hpp"
+#include "results/summary/summary.hpp"
 
 namespace calsweep::results::report {
 
@@ -21,21 +19,13 @@ std::vector<std::string> populations_defined(const Plan& plan);
 std::string caption_text(const WholeArchive& archive, const Plan& plan, const RunRecord& record,
                          bool locked);
 
-std::string verdict_html(const VerdictText& verdict);
+/// What the terminal says. The script adds a picture to each answer.
+std::string answers_html(const Summary& summary, const Plan& plan, const RunRecord& record);
+/// Each kind once, with its slices folded under it.
+std::string findings_html(const Summary& summary);
 /// The primary rule's ECE.
 std::string summary_html(const WholeArchive& archive, const Plan& plan);
 
 std::string primary_table_html(const WholeArchive& archive, const Plan& plan, bool clustered);
-
-/// Gaps come before thin samples, and wider slices before narrower ones.
-class FindingList {
- public:
-  void add(const SliceName& name, const FindingRow& finding);
-  [[nodiscard]] std::string html() const;
-
- private:
-  RankedTexts items_{60'000};
-  std::size_t count_ = 0;
-};
 
 }  // namespace calsweep::results::report

@@ -144,6 +144,8 @@ void PageData::add(const TablePiece& piece) {
       offer(Row::kTable, name, rows, maps_);
     } else if constexpr (std::is_same_v<Row, SkillRow> || std::is_same_v<Row, LeaderboardRow>) {
       offer(Row::kTable, name, rows, decisions_);
+    } else if constexpr (std::is_same_v<Row, EdgeRow> || std::is_same_v<Row, TimelineRow>) {
+      offer(Row::kTable, name, rows, edges_and_times_);
     } else if constexpr (std::is_same_v<Row, SubgroupRow>) {
       offer(Row::kTable, name, rows, subgroups_);
     }
@@ -159,7 +161,7 @@ std::string PageData::json() const {
   }
   std::vector<std::string_view> pieces;
   for (const auto* room : {&primaries_, &rules_, &sweeps_, &comparisons_, &recalibrations_, &maps_,
-                           &decisions_, &subgroups_}) {
+                           &decisions_, &subgroups_, &edges_and_times_}) {
     for (const auto& [rank, text] : room->texts()) pieces.emplace_back(text);
   }
   return fmt::format("{{\"parts\":{{{}}},\n\"pieces\":[{}]}}", fmt::join(parts, ","),

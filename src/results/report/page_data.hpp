@@ -46,6 +46,7 @@ class PageData {
   RankedTexts maps_{60'000};
   RankedTexts decisions_{150'000};
   RankedTexts subgroups_{40'000};
+  RankedTexts edges_and_times_{250'000};
 };
 
 }  // namespace calsweep::results::report

@@ -35,17 +35,16 @@ std::string settings_json(const Plan& plan, bool clustered) {
 }
 
 std::string sweep_html(const SweepPicture& picture) {
-  return fmt::format(R"(<section id="sweep"><h2>Which gaps survive every rule?</h2>)"
-                     "<figure>{}<figcaption>{}</figcaption></figure></section>",
-                     picture.inline_svg(), escape_markup(picture.caption()));
+  return fmt::format(
+      R"(<details id="sweep"><summary><h2>Which gaps survive every rule?</h2></summary>)"
+      "<figure>{}<figcaption>{}</figcaption></figure></details>",
+      picture.inline_svg(), escape_markup(picture.caption()));
 }
 
 }  // namespace
 
 struct Report::State {
   Plan plan;
-  WholeArchive archive{};
-  FindingList findings{};
   PageData data{};
   std::optional<SweepPicture> sweep{};
 };
@@ -56,20 +55,17 @@ Report::~Report() = default;
 
 void Report::add(const TablePiece& piece) {
   piece.for_each_slice([&]<class Row>(const SliceName& name, const std::vector<Row>& rows) {
-    if constexpr (std::is_same_v<Row, FindingRow>) {
-      for (const FindingRow& finding : rows) state_->findings.add(name, finding);
-    }
     if constexpr (std::is_same_v<Row, BinRow>) {
       if (name.depth() == 0 && rows.back().primary == 0)
         state_->sweep.emplace(SweepMap(rows), state_->plan.confidence);
     }
-    if (name.depth() == 0) state_->archive.add(rows);
   });
   state_->data.add(piece);
 }
 
 ReportFiles Report::finish(const RunRecord& record, const RunNotes& notes) const {
-  const auto& [plan, archive, findings, data, sweep] = *state_;
+  const auto& [plan, data, sweep] = *state_;
+  const WholeArchive& archive = notes.summary.whole;
   const bool clustered = record.cluster != "none";
   const Diagram diagram(archive, plan.confidence);
   const std::string caption = caption_text(archive, plan, record, notes.locked) + diagram.remark();
@@ -79,7 +75,8 @@ ReportFiles Report::finish(const RunRecord& record, const RunNotes& notes) const
           fmt::runtime(kPageHtml), fmt::arg("title", escape_markup(title_of(record))),
           fmt::arg("style", kPageStyle), fmt::arg("script", kPageScript),
           fmt::arg("summary", summary_html(archive, plan)),
-          fmt::arg("verdict", verdict_html(notes.verdict)), fmt::arg("findings", findings.html()),
+          fmt::arg("answers", answers_html(notes.summary, plan, record)),
+          fmt::arg("findings", findings_html(notes.summary)),
           fmt::arg("diagram", diagram.inline_svg()), fmt::arg("caption", escape_markup(caption)),
           fmt::arg("table", primary_table_html(archive, plan, clustered)),
           fmt::arg("sweep", sweep ? sweep_html(*sweep) : ""),

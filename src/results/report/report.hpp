@@ -6,14 +6,14 @@
 
 #include "calsweep/analyze.hpp"
 #include "core/table_piece.hpp"
-#include "results/summary/verdict_text.hpp"
+#include "results/summary/summary.hpp"
 
 namespace calsweep::results::report {
 
 /// What the command line knows of a run, beside its tables and its record.
 struct RunNotes {
   bool locked = false;
-  VerdictText verdict;
+  Summary summary{0};
   std::string json;  ///< The text of run.json.
 };
 

@@ -40,6 +40,20 @@ std::string table_text(std::string_view alignment, Lines rows) {
   return text;
 }
 
+std::string shortened(std::string_view label) {
+  constexpr std::size_t kKeptAtEnd = kWidestPadding / 2 - 2;
+  if (width_of(label) <= kWidestPadding) return std::string(label);
+  std::size_t head = 0, tail = label.size();
+  while (width_of(label.substr(0, head + 1)) <= kKeptAtEnd) ++head;
+  while (width_of(label.substr(tail)) < kKeptAtEnd) --tail;
+  return fmt::format("{}...{}", label.substr(0, head), label.substr(tail));
+}
+
+std::string and_more(std::string_view first, std::size_t count) {
+  return count > 1 ? fmt::format("{} and {} more", shortened(first), count_text(count - 1))
+                   : shortened(first);
+}
+
 std::string paragraph_text(std::string_view lead, std::string_view text) {
   std::string lines(lead);
   std::size_t column = lead.size();
@@ -61,7 +75,7 @@ std::string paragraph_text(std::string_view lead, std::string_view text) {
 }
 
 std::string labelled(std::string_view label, std::string_view text) {
-  return paragraph_text(fmt::format("{:<11}", label), text);
+  return paragraph_text(fmt::format("{:<10}", label), text);
 }
 
 std::string more_rows(std::size_t shown, std::size_t total, std::string_view table) {

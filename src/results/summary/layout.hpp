@@ -15,6 +15,12 @@ using Lines = std::vector<std::vector<std::string>>;
 /// `alignment` has an l or an r for each column.
 std::string table_text(std::string_view alignment, Lines rows);
 
+/// A long label loses its middle.
+std::string shortened(std::string_view label);
+
+/// The first of so many things, as in "model=a and 2 more".
+std::string and_more(std::string_view first, std::size_t count);
+
 /// Wrapped at 100 columns. Later lines are indented as far as `lead` reaches.
 std::string paragraph_text(std::string_view lead, std::string_view text);
 

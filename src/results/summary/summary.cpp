@@ -2,17 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <tuple>
 
 namespace calsweep::results {
 namespace {
 
-constexpr std::size_t kEveryRow = std::numeric_limits<std::size_t>::max();
-constexpr std::size_t kOverviewRows = 24;
-constexpr std::size_t kTestRows = 30;
+constexpr std::size_t kRowsKept = 30;
 constexpr std::size_t kBrierPairs = 5000;
-constexpr std::size_t kFindingsOfAKind = 3;
 
 template <class Row>
 void keep_first(Excerpt<Row>& excerpt, const SliceName& name, const Row& row, std::size_t limit) {
@@ -22,53 +18,61 @@ void keep_first(Excerpt<Row>& excerpt, const SliceName& name, const Row& row, st
 
 /// Keeps the rows of least `rank(name, row)`, in that order.
 template <class Row>
-void keep_ranked(Excerpt<Row>& excerpt, const SliceName& name, const Row& row, std::size_t limit,
-                 const auto& rank) {
-  const auto later = std::ranges::find_if(excerpt.rows, [&](const NamedRow<Row>& kept) {
-    return rank(kept.slice, kept) > rank(name, row);
-  });
+void keep_ranked(Excerpt<Row>& excerpt, const SliceName& name, const Row& row, const auto& rank) {
+  ++excerpt.total;
+  const auto later =
+      std::ranges::upper_bound(excerpt.rows, rank(name, row), {},
+                               [&](const NamedRow<Row>& kept) { return rank(kept.slice, kept); });
+  if (later == excerpt.rows.end() && excerpt.rows.size() == kRowsKept) return;
   excerpt.rows.insert(later, {row, name});
-  if (excerpt.rows.size() > limit) excerpt.rows.pop_back();
-}
-
-template <class Row>
-void keep_in_overview(Summary& summary, Excerpt<Row> Overview::*table, const SliceName& name,
-                      const Row& row) {
-  if (name.depth() != 1) return;
-  if (name.population != "all") return keep_first(summary.populations.*table, name, row, kEveryRow);
-  Overview& overview = name.group != "all" ? summary.groups : summary.periods;
-  keep_first(overview.*table, name, row, kOverviewRows);
+  if (excerpt.rows.size() > kRowsKept) excerpt.rows.pop_back();
 }
 
 void summarize(Summary& summary, const SliceName& name, const SliceRow& row) {
   ++summary.slices;
-  keep_in_overview(summary, &Overview::slices, name, row);
   if (name.depth() == 0) return;
   ++summary.narrower_verdicts[row.verdict];
-  summary.narrower_with_shocks += row.shared_shocks;
-  if (row.verdict != verdicts::kMiscalibrated) return;
-  // The slices of one period, or of a population within a group, would repeat their groups.
-  const auto rank = [](const SliceName& slice, const SliceRow& own) {
-    return std::tuple(slice.period != "all", slice.depth(), -own.least_error, -own.error);
+  if (name.depth() == 1 && name.population != "all") summary.populations.push_back({row, name});
+  // A slice of several names would repeat the wider ones.
+  const auto keep = [&](Excerpt<SliceRow>& excerpt, const auto& figure) {
+    keep_ranked(excerpt, name, row, [&](const SliceName& slice, const SliceRow& own) {
+      return std::pair(slice.depth(), figure(own));
+    });
   };
-  ++summary.worst.total;
-  keep_ranked(summary.worst, name, row, kEveryWorst, rank);
+  if (name.depth() == 1 && name.group != "all" && row.resolved > 0)
+    keep(summary.best_scored_groups, [](const SliceRow& own) { return own.brier; });
+  if (summary.has_real_edge(row) && name.period == "all")
+    keep(summary.with_edge, [](const SliceRow& own) { return -own.observed_edge_low; });
+  if (row.verdict == verdicts::kMiscalibrated) {
+    keep(summary.miscalibrated,
+         [](const SliceRow& own) { return std::pair(-own.least_error, -own.error); });
+  } else if (row.within_tolerance != 0) {
+    keep(summary.within_tolerance, [](const SliceRow& own) { return own.error_bound; });
+  } else if (name.depth() == 1) {
+    keep(summary.undecided, [](const SliceRow& own) {
+      return std::pair(std::isnan(own.calibration_p) ? 2 : own.calibration_p, -own.resolved);
+    });
+  }
 }
 
-void summarize(Summary& summary, const SliceName& name, const RuleRow& row) {
-  if (row.primary != 0) keep_in_overview(summary, &Overview::rules, name, row);
+void summarize(Summary& summary, const SliceName& name, const EdgeRow& row) {
+  if (name.depth() == 0) summary.edges.push_back(row);
+}
+
+void summarize(Summary& summary, const SliceName& name, const TimelineRow& row) {
+  if (name.depth() == 0) summary.timeline.push_back(row);
 }
 
 void summarize(Summary& summary, const SliceName& name, const ComparisonRow& row) {
   if (name.depth() > 0) return;
-  keep_first(summary.comparisons, name, row, kTestRows);
+  keep_first(summary.comparisons, name, row, kRowsKept);
   if (row.measure == "brier" && summary.brier_pairs.size() < kBrierPairs)
     summary.brier_pairs.push_back(row);
 }
 
 void summarize(Summary& summary, const SliceName& name, const LeaderboardRow& row) {
   if (name.depth() > 0) return;
-  keep_first(summary.leaderboard, name, row, kTestRows);
+  keep_first(summary.leaderboard, name, row, kRowsKept);
   summary.may_be_best += row.may_be_best;
 }
 
@@ -82,19 +86,18 @@ void summarize(Summary& summary, const SliceName& name, const SkillRow& row) {
 
 void summarize(Summary& summary, const SliceName& name, const RecalibrationRow& row) {
   const bool is_shown = name.depth() == 0 || (name.depth() == 1 && row.measure == "brier");
-  keep_first(summary.recalibration, name, row, is_shown ? kTestRows : 0);
+  keep_first(summary.recalibration, name, row, is_shown ? kRowsKept : 0);
+  if (!is_shown || name.group == "all" || row.method != "spline") return;
+  ++summary.groups_tried;
+  summary.groups_with_spline += row.verdict == "better" ? 1 : 0;
 }
 
-/// Findings about all forecasts come first, then those of groups, then those of populations.
 void summarize(Summary& summary, const SliceName& name, const FindingRow& row) {
   FindingsOfAKind& alike = summary.findings[{row.precedence, row.kind.name}];
   alike.kind = row.kind;
-  ++alike.total;
-  if (name.depth() > 0 && !row.kind.is_gap()) return;
-  // The verdict has named the slices, so one of them is enough to give the next step.
-  const std::size_t limit = row.kind.role == FindingKind::Role::verdict ? 1 : kFindingsOfAKind;
-  keep_ranked<FindingRow>(alike, name, row, limit, [](const SliceName& slice, const FindingRow&) {
-    return std::pair(slice.population != "all", slice.group != "all");
+  keep_ranked<FindingRow>(alike, name, row, [](const SliceName& slice, const FindingRow& own) {
+    return std::tuple(slice.depth(), slice.population != "all",
+                      std::isnan(own.gap) ? 0 : -std::abs(own.gap));
   });
 }
 
@@ -102,12 +105,16 @@ void summarize(Summary&, const SliceName&, const auto& /*row of another table*/)
 
 }  // namespace
 
-const FindingRow* Summary::finding_of_whole(std::string_view kind) const {
+const FindingsOfAKind* Summary::findings_of(std::string_view kind) const {
   for (const auto& [place, alike] : findings) {
-    if (alike.kind.name == kind && !alike.rows.empty() && alike.rows[0].slice.depth() == 0)
-      return alike.rows.data();
+    if (alike.kind.name == kind) return &alike;
   }
   return nullptr;
+}
+
+const FindingRow* Summary::finding_of_whole(std::string_view kind) const {
+  const FindingsOfAKind* alike = findings_of(kind);
+  return alike != nullptr && alike->rows[0].slice.depth() == 0 ? alike->rows.data() : nullptr;
 }
 
 void Summary::add(const TablePiece& piece) {

@@ -1,4 +1,4 @@
-// The few rows of the result tables that the terminal shows.
+// The few rows of the result tables from which the terminal and the page give their answers.
 #pragma once
 
 #include <cstddef>
@@ -7,11 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "calsweep/analyze.hpp"
 #include "core/table_piece.hpp"
-#include "plan/lock.hpp"
-#include "plan/settings.hpp"
-#include "results/summary/verdict_text.hpp"
 #include "results/whole_archive.hpp"
 
 namespace calsweep::results {
@@ -28,53 +24,53 @@ struct Excerpt {
   std::size_t total = 0;
 };
 
-/// The slices that differ from all/all/all in one name only, and their primary rules.
-struct Overview {
-  Excerpt<SliceRow> slices;
-  Excerpt<RuleRow> rules;
-};
-
+/// Those of the widest slices come first, and among them the largest gaps.
 struct FindingsOfAKind : Excerpt<FindingRow> {
   FindingKind kind;
 };
 
 /// Its size does not grow with the number of slices.
 struct Summary {
+  explicit Summary(double confidence) : alpha(1 - confidence) {}
+
   void add(const TablePiece& piece);
+  /// Null if there are none.
+  [[nodiscard]] const FindingsOfAKind* findings_of(std::string_view kind) const;
   /// The first of that kind for all/all/all, or null.
   [[nodiscard]] const FindingRow* finding_of_whole(std::string_view kind) const;
+  [[nodiscard]] bool has_real_edge(const SliceRow& row) const {
+    return row.observed_edge > 0 && row.edge_p_adjusted <= alpha;
+  }
+  /// Whether a slice's edge tells more than the whole archive's does.
+  [[nodiscard]] bool has_winner() const {
+    return with_edge.total > 0 &&
+           (!has_real_edge(whole.slice) || (with_edge.total == 1 && best_scored_groups.total > 1));
+  }
 
+  double alpha;
   WholeArchive whole;
-  Excerpt<ComparisonRow> comparisons;      ///< Of the slice all/all/all.
-  std::vector<ComparisonRow> brier_pairs;  ///< The same, as far as a few dozen sides have them.
-  Excerpt<LeaderboardRow> leaderboard;     ///< Of the slice all/all/all.
-  std::size_t may_be_best = 0;
-  Excerpt<SubgroupRow> subgroups;           ///< The worst of those that were tested.
-  std::optional<SkillRow> skill;            ///< In Brier score, of the slice all/all/all.
-  Excerpt<RecalibrationRow> recalibration;  ///< Of the other slices, only Brier scores.
-  Overview populations;
-  Overview groups;
-  Overview periods;
   std::size_t slices = 0;
-  /// Of the slices but all/all/all: how many have each verdict, and the worst miscalibrated ones.
+  /// These are of the slices but all/all/all. Each excerpt has first those that matter most.
+  Excerpt<SliceRow> with_edge, miscalibrated, within_tolerance;
+  Excerpt<SliceRow> undecided;                  ///< The other groups and periods.
+  std::vector<NamedRow<SliceRow>> populations;  ///< Each comes before its complement.
+  Excerpt<SliceRow> best_scored_groups;
   std::map<std::string_view, std::size_t> narrower_verdicts;
-  Excerpt<SliceRow> worst;
-  std::size_t narrower_with_shocks = 0;
-  /// By precedence and kind: gaps in any slice, and the other kinds in all/all/all.
+
+  /// These are of all/all/all.
+  Excerpt<ComparisonRow> comparisons;
+  std::vector<ComparisonRow> brier_pairs;  ///< As far as a few dozen sides have them.
+  Excerpt<LeaderboardRow> leaderboard;
+  std::size_t may_be_best = 0;
+  Excerpt<SubgroupRow> subgroups;  ///< The worst of those that were tested.
+  std::optional<SkillRow> skill;   ///< In Brier score.
+  std::vector<EdgeRow> edges;
+  std::vector<TimelineRow> timeline;
+
+  Excerpt<RecalibrationRow> recalibration;  ///< Of the other slices, only Brier scores.
+  std::size_t groups_tried = 0, groups_with_spline = 0;
+  /// By precedence and kind.
   std::map<std::pair<std::size_t, std::string_view>, FindingsOfAKind> findings;
 };
-
-std::string summary_text(const Summary& summary, const plan::Instructions& instructions,
-                         const std::optional<plan::Lock>& lock, const RunRecord& record);
-
-/// Skill, the baseline, the worst subgroup, the monitor and the data needed: a line each.
-std::string answers_text(const Summary& summary, const Plan& plan, const RunRecord& record);
-
-/// The tables of slices, sides and recalibration.
-std::string study_text(const Summary& summary, const plan::Instructions& instructions);
-
-/// All but those that are told beside the verdict.
-std::string findings_text(const Summary& summary, const plan::Instructions& instructions,
-                          const RunRecord& record);
 
 }  // namespace calsweep::results

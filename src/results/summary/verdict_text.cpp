@@ -7,7 +7,6 @@
 
 #include "analyses/verdict/verdict.hpp"
 #include "core/figure_text.hpp"
-#include "results/summary/summary.hpp"
 
 namespace calsweep::results {
 namespace {
@@ -60,10 +59,13 @@ std::string headline_of(const Summary& summary, const Plan& plan, bool clustered
   const bool pooled = !plan.by.empty() || !plan.compare.empty();
   const std::string test = p_value_statement(row.calibration_p_adjusted);
   const bool is_wrong_in_part =
-      std::ranges::count(summary.worst.rows, 0, &SliceRow::within_tolerance) > 0;
+      std::ranges::count(summary.miscalibrated.rows, 0, &SliceRow::within_tolerance) > 0;
+  const bool has_changed = summary.finding_of_whole("changed") != nullptr;
   if (row.within_tolerance != 0) {
-    return within_tolerance(summary, pooled) +
-           (is_wrong_in_part ? " But some narrower slices are miscalibrated." : "");
+    return within_tolerance(summary, pooled) + (is_wrong_in_part
+                                                    ? " But some narrower slices are miscalibrated."
+                                                : has_changed ? " But it changed over time."
+                                                              : "");
   }
   if (row.verdict == verdicts::kMiscalibrated) {
     // Confident errors can fail a forecaster whose error is small.
@@ -79,15 +81,17 @@ std::string headline_of(const Summary& summary, const Plan& plan, bool clustered
         "could explain that. Name each question's scheduled end with --deadline, or wait.",
         row.faults, test, count_text(row.unresolved));
   }
-  if (row.verdict == verdicts::kNoGapShown && summary.worst.total > 0) {
+  if (row.verdict == verdicts::kNoGapShown && summary.miscalibrated.total > 0) {
     return fmt::format(
         "Miscalibrated in part: {} {} a gap, although all forecasts together show none ({}).",
-        summary.worst.rows[0].slice.text(", "),
-        summary.worst.total == 1
+        shortened(summary.miscalibrated.rows[0].slice.text(", ")),
+        summary.miscalibrated.total == 1
             ? "has"
-            : fmt::format("and {} more each have", count_text(summary.worst.total - 1)),
+            : fmt::format("and {} more each have", count_text(summary.miscalibrated.total - 1)),
         test);
   }
+  if (row.verdict == verdicts::kNoGapShown && has_changed)
+    return fmt::format("Calibration changed, although the whole time shows no gap ({}).", test);
   if (row.verdict == verdicts::kNoGapShown) {
     return fmt::format("No gap shown{} ({}). {}", pooled ? " in all forecasts together" : "", test,
                        could_have_missed(row));
@@ -102,35 +106,17 @@ std::string headline_of(const Summary& summary, const Plan& plan, bool clustered
       analyses::kLeastClusters, clustered ? "clusters" : "forecasts", row.clusters);
 }
 
-std::string figures_of(const SliceRow& row, const Plan& plan) {
+std::string figures_of(const SliceRow& row) {
   if (row.resolved == 0) return "";
-  std::string text = fmt::format("Forecasts averaged {} and came true at {}: a mean gap of {}.",
-                                 figure_text(row.mean_probability), figure_text(row.base_rate),
-                                 estimate_text(row.mean_gap, row.mean_gap_low, row.mean_gap_high));
-  if (!std::isnan(row.slope)) {
-    text += fmt::format(" Slope {} (1 is calibrated, less is overconfident), intercept {}.",
-                        estimate_text(row.slope, row.slope_low, row.slope_high, 2),
-                        estimate_text(row.intercept, row.intercept_low, row.intercept_high, 2));
-  }
-  if (std::isnan(row.mean_gap_low)) return text;
+  std::string text;
   if (row.verdict == verdicts::kNoGapShown && row.within_tolerance == 0)
-    text += fmt::format(" The error is {}.", bound_text(row));
-  return text + fmt::format(" Intervals are at {:.6g}%.", 100 * plan.confidence);
-}
-
-std::string slices_text(const Summary& summary) {
-  if (summary.slices < 2) return "";
-  std::vector<std::string> counts;
-  for (const auto& [verdict, count] : summary.narrower_verdicts) {
-    counts.push_back(fmt::format("{} {}", count_text(count), verdict));
-  }
-  const std::string shocks = summary.narrower_with_shocks == 0
-                                 ? ""
-                                 : fmt::format(" Shared shocks are allowed for in {}.",
-                                               count_text(summary.narrower_with_shocks));
-  return fmt::format("Of {} narrower {}: {}.{}{}", count_text(summary.slices - 1),
-                     summary.slices == 2 ? "slice" : "slices", fmt::join(counts, ", "), shocks,
-                     summary.worst.rows.size() > 1 ? " The miscalibrated, worst first:" : "");
+    text = fmt::format("The error is {}. ", bound_text(row));
+  text += fmt::format("Forecasts averaged {} and came true at {}: a mean gap of {}.",
+                      figure_text(row.mean_probability), figure_text(row.base_rate),
+                      estimate_text(row.mean_gap, row.mean_gap_low, row.mean_gap_high));
+  if (std::isnan(row.slope)) return text;
+  return text + fmt::format(" Slope {}, where 1 is calibrated.",
+                            estimate_text(row.slope, row.slope_low, row.slope_high, 2));
 }
 
 /// A difference of scores can meet shocks that the verdict's figures do not.
@@ -150,59 +136,47 @@ std::string shocks_in_differences(const Summary& summary) {
 /// What was left out of the verdict for its time, or may be missing from it.
 void add_rows_out_of_time(const SliceRow& whole, const RunRecord& record, VerdictText& text) {
   if (whole.late > 0) {
-    text.allowances.push_back(fmt::format(
-        "Forecasts made after their deadline are not scored: {} of {}. --late keep scores them.",
-        count_text(whole.late), count_text(whole.rows)));
+    text.allowances.push_back(
+        {"Allowed",
+         fmt::format("Forecasts made after their deadline are not scored: {} of {}.",
+                     count_text(whole.late), count_text(whole.rows)),
+         "--late keep scores them."});
   }
   // So few could not move the mean gap by a tenth of its interval.
   const double margin =
       (whole.mean_gap_high - whole.mean_gap_low) * static_cast<double>(whole.resolved);
   if (static_cast<double>(whole.overdue) > margin / 10) {
-    text.doubts.push_back(fmt::format(
-        "{} forecasts were due by {} and have no outcome. If one outcome is recorded less often "
-        "than the other, the figures lean. Find out why they are open.",
-        count_text(whole.overdue), record.as_of));
+    text.doubts.push_back({"But",
+                           fmt::format("{} forecasts were due by {} and have no outcome.",
+                                       count_text(whole.overdue), record.as_of),
+                           "If one outcome is recorded less often than the other, the figures "
+                           "lean. Find out why they are open."});
   }
 }
 
 }  // namespace
 
-VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record,
-                         std::size_t most_worst) {
+VerdictText verdict_text(const Summary& summary, const Plan& plan, const RunRecord& record) {
   const SliceRow& whole = summary.whole.slice;
-  VerdictText text = {headline_of(summary, plan, record.cluster != "none"),
-                      {},
-                      {},
-                      figures_of(whole, plan),
-                      slices_text(summary),
-                      {}};
-  for (const auto& [place, alike] : summary.findings) {
-    for (const FindingRow& row : alike.rows) {
-      if (row.kind.role == FindingKind::Role::doubt)
-        text.doubts.push_back(row.evidence + " " + row.next_step);
-      if (row.kind.role == FindingKind::Role::allowance) text.allowances.push_back(row.evidence);
-    }
-  }
+  VerdictText text = {headline_of(summary, plan, record.cluster != "none"), figures_of(whole)};
   if (record.found_question) {
-    text.allowances.insert(
-        text.allowances.begin(),
-        fmt::format(
-            "Rows with the same \"{}\" come out alike, so that column is taken for the question.",
-            record.cluster));
+    text.allowances.push_back(
+        {"Allowed",
+         fmt::format(
+             "Rows with the same \"{}\" come out alike, so that column is taken for the question.",
+             shortened(record.cluster))});
+  }
+  for (const auto& [place, alike] : summary.findings) {
+    const NamedRow<FindingRow>& row = alike.rows[0];
+    if (row.slice.depth() > 0) continue;
+    if (row.kind.role == FindingKind::Role::doubt)
+      text.doubts.push_back(in_two_parts("But", row.evidence + " " + row.next_step));
+    if (row.kind.role == FindingKind::Role::allowance)
+      text.allowances.push_back(in_two_parts("Allowed", row.evidence));
   }
   add_rows_out_of_time(whole, record, text);
   if (const std::string more = shocks_in_differences(summary); !more.empty())
-    text.allowances.push_back(more);
-  for (const NamedRow<SliceRow>& row : summary.worst.rows) {
-    if (text.worst.size() == most_worst) break;
-    text.worst.push_back(fmt::format("{} {}: error {}{}, mean gap {}, slope {}.",
-                                     row.slice.text(", "), row.faults, figure_text(row.error),
-                                     row.within_tolerance != 0 ? " (within tolerance)" : "",
-                                     signed_text(row.mean_gap), figure_text(row.slope, 2)));
-  }
-  if (const std::size_t more = summary.worst.total - text.worst.size(); more > 0) {
-    text.worst.push_back(fmt::format("{} more are in slices.csv.", count_text(more)));
-  }
+    text.allowances.push_back({"Allowed", more});
   return text;
 }
 

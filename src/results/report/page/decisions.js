@@ -11,11 +11,13 @@ const captioned = (title, chart, ...caption) =>
 
 const sideLabel = ({ side }) => side.slice(side.indexOf("=") + 1);
 
+const leaderboardChart = (rows, width) =>
+  forest("Leaderboard", rows.map((row) => ({ ...row, label: sideLabel(row), value: row.behind_best, marked: row.may_be_best })),
+    { ends: ["better", "worse"], width });
+
 const leaderboardSection = studySection("Which is best?", "leaderboard", (rows) =>
   withMore(rows, MOST_LINES, "side", (shown) => html("div", { class: "pair" },
-    captioned("Brier score behind the leader",
-      forest("Leaderboard", shown.map((row) => ({ ...row, label: sideLabel(row), value: row.behind_best, marked: row.may_be_best })),
-        { ends: ["better", "worse"] }),
+    captioned("Brier score behind the leader", leaderboardChart(shown),
       `Sides are compared on matched forecasts, so easy questions gain them nothing. The best is among the orange ones, at ${LEVEL} confidence.`),
     table("Leaderboard", shown, [
       ["Side", sideLabel],
@@ -26,13 +28,17 @@ const leaderboardSection = studySection("Which is best?", "leaderboard", (rows) 
       ["May be best", (row) => (row.may_be_best ? "yes" : "no")],
     ]))));
 
+const skillLines = (parts) => parts.map((part) => ({ ...part.rows("skill")[0], label: part.title }));
+
+const skillChart = (parts, width) =>
+  forest("Skill against the baseline", skillLines(parts).map((line) => ({ ...line, value: line.difference })),
+    { ends: ["forecasts are better", "baseline is better"], width });
+
 function baselineFigures(parts) {
-  const lines = parts.map((part) => ({ ...part.rows("skill")[0], label: part.title }));
+  const lines = skillLines(parts);
   return [
     html("div", { class: "pair" },
-      captioned("Brier score, less the baseline's",
-        forest("Skill against the baseline", lines.map((line) => ({ ...line, value: line.difference })),
-          { ends: ["forecasts are better", "baseline is better"] }),
+      captioned("Brier score, less the baseline's", skillChart(parts),
         `On the rows that have both. Each ${LEVEL} interval is for its own slice.`),
       captioned("The forecasts' share in the best mix",
         forest("Blend with the baseline", lines.map(({ label, blend, blend_low: low, blend_high: high }) => ({ label, value: blend, low, high })),
@@ -54,12 +60,45 @@ function baselineFigures(parts) {
 const baselineSection = (slice) => studySection(`Is it better than ${settings.baseline}?`, "skill", () =>
   withMore(withSiblings(slice).filter((part) => part.rows("skill").length), MOST_LINES, "slice", baselineFigures))(slice);
 
+// The reliability diagram of the edge: each bin's observed edge against its claimed one.
+function edgeChart(bins, width = 420, height = 340) {
+  const drawn = bins.filter((bin) => known(bin.observed));
+  if (!drawn.length) return null;
+  const across = drawn.map((bin) => bin.claimed);
+  const upward = drawn.flatMap((bin) => [bin.claimed, ...(bin.support === "ok" ? [bin.low, bin.high] : [bin.observed])]).filter(known);
+  const plot = new Plot("Observed against claimed edge", width, height, ticksAround(Math.min(0, ...across), Math.max(0, ...across)), upward);
+  const [least, most] = [Math.max(plot.across[0], plot.upward[0]), Math.min(plot.across.at(-1), plot.upward.at(-1))];
+  plot.add(svgPath("reference", `M${plot.toX(least)} ${plot.toY(least)}L${plot.toX(most)} ${plot.toY(most)}`));
+  return plot.finish(["Claimed edge", "Observed"], figureTick, drawn.map((bin) => ({
+    ...bin,
+    at: bin.claimed,
+    value: bin.observed,
+    kind: bin.support,
+    title: `${figureTick(bin.lower)} to ${figureTick(bin.upper)}`,
+  })));
+}
+
+const edgeSection = studySection("Is the edge real?", "edge", (bins) => html("div", { class: "pair" },
+  captioned("Observed against claimed edge", edgeChart(bins),
+    `The edge is the forecast less ${settings.baseline}. Points on the dashed line show what they claim, and points at 0 nothing. Hollow ones are sparse.`),
+  table("Edge", bins, [
+    ["Edge", (bin) => `${figureTick(bin.lower)} to ${figureTick(bin.upper)}`],
+    ["Count", (bin) => countText(bin.count)],
+    settings.clustered && ["Clusters", (bin) => countText(bin.clusters)],
+    ["Claimed", (bin) => figureText(bin.claimed, true)],
+    ["Observed", (bin) => figureText(bin.observed, true)],
+    [`${LEVEL} interval`, (bin) => intervalText(bin.low, bin.high)],
+    ["Support", (bin) => bin.support],
+  ], { rowKind: (bin) => bin.support })));
+
+const subgroupChart = (rows, width) =>
+  forest("Subgroups", rows.map((row) => ({ ...row, label: row.subgroup, value: row.gap, marked: row.p_adjusted <= ALPHA })),
+    { ends: ["leans YES", "leans NO"], width });
+
 const subgroupsSection = (slice) => slice === wholeArchive && studySection("Where is it worst?", "subgroups", (rows) =>
   !known(rows[0].p_adjusted) ? note("No subgroup has enough clusters for a test.") :
   withMore(rows.filter((row) => known(row.p_adjusted)), 10, "subgroup", (shown) => html("div", { class: "pair" },
-    captioned("Mean gap, worst first",
-      forest("Subgroups", shown.map((row) => ({ ...row, label: row.subgroup, value: row.gap, marked: row.p_adjusted <= ALPHA })),
-        { ends: ["leans YES", "leans NO"] }),
+    captioned("Mean gap, worst first", subgroupChart(shown),
       `The ${LEVEL} intervals hold for all subgroups at once. Orange ones have a gap beyond chance. Those with too few clusters for a test are only in subgroups.csv.`),
     table("Subgroups", shown, [
       ["Subgroup", (row) => row.subgroup],
@@ -71,11 +110,11 @@ const subgroupsSection = (slice) => slice === wholeArchive && studySection("Wher
 
 // Figures of one slice each, as lines of a forest.
 const sliceLines = (slice, column, line) =>
-  withSiblings(slice).filter(({ scores }) => known(scores[column])).slice(0, MOST_LINES).map((part) => ({ label: part.title, ...line(part.scores, part) }));
+  withSiblings(slice).filter(({ scores }) => known(scores[column])).map((part) => ({ label: part.title, ...line(part.scores, part) }));
 
 const powerOfTen = (tick) => (Math.abs(tick) < 5 ? `${+(10 ** tick).toPrecision(2)}` : `1e${tick}`);
 
-function monitorSection(slice) {
+function monitorChart(slice, most, width) {
   const total = results.parts.slices.slices;
   // As multiplicity.hpp.
   const alarmOf = (part) => (total === 1 ? 1 : 2 * (part === wholeArchive ? 1 : total - 1)) / ALPHA;
@@ -85,10 +124,15 @@ function monitorSection(slice) {
     marked: e >= alarmOf(part),
     details: [["E-value", `${+e.toPrecision(3)}`], ["Alarm at", countText(alarmOf(part))]],
   }));
-  return lines.length > 0 && [
+  const nearest = lines.sort((a, b) => b.value - b.reference - (a.value - a.reference)).slice(0, most);
+  return forest("E-values", nearest, { ends: ["no evidence", "miscalibrated"], tickLabel: powerOfTen, width });
+}
+
+function monitorSection(slice) {
+  const chart = monitorChart(slice, MOST_LINES);
+  return chart && [
     heading("Is there an alarm?", slice),
-    html("div", { class: "pair" }, captioned("E-value, on a log scale",
-      forest("E-values", lines, { ends: ["no evidence", "miscalibrated"], tickLabel: powerOfTen }),
+    html("div", { class: "pair" }, captioned("E-value, on a log scale", chart,
       "The dashed line is the alarm. It holds however often the growing archive is analysed. Values beyond 0.0001 and 1e8 are drawn there.")),
   ];
 }
@@ -103,10 +147,10 @@ function powerSection(slice) {
   return skills.length + gaps.length > 0 && [
     heading("Is there skill, and enough data?", slice),
     html("div", { class: "pair" },
-      captioned("Skill against the base rate", forest("Skill against the base rate", skills, { ends: ["worse", "better"] }),
+      captioned("Skill against the base rate", forest("Skill against the base rate", skills.slice(0, MOST_LINES), { ends: ["worse", "better"] }),
         "0 is no better than always saying the base rate, and 1 is perfect. Slices with different questions cannot be ranked by it."),
       captioned("The mean gap that would show four times in five",
-        forest("Detectable gaps", gaps, { ends: ["enough data", "too little"], reference: settings.detect }),
+        forest("Detectable gaps", gaps.slice(0, MOST_LINES), { ends: ["enough data", "too little"], reference: settings.detect }),
         `The dashed line is the gap worth finding, ${settings.detect}.`,
         known(slice.scores.clusters_needed) && ` For ${slice.title} that takes about ${countText(slice.scores.clusters_needed)} resolved ${unit.toLowerCase()}; there are ${countText(slice.scores.clusters)}.`)),
   ];

@@ -121,6 +121,6 @@ function sliceFigure(slice, title, size) {
     html("figcaption", {},
       verdict && html("div", {}, verdictWithP(slice.scores)),
       `${countText(resolved)} resolved${settings.clustered ? `, ${countOf(clusters, "cluster")}` : ""}`,
-      html("br"), `ECE ${estimateText(slice.primary, "ece")}`, cutRemark(range), saveButton(slice)));
+      html("br"), `ECE ${estimateText(slice.primary, "ece")}`, cutRemark(range), saveSliceButton(slice)));
 }
 

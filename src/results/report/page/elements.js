@@ -49,7 +49,7 @@ function figureText(value, plusSign = false) {
   return (value < 0 ? "−" : plusSign ? "+" : "") + (shown < 1e-7 ? shown.toExponential(1) : shown.toFixed(decimals));
 }
 
-const intervalText = (low, high) => (known(low) ? `${figureText(low)} to ${figureText(high)}` : "–");
+const intervalText = (low, high) => (!known(low) ? "–" : `${figureText(low)} ${known(high) ? `to ${figureText(high)}` : "and up"}`);
 const pText = (p) => (!known(p) ? "–" : p > 0 && p < 1e-4 ? p.toExponential(1) : `${+p.toPrecision(2)}`);
 const shareText = (share) => (known(share) ? `${+(100 * share).toFixed(figureDecimals(share) - 2)}%` : "–");
 

@@ -1,10 +1,12 @@
 // The controls, and the page's order.
 
 const SECTIONS = {
+  edge: edgeSection,
   baseline: baselineSection,
   leaderboard: leaderboardSection,
   subgroups: subgroupsSection,
   monitor: monitorSection,
+  timeline: timelineSection,
   rules: rulesSection,
   populations: populationsSection,
   groups: multiplesSection("Groups", 1),
@@ -35,6 +37,18 @@ function omissions() {
     `and other rules' bins for ${countText(swept)}. The CSV tables hold everything.`);
 }
 
+const opened = new Set();
+
+// It stays open or shut when another slice is chosen.
+function folded(id, content) {
+  if (!content) return "";
+  const [title, ...body] = content;
+  const section = html("details", { id }, html("summary", {}, title), body);
+  section.open = opened.has(id);
+  section.ontoggle = () => opened[section.open ? "add" : "delete"](id);
+  return section;
+}
+
 function explorer() {
   const choice = { name: [...wholeArchive.name] };
   const content = html("div");
@@ -42,7 +56,7 @@ function explorer() {
     const slice = sliceNamed(choice.name);
     tip.hidden = true;
     content.replaceChildren(...(slice
-      ? Object.entries(SECTIONS).map(([id, section]) => html("section", { id }, section(slice, choice)))
+      ? Object.entries(SECTIONS).map(([id, section]) => folded(id, section(slice, choice)))
       : [absentSlice()]));
   };
   const controls = DIMENSIONS.map((dimension, at) => {
@@ -59,7 +73,11 @@ function explorer() {
     omissions(), content);
 }
 
-if (wholeArchive) probePrimaryDiagram();
+if (wholeArchive) {
+  illustrateAnswers();
+  probePrimaryDiagram();
+}
 document.querySelector("main").append(
   wholeArchive ? explorer() : leftTo("the other figures are", "the CSV tables"),
-  html("section", { id: "record" }, recordSection()));
+  folded("record", recordSection()));
+addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((section) => (section.open = true)));

@@ -23,19 +23,29 @@ function sliceCaption(slice, rule, kind) {
   ].filter(Boolean).join(" ");
 }
 
-function diagramFile(slice, rule, kind) {
-  const [bins, histogram] = [slice.bins(rule), slice.rows("histogram")];
-  const range = fittedRange(bins, histogram);
-  const chart = diagram(bins, range, 480, { title: slice.title, histogram, kind });
+// Lines that fit that width in the caption's font. Only a word too long for a line is cut.
+function wrapped(text, width) {
+  const pen = html("canvas").getContext("2d");
+  pen.font = "11px Helvetica, Arial, sans-serif";
+  const fits = (line) => pen.measureText(line).width <= width;
+  const lines = [""];
+  for (const word of text.trim().split(" ")) {
+    if (lines.at(-1)) fits(`${lines.at(-1)} ${word}`) ? (lines[lines.length - 1] += " ") : lines.push("");
+    for (const letter of word) fits(lines.at(-1) + letter) ? (lines[lines.length - 1] += letter) : lines.push(letter);
+  }
+  return lines;
+}
+
+// The chart must be 480 units wide.
+function chartFile(chart, caption) {
   document.body.append(chart); // Only there does it have styles.
   for (const node of chart.querySelectorAll("*")) {
     const style = getComputedStyle(node);
     for (const name of SAVED_STYLES) node.setAttribute(name, style.getPropertyValue(name));
   }
   chart.remove();
-  chart.querySelector(".void").setAttribute("fill", "url(#empty)");
-  const caption = `${sliceCaption(slice, rule, kind)} ${cutRemark(range).textContent ?? ""}`;
-  const lines = caption.match(/\S.{0,83}(?=\s|$)|\S{84}/gu);
+  chart.querySelector(".void")?.setAttribute("fill", "url(#empty)");
+  const lines = wrapped(caption, 464);
   const top = chart.viewBox.baseVal.height + 14;
   const height = top + 15 * lines.length;
   chart.prepend(svg("defs", {}, document.getElementById("empty").cloneNode(true)), svg("rect", { width: 480, height, fill: "#fff" }));
@@ -45,12 +55,18 @@ function diagramFile(slice, rule, kind) {
   ]));
 }
 
-function saveButton(slice, rule = slice.primary.rule, kind = "rate") {
-  const button = html("button", { type: "button", class: "save", "aria-label": `Save the diagram of ${slice.title} as SVG` }, "Save as SVG");
+function saveButton(title, makeFile) {
+  const button = html("button", { type: "button", class: "save", "aria-label": `Save the diagram of ${title} as SVG` }, "Save as SVG");
   button.onclick = () => html("a", {
-    href: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(diagramFile(slice, rule, kind))}`,
-    download: `${slice.title.replace(/[^\w.-]+/g, "_").slice(0, 80)}.svg`,
+    href: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(makeFile())}`,
+    download: `${title.replace(/[^\w.-]+/g, "_").slice(0, 80)}.svg`,
   }).click();
   return button;
 }
 
+const saveSliceButton = (slice, rule = slice.primary.rule, kind = "rate") => saveButton(slice.title, () => {
+  const [bins, histogram] = [slice.bins(rule), slice.rows("histogram")];
+  const range = fittedRange(bins, histogram);
+  return chartFile(diagram(bins, range, 480, { title: slice.title, histogram, kind }),
+    `${sliceCaption(slice, rule, kind)} ${cutRemark(range).textContent ?? ""}`);
+});

@@ -1,4 +1,4 @@
-// The sections below the primary diagram. Each takes the chosen slice, and gives its content or none.
+// The folded sections. Each takes the chosen slice, and gives its heading and content, or nothing.
 
 const heading = (title, slice) =>
   html("h2", {}, title, slices.length > 1 && slice && [" ", html("span", { class: "slice" }, slice.title)]);
@@ -17,7 +17,7 @@ function ruleFigure(slice, rule, role, kind) {
       html("figcaption", {},
         figures && `ECE ${estimateText(figures, "ece")}`,
         known(figures?.ece_noise) && `; noise alone gives ${figureText(figures.ece_noise)}`,
-        cutRemark(range), saveButton(slice, rule, kind))),
+        cutRemark(range), saveSliceButton(slice, rule, kind))),
     rows);
 }
 
@@ -91,6 +91,7 @@ const multiplesSection = (title, dimension) => (slice) => {
   const parts = siblings(slice, dimension);
   return parts.length > 0 && [
     heading(title, slice.varied(dimension, "all")),
+    dimension === 1 && parts.length > 1 && overlayFigure(parts),
     note(`Event rate against forecast under ${slice.primary.rule}. Bars beneath show the counts. Hollow points are sparse, and hatched ranges empty.`),
     withMore(parts, 30, DIMENSIONS[dimension], (shown) =>
       html("div", { class: "multiples" }, shown.map((part) => sliceFigure(part, part.name[dimension], 210)))),

@@ -38,8 +38,9 @@ function differenceColumns(rows) {
     const toX = (value) => 80 + (75 * value) / reach[measure];
     return svg("svg", { class: "chart", viewBox: "0 0 160 18", "aria-hidden": true },
       svgPath("frame", "M80 0v18"),
-      known(low) && svgPath("line", `M${toX(low)} 9H${toX(high)}`, { "stroke-width": 1.5 }),
-      known(difference) && svg("circle", { class: "point", cx: toX(difference), cy: 9, r: 3 }));
+      known(difference) && svg("g", { class: known(low) ? "" : "untested" },
+        intervalLine(...[low, high].map((end) => (known(end) ? toX(end) : null)), 9, [1, 159]),
+        svg("circle", { class: "point", cx: toX(difference), cy: 9, r: 3 })));
   };
   return [
     ["Difference", (row) => figureText(row.difference, true)],
@@ -75,6 +76,7 @@ function recalibrationTable(rows) {
   return table("Recalibration", rows, [
     ["Method", (row) => row.method],
     ["Measure", (row) => MEASURES[row.measure] ?? row.measure, true],
+    rows.some((row) => known(row.baseline)) && ["Baseline", (row) => figureText(row.baseline)],
     ["Before", (row) => figureText(row.before)],
     ["After", (row) => figureText(row.after)],
     ...differenceColumns(rows),
