@@ -100,7 +100,7 @@ TEST(Report, OpensWithoutAScript) {
                            "1,239 resolved forecasts in 400 clusters; 7 unresolved",
                            "edges:0.2/0.6:left (3 bins), closed on the left", "9 decimals",
                            "Resampled by question", "The plan was locked"}) {
-    EXPECT_THAT(page, HasSubstr(part));
+    EXPECT_THAT(html, HasSubstr(part));
   }
 }
 
