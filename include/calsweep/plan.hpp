@@ -34,6 +34,9 @@ struct InputPlan {
   std::string scale = "unit";            ///< Or "percent", "logit", "log", "odds", or a number.
   std::string baseline_scale;            ///< Empty: that of the probability.
   std::string unmatched = "refuse";      ///< Or "open": `questions` may lack many rows' outcomes.
+  std::string count;                     ///< The column of how many forecasts a row stands for,
+  std::string events;                    ///< and of how many of them came true.
+  std::vector<std::string> class_names;  ///< Of a list's places.
 };
 
 /// Everything but the rows that decides the tables. Each member is the command-line option of the

@@ -20,15 +20,14 @@ INPUT_SETTINGS = {
     if s.section in ("Input", "Shape") or key in ("question", "baseline")
 }
 ADDED = "recalibrated"
+METHODS = ("spline", "logistic", "isotonic", "blend", "temperature")
 
 
 def apply_maps(
     held: _native.Results, data: Any, method: str | None, keywords: Mapping[str, Any]
 ) -> tuple[Any, list[str]]:
-    if method not in (None, "spline", "logistic", "isotonic", "blend"):
-        raise InputError(
-            f'`method` is "spline", "logistic", "isotonic" or "blend", not {method!r}.'
-        )
+    if method is not None and method not in METHODS:
+        raise InputError(f"`method` is one of {', '.join(METHODS)}, not {method!r}.")
     if is_bare_array(data):
         data, keywords = None, {**keywords, "probability": data}
     request = Request(data, keywords, INPUT_SETTINGS)

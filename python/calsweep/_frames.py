@@ -127,9 +127,8 @@ class Frame:
 
 
 def origins_of(tables: list[Any], name: str) -> list[Origin]:
-    return [
-        Origin.of_file(table)
-        if is_path(table)
-        else Frame(name if len(tables) == 1 else f"{name} at index {at}", table).origin()
-        for at, table in enumerate(tables)
-    ]
+    origins = []
+    for at, table in enumerate(tables):
+        own_name = name if len(tables) == 1 else f"{name} at index {at}"
+        origins += Origin.of_path(table) if is_path(table) else [Frame(own_name, table).origin()]
+    return origins

@@ -14,7 +14,10 @@ import numpy as np
 from calsweep._columns import is_column
 from calsweep._errors import InputError, KeywordError
 from calsweep._frames import Frame, is_path, origins_of, tables_in
+from calsweep._grids import without_xarray
 from calsweep._settings import Setting
+
+MOST_KEY_COLUMNS = 8
 
 
 class FileLock:
@@ -38,6 +41,7 @@ class Request:
             if keyword not in settings:
                 raise KeywordError(unknown_keyword(keyword, settings))
         given = {keyword: value for keyword, value in keywords.items() if value is not None}
+        data, given = without_xarray(data, given)
         tables = [] if data is None else tables_in(data, "data")
         questions = tables_in(given.get("questions", []), "questions")
         if "questions" in given:
@@ -76,7 +80,8 @@ def holds_arrays(setting: Setting, value: object, has_table: bool) -> bool:
     if not setting.names_columns:
         return False
     if has_table and setting.is_list and isinstance(value, list | tuple):
-        return not all(isinstance(item, str) for item in value)
+        is_long = setting.option == "question" and len(value) > MOST_KEY_COLUMNS
+        return is_long or not all(isinstance(item, str) for item in value)
     return isinstance(value, Mapping) or is_column(value)
 
 

@@ -156,7 +156,7 @@ class Results:
         self,
         data: object = None,
         *,
-        method: Literal["spline", "logistic", "isotonic", "blend"] | None = None,
+        method: Literal["spline", "logistic", "isotonic", "blend", "temperature"] | None = None,
         **keywords: Unpack[InputKeywords],
     ) -> Any:
         """Recalibrates new forecasts, as `calsweep apply` does. It needs recalibrate=True.

@@ -81,8 +81,9 @@ void bind_inputs(nb::module_& module) {
       .def("stream", stream_of)
       .def("__len__", &ChunkedArray::length);
   nb::class_<input::Origin>(module, "Origin")
-      .def_static("of_file",
-                  [](const std::filesystem::path& file) { return input::origin_of(file); })
+      .def_static(
+          "of_path",
+          [](const std::filesystem::path& path) { return input::Origins(&path, 1).forecasts; })
       .def_static("of_stream", origin_of_capsule);
 }
 

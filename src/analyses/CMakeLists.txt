@@ -6,7 +6,7 @@ add_library(calsweep_analyses STATIC
   skill/skill.cpp subgroups/search.cpp monitor/e_values.cpp monitor/tempering.cpp
   recalibration/coarse_cells.cpp recalibration/held_out_scores.cpp recalibration/maps.cpp
   recalibration/recalibrate.cpp recalibration/split.cpp recalibration/trial.cpp
-  recalibration/blend_trial.cpp
+  recalibration/blend_trial.cpp recalibration/temperature.cpp
   fit/logistic_fit.cpp verdict/batch_residuals.cpp verdict/points.cpp verdict/residual_terms.cpp
   verdict/calibration_test.cpp verdict/open_rows.cpp verdict/verdict.cpp
   verdict/verdict_findings.cpp verdict/error_bound.cpp verdict/gap_shape.cpp verdict/run_shocks.cpp

@@ -120,6 +120,7 @@ struct SliceRow {
   std::int64_t within_tolerance = 0, late = 0, overdue = 0;
   double claimed_edge = kNoValue, observed_edge = kNoValue;
   double observed_edge_low = kNoValue, observed_edge_high = kNoValue, edge_p_adjusted = kNoValue;
+  double class_brier = kNoValue, class_log_score = kNoValue;
   /// No column: what the verdict found, as in "leans YES, and is too often wrong when sure".
   std::string faults = {};
   /// No columns: the error that `error_bound` bounds, its lower bound, and what --tolerance allows.
@@ -147,7 +148,8 @@ struct SliceRow {
     CALSWEEP_COLUMN(late), CALSWEEP_COLUMN(overdue);
     CALSWEEP_COLUMN(claimed_edge), CALSWEEP_COLUMN(observed_edge);
     CALSWEEP_COLUMN(observed_edge_low), CALSWEEP_COLUMN(observed_edge_high);
-    CALSWEEP_COLUMN(edge_p_adjusted);
+    CALSWEEP_COLUMN(edge_p_adjusted), CALSWEEP_COLUMN(class_brier);
+    CALSWEEP_COLUMN(class_log_score);
   }
 };
 
@@ -336,6 +338,7 @@ struct RecalibrationRow {
   std::string_view verdict;
   std::string held_out_from, rule;
   double baseline = kNoValue;
+  double temperature = kNoValue;  ///< No column: that of the final map.
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(method), CALSWEEP_COLUMN(split), CALSWEEP_COLUMN(train_clusters);
@@ -350,10 +353,12 @@ struct RecalibrationMapRow {
   static constexpr const char* kTable = "recalibration_maps";
   std::string_view method;
   double lower = 0, upper = 0, slope = kNoValue, intercept = kNoValue, recalibrated = kNoValue;
+  double temperature = kNoValue;
 
   void columns(auto& visit) const {
     CALSWEEP_COLUMN(method), CALSWEEP_COLUMN(lower), CALSWEEP_COLUMN(upper);
     CALSWEEP_COLUMN(slope), CALSWEEP_COLUMN(intercept), CALSWEEP_COLUMN(recalibrated);
+    CALSWEEP_COLUMN(temperature);
   }
 };
 

@@ -11,13 +11,12 @@ add_library(calsweep_input STATIC
   decode/advice.cpp decode/audit.cpp decode/cells.cpp decode/columns.cpp decode/integer_hashes.cpp
   decode/labels.cpp decode/probabilities.cpp decode/row_decoder.cpp decode/scale_advice.cpp
   decode/scale_clues.cpp decode/ticks.cpp
-  expressions/expression_builder.cpp expressions/expression_parser.cpp
+  expressions/column_call.cpp expressions/expression_builder.cpp expressions/expression_parser.cpp
   expressions/expression_tokens.cpp expressions/operations.cpp expressions/selection.cpp
-  reshape/added_columns.cpp reshape/class_values.cpp reshape/derivations.cpp
-  reshape/derived_column.cpp
-  reshape/forecaster_columns.cpp
-  reshape/question_join.cpp reshape/question_store.cpp reshape/reshaper.cpp reshape/stack.cpp
-  reshape/stage.cpp)
+  reshape/added_columns.cpp reshape/class_values.cpp reshape/counted_rows.cpp
+  reshape/derivations.cpp reshape/derived_column.cpp reshape/forecaster_columns.cpp
+  reshape/list_math.cpp reshape/made_columns.cpp reshape/question_join.cpp
+  reshape/question_store.cpp reshape/reshaper.cpp reshape/stack.cpp reshape/stage.cpp)
 target_link_libraries(calsweep_input PUBLIC calsweep_formats PRIVATE hwy::hwy PkgConfig::XXHASH)
 
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::XXHASH)

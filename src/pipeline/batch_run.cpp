@@ -17,6 +17,16 @@ struct ClusterFigures {
   std::optional<analyses::Comparisons> comparisons;
 };
 
+void add_class_scores(const engine::ClassSums& sums, const slicing::Slice& slice, SliceRow& row) {
+  if (sums.empty()) return;
+  double weight = 0, brier = 0, log_loss = 0;
+  for (const engine::ClassTotals& group : sums.of(slice.atoms))
+    weight += group.weight, brier += group.brier, log_loss += group.log_loss;
+  if (weight == 0) return;
+  row.class_brier = brier / weight;
+  row.class_log_score = log_loss / weight;
+}
+
 /// The clusters are gathered once for the estimates, and again if any analysis needs the spread
 /// around its own.
 ClusterFigures run_rounds(const RunParts& run, engine::ResampledBatch& batch,
@@ -57,6 +67,7 @@ ClusterFigures run_rounds(const RunParts& run, engine::ResampledBatch& batch,
     SliceOverClusters& own = figures.slices[at];
     own.variances = std::move(variances[at]);
     own.row.e_value = e_values[at];
+    add_class_scores(run.rows.class_sums, run.rows.catalog.slices[index + at], own.row);
     if (edges) own.edges = edges->describe(at, times[at], own.row);
     if (timelines) own.timeline = timelines->describe(at, own.variances);
   });

@@ -93,7 +93,8 @@ void hold_questions(input::Archive& archive, runtime::Budget& budget) {
   budget.set_aside(bytes);
 }
 
-input::Origins with_question(input::Origins origins, const Plan& plan) {
+input::Origins for_this_run(input::Origins origins, const Plan& plan, const Resources& resources) {
+  origins.memory = resources.memory;
   origins.question = plan.question;
   return origins;
 }
@@ -119,7 +120,7 @@ Job::Job(input::Origins source, const Plan& given, const Resources& resources, r
          runtime::Reporter& reporter)
     : rules{checked_rules(given, resources), {}},
       fail_condition(given.fail_if),
-      origins(with_question(std::move(source), given)),
+      origins(for_this_run(std::move(source), given, resources)),
       columns(input::list_columns(origins, given.input)),
       plan(slicing::with_settled_deadline(given, columns)),
       slicer(plan, columns),
@@ -140,7 +141,9 @@ Job::Job(input::Origins source, const Plan& given, const Resources& resources, r
 }
 
 std::optional<analyses::SharedOutcomes> Job::question_search() const {
-  if (workload.clustered || !plan.input.cluster.empty()) return std::nullopt;
+  // The copies of a counted row share its labels, and would look like one question.
+  if (workload.clustered || !plan.input.cluster.empty() || !plan.input.count.empty())
+    return std::nullopt;
   return find_shared_outcomes(origins, plan, columns, host);
 }
 

@@ -14,7 +14,7 @@ namespace calsweep::pipeline {
 /// What the rounds found for one slice.
 struct SliceOverClusters {
   analyses::Variances variances;
-  SliceRow row;  ///< Only its e-value and its edge.
+  SliceRow row;  ///< Only its e-value, its edge and its scores over classes.
   std::vector<EdgeRow> edges;
   analyses::Timeline timeline;
 };

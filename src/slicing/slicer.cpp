@@ -208,6 +208,16 @@ bool Slicer::has_periods() const { return state_->period.has_value(); }
 
 bool Slicer::deals_rows() const { return state_->deals_rows; }
 
+bool Slicer::tries_temperatures() const {
+  // A temperature is for all classes together, so groups must not part them.
+  const auto is_class = [](const std::string& column) {
+    return input::alike_names(column, "class") || input::alike_names(column, "forecast_class");
+  };
+  const std::string& classes = state_->input.classes;
+  return deals_rows() && !classes.empty() &&
+         (classes == "top" || std::ranges::none_of(state_->registry.axes().by, is_class));
+}
+
 bool Slicer::divides_rows() const {
   return state_->period || state_->side_column || !state_->group_columns.empty() ||
          !state_->registry.axes().populations.empty();

@@ -52,6 +52,7 @@ class Slicer {
   [[nodiscard]] bool has_periods() const;
   /// True if rows are dealt into folds by their hashes, which must then follow from the rows alone.
   [[nodiscard]] bool deals_rows() const;
+  [[nodiscard]] bool tries_temperatures() const;
 
   /// What the plan needs stored of each resolved row.
   [[nodiscard]] RowFormat row_format(bool clustered) const;

@@ -53,8 +53,8 @@ struct IsotonicMap {
 
 /// In the order of the tables.
 inline constexpr std::array<std::string_view, 3> kMethods = {"logistic", "isotonic", "spline"};
-/// The last method, which needs a baseline.
-inline constexpr std::string_view kBlend = "blend";
+/// These follow them. One needs a baseline, and the other classes.
+inline constexpr std::string_view kBlend = "blend", kTemperature = "temperature";
 
 struct Maps {
   LogisticMap logistic;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyses/recalibration/split.hpp"
+#include "analyses/recalibration/temperature.hpp"
 #include "analyses/slice_name.hpp"
 #include "core/contract.hpp"
 
@@ -10,6 +11,16 @@ namespace calsweep::analyses {
 namespace {
 
 std::string trial_name(std::size_t slice) { return fmt::format("recalibration-{}", slice); }
+
+constexpr ScoreChange kNotFitted = {kNoValue, kNoValue, kNoValue, kNoValue};
+
+std::string_view verdict_on(const ScoreChange& change) {
+  return std::isnan(change.after) ? verdicts::kTooFewClusters
+         : change.is_stale != 0   ? "stale"
+         : change.high < 0        ? "better"
+         : change.low > 0         ? "worse"
+                                  : "no gain shown";
+}
 
 template <class Row>
 std::vector<Row> map_rows(const Maps& maps, double share_in_blend) {
@@ -59,19 +70,18 @@ void Recalibration::start(std::size_t first, std::span<const engine::Profile> pr
   const std::span<const slicing::Slice> slices = rows_.catalog.slices;
   std::size_t end = first_in_batch_ = first;
   while (end < first + profiles.size() && !slices[end].all_periods) ++end;
-  for (next_slice_ = first; next_slice_ < end; ++next_slice_) {
-    const std::optional<runtime::Bytes> saved = checkpoint_.load(trial_name(next_slice_));
+  std::size_t next = first;
+  for (; next < end; ++next) {
+    const std::optional<runtime::Bytes> saved = checkpoint_.load(trial_name(next));
     if (!saved) break;
-    const auto trial = runtime::unpack<Trial>(*saved);
+    const Trial& trial = finished_.emplace_back(runtime::unpack<Trial>(*saved));
     for (const Maps* own : {&trial.judged, &trial.final_maps}) {
       expect(own->isotonic.uppers.size() == own->isotonic.values.size(), "a saved map is whole");
     }
-    add_rows(slices[next_slice_], trial);
   }
-  if (next_slice_ == end) return;
-  trials_.emplace(slices.subspan(next_slice_, end - next_slice_),
-                  profiles.subspan(next_slice_ - first, end - next_slice_), split_, rule_, work_,
-                  round);
+  if (next == end) return;
+  trials_.emplace(slices.subspan(next, end - next), profiles.subspan(next - first, end - next),
+                  split_, rule_, work_, round);
 }
 
 void Recalibration::add_to(engine::Round& second) {
@@ -79,13 +89,19 @@ void Recalibration::add_to(engine::Round& second) {
 }
 
 void Recalibration::finish(const engine::Round& second, std::span<const SliceTimes> times) {
-  if (!trials_) return;
-  for (const Trial& trial :
-       trials_->finish(second, times.subspan(next_slice_ - first_in_batch_), confidence_)) {
-    checkpoint_.save(trial_name(next_slice_), runtime::pack(trial));
-    add_rows(rows_.catalog.slices[next_slice_++], trial);
+  if (trials_) {
+    for (Trial& trial : trials_->finish(second, times.subspan(finished_.size()), confidence_)) {
+      checkpoint_.save(trial_name(first_in_batch_ + finished_.size()), runtime::pack(trial));
+      finished_.push_back(std::move(trial));
+    }
+    trials_.reset();
   }
-  trials_.reset();
+  for (std::size_t at = 0; at < finished_.size(); ++at) {
+    const slicing::Slice& slice = rows_.catalog.slices[first_in_batch_ + at];
+    add_rows(slice, finished_[at]);
+    if (rows_.class_sums.has_temperatures()) add_temperature(slice, finished_[at], times[at].worst);
+  }
+  finished_.clear();
 }
 
 void Recalibration::withhold(const std::function<bool(std::size_t slice)>& is_unfinished) {
@@ -104,18 +120,12 @@ void Recalibration::add_rows(const slicing::Slice& slice, const Trial& trial) {
   const auto add_method = [&](std::string_view method, std::array<std::uint64_t, 2> clusters,
                               const std::array<ScoreChange, kMeasures>& changes, bool is_fitted) {
     for (std::size_t measure = 0; measure < kMeasures; ++measure) {
-      const ScoreChange change =
-          is_fitted ? changes[measure] : ScoreChange{kNoValue, kNoValue, kNoValue, kNoValue};
-      const char* verdict = !is_fitted             ? "too few clusters"
-                            : change.is_stale != 0 ? "stale"
-                            : change.high < 0      ? "better"
-                            : change.low > 0       ? "worse"
-                                                   : "no gain shown";
+      const ScoreChange change = is_fitted ? changes[measure] : kNotFitted;
       scores.back().rows.push_back(
           {method, from.empty() ? "seeded" : "time", static_cast<std::int64_t>(clusters[0]),
            static_cast<std::int64_t>(clusters[1]), kMeasureNames[measure], change.before,
-           change.after, change.after - change.before, change.low, change.high, verdict, from,
-           static_cast<Measure>(measure) == Measure::ece ? rule_.name : "",
+           change.after, change.after - change.before, change.low, change.high, verdict_on(change),
+           from, static_cast<Measure>(measure) == Measure::ece ? rule_.name : "",
            blend.is_fitted() ? blend.changes[measure].before : kNoValue});
     }
   };
@@ -127,6 +137,25 @@ void Recalibration::add_rows(const slicing::Slice& slice, const Trial& trial) {
   maps.push_back({name_of(slice), map_rows<RecalibrationMapRow>(trial.judged, blend.judged_share)});
   final_maps.push_back(
       {name_of(slice), map_rows<FinalMapRow>(trial.final_maps, blend.final_share)});
+}
+
+void Recalibration::add_temperature(const slicing::Slice& slice, const Trial& trial,
+                                    const Shock& shock) {
+  std::optional<TemperatureTrial> tried;
+  if (trial.is_fitted())
+    tried = try_temperature(rows_.class_sums.of(slice.atoms), shock, Level(1 - confidence_));
+  const auto [temperature, change] = tried.value_or(TemperatureTrial{kNoValue, kNotFitted});
+  const auto clusters =
+      static_cast<std::int64_t>(trial.clusters[1] + (split_.by_time() ? trial.clusters[0] : 0));
+  scores.back().rows.push_back({kTemperature, "seeded", clusters - clusters / Split::kMostFolds,
+                                clusters, "class_log_score", change.before, change.after,
+                                change.after - change.before, change.low, change.high,
+                                verdict_on(change), "", "", kNoValue, temperature});
+  if (!tried) return;
+  const RecalibrationMapRow map = {kTemperature, 0,        1,          1 / temperature,
+                                   kNoValue,     kNoValue, temperature};
+  maps.back().rows.push_back(map);
+  final_maps.back().rows.push_back({map});
 }
 
 }  // namespace calsweep::analyses

@@ -36,6 +36,8 @@ class Recalibration {
 
  private:
   void add_rows(const slicing::Slice& slice, const Trial& trial);
+  /// After that slice's `add_rows`.
+  void add_temperature(const slicing::Slice& slice, const Trial& trial, const Shock& shock);
 
   const engine::StoredRows& rows_;
   double confidence_;
@@ -44,7 +46,7 @@ class Recalibration {
   Rule rule_;
   ChosenSplit split_;
   std::optional<Trials> trials_;
-  std::size_t next_slice_ = 0;  ///< The first that has no rows yet.
+  std::vector<Trial> finished_;  ///< Of the batch's first slices.
   std::size_t first_in_batch_ = 0;
 };
 

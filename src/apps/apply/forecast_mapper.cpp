@@ -6,6 +6,7 @@
 
 #include "analyses/recalibration/blend_sums.hpp"
 #include "input/decode/scale_advice.hpp"
+#include "input/reshape/list_math.hpp"
 #include "input/source/column_names.hpp"
 #include "slicing/group_name.hpp"
 
@@ -104,9 +105,43 @@ void ForecastMapper::read(const input::ColumnBatch& batch) {
     if (group->is_mapped) maps_[row] = group->maps;
   }
   rows_ += batch.rows;
-  // In a loop of their own, the logarithms of neighbouring rows overlap.
   mapped_.resize(batch.rows);
+  if (stored_.method == analyses::kTemperature) {
+    temper(batch);
+  } else {
+    map_each();
+  }
+  for (std::size_t row = 0; !forecasts_.scale.is_unit() && row < batch.rows; ++row)
+    mapped_[row] = forecasts_.scale.value_of(mapped_[row]);
+}
+
+void ForecastMapper::temper(const input::ColumnBatch& batch) {
+  std::pair<std::size_t, const GroupMaps*> known = {0, nullptr};
+  double sum = 1;
   for (std::size_t row = 0; row < batch.rows; ++row) {
+    if (maps_[row] == nullptr) continue;
+    if (batch.classes == nullptr)
+      throw InputError(
+          "A temperature needs every class. Keep --classes, or give another --method.");
+    const std::pair own = {batch.classes->sources[row], maps_[row]};
+    const input::Distribution& given = batch.classes->distributions[own.first];
+    if (!given.is_possible || given.sum == 0) {
+      maps_[row] = nullptr;
+      continue;
+    }
+    if (std::exchange(known, own) != own) {
+      powers_.resize(given.values.size());
+      input::logarithms(given.values, powers_);
+      sum = input::exponentials(powers_, maps_[row]->inverse_temperature, powers_[given.top],
+                                powers_);
+    }
+    mapped_[row] = powers_[batch.classes->picks[row]] / sum;
+  }
+}
+
+void ForecastMapper::map_each() {
+  // In a loop of their own, the logarithms of neighbouring rows overlap.
+  for (std::size_t row = 0; row < maps_.size(); ++row) {
     if (maps_[row] == nullptr) continue;
     const Tick tick = tick_of(forecasts_.keys[row]);
     mapped_[row] = baselines_ ? analyses::blended(tick_of(baselines_->keys[row]), tick,
@@ -114,8 +149,6 @@ void ForecastMapper::read(const input::ColumnBatch& batch) {
                               : (*maps_[row])(method_number_, tick);
   }
   for (double& ticks : mapped_) ticks /= kTicksInOne;
-  for (std::size_t row = 0; !forecasts_.scale.is_unit() && row < batch.rows; ++row)
-    mapped_[row] = forecasts_.scale.value_of(mapped_[row]);
 }
 
 void ForecastMapper::read(const input::ColumnBatch& batch, Chances& chances) const {

@@ -80,6 +80,9 @@ class alignas(64) ForecastMapper {
   };
 
   void read(const input::ColumnBatch& batch, Chances& chances) const;
+  /// Each fills in `mapped_` with probabilities.
+  void temper(const input::ColumnBatch& batch);
+  void map_each();
   ApplyReport::Group& group_of(std::size_t row);
   ApplyReport::Group& add_group(std::size_t row);
 
@@ -94,7 +97,7 @@ class alignas(64) ForecastMapper {
   std::vector<Place> by_;
 
   std::vector<const GroupMaps*> maps_;  ///< Null for a row that is left as it is.
-  std::vector<double> mapped_;
+  std::vector<double> mapped_, powers_;
   std::vector<input::ValueBuffer> buffers_;
   std::vector<std::span<const std::string_view>> labels_;
   std::string key_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "apps/apply/new_forecasts.hpp"
 #include "input/source/column_names.hpp"
@@ -10,7 +11,9 @@
 namespace calsweep::apps {
 namespace {
 
-/// Reshaping makes a batch for each forecaster and class, and each fills a column of its own.
+using ColumnsByForecaster = std::vector<std::vector<RecalibratedColumn>>;
+
+/// Each forecaster and class fills a column of its own.
 class ColumnFiller {
  public:
   ColumnFiller(input::Source& source, const input::InputSettings& settings,
@@ -35,22 +38,27 @@ class ColumnFiller {
   [[nodiscard]] const ForecastMapper& mapper() const { return mapper_; }
 
   /// The table's rows start at `first_row` of the columns.
-  void fill(const input::ColumnBatch& batch, std::size_t first_row,
-            std::vector<RecalibratedColumn>& columns) {
+  void fill(const input::ColumnBatch& batch, std::size_t first_row, ColumnsByForecaster& all) {
     mapper_.read(batch);
-    columns.resize(std::max(columns.size(), batch.copy + 1));
-    auto& [name, values] = columns[batch.copy];
-    bool is_named = false;
+    const std::size_t forecaster =
+        batch.classes != nullptr ? batch.classes->forecaster : batch.copy;
+    all.resize(std::max(all.size(), forecaster + 1));
+    std::vector<RecalibratedColumn>& columns = all[forecaster];
+    std::vector<bool> is_named;
     for (std::size_t row = 0; row < batch.rows; ++row) {
+      const std::size_t pick = leaves_out_rows_ ? batch.classes->picks[row] : 0;
+      if (pick >= is_named.size()) is_named.resize(pick + 1);
+      if (pick >= columns.size()) columns.resize(pick + 1);
+      auto& [name, values] = columns[pick];
       values.resize(
           leaves_out_rows_ ? first_row + batch.place(row) : std::max(values.size(), first_row),
           input::kNoNumber);
       const bool has_forecast = mapper_.has_forecast(row);
       values.push_back(has_forecast ? mapper_.mapped(row).value_or(mapper_.given(row))
                                     : input::kNoNumber);
-      if (is_named || (leaves_out_rows_ && !has_forecast)) continue;
+      if (is_named[pick] || (leaves_out_rows_ && !has_forecast)) continue;
       give_name(name, name_at(batch, row));
-      is_named = true;
+      is_named[pick] = true;
     }
   }
 
@@ -88,20 +96,23 @@ std::vector<RecalibratedColumn> recalibrated_columns(const StoredMaps& stored,
                                                      ApplyReport& report,
                                                      const std::function<void()>& between_batches) {
   NewForecasts forecasts(stored, origins);
-  std::vector<RecalibratedColumn> columns;
+  ColumnsByForecaster filled;
   std::size_t rows = 0;
   for (std::size_t table = 0; table < forecasts.tables(); ++table) {
     const input::SourcePointer source = forecasts.open(table);
     ColumnFiller filler(*source, forecasts.settings(), stored);
     forecasts.read(*source, 1, [&](const input::ColumnBatch& batch, int) {
       between_batches();
-      filler.fill(batch, rows, columns);
+      filler.fill(batch, rows, filled);
     });
     report.add_file(*source, std::span(&filler.mapper(), 1));
-    for (const RecalibratedColumn& column : columns) rows = std::max(rows, column.values.size());
+    for (const RecalibratedColumn& column : std::views::join(filled))
+      rows = std::max(rows, column.values.size());
   }
   report.require_scale(forecasts.settings(), stored.baseline);
   if (rows == 0) throw InputError("There are no rows to recalibrate.");
+  std::vector<RecalibratedColumn> columns;
+  std::ranges::move(std::views::join(filled), std::back_inserter(columns));
   for (std::size_t at = 0; at < columns.size(); ++at) {
     columns[at].values.resize(rows, input::kNoNumber);
     if (columns[at].name.empty()) columns[at].name = fmt::format("{}[{}]", kAddedColumn, at);

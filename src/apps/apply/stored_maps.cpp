@@ -27,6 +27,7 @@ InputPlan meaning_of_values(const InputPlan& given) {
   kept.date_order = given.date_order;
   kept.forecasters = given.forecasters;
   kept.classes = given.classes;
+  kept.class_names = given.class_names;
   kept.unmatched = "open";  // New forecasts need no outcomes.
   kept.derive = given.derive;
   // A star in the names of forecasters or classes does not match these.
@@ -39,7 +40,9 @@ InputPlan meaning_of_values(const InputPlan& given) {
 void add_verdicts(const Table& scores, StoredMaps& stored) {
   for (std::size_t row = 0; row < scores.rows(); ++row) {
     const auto text = [&](const char* column) { return scores.texts(column)[row]; };
-    if (text("population") != "all" || text("measure") != "brier") continue;
+    if (text("population") != "all" ||
+        (text("measure") != "brier" && text("method") != analyses::kTemperature))
+      continue;
     stored.groups[text("group")].verdicts[text("method")] = text("verdict");
   }
 }
@@ -69,6 +72,9 @@ bool add_maps(const Table& table, StoredMaps& stored) {
     } else if (table.texts("method")[row] == analyses::kBlend) {
       maps.share_in_blend = number("slope");
       is_sound = is_sound && maps.share_in_blend >= 0 && maps.share_in_blend <= 1;
+    } else if (table.texts("method")[row] == analyses::kTemperature) {
+      maps.inverse_temperature = number("slope");
+      is_sound = is_sound && maps.inverse_temperature > 0;
     } else {
       maps.isotonic.uppers.push_back(tick("upper"));
       maps.isotonic.values.push_back(tick("recalibrated"));
@@ -108,8 +114,17 @@ void StoredMaps::choose_method(const std::string& chosen) {
     return std::ranges::all_of(
         groups, [&](const auto& group) { return group.second.verdicts.contains(name); });
   };
-  method = !chosen.empty() ? chosen : has("spline") ? "spline" : "logistic";
+  const std::string temperature(analyses::kTemperature);
+  method = !chosen.empty()    ? chosen
+           : has(temperature) ? temperature
+           : has("spline")    ? "spline"
+                              : "logistic";
   if (has(method)) return;
+  if (method == temperature) {
+    throw InputError(
+        "These results have no temperature. Analyze again, with --classes and --recalibrate, and "
+        "without --by class.");
+  }
   throw InputError(
       blends() ? "These results have no blend. Analyze again, with --baseline and --recalibrate."
                : "These results have no spline, since an earlier release made them. Give --method "

@@ -13,15 +13,16 @@
 namespace calsweep::apps {
 
 struct GroupMaps : analyses::Maps {
-  std::map<std::string, std::string> verdicts;  ///< On the held-out Brier score, by method.
+  std::map<std::string, std::string> verdicts;  ///< By method, on the score that judges it.
   double share_in_blend = 0;
+  double inverse_temperature = 1;
 };
 
 struct StoredMaps {
   /// `assign` puts the user's options over the run's.
   void override_input(const std::function<void(plan::Instructions&)>& assign);
-  /// Sets `method`. No choice is the spline, where the results have one. Throws InputError if they
-  /// lack the method.
+  /// Sets `method`. No choice is the temperature or else the spline, where the results have one.
+  /// Throws InputError if they lack the method.
   void choose_method(const std::string& chosen);
   [[nodiscard]] bool blends() const { return method == analyses::kBlend; }
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "apps/cli/setting_options.hpp"
+#include "input/source/folders.hpp"
 #include "pipeline/run_engine.hpp"
 #include "plan/plan_file.hpp"
 
@@ -11,13 +12,13 @@ namespace calsweep::apps {
 namespace {
 
 struct Arguments {
-  std::vector<std::string> files;
+  std::vector<std::filesystem::path> files;
   std::string plan;
 };
 
 AnalysisRequest request_of(const CLI::App& command, const Arguments& arguments) {
   AnalysisRequest request;
-  request.files.assign(arguments.files.begin(), arguments.files.end());
+  request.files = input::files_in(arguments.files);
   const bool has_plan = command.count("--plan") > 0;
   if (has_plan) request.instructions = plan::read_plan_file(arguments.plan);
   apply_setting_options(command, request.instructions);
@@ -36,7 +37,7 @@ void add_analyze_command(CLI::App& program,
       *program.add_subcommand("analyze", "Write an archive's reliability tables and findings");
   command
       .add_option("archive", arguments->files,
-                  "HDF5, Parquet, Arrow, CSV or JSON files: one archive")
+                  "HDF5, Parquet, Arrow, CSV or JSON files, or folders of them: one archive")
       ->type_name("FILE")
       ->required();
   command

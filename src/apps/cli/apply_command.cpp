@@ -9,6 +9,7 @@
 #include "apps/apply/apply.hpp"
 #include "apps/cli/setting_options.hpp"
 #include "core/printable.hpp"
+#include "input/source/folders.hpp"
 #include "results/summary/layout.hpp"
 
 namespace calsweep::apps {
@@ -53,8 +54,11 @@ void add_apply_command(CLI::App& program) {
   command.add_option("--out", job->out, "The rows, with the column recalibrated")
       ->type_name("FILE.csv")
       ->required();
-  command.add_option("--method", *method, "Default: spline, or logistic if the results have none")
-      ->check(CLI::IsMember({"spline", "logistic", "isotonic", "blend"}));
+  command
+      .add_option(
+          "--method", *method,
+          "Default: temperature for classes, else spline, or logistic if the results have none")
+      ->check(CLI::IsMember({"spline", "logistic", "isotonic", "blend", "temperature"}));
   command.add_flag("--force", job->force, "Replace the file");
   job->threads = 0;
   command.add_option("--threads", job->threads, "0 is all the CPUs granted")
@@ -62,6 +66,7 @@ void add_apply_command(CLI::App& program) {
   add_setting_options(command, {"Input", "Shape", "question", "baseline"});
   command.callback([job, folder, method, &command] {
     if (job->threads == 0) job->threads = omp_get_max_threads();
+    job->files = input::files_in(job->files);
     StoredMaps stored = read_stored_maps(*folder);
     stored.choose_method(*method);
     stored.override_input(

@@ -12,6 +12,7 @@
 #include "apps/import/import.hpp"
 #include "core/printable.hpp"
 #include "input/reshape/reshaper.hpp"
+#include "input/source/folders.hpp"
 #include "results/summary/layout.hpp"
 
 namespace calsweep::apps {
@@ -62,6 +63,7 @@ void add_import_command(CLI::App& program) {
       ->check(CLI::Range(0, 4096));
   add_setting_options(command, {"Input", "Shape", "question"});
   command.callback([job, &command] {
+    job->files = input::files_in(job->files);
     plan::Instructions given;
     apply_setting_options(command, given);
     job->plan = given.plan.input;

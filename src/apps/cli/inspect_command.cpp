@@ -12,6 +12,7 @@
 #include "apps/inspect/inspect.hpp"
 #include "core/printable.hpp"
 #include "input/source/column.hpp"
+#include "input/source/folders.hpp"
 #include "results/summary/layout.hpp"
 
 namespace calsweep::apps {
@@ -107,7 +108,7 @@ void add_inspect_command(CLI::App& program) {
   command.callback([files, &command] {
     plan::Instructions given;
     apply_setting_options(command, given);
-    print_inspection(inspect_files(*files, given.plan, omp_get_max_threads()));
+    print_inspection(inspect_files(input::files_in(*files), given.plan, omp_get_max_threads()));
   });
 }
 

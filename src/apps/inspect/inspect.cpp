@@ -39,8 +39,9 @@ std::vector<FileKind> kinds_of(std::span<const fs::path> files, const InputPlan&
       sources.push_back(input::open_source(file, settings));
     }
     std::set<std::string> names;
-    for (const auto& source : sources) {
+    for (auto& source : sources) {
       source->find_every_column();
+      source = input::with_partitions(std::move(source), file);
       for (const input::ColumnInfo& column : source->columns) names.insert(column.name);
     }
     const auto known = std::ranges::find(names_of_kinds, names);

@@ -125,12 +125,19 @@ void sum_ledgers(StoredRows& rows, std::span<const AtomId> new_atoms, std::size_
   rows.ledgers = std::move(ledgers);
 }
 
+void sum_classes(ClassSums& sums, std::span<const AtomId> new_atoms, runtime::Team& team) {
+  ClassSums own(sums.has_temperatures());
+  own.add(std::exchange(sums, ClassSums(sums.has_temperatures())), new_atoms);
+  for (const ClassSums& of_rank : team.gather_values(own)) sums.add(of_rank);
+}
+
 }  // namespace
 
 void exchange_rows(StoredRows& rows, slicing::Slicer& slicer, const Host& host) {
   std::vector<AtomId> new_atoms = slicer.merge(host.team.gather_values(slicer.seen()));
   if (!slicer.divides_rows()) new_atoms.clear();
   sum_ledgers(rows, new_atoms, slicer.catalog().atoms, host.team);
+  sum_classes(rows.class_sums, new_atoms, host.team);
   exchange_counted(rows, new_atoms, host.team);
   slicing::SearchMarks& marks = slicer.search_marks();
   const slicing::NewMarks new_marks = marks.merge(host.team.gather_values(marks.values().labels));

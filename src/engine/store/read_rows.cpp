@@ -24,12 +24,13 @@ TimeSamples empty_samples() { return {TimeSample(true), TimeSample(false)}; }
 /// What one thread has taken in.
 class Intake {
  public:
-  Intake(StoredRows& rows, slicing::Slicer& slicer, int worker, std::size_t counted_keys)
+  Intake(StoredRows& rows, slicing::Slicer& slicer, int worker, const runtime::Budget& budget)
       : rows_(rows),
         slicer_(slicer),
+        budget_(budget),
         worker_(worker),
-        counter_(slicer.divides_rows() ? counted_keys
-                                       : std::min<std::size_t>(counted_keys, 1 << 15)),
+        counter_(slicer.divides_rows() ? budget.counted_keys
+                                       : std::min<std::size_t>(budget.counted_keys, 1 << 15)),
         unresolved_in_page_(kPages) {}
 
   void take(input::RowChunk& chunk) {
@@ -41,6 +42,11 @@ class Intake {
       add<false>(chunk);
     }
     note_exceptions(chunk);
+    if (chunk.classes != nullptr) {
+      class_sums_.add(chunk, atoms_);
+      budget_.require_early(4 * class_sums_.bytes() * budget_.threads,
+                            "--classes with so many slices");
+    }
     const std::span<const Time> times = slicer_.times_of(chunk), dates = slicer_.dates_of(chunk);
     if (dates.empty()) return;
     const auto clusters = std::span(chunk.clusters).first(rows_.clustered ? dates.size() : 0);
@@ -60,6 +66,7 @@ class Intake {
     }
     for (std::size_t at = 0; at < times.size(); ++at)
       times[at].add(times_[at].clusters(), times_[at].range());
+    rows_.class_sums.add(class_sums_);
     rows_.ledgers.resize(std::max(rows_.ledgers.size(), ledgers_.size()));
     for (std::size_t atom = 0; atom < ledgers_.size(); ++atom)
       rows_.ledgers[atom] += ledgers_[atom];
@@ -198,12 +205,14 @@ class Intake {
 
   StoredRows& rows_;
   slicing::Slicer& slicer_;
+  const runtime::Budget& budget_;
   int worker_;
   RowStore::Writer& page_writer_ = rows_.by_page.writer(worker_);
   KeyCounter counter_;
   bool counting_ = true;
   std::vector<AtomId> atoms_;
   std::vector<Ledger> ledgers_;
+  ClassSums class_sums_{rows_.class_sums.has_temperatures()};
   TimeSamples times_ = empty_samples();
   std::uint64_t independent_rows_ = 0;
   std::vector<std::uint64_t> unresolved_in_page_;
@@ -303,6 +312,7 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   StoredRows rows;
   rows.clustered = slicer.makes_clusters() || !archive.cluster_column().empty();
   rows.unresolved_in_page.resize(kPages);
+  rows.class_sums = ClassSums(slicer.tries_temperatures());
   const RowFormat format = slicer.row_format(rows.clustered);
   const std::uint64_t page_memory =
       !format.cluster ? budget.rows : budget.rows / (format.weight ? 3 : 8);
@@ -319,7 +329,7 @@ StoredRows read_rows(input::Archive& archive, slicing::Slicer& slicer, const Hos
   };
   rows.report = archive.read(options, [&](input::RowChunk& chunk, int worker) {
     auto& intake = intakes[worker];
-    if (!intake) intake = std::make_unique<Intake>(rows, slicer, worker, budget.counted_keys);
+    if (!intake) intake = std::make_unique<Intake>(rows, slicer, worker, budget);
     intake->take(chunk);
   });
   TimeSamples times = empty_samples();

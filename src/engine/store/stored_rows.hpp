@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/store/class_sums.hpp"
 #include "engine/store/row_store.hpp"
 #include "engine/store/time_sample.hpp"
 #include "engine/store/weight_bounds.hpp"
@@ -45,6 +46,7 @@ struct StoredRows {
   /// if an analysis needs them.
   RowStore by_cluster;
   std::vector<Ledger> ledgers;
+  ClassSums class_sums;
   /// Of the resolved forecasts and of the others, in no order. Empty if no times are stored.
   std::vector<SampledCluster> time_sample, open_time_sample;
   TimeRange time_range;  ///< Of the resolved forecasts.

@@ -78,8 +78,8 @@ std::string probability_remedy(const Symptoms& seen) {
 std::string outcome_remedy(const Symptoms& seen) {
   const WrongValues& values = seen.faults.values;
   if (seen.settings.classes != Classes::none) {
-    return " It must be a class's index from 0, or the text that * matched. If the classes count "
-           "from 1, pass " +
+    return " It must be a class's index from 0, the text that * matched, or one of --class-names. "
+           "If the classes count from 1, pass " +
            derived_instead(seen.use, "{0} - 1") + " instead.";
   }
   std::vector<std::string> labels;

@@ -9,6 +9,7 @@
 #include "core/forecast_key.hpp"
 #include "core/number.hpp"
 #include "core/time.hpp"
+#include "input/source/class_rows.hpp"
 
 namespace calsweep::input {
 
@@ -54,6 +55,7 @@ struct RowChunk {
   std::vector<std::uint64_t> marks;    ///< The slicer fills them in.
   std::vector<std::size_t> rounded_to_certain;  ///< Rows whose probability is 0 or 1 by rounding.
   std::vector<std::size_t> not_due, late, overdue;  ///< The slicer lists these.
+  const ClassRows* classes = nullptr;
 };
 
 }  // namespace calsweep::input

@@ -108,6 +108,7 @@ RowChunk* RowDecoder::decode(const ColumnBatch& batch) {
   }
   if (batch.rows == 0) return nullptr;
   refused_ = false;
+  chunk_.classes = batch.classes;
   audit_.totals.rows += batch.rows;
   const std::uint64_t wrong_before = audit_.columns[0].wrong.count;
   read_probabilities(batch);

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/cell_text.hpp"
+#include "input/expressions/column_call.hpp"
 #include "input/source/column.hpp"
 #include "input/source/scale.hpp"
 
@@ -48,6 +49,11 @@ bool same_column(std::string_view first, std::string_view second,
 
 bool tells_outcome(std::string_view column, const InputPlan& input,
                    std::span<const ListedColumn> columns) {
+  if (const auto call = ColumnCall::named(column)) {
+    return std::ranges::any_of(call->columns(), [&](const std::string& own) {
+      return tells_outcome(own, input, columns);
+    });
+  }
   const ListedColumn* listed = listed_column(columns, column);
   return same_column(column, input.outcome, columns) ||
          (listed != nullptr && listed->tells_outcome && !input.outcome.empty());

@@ -229,7 +229,7 @@ class Parser {
     } else {
       refuse_expression(source_, function.at,
                         "The functions are if, cut, days, exp, expit, abs, min, max, missing, "
-                        "number, date and text.");
+                        "number, date, text, part, mean and share_above.");
     }
     expect(")");
     result.at = function.at;

@@ -4,16 +4,19 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "calsweep/error.hpp"
 #include "core/decimal.hpp"
 #include "core/printable.hpp"
+#include "core/words.hpp"
+#include "input/expressions/column_call.hpp"
 #include "input/source/time_text.hpp"
 
 namespace calsweep::input {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kDigits = "0123456789", kSpaces = " \t\r\n";
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
@@ -43,13 +46,13 @@ class Lexer {
   explicit Lexer(std::string_view source) : source_(source) {}
 
   Token next() {
-    at_ = span_of(source_, at_, " \t\r\n");
+    at_ = span_of(source_, at_, kSpaces);
     const std::string_view rest = source_.substr(at_);
     if (rest.empty()) return take(Token::Kind::end, 0);
     if (starts_as_date(rest)) return date(rest);
     if (starts_as(rest, "9") || starts_as(rest, ".9")) return number(rest);
     if (rest[0] == '"' || rest[0] == '\'' || rest[0] == '`') return quoted(rest);
-    return letter_bytes(rest) > 0 ? word(rest) : symbol(rest);
+    return letter_bytes(rest.substr(rest[0] == '.' ? 1 : 0)) > 0 ? word(rest) : symbol(rest);
   }
 
  private:
@@ -117,16 +120,58 @@ class Lexer {
     return token;
   }
 
+  /// A name may have dots and indices, as choices[0].prob has.
   Token word(std::string_view rest) {
     std::size_t end = 0;
-    while (const std::size_t bytes = letter_bytes(rest.substr(end))) {
-      end = span_of(rest, end + bytes, "0123456789.");
-    }
-    if (starts_as(rest.substr(end), "[9") && !same_word(rest.substr(0, end), "in")) {
+    for (std::size_t before = rest.size(); std::exchange(before, end) != end;) {
+      end = span_of(rest, end + letter_bytes(rest.substr(end)), "0123456789.");
+      if (!starts_as(rest.substr(end), "[9") || same_word(rest.substr(0, end), "in")) continue;
       const std::size_t close = span_of(rest, end + 1, kDigits);
       if (rest.substr(close).starts_with(']')) end = close + 1;
     }
-    return take(Token::Kind::word, end);
+    const Token name = take(Token::Kind::word, end);
+    const auto* const function = std::ranges::find_if(
+        ColumnCall::kNames, [&](std::string_view own) { return same_word(own, name.spelling); });
+    if (function == ColumnCall::kNames.end() || !accept('(')) return name;
+    const auto known = static_cast<ColumnCall::Function>(function - ColumnCall::kNames.begin());
+    return {Token::Kind::quoted_name, name.at, call(known).name()};
+  }
+
+  bool accept(char sign) {
+    at_ = span_of(source_, at_, kSpaces);
+    if (!source_.substr(at_).starts_with(sign)) return false;
+    ++at_;
+    return true;
+  }
+
+  /// A number, or a name that may have stars.
+  std::string argument(std::string_view usage) {
+    at_ = span_of(source_, at_, kSpaces);
+    const std::string_view rest = source_.substr(at_);
+    if (rest.starts_with('`')) return quoted(rest).spelling;
+    const std::size_t end = std::min(rest.find_first_of(",()\"' \t\r\n"), rest.size());
+    if (end == 0) refuse(usage);
+    return take(Token::Kind::word, end).spelling;
+  }
+
+  /// From after its opening bracket.
+  ColumnCall call(ColumnCall::Function function) {
+    constexpr std::array<std::string_view, 3> kForms = {
+        "mean(LIST)", "share_above(LIST, NUMBER or COLUMN)",
+        "part(COLUMN, \"SEPARATOR\", N), where N counts from 1, or from -1 at the end"};
+    const std::string usage = fmt::format("Write {}. Derive any formula in it as a column first.",
+                                          kForms[static_cast<std::size_t>(function)]);
+    ColumnCall made = {function, argument(usage)};
+    if (function != ColumnCall::Function::mean && !accept(',')) refuse(usage);
+    if (function == ColumnCall::Function::share_above) made.threshold = argument(usage);
+    if (function == ColumnCall::Function::part) {
+      if (!accept('"') && !accept('\'')) refuse(usage);
+      made.separator = quoted(source_.substr(--at_)).spelling;
+      if (accept(',')) made.place = parse_plain_integer(argument(usage)).value_or(0);
+      if (made.place == 0) refuse(usage);
+    }
+    if (!accept(')')) refuse(usage);
+    return made;
   }
 
   Token symbol(std::string_view rest) {

@@ -19,17 +19,28 @@ struct OtherFormat {
   std::string_view advice;
 };
 
-constexpr std::array<OtherFormat, 9> kOtherFormats = {{
+constexpr std::string_view kNumpyAdvice =
+    "a NumPy file. Pass its arrays to calsweep.analyze in Python, or store them with h5py";
+constexpr std::string_view kPickleAdvice =
+    "a Python pickle, which is not safe to open. Load it in Python and pass it to calsweep.analyze";
+
+constexpr std::array<OtherFormat, 15> kOtherFormats = {{
     {std::string_view("FEA1\0", 5),
      "Feather's first version. Read it and write it again with pandas"},
     {"PK\x03\x04", "a workbook or a zip file. Save the sheet as CSV, or unzip it"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook. Save the sheet as CSV"},
     {"CDF\x01", "classic netCDF. Convert it with nccopy -k netCDF-4"},
     {"CDF\x02", "classic netCDF. Convert it with nccopy -k netCDF-4"},
-    {"BZh91AY", "compressed with bzip2. Decompress it, or use gzip"},
+    {"BZh91AY", "compressed with bzip2. Decompress it, or use gzip or zstd"},
     {"MATLAB 5.0", "an older MAT-file. Save it with the option -v7.3"},
-    {"\x28\xB5\x2F\xFD", "compressed with zstd. Decompress it, or use gzip"},
-    {"\xFD\x37zXZ", "compressed with xz. Decompress it, or use gzip"},
+    {"\x93NUMPY", kNumpyAdvice},
+    {"\x80\x02", kPickleAdvice},
+    {"\x80\x03", kPickleAdvice},
+    {"\x80\x04", kPickleAdvice},
+    {"\x80\x05", kPickleAdvice},
+    {"SQLite format 3", "an SQLite database. Export its table as CSV"},
+    {"Obj\x01", "an Avro file. Convert it to Parquet"},
+    {"\xFD\x37zXZ", "compressed with xz. Decompress it, or use gzip or zstd"},
 }};
 
 std::string bytes_at(const InputFile& input, const std::filesystem::path& file,
@@ -50,6 +61,8 @@ bool is_hdf5(const std::filesystem::path& file) {
   for (std::uint64_t offset = 0; offset < input.size(); offset = std::max(512UL, 2 * offset)) {
     if (bytes_at(input, file, offset).starts_with("\x89HDF\r\n\x1A\n")) return true;
   }
+  if (file.extension() == ".npz")
+    throw InputError(fmt::format("{} is {}.", file.string(), kNumpyAdvice));
   for (const auto& [signature, advice] : kOtherFormats) {
     if (start.starts_with(signature))
       throw InputError(fmt::format("{} is {}.", file.string(), advice));
@@ -61,6 +74,12 @@ bool is_hdf5(const std::filesystem::path& file) {
   if (file.extension() == ".parquet") {
     throw InputError(fmt::format(
         "{} is encrypted, or is not a Parquet file. If it is text, rename it; else write it again.",
+        file.string()));
+  }
+  if (file.extension() == ".arrows" || file.extension() == ".arrow") {
+    throw InputError(fmt::format(
+        "{} is no Arrow file, or has the stream format of before Arrow 0.15. Read it and write it "
+        "again with pyarrow.",
         file.string()));
   }
   return false;

@@ -1,6 +1,7 @@
 #include "input/formats/origin.hpp"
 
 #include "input/formats/open_source.hpp"
+#include "input/source/folders.hpp"
 
 namespace calsweep::input {
 
@@ -9,7 +10,7 @@ Origin origin_of(const std::filesystem::path& file) {
 }
 
 Origins::Origins(std::span<const std::filesystem::path> files) {
-  for (const std::filesystem::path& file : files) forecasts.push_back(origin_of(file));
+  for (const std::filesystem::path& file : files_in(files)) forecasts.push_back(origin_of(file));
 }
 
 Origins::Origins(const Forecasts& arrays) {

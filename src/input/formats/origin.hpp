@@ -1,6 +1,7 @@
 // Where an archive's tables are: in files, or in the caller's memory.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -37,7 +38,8 @@ struct Origins {
   std::vector<Origin> forecasts;
   /// Tables of questions in memory. They are joined after the files that the plan names.
   std::vector<Origin> questions;
-  std::string question;  ///< `Plan::question`: the column by which they are joined.
+  std::string question;      ///< `Plan::question`: the column by which they are joined.
+  std::uint64_t memory = 0;  ///< `Resources::memory`.
 };
 
 }  // namespace calsweep::input

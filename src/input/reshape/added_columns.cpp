@@ -3,6 +3,8 @@
 
 #include "input/reshape/stage.hpp"
 #include "input/reshape/stages.hpp"
+#include "input/source/column_names.hpp"
+#include "input/source/folders.hpp"
 #include "input/source/limits.hpp"
 
 namespace calsweep::input {
@@ -10,9 +12,9 @@ namespace {
 
 class RangeLabels final : public Stage {
  public:
-  RangeLabels(SourcePointer source, std::string column, std::vector<LabelledRows> ranges)
+  RangeLabels(SourcePointer source, ColumnInfo column, std::vector<LabelledRows> ranges)
       : Stage(std::move(source)), ranges_(std::move(ranges)) {
-    add(described(std::move(column), ColumnKind::text));
+    add(std::move(column));
   }
 
  private:
@@ -30,7 +32,7 @@ class RangeLabels final : public Stage {
         while (batch.place(row) >= range->end) ++range;
         run[row] = range->label;
       }
-      emit(std::array<Values, 1>{run}, {});
+      emit({std::array<Values, 1>{run}});
     };
   }
 
@@ -59,7 +61,7 @@ class RowNumbers final : public Stage {
         const std::uint64_t number = batch.place(row) - (is_text ? header_line + 1 : 0);
         run[row] = static_cast<std::int64_t>(first_ + number);
       }
-      emit(std::array<Values, 1>{run}, {});
+      emit({std::array<Values, 1>{run}});
     };
   }
 
@@ -70,7 +72,19 @@ class RowNumbers final : public Stage {
 
 SourcePointer with_labels(SourcePointer source, std::string column,
                           std::vector<LabelledRows> ranges) {
-  return std::make_unique<RangeLabels>(std::move(source), std::move(column), std::move(ranges));
+  return std::make_unique<RangeLabels>(
+      std::move(source), described(std::move(column), ColumnKind::text), std::move(ranges));
+}
+
+SourcePointer with_partitions(SourcePointer source, const std::filesystem::path& file) {
+  for (const auto& [name, label] : partitions_of(file)) {
+    if (has_column(source->columns, name)) continue;
+    ColumnInfo column = described(name, ColumnKind::text);
+    learn_from_sample(column, std::array<std::string_view, 1>{label});
+    source = std::make_unique<RangeLabels>(std::move(source), std::move(column),
+                                           std::vector<LabelledRows>{{.label = label}});
+  }
+  return source;
 }
 
 SourcePointer with_row_numbers(SourcePointer source, std::size_t file_number) {

@@ -7,8 +7,10 @@
 #include "calsweep/error.hpp"
 #include "core/printable.hpp"
 #include "core/words.hpp"
+#include "input/expressions/column_call.hpp"
 #include "input/expressions/expression.hpp"
 #include "input/source/column.hpp"
+#include "input/source/column_names.hpp"
 
 namespace calsweep::input {
 namespace {
@@ -93,18 +95,30 @@ const Derivation* Derivations::find(std::string_view column) const {
 std::vector<std::string> Derivations::lineage(const std::string& column) const {
   std::vector<std::string> names = {column};
   for (std::size_t at = 0; at < names.size(); ++at) {
-    const Derivation* derived = find(names[at]);
-    if (derived == nullptr) continue;
-    for (const std::string& ingredient : derived->ingredients) {
+    for (const std::string& ingredient : ingredients_of(names[at])) {
       if (!is_among(names, ingredient)) names.push_back(ingredient);
     }
   }
   return names;
 }
 
+std::vector<std::string> Derivations::ingredients_of(const std::string& column) const {
+  if (const Derivation* derived = find(column)) return derived->ingredients;
+  if (const auto call = ColumnCall::named(column)) return call->columns();
+  std::vector<std::string> matched;
+  for (const Derivation& derived : ordered_) {
+    if (match_stars(column, derived.name)) matched.push_back(derived.name);
+  }
+  return matched;
+}
+
 std::vector<std::string> Derivations::roots(const std::string& column) const {
   std::vector<std::string> names = lineage(column);
-  std::erase_if(names, [&](const std::string& name) { return find(name) != nullptr; });
+  std::erase_if(names, [&](const std::string& name) {
+    return find(name) != nullptr || ColumnCall::named(name);
+  });
+  // A star that matches derived columns may match no others.
+  std::ranges::stable_partition(names, [&](auto& name) { return ingredients_of(name).empty(); });
   return names;
 }
 

@@ -24,6 +24,8 @@ class Derivations {
   /// Each comes after those that it is made of.
   [[nodiscard]] std::span<const Derivation> all() const { return ordered_; }
   [[nodiscard]] const Derivation* find(std::string_view column) const;
+  /// The columns that a derived column or a call names, or the derived ones that a star matches.
+  [[nodiscard]] std::vector<std::string> ingredients_of(const std::string& column) const;
   /// The column, and all that it is made of through any number of formulas.
   [[nodiscard]] std::vector<std::string> lineage(const std::string& column) const;
   /// Those of them that are not derived.

@@ -231,7 +231,7 @@ class DerivedColumn final : public Stage {
 
   [[nodiscard]] Worker make_worker() const override {
     return [evaluation = Evaluation(formula_)](const ColumnBatch& batch, const Emit& emit) mutable {
-      emit(std::array{evaluation.of(batch)}, {});
+      emit({std::array{evaluation.of(batch)}});
     };
   }
 

@@ -21,7 +21,8 @@ struct Match {
 std::vector<Match> matches_of(const Source& source, const std::string& wanted,
                               const InputPlan& plan, std::string_view option) {
   // A star does not match the columns that have another part to play.
-  const std::array uses = {plan.outcome, plan.time, plan.cluster, usual_question(source.columns)};
+  const std::array uses = {plan.outcome, plan.time,   plan.cluster,
+                           plan.count,   plan.events, usual_question(source.columns)};
   const auto has_other_use = [&](const ColumnInfo& column) {
     return std::ranges::any_of(uses, [&](const std::string& use) {
       return !use.empty() && alike_names(use, column.name);
@@ -60,22 +61,56 @@ std::vector<ColumnRequest> requests_of(const Source& source, const Match& match)
   return requests;
 }
 
-/// Of a matrix or a column of lists.
-ForecasterColumns classes_in_one_column(Source& source, const Match& match) {
+/// Several columns, or one that is a matrix or holds lists. `need` opens the refusal of any other.
+ForecasterColumns list_of(Source& source, std::span<const Match> matches, std::string_view option,
+                          std::string_view need) {
+  if (matches.size() > 1) {
+    ForecasterColumns all;
+    for (const Match& match : matches) {
+      const bool is_plain = match.element || source.columns[match.column].width == 1;
+      all.columns.push_back(is_plain ? requests_of(source, match)[0]
+                                     : find_column(source, match.name, option));
+      all.classes.push_back(match.starred);
+    }
+    return all;
+  }
+  const Match& match = matches[0];
   ForecasterColumns found = {match.name, requests_of(source, match)};
-  if (found.columns.size() > 1) return found;
+  if (found.columns.size() > 1) {
+    if (source.columns[match.column].has_whole_rows) found.columns = {{match.column, kWholeRow}};
+    return found;
+  }
   source.sample_column(match.column);
   if (source.columns[match.column].kind != ColumnKind::text) {
     throw InputError(fmt::format(
-        "{}: --classes needs a probability for each class, and column {} has one in each row. Name "
-        "a matrix, a column of lists, or several columns as in --probability 'p_*'.",
-        source.name, in_quotes(match.name)));
+        "{}: {}, and column {} has one in each row. Name a matrix, a column of lists, or several "
+        "columns as in {}.",
+        source.name, need, in_quotes(match.name),
+        option.empty() ? "mean(p_*)" : "--probability 'p_*'"));
   }
   found.holds_lists = true;
   return found;
 }
 
+ForecasterColumns classes_of(Source& source, std::span<const Match> matches,
+                             std::string_view option, const InputPlan& plan) {
+  ForecasterColumns found =
+      list_of(source, matches, option, "--classes needs a probability for each class");
+  if (plan.class_names.empty()) return found;
+  const std::size_t classes = found.columns.size() * source.width_of(found.columns[0]);
+  if (!found.holds_lists && classes != plan.class_names.size()) {
+    throw InputError(fmt::format("{} has {} classes, but --class-names has {}. Name each once.",
+                                 source.name, classes, plan.class_names.size()));
+  }
+  found.classes = plan.class_names;
+  return found;
+}
+
 }  // namespace
+
+ForecasterColumns find_list(Source& source, const std::string& name, const InputPlan& plan) {
+  return list_of(source, matches_of(source, name, plan, ""), "", "a list of numbers is needed");
+}
 
 std::vector<std::string> stacked_names(const InputSettings& settings) {
   const InputPlan& plan = settings.plan;
@@ -96,20 +131,11 @@ std::vector<ForecasterColumns> find_forecasters(Source& source, const InputSetti
   }
   if (matches.empty()) throw InputError("--classes needs the classes' columns in --probability.");
 
+  if (is_one) return {classes_of(source, matches, option, settings.plan)};
   std::vector<ForecasterColumns> found;
-  if (settings.classes != Classes::none && is_one && matches.size() > 1) {
-    ForecasterColumns& all = found.emplace_back();
-    for (const Match& match : matches) {
-      const bool is_plain = match.element || source.columns[match.column].width == 1;
-      all.columns.push_back(is_plain ? requests_of(source, match)[0]
-                                     : find_column(source, match.name, option));
-      all.classes.push_back(match.starred);
-    }
-    return found;
-  }
   for (const Match& match : matches) {
     if (settings.classes != Classes::none) {
-      found.push_back(classes_in_one_column(source, match));
+      found.push_back(classes_of(source, {&match, 1}, option, settings.plan));
       continue;
     }
     for (const ColumnRequest& request : requests_of(source, match)) {

@@ -8,7 +8,7 @@
 
 namespace calsweep::input {
 
-/// One forecaster's columns: one, or one for each class, or one of lists.
+/// One forecaster's columns: one, or one for each class, or one of lists or whole rows.
 struct ForecasterColumns {
   std::string name;
   std::vector<ColumnRequest> columns;
@@ -18,6 +18,9 @@ struct ForecasterColumns {
 
 /// Without --forecasters there is one, which has no name. Throws InputError.
 std::vector<ForecasterColumns> find_forecasters(Source& source, const InputSettings& settings);
+
+/// The argument of mean() or share_above(). Throws InputError.
+ForecasterColumns find_list(Source& source, const std::string& name, const InputPlan& plan);
 
 /// The items of --forecasters, or of --probability under --classes.
 std::vector<std::string> stacked_names(const InputSettings& settings);

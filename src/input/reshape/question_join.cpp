@@ -55,7 +55,7 @@ class QuestionJoin final : public Stage {
       look_up(batch, scratch);
       std::vector<Values> added(store_.columns.size());
       for (std::size_t at = 0; at < uses_.size(); ++at) added[uses_[at].added] = scratch.runs[at];
-      emit(added, {});
+      emit({added});
     };
   }
 
@@ -65,7 +65,7 @@ class QuestionJoin final : public Stage {
     const ColumnInfo& key = inner().columns[key_.column];
     hashes.resize(batch.rows);
     hash_labels(batch.columns[0], key, hashes);
-    require_whole_keys(inner(), batch, key);
+    require_whole_keys(inner(), batch, 0, key);
     copies.resize(batch.rows * uses_.size());
     runs.resize(uses_.size());
     for (auto& run : runs) run.resize(batch.rows);

@@ -10,6 +10,7 @@
 #include "input/decode/advice.hpp"
 #include "input/decode/cells.hpp"
 #include "input/decode/labels.hpp"
+#include "input/reshape/stages.hpp"
 #include "input/source/column_names.hpp"
 #include "input/source/limits.hpp"
 
@@ -46,28 +47,32 @@ void agree(Setting& merged, Setting own, std::string_view what, ColumnInfo& colu
 
 }  // namespace
 
-void require_whole_keys(const Source& source, const ColumnBatch& batch, const ColumnInfo& key) {
-  const std::vector<std::size_t> rows = rows_with_lost_digits(batch.columns[0], key);
+void require_whole_keys(const Source& source, const ColumnBatch& batch, std::size_t at,
+                        const ColumnInfo& key) {
+  const std::vector<std::size_t> rows = rows_with_lost_digits(batch.columns[at], key);
   if (rows.empty()) return;
-  throw InputError(fmt::format("{}, column {}, {}: {} --questions cannot be joined by them.",
+  throw InputError(fmt::format("{}, column {}, {}: {} Questions cannot be told apart by them.",
                                source.name, in_quotes(key.name),
                                place_text(source.is_text, batch.place(rows[0])),
-                               lost_digits_text(label_at(batch.columns[0], rows[0], key))));
+                               lost_digits_text(label_at(batch.columns[at], rows[0], key))));
 }
 
 QuestionStore::QuestionStore(std::span<const Origin> origins, const std::string& key,
                              const InputPlan& plan)
     : missing_label_(plain_label(plan.missing_label)) {
   InputPlan own = plan;
-  own.probability = own.outcome = key;  // By these the header and the table are found.
+  own.probability = own.outcome = key.substr(0, key.find(','));  // They show the header or table.
   own.table.clear();
   own.header_line = 0;
   const InputSettings settings(own);
-  for (const Origin& origin : origins) add_table(open_table(origin, settings), key);
+  for (const Origin& origin : origins) {
+    SourcePointer source = open_table(origin, settings);
+    source->find_every_column();
+    add_table(with_key(with_partitions(std::move(source), origin.file), key), key);
+  }
 }
 
 void QuestionStore::add_table(std::unique_ptr<Source> source, const std::string& key) {
-  source->find_every_column();
   warnings.insert(warnings.end(), source->warnings.begin(), source->warnings.end());
   const bool by_id = !has_column(source->columns, key) && has_column(source->columns, "id");
   if (by_id) {
@@ -185,7 +190,7 @@ void QuestionStore::hold(const Table& table, const ColumnBatch& batch, std::uint
 
   std::vector<std::uint64_t> hashes(batch.rows);
   hash_labels(batch.columns[0], column(0), hashes);
-  require_whole_keys(*table.source, batch, column(0));
+  require_whole_keys(*table.source, batch, 0, column(0));
   const std::array<std::uint64_t, 2> no_key = {hash_label(""), hash_label(missing_label_)};
   if (first_key.empty() && batch.rows > 0) first_key = label_at(batch.columns[0], 0, column(0));
   ValueBuffer buffer;

@@ -18,8 +18,9 @@
 
 namespace calsweep::input {
 
-/// Throws InputError if the batch's first column, by which it is joined, has lost digits.
-void require_whole_keys(const Source& source, const ColumnBatch& batch, const ColumnInfo& key);
+/// Throws InputError if the batch's column `at`, which is a key, has lost digits.
+void require_whole_keys(const Source& source, const ColumnBatch& batch, std::size_t at,
+                        const ColumnInfo& key);
 
 class QuestionStore {
  public:

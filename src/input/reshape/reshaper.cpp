@@ -14,6 +14,7 @@
 #include "input/reshape/forecaster_columns.hpp"
 #include "input/reshape/stage.hpp"
 #include "input/source/column_names.hpp"
+#include "input/source/folders.hpp"
 
 namespace calsweep::input {
 namespace {
@@ -30,6 +31,7 @@ bool stacks(const InputPlan& plan) { return !plan.forecasters.empty() || !plan.c
 InputPlan as_stored(const InputSettings& settings, const Derivations& derivations) {
   InputPlan plan = settings.plan;
   if (const auto stacked = stacked_names(settings); !stacked.empty()) plan.probability = stacked[0];
+  if (!plan.events.empty()) plan.outcome = plan.events;
   for (std::string* column : {&plan.probability, &plan.outcome}) {
     if (const auto roots = derivations.roots(*column); !roots.empty()) *column = roots[0];
   }
@@ -40,6 +42,10 @@ InputPlan as_reshaped(InputPlan plan, const Derivations& derivations) {
   if (!stacks(plan)) return plan;
   const auto is_stacked = [](const auto& name) { return alike_names(name, kStackedProbability); };
   if (plan.forecasters.empty()) plan.probability = kStackedProbability;
+  if (!plan.classes.empty() && !scale_of(plan).is_linear()) {  // Stacking converts them.
+    if (plan.baseline_scale.empty()) plan.baseline_scale = plan.scale;
+    plan.scale = "unit";
+  }
   if (std::ranges::none_of(derivations.lineage(plan.probability), is_stacked)) {
     throw InputError(
         "--forecasters gathers its columns in one named probability. Leave out --probability, or "
@@ -65,23 +71,24 @@ std::vector<fs::path> files_of(const Origins& origins) {
 }
 
 /// FILE#TABLE names a table in a file that has several.
-Origin question_origin(const std::string& name) {
+std::vector<Origin> question_origins(const std::string& name) {
   std::error_code ignored;
   const std::size_t hash = name.rfind('#');
-  if (hash == std::string::npos || fs::exists(name, ignored)) return origin_of(name);
+  if (hash == std::string::npos || fs::exists(name, ignored))
+    return Origins(std::vector<fs::path>{name}).forecasts;
   Origin origin = origin_of(name.substr(0, hash));
   origin.open = [open = origin.open, table = name.substr(hash + 1)](const InputSettings& settings) {
     InputPlan plan = settings.plan;
     plan.table = table;
     return open(InputSettings(plan));
   };
-  return origin;
+  return {origin};
 }
 
 }  // namespace
 
 bool reshapes(const InputPlan& plan) {
-  return stacks(plan) || !plan.questions.empty() || !plan.derive.empty();
+  return stacks(plan) || !plan.questions.empty() || !plan.derive.empty() || !plan.count.empty();
 }
 
 /// One table's stages, as they are put on.
@@ -97,13 +104,15 @@ class Reshaper::Assembly {
   /// JSON Lines may name a column only late in the file, and looking for it takes a pass.
   void find_late_columns(std::span<const std::string> wanted) {
     const auto is_in_sight = [&](const std::string& column) {
+      const auto is_it = [&](const Partition& own) { return alike_names(column, own.column); };
       return has_column(source_->columns, column) || alike_names(column, kFileColumn) ||
-             alike_names(column, kFolderColumn);
+             alike_names(column, kFolderColumn) ||
+             std::ranges::any_of(partitions_of(file()), is_it);
     };
     const auto is_makeable = [&](const std::string& column) {
       return std::ranges::all_of(owner_.derivations_.roots(column), is_in_sight);
     };
-    if (stacks(plan_) || !std::ranges::all_of(wanted, is_makeable) ||
+    if (stacks(plan_) || !plan_.count.empty() || !std::ranges::all_of(wanted, is_makeable) ||
         !std::ranges::all_of(owner_.derivations_.all(), is_makeable, &Derivation::name)) {
       find_every_column();
     }
@@ -111,16 +120,23 @@ class Reshaper::Assembly {
   void find_every_column() { source_->find_every_column(); }
 
   SourcePointer finish(std::span<const std::string> wanted) {
+    owner_.uses_names_ |= !partitions_of(file()).empty();
+    source_ = with_partitions(std::move(source_), file());
     if (!owner_.question_tables_.empty()) join();
+    if (!plan_.count.empty()) count();
     if (stacks(plan_)) stack();
     for (const Derivation& derived : owner_.derivations_.all()) provide(derived.name);
     for (const std::string& column : wanted) provide(column);
     return std::move(source_);
   }
 
-  std::vector<std::string> spent;
+  std::vector<std::string> spent;  ///< Columns that have served to make others.
 
  private:
+  [[nodiscard]] const fs::path& file() const {
+    return owner_.origins_.forecasts[context_.file].file;
+  }
+
   /// The column of questions, or the empty text.
   [[nodiscard]] std::string question() const {
     if (!owner_.origins_.question.empty()) return owner_.origins_.question;
@@ -146,41 +162,75 @@ class Reshaper::Assembly {
     source_ = with_questions(std::move(source_), key, *owner_.questions_, context_);
   }
 
+  /// If stacking would leave nothing to say which rows share an outcome: the number of the file,
+  /// whose rows are to be numbered.
+  std::optional<std::size_t> numbering() {
+    if (!question().empty() || (plan_.forecasters.empty() && plan_.classes != "each")) return {};
+    owner_.uses_order_ = true;
+    return owner_.earlier_files_ + context_.file;
+  }
+
+  void count() {
+    provide(plan_.count);
+    if (!plan_.events.empty()) provide(plan_.events);
+    source_ = with_counts(std::move(source_), plan_, numbering());
+  }
+
   void stack() {
     for (const std::string& column : stacked_names(owner_.given_)) provide(column);
     if (!plan_.classes.empty()) provide(plan_.outcome);
-    if (question().empty() && (!plan_.forecasters.empty() || plan_.classes == "each")) {
-      owner_.uses_order_ = true;
-      source_ = with_row_numbers(std::move(source_), owner_.earlier_files_ + context_.file);
+    if (const std::optional<std::size_t> file_number = numbering()) {
+      source_ = with_row_numbers(std::move(source_), *file_number);
       source_->warnings.emplace_back(
           "There is no question or question_id column, so each row of the file is one question. If "
           "several rows share an outcome, name their column with --question.");
     }
     Stacked result = stacked(std::move(source_), context_, outcomes_ == Outcomes::needed);
     source_ = std::move(result.source);
-    spent = std::move(result.spent);
+    std::ranges::move(result.spent, std::back_inserter(spent));
   }
 
-  /// Adds the column if it is derived or names the file, after all that it is made of.
+  [[nodiscard]] bool has_all(const std::vector<std::string>& columns) const {
+    return std::ranges::all_of(columns,
+                               [&](auto& own) { return has_column(source_->columns, own); });
+  }
+
+  /// Adds the column if it is one that can be made, after all that it is made of.
   void provide(const std::string& column) {
-    const Derivation* derived = owner_.derivations_.find(column);
-    if (derived == nullptr) return provide_name(column);
-    if (!provided_.insert(derived).second) return;
-    if (has_column(source_->columns, derived->name)) {
+    const Derivations& derivations = owner_.derivations_;
+    const Derivation* derived = derivations.find(column);
+    const std::optional<ColumnCall> call = ColumnCall::named(column);
+    const std::vector<std::string> ingredients = derivations.ingredients_of(column);
+    if (derived == nullptr && !call) return provide_underived(column, ingredients);
+    if (!provided_.insert(derived != nullptr ? derived->name : column).second) return;
+    if (derived != nullptr && has_column(source_->columns, derived->name)) {
       throw InputError(fmt::format("{} has a column {} already. Give --derive another name.",
                                    source_->name, in_quotes(derived->name)));
     }
-    for (const std::string& ingredient : derived->ingredients) provide(ingredient);
-    const auto is_there = [&](const auto& name) { return has_column(source_->columns, name); };
-    if (outcomes_ == Outcomes::optional && !std::ranges::all_of(derived->ingredients, is_there))
-      return;
-    source_ = with_derived(std::move(source_), derived->name, derived->formula, context_);
+    for (const std::string& ingredient : ingredients) provide(ingredient);
+    if (outcomes_ == Outcomes::optional && !has_all(ingredients)) return;
+    source_ = call ? with_call(std::move(source_), *call, plan_)
+                   : with_derived(std::move(source_), derived->name, derived->formula, context_);
+    if (call) spent.push_back(column);
+  }
+
+  void provide_underived(const std::string& column, const std::vector<std::string>& starred) {
+    // Those that are made of stacked columns come after the stacking.
+    for (const std::string& derived : starred) {
+      if (has_all(owner_.derivations_.roots(derived))) provide(derived);
+    }
+    if (!has_column(source_->columns, column) && column.find(',') != std::string::npos) {
+      for (const std::string& part : comma_list(column)) provide(part);
+      source_ = with_key(std::move(source_), column);
+      spent.push_back(column);
+    }
+    source_ = with_list_item(std::move(source_), column);
+    provide_name(column);
   }
 
   void provide_name(const std::string& column) {
-    const fs::path& file = owner_.origins_.forecasts[context_.file].file;
     const bool is_file = alike_names(column, kFileColumn);
-    if ((!is_file && !alike_names(column, kFolderColumn)) || file.empty() ||
+    if ((!is_file && !alike_names(column, kFolderColumn)) || file().empty() ||
         has_column(source_->columns, column)) {
       return;
     }
@@ -192,7 +242,7 @@ class Reshaper::Assembly {
     if (owner_.origins_.forecasts.size() == 1) {
       std::vector<fs::path> paths;
       for (const ImportedFile& imported : source_->imported_files)
-        paths.push_back(file.parent_path() / imported.path);
+        paths.push_back(file().parent_path() / imported.path);
       const FileNames names(paths);
       for (std::size_t at = 0; at < paths.size(); ++at)
         ranges.push_back({source_->imported_files[at].end_row, names_of(names)[at]});
@@ -206,7 +256,7 @@ class Reshaper::Assembly {
   StageContext context_;
   Outcomes outcomes_;
   SourcePointer source_;
-  std::set<const Derivation*> provided_;
+  std::set<std::string> provided_;
 };
 
 Reshaper::Reshaper(Origins origins, const InputPlan& plan, std::size_t earlier_files)
@@ -217,7 +267,13 @@ Reshaper::Reshaper(Origins origins, const InputPlan& plan, std::size_t earlier_f
       reshaped_(as_reshaped(plan, derivations_)),
       earlier_files_(earlier_files),
       names_(files_of(origins_)) {
-  for (const std::string& name : plan.questions) question_tables_.push_back(question_origin(name));
+  stored_.memory = origins_.memory;
+  for (const std::string& name : derivations_.lineage(plan.probability)) {
+    const auto call = ColumnCall::named(name);
+    stored_.reads_lists |= call && call->function != ColumnCall::Function::part;
+  }
+  for (const std::string& name : plan.questions)
+    std::ranges::move(question_origins(name), std::back_inserter(question_tables_));
   question_tables_.insert(question_tables_.end(), origins_.questions.begin(),
                           origins_.questions.end());
 }
@@ -276,8 +332,12 @@ std::vector<fs::path> Reshaper::question_files() const {
 }
 
 std::string Reshaper::identity_of(std::size_t table) const {
-  return fmt::format("{} {} {}", uses_order_ ? table : 0, uses_names_ ? names_.files[table] : "",
-                     uses_names_ ? names_.folders[table] : "");
+  std::string text =
+      fmt::format("{} {} {}", uses_order_ ? table : 0, uses_names_ ? names_.files[table] : "",
+                  uses_names_ ? names_.folders[table] : "");
+  for (const auto& [column, label] : partitions_of(origins_.forecasts[table].file))
+    text += fmt::format(" {}={}", column, label);
+  return text;
 }
 
 ReshapeDoubts Reshaper::take_doubts() { return std::exchange(doubts_.found, {}); }

@@ -1,6 +1,6 @@
 // Opens an archive's tables in the long form that the plan describes: the file's and folder's
-// names, then --questions, then --forecasters and --classes, with each --derive where its columns
-// are.
+// names, then --questions, then --count, then --forecasters and --classes, with each --derive
+// where its columns are.
 #pragma once
 
 #include <memory>

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "input/decode/cells.hpp"
 #include "input/decode/labels.hpp"
@@ -50,66 +51,62 @@ struct StackPlan {
   StageContext context;
   std::vector<ForecasterColumns> forecasters;
   std::optional<ColumnRequest> outcome;  ///< Under --classes, the last of a batch's columns.
+  bool wants_classes = true;
 };
 
 /// One thread's work. It emits the probability, the forecaster, the class and the outcome, or those
 /// of them that the options make.
 class Stacker {
  public:
-  explicit Stacker(const StackPlan& plan)
+  Stacker(const StackPlan& plan, std::size_t most_rows)
       : plan_(plan),
+        most_rows_(most_rows),
         classes_(plan.context.settings.classes),
-        one_(plan.context.settings.scale.one),
         values_(plan.context.settings.scale) {}
 
   void operator()(const ColumnBatch& batch, const Stage::Emit& emit) {
-    std::size_t input = 0;
+    std::span<const Values> runs = batch.columns;
     for (const ForecasterColumns& forecaster : plan_.forecasters) {
-      read(batch, input, forecaster);
-      input += forecaster.columns.size();
+      values_.read(forecaster, plan_.source, runs);
+      runs = runs.subspan(forecaster.columns.size());
+      if (classes_ != Classes::none) read_distributions(batch, forecaster);
       if (classes_ == Classes::each) {
-        emit_each(batch, forecaster, emit);
+        emit_each(forecaster, emit);
         continue;
       }
+      rows_.resize(batch.rows);
+      std::iota(rows_.begin(), rows_.end(), 0);
       picks_.resize(batch.rows);
-      for (std::size_t row = 0; row < batch.rows; ++row) picks_[row] = top_of(values_.of_row(row));
-      emit(picked(forecaster, [](std::size_t at) { return at; }), {});
+      std::ranges::transform(distributions_, picks_.begin(), &Distribution::top);
+      emit_picked(forecaster, emit);
     }
   }
 
  private:
-  void read(const ColumnBatch& batch, std::size_t input, const ForecasterColumns& forecaster) {
-    std::vector<const ColumnInfo*> columns;
-    for (const ColumnRequest& request : forecaster.columns) {
-      columns.push_back(&plan_.source.columns[request.column]);
-    }
-    if (forecaster.holds_lists) {
-      values_.read_lists(batch.columns[input], *columns[0]);
-    } else {
-      values_.read_columns(std::span(batch.columns).subspan(input, columns.size()), columns);
-    }
-    if (classes_ != Classes::none) check_sums(batch);
-    if (plan_.outcome)
-      read_outcomes(batch, plan_.source.columns[plan_.outcome->column], forecaster);
-  }
-
-  void check_sums(const ColumnBatch& batch) const {
-    std::size_t rows = 0;
-    std::size_t first = 0;
-    double first_sum = 0;
+  void read_distributions(const ColumnBatch& batch, const ForecasterColumns& forecaster) {
+    values_.make_probabilities();
+    distributions_.resize(batch.rows);
+    if (plan_.outcome) read_outcomes(batch, forecaster);
+    std::size_t odd_rows = 0, first_odd = 0;
+    has_unknown_class_ = false;
     for (std::size_t row = 0; row < batch.rows; ++row) {
-      double sum = 0;
-      for (const double value : values_.of_row(row)) sum += is_gap(value) ? 0 : value;
-      if (std::abs(sum / one_ - 1) <= kSumTolerance || !has_forecast(row) || rows++ > 0) continue;
-      first = row;
-      first_sum = sum;
+      Distribution& own = distributions_[row] = values_.distribution(row);
+      own.truth = plan_.outcome ? class_of_outcome_[outcomes_.codes[row]] : kOpenClass;
+      if (own.given == 0) continue;
+      has_unknown_class_ |= own.truth != kOpenClass && own.truth >= own.values.size();
+      if (std::abs(own.sum / own.one - 1) > kSumTolerance && odd_rows++ == 0) first_odd = row;
+      if (forecaster.classes.empty() || own.values.size() <= forecaster.classes.size()) continue;
+      throw InputError(fmt::format(
+          "{}, {}: the list has {} values, but --class-names has {}. Name each class once.",
+          plan_.source.name, place_text(plan_.source.is_text, batch.place(row)), own.values.size(),
+          forecaster.classes.size()));
     }
-    plan_.context.note(&ReshapeDoubts::class_sum, rows, batch.place(first),
-                       fmt::format("{:.4g}", first_sum));
+    plan_.context.note(&ReshapeDoubts::class_sum, odd_rows, batch.place(first_odd),
+                       fmt::format("{:.4g}", distributions_[first_odd].sum));
   }
 
-  void read_outcomes(const ColumnBatch& batch, const ColumnInfo& column,
-                     const ForecasterColumns& forecaster) {
+  void read_outcomes(const ColumnBatch& batch, const ForecasterColumns& forecaster) {
+    const ColumnInfo& column = plan_.source.columns[plan_.outcome.value().column];
     hashes_.resize(batch.rows);
     hash_labels(batch.columns.back(), column, hashes_);
     code_labels(batch.columns.back(), column, hashes_, outcomes_);
@@ -122,85 +119,97 @@ class Stacker {
     }
   }
 
-  [[nodiscard]] bool has_forecast(std::size_t row) const {
-    return !std::ranges::all_of(values_.of_row(row), [](double value) { return is_gap(value); });
-  }
-
-  /// The first of the largest, or one that is impossible, which makes the row invalid.
-  [[nodiscard]] std::size_t top_of(std::span<const double> values) const {
-    std::size_t top = 0;
-    for (std::size_t at = 0; at < values.size(); ++at) {
-      if (values[at] < 0 || values[at] > one_) return at;
-      if (values[at] > values[top] || (is_gap(values[top]) && !is_gap(values[at]))) top = at;
-    }
-    return top;
-  }
-
-  /// A class with no value gives no row. A row with no value at all gives one that is missing.
-  void emit_each(const ColumnBatch& batch, const ForecasterColumns& forecaster,
-                 const Stage::Emit& emit) {
-    std::size_t most = 1;
-    for (std::size_t row = 0; row < batch.rows; ++row)
-      most = std::max(most, values_.of_row(row).size());
-    for (std::size_t item = 0; item < most; ++item) {
-      kept_.clear();
-      for (std::size_t row = 0; row < batch.rows; ++row) {
-        const std::span<const double> own = values_.of_row(row);
-        if ((item < own.size() && !is_gap(own[item])) || (item == 0 && !has_forecast(row))) {
-          kept_.push_back(row);
+  /// A class with no value gives no row. A row with no value at all gives one that is missing, and
+  /// logits that give no distribution give one that is invalid.
+  void emit_each(const ForecasterColumns& forecaster, const Stage::Emit& emit) {
+    std::size_t taken = 0;
+    const auto flush = [&] {
+      rows_.resize(taken), picks_.resize(taken);
+      if (taken > 0) emit_picked(forecaster, emit);
+      taken = 0;
+    };
+    const bool is_linear = plan_.context.settings.scale.is_linear();
+    for (std::size_t row = 0; row < distributions_.size(); ++row) {
+      const Distribution& own = distributions_[row];
+      const bool is_one = own.given == 0 || (!own.is_possible && !is_linear);
+      const std::size_t end = is_one ? own.top + 1 : own.values.size();
+      for (std::size_t item = is_one ? own.top : 0; item < end;) {
+        if (taken == most_rows_) flush();
+        const std::size_t stop = std::min(end, item + most_rows_ - taken);
+        if (rows_.size() < taken + stop - item) rows_.resize(taken + stop - item);
+        picks_.resize(rows_.size());
+        for (; item < stop; ++item) {
+          rows_[taken] = row;
+          picks_[taken] = item;
+          taken += is_one || !is_gap(own.values[item]) ? 1 : 0;
         }
       }
-      picks_.assign(kept_.size(), item);
-      emit(picked(forecaster, [&](std::size_t at) { return kept_[at]; }),
-           kept_.size() < batch.rows ? std::optional(std::span<const std::size_t>(kept_))
-                                     : std::nullopt);
     }
+    flush();
   }
 
-  [[nodiscard]] std::string_view outcome_of(std::size_t row, std::size_t pick) const {
-    const std::size_t actual = class_of_outcome_[outcomes_.codes[row]];
-    if (actual == kOpenClass || !has_forecast(row)) return {};
-    if (actual >= values_.of_row(row).size()) return outcomes_.texts[outcomes_.codes[row]];
-    return actual == pick ? "1" : "0";
+  Values picked_classes(const ForecasterColumns& forecaster) {
+    const auto fill = [&](auto& run, const auto& name_of, auto gap) -> Values {
+      run.resize(plan_.wants_classes ? rows_.size() : 0);
+      for (std::size_t at = 0; at < run.size(); ++at)
+        run[at] = distributions_[rows_[at]].given > 0 ? name_of(picks_[at]) : gap;
+      return run;
+    };
+    if (forecaster.classes.empty())
+      return fill(
+          class_.integers, [](std::int64_t pick) { return pick; }, kNoInteger);
+    return fill(
+        class_.texts,
+        [&](std::size_t pick) -> std::string_view { return forecaster.classes[pick]; },
+        std::string_view());
   }
 
-  std::vector<Values> picked(const ForecasterColumns& forecaster, const auto& row_of) {
-    const std::size_t rows = picks_.size();
-    places_.resize(rows);
-    for (std::size_t at = 0; at < rows; ++at) places_[at] = values_.place(row_of(at), picks_[at]);
-    std::vector<Values> runs = {values_.at(places_, probabilities_)};
+  /// An outcome that names no class stays text, for the message about it.
+  Values picked_outcomes() {
+    results_.integers.resize(rows_.size());
+    for (std::size_t at = 0; at < rows_.size(); ++at) {
+      const Distribution& own = distributions_[rows_[at]];
+      const bool is_known = own.given > 0 && own.truth != kOpenClass;
+      results_.integers[at] = !is_known ? kNoInteger : own.truth == picks_[at] ? 1 : 0;
+    }
+    if (!has_unknown_class_) return results_.integers;
+    labels_of(results_.integers, {}, results_);
+    for (std::size_t at = 0; at < rows_.size(); ++at) {
+      const Distribution& own = distributions_[rows_[at]];
+      if (!results_.texts[at].empty() && own.truth >= own.values.size())
+        results_.texts[at] = outcomes_.texts[outcomes_.codes[rows_[at]]];
+    }
+    return results_.texts;
+  }
+
+  void emit_picked(const ForecasterColumns& forecaster, const Stage::Emit& emit) {
+    std::vector<Values> runs = {values_.at(rows_, picks_, probabilities_)};
     if (!plan_.context.settings.plan.forecasters.empty()) {
-      names_.assign(rows, forecaster.name);
+      names_.assign(rows_.size(), forecaster.name);
       runs.emplace_back(names_);
     }
-    if (classes_ == Classes::none) return runs;
-
-    class_.integers.resize(rows);
-    class_.texts.resize(forecaster.classes.empty() ? 0 : rows);
-    results_.resize(rows);
-    for (std::size_t at = 0; at < rows; ++at) {
-      const bool is_known = has_forecast(row_of(at));
-      class_.integers[at] = is_known ? static_cast<std::int64_t>(picks_[at]) : kNoInteger;
-      if (!class_.texts.empty()) {
-        class_.texts[at] = is_known ? forecaster.classes[picks_[at]] : std::string_view();
-      }
-      if (plan_.outcome) results_[at] = outcome_of(row_of(at), picks_[at]);
-    }
-    runs.push_back(forecaster.classes.empty() ? Values(class_.integers) : Values(class_.texts));
-    runs.emplace_back(results_);
-    return runs;
+    if (classes_ == Classes::none) return emit({runs});
+    runs.push_back(picked_classes(forecaster));
+    runs.push_back(picked_outcomes());
+    const bool is_each = classes_ == Classes::each;
+    const ClassRows whole = {distributions_, rows_, picks_,
+                             static_cast<std::size_t>(&forecaster - plan_.forecasters.data()),
+                             is_each};
+    emit({runs, is_each ? std::optional(whole.sources) : std::nullopt, &whole});
   }
 
   const StackPlan& plan_;
+  std::size_t most_rows_;
   Classes classes_;
-  double one_;
   ClassValues values_;
+  std::vector<Distribution> distributions_;
   std::vector<std::uint64_t> hashes_;
   LabelColumn outcomes_;
   std::vector<std::size_t> class_of_outcome_;
-  std::vector<std::size_t> kept_, picks_, places_;
-  ValueBuffer probabilities_, class_;
-  std::vector<std::string_view> names_, results_;
+  bool has_unknown_class_ = false;
+  std::vector<std::size_t> rows_, picks_;  ///< By emitted row: its row of the batch, and its class.
+  ValueBuffer probabilities_, class_, results_;
+  std::vector<std::string_view> names_;
 };
 
 class Stack final : public Stage {
@@ -253,16 +262,23 @@ class Stack final : public Stage {
     for (const ForecasterColumns& forecaster : plan_.forecasters) {
       needs.inputs.insert(needs.inputs.end(), forecaster.columns.begin(), forecaster.columns.end());
       const std::size_t items =
-          forecaster.holds_lists ? kUsualListItems : forecaster.columns.size();
+          forecaster.holds_lists
+              ? kUsualListItems
+              : forecaster.columns.size() * inner().width_of(forecaster.columns[0]);
       needs.copies += plan_.context.settings.classes == Classes::each ? items : 1;
       most_items = std::max(most_items, items);
     }
     if (plan_.outcome) needs.inputs.push_back(*plan_.outcome);
-    needs.row_bytes = 192 + 16 * wanted.size() + sizeof(double) * most_items;
+    const std::size_t emitted_bytes = 128 + 16 * wanted.size();
+    needs.row_bytes = 64 + sizeof(Distribution) + sizeof(double) * most_items;
+    (plan_.context.settings.classes == Classes::each ? needs.repeated_row_bytes
+                                                     : needs.row_bytes) += emitted_bytes;
+    const std::size_t class_column = plan_.context.settings.plan.forecasters.empty() ? 1 : 2;
+    plan_.wants_classes = std::ranges::count(wanted, class_column, &ColumnRequest::column) > 0;
     return needs;
   }
 
-  [[nodiscard]] Worker make_worker() const override { return Stacker(plan_); }
+  [[nodiscard]] Worker make_worker() const override { return Stacker(plan_, most_rows()); }
 
   StackPlan plan_;
 };

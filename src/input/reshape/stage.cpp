@@ -4,14 +4,22 @@
 #include <map>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace calsweep::input {
 namespace {
 
-Values rows_of(const Values& values, std::span<const std::size_t> rows, ValueBuffer& buffer) {
+Values rows_of(const Values& values, std::size_t stored_rows, std::span<const std::size_t> rows,
+               ValueBuffer& buffer) {
   const auto take = [&](auto run, auto& taken) -> Values {
-    taken.resize(rows.size());
-    std::ranges::transform(rows, taken.begin(), [&](std::size_t row) { return run[row]; });
+    const std::size_t width = run.size() / stored_rows;
+    taken.resize(rows.size() * width);
+    if (width == 1) {
+      std::ranges::transform(rows, taken.begin(), [&](std::size_t row) { return run[row]; });
+      return taken;
+    }
+    for (std::size_t at = 0; at < rows.size(); ++at)
+      std::ranges::copy(run.subspan(rows[at] * width, width), &taken[at * width]);
     return taken;
   };
   return std::visit(
@@ -46,15 +54,16 @@ class Stage::Copier {
 
   void pass_on(const ColumnBatch& stored, const std::function<void(const ColumnBatch&)>& consume) {
     ColumnBatch copy = stored;
-    const auto emit = [&](std::span<const Values> added,
-                          std::optional<std::span<const std::size_t>> kept) {
-      fill(copy, stored, added, kept);
+    if (stored.copy == 0) copies_ = 0;
+    const auto emit = [&](const Copy& made) {
+      fill(copy, stored, made.added, made.kept);
+      if (made.classes != nullptr) copy.classes = made.classes;
+      copy.copy = copies_++;
       consume(copy);
       copy.skipped_lines = {};
       copy.share = 0;
-      ++copy.copy;
     };
-    if (!stage_.works_ || stored.rows == 0) return emit(std::vector<Values>(stage_.added_), {});
+    if (!stage_.works_ || stored.rows == 0) return emit({std::vector<Values>(stage_.added_)});
     ColumnBatch inputs = stored;
     inputs.columns.clear();
     for (const std::size_t at : stage_.inputs_) inputs.columns.push_back(stored.columns[at]);
@@ -68,14 +77,14 @@ class Stage::Copier {
     for (const auto [is_added, at] : stage_.selected_) {
       ValueBuffer& buffer = buffers_[copy.columns.size()];
       copy.columns.push_back(is_added ? added[at]
-                             : kept   ? rows_of(stored.columns[at], *kept, buffer)
+                             : kept   ? rows_of(stored.columns[at], stored.rows, *kept, buffer)
                                       : stored.columns[at]);
     }
     copy.rows = kept ? kept->size() : stored.rows;
     copy.lines = stored.lines;
     if (!kept) return;
-    places_.clear();
-    for (const std::size_t row : *kept) places_.push_back(stored.place(row));
+    places_.resize(kept->size());
+    std::ranges::transform(*kept, places_.begin(), [&](auto row) { return stored.place(row); });
     copy.lines = places_;
   }
 
@@ -83,6 +92,7 @@ class Stage::Copier {
   Worker work_;
   std::vector<ValueBuffer> buffers_;
   std::vector<std::uint64_t> places_;
+  std::size_t copies_ = 0;  ///< Of the rows that the innermost source gave last.
 };
 
 Stage::Stage(std::unique_ptr<Source> inner) : Source(*inner), inner_(std::move(inner)) {
@@ -138,6 +148,16 @@ SourceSize Stage::select(std::span<const ColumnRequest> requests) {
   SourceSize size = inner_->select(needed);
   size.rows *= needs.copies;
   size.row_bytes += needs.row_bytes;
+  if (needs.repeated_row_bytes > 0) {
+    std::size_t values = 0;
+    for (const ColumnRequest& request : requests) values += width_of(request);
+    if (values == requests.size() && size.batch_rows < kBatchRows) {
+      size.fixed_bytes += std::exchange(size.row_bytes, 0) * size.batch_rows;
+      size.batch_rows = kBatchRows;
+    }
+    size.row_bytes += needs.repeated_row_bytes + values * sizeof(std::string_view);
+  }
+  batch_rows_ = size.batch_rows;
   linked_files = inner_->linked_files;
   take_warnings(*inner_, warnings);
   return size;
@@ -145,6 +165,7 @@ SourceSize Stage::select(std::span<const ColumnRequest> requests) {
 
 void Stage::read(const ReadOptions& options, const BatchConsumer& consume) {
   if (works_) start_reading();
+  chunk_rows_ = std::max<std::size_t>(options.chunk_rows, 1);
   std::vector<std::optional<Copier>> copiers(options.threads);
   inner_->read(options, [&](const ColumnBatch& stored, int worker) {
     std::optional<Copier>& copier = copiers[worker];

@@ -17,10 +17,14 @@ ColumnInfo described(std::string name, ColumnKind kind);
 /// By itself it adds nothing.
 class Stage : public Source {
  public:
-  /// Hands over one copy of a batch: a run for each added column, of which the wanted ones are
-  /// read. With `kept`, the copy has those rows alone, and so have the runs.
-  using Emit = std::function<void(std::span<const Values> added,
-                                  std::optional<std::span<const std::size_t>> kept)>;
+  /// One copy of a batch.
+  struct Copy {
+    std::span<const Values> added;  ///< A run for each added column. The wanted ones are read.
+    /// The rows that the copy and its runs have, if they are not simply all.
+    std::optional<std::span<const std::size_t>> kept = std::nullopt;
+    const ClassRows* classes = nullptr;
+  };
+  using Emit = std::function<void(const Copy&)>;
 
   explicit Stage(std::unique_ptr<Source> inner);
 
@@ -36,6 +40,8 @@ class Stage : public Source {
     std::vector<ColumnRequest> inputs = {};  ///< Of the inner source.
     std::size_t row_bytes = 0;
     std::size_t copies = 1;  ///< Of each row; an estimate will do.
+    /// Above 0 if a copy may have more rows than its batch, up to `most_rows()`.
+    std::size_t repeated_row_bytes = 0;
   };
   /// One thread's work on a batch that has rows. Its columns are `Needs::inputs`.
   using Worker = std::function<void(const ColumnBatch& inputs, const Emit& emit)>;
@@ -46,6 +52,7 @@ class Stage : public Source {
   [[nodiscard]] virtual Worker make_worker() const { return {}; }
 
   void add(ColumnInfo column);
+  [[nodiscard]] std::size_t most_rows() const { return std::min(batch_rows_, chunk_rows_); }
   [[nodiscard]] Source& inner() const { return *inner_; }
 
  private:
@@ -60,6 +67,7 @@ class Stage : public Source {
   std::vector<Place> places_;  ///< Of `columns`.
   std::size_t added_ = 0;
   bool works_ = false;
+  std::size_t batch_rows_ = kBatchRows, chunk_rows_ = kBatchRows;
   std::vector<Place> selected_;
   std::vector<std::size_t> inputs_;  ///< Their places in an inner batch.
 };

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "input/decode/audit.hpp"
+#include "input/expressions/column_call.hpp"
 #include "input/reshape/question_store.hpp"
 #include "input/source/source.hpp"
 
@@ -49,12 +50,23 @@ struct LabelledRows {
 /// The last range must have no end.
 SourcePointer with_labels(SourcePointer source, std::string column,
                           std::vector<LabelledRows> ranges);
+/// Adds a column for each folder named KEY=VALUE on the way to the file.
+SourcePointer with_partitions(SourcePointer source, const std::filesystem::path& file);
 /// Adds the column `question`, with a number of its own for each row of each file.
 SourcePointer with_row_numbers(SourcePointer source, std::size_t file_number);
 SourcePointer with_derived(SourcePointer source, const std::string& column,
                            const std::string& formula, const StageContext& context);
 SourcePointer with_questions(SourcePointer source, const std::string& key, QuestionStore& store,
                              const StageContext& context);
+
+SourcePointer with_call(SourcePointer source, const ColumnCall& call, const InputPlan& plan);
+/// These two change nothing unless the name is NAME[N] for a text of lists, or a key such as "a,b".
+SourcePointer with_list_item(SourcePointer source, const std::string& column);
+SourcePointer with_key(SourcePointer source, const std::string& key);
+/// Writes each row out as often as --count says. With a file's number, it adds the column
+/// `question` as `with_row_numbers` does.
+SourcePointer with_counts(SourcePointer source, const InputPlan& plan,
+                          std::optional<std::size_t> file_number);
 
 struct Stacked {
   SourcePointer source;

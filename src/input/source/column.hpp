@@ -23,8 +23,9 @@ struct ColumnInfo {
   std::string name;
   std::string type;  ///< As shown to the user: "float32", "text".
   ColumnKind kind = ColumnKind::text;
-  std::size_t width = 1;  ///< Above 1 for a matrix.
-  std::string obstacle;   ///< Why it cannot be read, and the remedy: "is a pickle; ...".
+  std::size_t width = 1;        ///< Above 1 for a matrix.
+  bool has_whole_rows = false;  ///< Its source can give all of a row's numbers in one run.
+  std::string obstacle;         ///< Why it cannot be read, and the remedy: "is a pickle; ...".
 
   Precision precision = Precision::full;
   /// The storage's fill value, which is a gap only where it is no probability or outcome.

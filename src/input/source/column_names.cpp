@@ -9,20 +9,6 @@
 namespace calsweep::input {
 namespace {
 
-struct IndexedName {
-  std::string_view name;
-  std::optional<std::size_t> index;
-};
-
-IndexedName split_index(std::string_view wanted) {
-  wanted = trimmed(wanted);
-  const std::size_t open = wanted.rfind('[');
-  if (open == std::string_view::npos || !wanted.ends_with(']')) return {wanted, {}};
-  const auto index = parse_plain_integer(wanted.substr(open + 1, wanted.size() - open - 2));
-  if (!index || *index < 0) return {wanted, {}};
-  return {wanted.substr(0, open), *index};
-}
-
 char plain_letter(char letter) {
   if (letter == ' ' || letter == '-') return '_';
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
@@ -72,6 +58,17 @@ ColumnRequest choose_namesake(const Source& source, const std::vector<std::size_
 
 }  // namespace
 
+IndexedName split_index(std::string_view wanted) {
+  wanted = trimmed(wanted);
+  const std::size_t open = wanted.rfind('['), close = wanted.rfind(']');
+  if (open >= close || close == std::string_view::npos) return {std::string(wanted), {}};
+  const auto index = parse_plain_integer(wanted.substr(open + 1, close - open - 1));
+  const std::string_view member = wanted.substr(close + 1);
+  if (!index || *index < 0 || (!member.empty() && member[0] != '.'))
+    return {std::string(wanted), {}};
+  return {std::string(wanted.substr(0, open)).append(member), *index};
+}
+
 bool alike_names(std::string_view left, std::string_view right) {
   return std::ranges::equal(trimmed(left), trimmed(right), {}, plain_letter, plain_letter);
 }
@@ -114,8 +111,9 @@ bool has_column(std::span<const ColumnInfo> columns, std::string_view wanted) {
 }
 
 ColumnRequest find_column(const Source& source, std::string_view wanted, std::string_view option) {
-  const IndexedName name =
-      columns_named(source, wanted).empty() ? split_index(wanted) : IndexedName{wanted, {}};
+  const IndexedName name = columns_named(source, wanted).empty()
+                               ? split_index(wanted)
+                               : IndexedName{std::string(wanted), {}};
   const std::vector<std::size_t> found = columns_named(source, name.name);
   if (found.empty()) {
     throw InputError(

@@ -10,6 +10,13 @@
 
 namespace calsweep::input {
 
+struct IndexedName {
+  std::string name;
+  std::optional<std::size_t> index;
+};
+/// "proba[1]" is item 1 of proba, and "choices[1].prob" is item 1 of choices.prob.
+IndexedName split_index(std::string_view wanted);
+
 /// What the stars of a pattern such as "p_*" stand for in `name`, if it fits.
 std::optional<std::string> match_stars(std::string_view pattern, std::string_view name);
 

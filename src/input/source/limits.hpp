@@ -15,6 +15,7 @@ inline constexpr std::size_t kMaxNesting = 64;
 inline constexpr std::size_t kMaxObjects = 200'000;  ///< Groups and datasets in an HDF5 file.
 inline constexpr std::size_t kMaxChunkBytes = std::size_t{1} << 30;
 inline constexpr std::uint64_t kMaxRows = 1'000'000'000'000;
+inline constexpr std::uint64_t kMaxCount = 10'000'000'000;  ///< The forecasts in one counted row.
 
 /// Of weights above 0. The ratio of any two is then a double.
 inline constexpr double kLeastWeight = 1e-100, kGreatestWeight = 1e100;

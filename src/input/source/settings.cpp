@@ -48,10 +48,13 @@ InputSettings::InputSettings(const InputPlan& given)
       classes(Classes{choose("classes", given.classes, {"top", "each"})}),
       scale(scale_of(given)),
       baseline_scale(baseline_scale_of(given)) {
-  if (classes != Classes::none && !scale.is_linear()) {
+  if (classes == Classes::none && !plan.class_names.empty())
+    throw InputError("--class-names needs --classes top or --classes each.");
+  if (!plan.events.empty() && plan.count.empty())
+    throw InputError("--events needs --count, the column of how many forecasts a row stands for.");
+  if (!plan.events.empty() && (classes != Classes::none || !plan.outcomes.empty())) {
     throw InputError(
-        fmt::format("--classes takes probabilities, and not --scale {}. Convert them in the file.",
-                    plan.scale));
+        "--events counts the forecasts that came true. Leave out --classes and --outcomes.");
   }
   if (classes != Classes::none && !plan.outcomes.empty()) {
     throw InputError("Under --classes the outcome names a class. Leave out --outcomes.");

@@ -33,6 +33,9 @@ struct InputSettings {
   Ragged ragged;
   Classes classes;
   Scale scale, baseline_scale;
+  /// One dimension of the forecasts' array holds classes or an ensemble's members.
+  bool reads_lists = classes != Classes::none;
+  std::uint64_t memory = 0;  ///< --memory, or 0 if it is not given.
 };
 
 }  // namespace calsweep::input

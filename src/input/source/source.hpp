@@ -1,6 +1,7 @@
 // One table in any format, as batches of the values that it stores.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "calsweep/error.hpp"
+#include "input/source/class_rows.hpp"
 #include "input/source/column.hpp"
 #include "input/source/file_names.hpp"
 #include "input/source/read_options.hpp"
@@ -17,6 +19,9 @@
 #include "runtime/turns.hpp"
 
 namespace calsweep::input {
+
+/// As an element: all of them, row after row in one run. The column must have `has_whole_rows`.
+inline constexpr std::size_t kWholeRow = SIZE_MAX;
 
 struct ColumnRequest {
   std::size_t column = 0;
@@ -33,6 +38,7 @@ struct ColumnBatch {
   std::span<const std::uint64_t> skipped_lines;  ///< Ragged rows that were left out.
   double share = 0;                              ///< Of the source's whole work.
   std::size_t copy = 0;  ///< Numbers the batches that reshaping makes of the same stored rows.
+  const ClassRows* classes = nullptr;
   /// If reading is `in_order`: waits until all earlier rows have been consumed, and returns false
   /// if that failed.
   std::function<bool()> await_turn = [] { return true; };
@@ -47,6 +53,13 @@ using BatchConsumer = std::function<void(const ColumnBatch& batch, int worker)>;
 
 /// No batch has more rows, so that its values stay in the cache while they are decoded.
 inline constexpr std::size_t kBatchRows = std::size_t{1} << 16;
+
+/// What a reader and a stage hold for each value of a whole row.
+inline constexpr std::size_t kBytesInListValue = 32;
+/// For whole rows of up to so many values.
+inline std::size_t batch_rows_for(std::size_t widest) {
+  return std::max<std::size_t>(kBatchRows / widest, 1);
+}
 
 struct SourceSize {
   std::uint64_t rows = 0;                   ///< An estimate for a text file.
@@ -68,6 +81,11 @@ class Source {
   virtual SourceSize select(std::span<const ColumnRequest> requests) = 0;
   /// Calls `consume` as `Archive::read` does. Where a batch ends does not depend on the threads.
   virtual void read(const ReadOptions& options, const BatchConsumer& consume) = 0;
+
+  /// The values that the request gives for each row.
+  [[nodiscard]] std::size_t width_of(const ColumnRequest& request) const {
+    return request.element == kWholeRow ? columns[request.column].width : 1;
+  }
 
   std::string name;               ///< The file's, for messages.
   std::string table;              ///< The path inside an HDF5 file.

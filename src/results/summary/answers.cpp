@@ -151,10 +151,11 @@ Answer monitor_answer(const Summary& summary, const Plan& plan) {
   return answer;
 }
 
-/// The whole archive's test of that method, on the Brier score. Null if there is none.
+/// The whole archive's test of that method, on the score that judges it. Null if there is none.
 const RecalibrationRow* test_of(const Summary& summary, std::string_view method) {
   const auto found = std::ranges::find_if(summary.recalibration.rows, [&](const auto& row) {
-    return row.slice.depth() == 0 && row.method == method && row.measure == "brier";
+    return row.slice.depth() == 0 && row.method == method &&
+           (row.measure == "brier" || method == analyses::kTemperature);
   });
   return found == summary.recalibration.rows.end() ? nullptr : &*found;
 }
@@ -203,6 +204,19 @@ Answer blend_answer(const RecalibrationRow& blend, const Plan& plan) {
                                shortened(plan.baseline))};
 }
 
+Answer classes_answer(const Summary& summary) {
+  const SliceRow& whole = summary.whole.slice;
+  Answer answer = {"Classes", fmt::format("Over all classes, Brier {} and log score {}.",
+                                          figure_text(whole.class_brier, 4),
+                                          figure_text(whole.class_log_score, 4))};
+  const RecalibrationRow* test = test_of(summary, analyses::kTemperature);
+  if (test == nullptr || std::isnan(test->after)) return answer;
+  answer.text += fmt::format(
+      " A temperature of {:.3g} {}: held-out log score {}.", test->temperature,
+      test->verdict == "better" ? "passes" : "does not pass", figure_text(test->after, 4));
+  return answer;
+}
+
 }  // namespace
 
 Answer in_two_parts(std::string_view label, const std::string& text) {
@@ -215,6 +229,7 @@ std::vector<Answer> answers_of(const Summary& summary, const Plan& plan) {
   if (summary.skill && summary.skill->rows > 0) answers.push_back(edge_of_whole(summary, plan));
   if (summary.has_winner()) answers.push_back(edge_of_slices(summary.with_edge));
   if (summary.skill) answers.push_back(baseline_answer(summary, *summary.skill, plan));
+  if (!std::isnan(summary.whole.slice.class_brier)) answers.push_back(classes_answer(summary));
   if (!plan.compare.empty()) answers.push_back(best_answer(summary));
   if (!plan.search.empty()) answers.push_back(search_answer(summary));
   if (!std::isnan(summary.whole.slice.e_value)) answers.push_back(monitor_answer(summary, plan));

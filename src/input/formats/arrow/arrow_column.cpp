@@ -139,8 +139,8 @@ void add_columns(const ArrowSchema& schema, ArrowColumn column, bool in_list,
   const std::optional<ArrowStep> list = list_step(format);
   if (!extension.empty() && std::ranges::count(kKnownExtensions, extension) == 0) {
     refuse_type(column, "the extension type " + in_quotes(extension));
-  } else if (column.steps.size() > kMaxNesting || (in_list && (list || format == "+s"))) {
-    refuse_type(column, in_list ? "lists of lists or of structs" : "values nested too deeply");
+  } else if (column.steps.size() > kMaxNesting || (in_list && list)) {
+    refuse_type(column, in_list ? "lists of lists" : "values nested too deeply");
   } else if (schema.dictionary != nullptr) {
     ArrowColumn index;
     describe_leaf(format, "", index);
@@ -157,13 +157,12 @@ void add_columns(const ArrowSchema& schema, ArrowColumn column, bool in_list,
       ArrowColumn inner = column;
       inner.info.name += '.' + name_of(*schema.children[member]);
       inner.steps.push_back({ArrowStep::Kind::member, member});
-      add_columns(*schema.children[member], std::move(inner), false, columns);
+      add_columns(*schema.children[member], std::move(inner), in_list, columns);
     }
     return;
   } else {
     describe_leaf(format, extension, column);
-    if (in_list && column.info.kind != ColumnKind::number)
-      refuse_type(column, "lists of values that are not numbers");
+    column.info.has_whole_rows = in_list && column.info.kind == ColumnKind::number;
   }
   columns.push_back(std::move(column));
 }

@@ -1,6 +1,9 @@
 #include "input/formats/arrow/arrow_places.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+
+#include "input/source/source.hpp"
 
 namespace calsweep::input {
 
@@ -16,8 +19,10 @@ void ArrowPlaces::find(const ArrowRun& run, const ArrowColumn& column, std::size
       enter(*array_->children[step.size]);
     } else if (step.kind == ArrowStep::Kind::dictionary) {
       enter_dictionary(step);
+    } else if (element == kWholeRow) {
+      enter_list(step, 0, static_cast<std::int64_t>(column.info.width));
     } else {
-      enter_list(step, static_cast<std::int64_t>(element));
+      enter_list(step, static_cast<std::int64_t>(element), 1);
     }
   }
 }
@@ -44,15 +49,16 @@ void ArrowPlaces::enter(const ArrowArray& array) {
   move_each([&](std::int64_t place) { return bit_at(valid, place) ? place : kNowhere; });
 }
 
-void ArrowPlaces::enter_list(const ArrowStep& step, std::int64_t element) {
-  const ArrowArray& items = *array_->children[0];
+void ArrowPlaces::enter_list(const ArrowStep& step, std::int64_t first_item, std::int64_t items) {
+  const ArrowArray& values = *array_->children[0];
   const auto offset_at = [&](int buffer, std::int64_t place) -> std::int64_t {
     if (step.size == 4) return item_at<std::int32_t>(array_->buffers[buffer], place);
     return item_at<std::int64_t>(array_->buffers[buffer], place);
   };
   move_each([](std::int64_t place) { return place; });
+  lists_.assign(rows_, {});
   for (std::size_t row = 0; row < rows_; ++row) {
-    std::int64_t& place = places_[row];
+    const std::int64_t place = places_[row];
     if (place == kNowhere) continue;
     const bool is_fixed = step.kind == ArrowStep::Kind::fixed_list;
     const std::int64_t start = is_fixed ? place * step.size : offset_at(1, place);
@@ -60,13 +66,25 @@ void ArrowPlaces::enter_list(const ArrowStep& step, std::int64_t element) {
                                 : step.kind == ArrowStep::Kind::list
                                     ? offset_at(1, place + 1) - start
                                     : offset_at(2, place);
-    if (start < 0 || length < 0 || length > items.length - start) {
+    if (start < 0 || length < 0 || length > values.length - start) {
       throw std::out_of_range("a list points past its values");
     }
     if (length > longest_.length) longest_ = {row, length};
-    place = element < length ? start + element : kNowhere;
+    lists_[row] = {start + first_item, length - first_item};
   }
-  enter(items);
+  rows_ *= items;
+  first_ = lists_.empty() ? 0 : lists_[0].first;
+  is_range_ = std::ranges::all_of(lists_, [&](const auto& list) {
+    return list.second >= items && list.first == first_ + (&list - lists_.data()) * items;
+  });
+  if (!is_range_) {
+    places_.clear();
+    for (const auto& [start, length] : lists_) {
+      for (std::int64_t item = 0; item < items; ++item)
+        places_.push_back(item < length ? start + item : kNowhere);
+    }
+  }
+  enter(values);
 }
 
 void ArrowPlaces::enter_dictionary(const ArrowStep& step) {

@@ -80,7 +80,8 @@ class ArrowPlaces {
   template <class PlaceAt>
   void move_each(const PlaceAt& place_at);
   void enter(const ArrowArray& array);
-  void enter_list(const ArrowStep& step, std::int64_t element);
+  /// Each row gives way to so many of its list's items.
+  void enter_list(const ArrowStep& step, std::int64_t first_item, std::int64_t items);
   void enter_dictionary(const ArrowStep& step);
 
   const ArrowArray* array_ = nullptr;
@@ -88,6 +89,7 @@ class ArrowPlaces {
   bool is_range_ = true;
   std::int64_t first_ = 0;
   std::vector<std::int64_t> places_;
+  std::vector<std::pair<std::int64_t, std::int64_t>> lists_;  ///< Their starts and lengths.
   ListRow longest_;
 };
 

@@ -12,6 +12,7 @@
 #include "input/formats/arrow/pandas_index.hpp"
 #include "input/formats/arrow/piece_queue.hpp"
 #include "input/source/column_kind.hpp"
+#include "input/source/column_names.hpp"
 #include "input/source/limits.hpp"
 #include "runtime/parallel.hpp"
 
@@ -74,9 +75,11 @@ class ArrowSource final : public Source {
     requests_.assign(requests.begin(), requests.end());
     fields_.clear();
     SourceSize size = {.rows = rows_};
+    std::size_t widest = 1;
     for (const ColumnRequest& request : requests) {
       fields_.push_back(stored_[request.column].field);
-      size.row_bytes += arrow_row_bytes(stored_[request.column]);
+      size.row_bytes += arrow_row_bytes(stored_[request.column]) * width_of(request);
+      widest = std::max(widest, width_of(request));
     }
     std::ranges::sort(fields_);
     fields_.erase(std::unique(fields_.begin(), fields_.end()), fields_.end());
@@ -86,8 +89,8 @@ class ArrowSource final : public Source {
                           std::max<std::size_t>(kSharedPieceBytes / size.fixed_bytes, 1);
     }
     most_workers_ = size.most_workers;
-    size.batch_rows = batch_rows_ = std::bit_floor(
-        std::clamp<std::size_t>(kMostDecodedBytes / (size.row_bytes + 1), 1, kBatchRows));
+    size.batch_rows = batch_rows_ = std::bit_floor(std::clamp<std::size_t>(
+        kMostDecodedBytes / (size.row_bytes + 1), 1, batch_rows_for(widest)));
     return size;
   }
 
@@ -167,9 +170,7 @@ class ArrowSource final : public Source {
   /// A file's list may be an embedding that nothing uses, so only the probabilities are read
   /// through.
   void find_width(ArrowColumn& column, const InputPlan& plan) const {
-    const std::string_view probability = plan.probability;
-    const bool is_forecast =
-        alike_names(probability.substr(0, probability.rfind('[')), column.info.name);
+    const bool is_forecast = alike_names(split_index(plan.probability).name, column.info.name);
     scan(column, arrays_->is_in_memory || is_forecast ? rows_ : kArrowSampleRows,
          [&](const ArrowPlaces& places) {
            column.info.width =

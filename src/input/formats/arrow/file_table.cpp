@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <new>
+#include <stdexcept>
 
 #include "core/printable.hpp"
 #include "input/formats/arrow/arrow_table.hpp"
@@ -66,11 +67,13 @@ class FileTable final : public ArrowTable {
       throw;
     } catch (const std::exception& error) {
       const std::string_view reason = error.what();
+      const bool is_sound = dynamic_cast<const std::domain_error*>(&error) != nullptr;
       throw InputError(fmt::format(
-          "{} cannot be read as {}{}: {}. It is damaged or incomplete: copy or write it again.",
-          name, format_name_, where,
+          "{} cannot be read as {}{}: {}. {}", name, format_name_, where,
           printable(
-              reason.substr(0, std::min(reason.find_last_not_of(". \n") + 1, reason.find('\n'))))));
+              reason.substr(0, std::min(reason.find_last_not_of(". \n") + 1, reason.find('\n')))),
+          is_sound ? "Apache Arrow lacks that feature: cast or drop the column, and write it again."
+                   : "It is damaged or incomplete: copy or write it again."));
     }
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "input/formats/hdf5/grid.hpp"
 #include "input/formats/hdf5/library.hpp"
 #include "input/formats/hdf5/netcdf.hpp"
 #include "input/source/limits.hpp"
@@ -18,12 +19,15 @@ std::string read_shape(hid_t dataset, const std::string& matlab_class, bool rows
   const runtime::Hdf5Handle space = owned(H5Dget_space(dataset));
   const int rank = checked(H5Sget_simple_extent_ndims(space.get()));
   if (rank < 1) return "is a single value, not a column.";
-  if (rank > 2) return fmt::format("has {} dimensions. Store it as a column or a matrix.", rank);
-  std::array<hsize_t, 2> extent = {1, 1};
-  std::array<hsize_t, 2> most = {1, 1};
+  std::vector<hsize_t> extent(std::max(rank, 2), 1), most = extent;
   checked(H5Sget_simple_extent_dims(space.get(), extent.data(), most.data()));
-  if (extent[0] > most[0] || extent[1] > most[1]) {
+  if (!std::ranges::equal(extent, most, std::less_equal()))
     throw Hdf5Failure("its shape exceeds its own greatest shape");
+  if (rank > 2) {
+    shape.extent.assign(extent.begin(), extent.end());
+    UInt128 cells = 1;
+    for (const hsize_t length : extent) cells = std::min<UInt128>(cells * length, UINT64_MAX);
+    extent = {static_cast<hsize_t>(cells), 1};
   }
   // MATLAB's dimensions are in the other order.
   const bool matlab_matrix = matlab_class == "char" || (!matlab_class.empty() && extent[1] > 1);
@@ -80,6 +84,8 @@ void describe_plain(hid_t dataset, hid_t type, const std::string& matlab_class,
   if (letters || matlab_text) {  // A matrix of characters is a column of strings.
     column.bytes *= column.dataset.width;
     column.encoding = letters ? Encoding::fixed_text : Encoding::utf16_text;
+    if (column.dimensions.size() == 2)
+      column.dimensions = {column.dimensions[column.dataset.transposed ? 1 : 0]};
     info.type = "text";
     info.kind = ColumnKind::text;
   } else {
@@ -147,6 +153,7 @@ DatasetColumns dataset_columns(hid_t dataset, const std::string& path, const std
   }
   column.info.name = name;
   describe_field(type.get(), column);
+  if (column.info.width == 1) column.dimensions = dimensions_of(dataset, name);
   describe_plain(dataset, type.get(), matlab_class, column);
   found.columns.push_back(std::move(column));
   return found;

@@ -26,6 +26,7 @@ void* allocate_string(std::size_t bytes, void* arena) noexcept {
 DatasetReader::DatasetReader(hid_t file, DatasetShape shape, std::string subject,
                              StorageFindings* findings)
     : shape_(std::move(shape)), subject_(std::move(subject)) {
+  lengths_ = shape_.extent.empty() ? std::vector{shape_.rows, shape_.width} : shape_.extent;
   about(subject_, [&] {
     dataset_ = owned(H5Dopen2(file, shape_.path.c_str(), H5P_DEFAULT));
     type_ = owned(H5Dget_type(id()));
@@ -55,36 +56,42 @@ void DatasetReader::choose_contiguous(hid_t creation) {
 }
 
 void DatasetReader::choose_chunks(hid_t file, hid_t creation, bool is_raw_readable) {
-  std::array<hsize_t, 2> extent = {1, 1};
-  checked(H5Pget_chunk(creation, 2, extent.data()));
-  chunk_rows_ = std::max<hsize_t>(1, extent[shape_.transposed ? 1 : 0]);
-  const hsize_t chunk_width = std::max<hsize_t>(1, extent[shape_.transposed ? 0 : 1]);
-  const std::uint64_t across = (shape_.width + chunk_width - 1) / chunk_width;
-  const UInt128 bytes =
-      UInt128{chunk_rows_} * chunk_width * across * (stored_row_bytes() / shape_.width);
+  Corner extent = {1, 1};
+  checked(H5Pget_chunk(creation, H5S_MAX_RANK, extent.data()));
+  if (shape_.transposed) std::swap(extent[0], extent[1]);
+  UInt128 bytes = stored_row_bytes() / shape_.width;
+  chunk_bytes_ = bytes;
+  for (std::size_t axis = 0; axis < lengths_.size(); ++axis) {
+    const std::uint64_t own = chunk_lengths_.emplace_back(std::max<hsize_t>(1, extent[axis]));
+    const std::uint64_t across = axis == 0 ? 1 : (lengths_[axis] + own - 1) / own;
+    chunks_in_slab_ *= across;
+    chunk_bytes_ *= own;
+    chunk_rows_ *= axis == 0 ? own : std::max<std::uint64_t>(lengths_[axis], 1);
+    bytes = std::min<UInt128>(bytes * (own * across), UINT64_MAX);
+  }
   if (bytes > kMaxChunkBytes) {
     throw InputError(
         fmt::format("{} has chunks of {} bytes, and the limit is {}. Write it with smaller chunks.",
                     subject_, bytes, kMaxChunkBytes));
   }
-  chunk_bytes_ = bytes;
+  slab_bytes_ = bytes;
+  chunk_rows_ /= shape_.width;
   filters_ = filters_of(creation);
   unsigned options = 0;
   checked(H5Pget_chunk_opts(creation, &options));
   if (!string_offsets_.empty()) {  // Only libhdf5 can fill in strings that were never written.
     hsize_t written = 0;
     checked(H5Dget_num_chunks(id(), owned(H5Dget_space(id())).get(), &written));
-    is_raw_readable = UInt128{written} * chunk_rows_ >= shape_.rows;
+    is_raw_readable = UInt128{written} * chunk_rows_ >= UInt128{shape_.rows} * chunks_in_slab_;
   }
-  if (is_raw_readable && options == 0 && chunk_width == shape_.width &&
-      std::ranges::all_of(filters_, is_own_filter)) {
+  if (is_raw_readable && options == 0 && std::ranges::all_of(filters_, is_own_filter)) {
     method_ = Method::chunks;
     return;
   }
   std::ranges::for_each(filters_, provide_filter);
   // Without a cache that holds one row of chunks, libhdf5 would decode them again for each batch.
   const runtime::Hdf5Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-  H5Pset_chunk_cache(access.get(), 1021 + 10 * across, 2 * chunk_bytes_ + (1 << 20), 1);
+  H5Pset_chunk_cache(access.get(), 1021 + 10 * chunks_in_slab_, 2 * slab_bytes_ + (1 << 20), 1);
   dataset_ = runtime::Hdf5Handle();
   dataset_ = owned(H5Dopen2(file, shape_.path.c_str(), access.get()));
 }
@@ -110,7 +117,7 @@ std::span<const char> DatasetReader::read_stored(std::uint64_t first, std::size_
                                                  Scratch& scratch) const {
   const std::size_t width = stored_row_bytes();
   if (method_ == Method::chunks && first % chunk_rows_ + count <= chunk_rows_) {
-    return load_chunk(first / chunk_rows_, scratch)
+    return load_slab(first / chunk_rows_, scratch)
         .subspan(first % chunk_rows_ * width, count * width);
   }
   const std::span<char> out = scratch.stored_rows.take(count * width);
@@ -125,13 +132,63 @@ std::span<const char> DatasetReader::read_stored(std::uint64_t first, std::size_
   return out;
 }
 
-std::span<const char> DatasetReader::load_chunk(std::uint64_t number, Scratch& scratch) const {
+std::span<const char> DatasetReader::load_slab(std::uint64_t number, Scratch& scratch) const {
   if (!scratch.chunk.empty() && scratch.chunk_number == number) return scratch.chunk;
   scratch.chunk = {};
   scratch.chunk_number = number;
   const std::uint64_t first = number * chunk_rows_;
-  const std::array<hsize_t, 2> corner = {shape_.transposed ? 0 : first,
-                                         shape_.transposed ? first : 0};
+  const bool is_one_chunk =
+      chunk_bytes_ == chunk_rows_ * stored_row_bytes() && chunks_in_slab_ == 1;
+  const std::span<char> slab = scratch.slab.take(is_one_chunk ? 0 : slab_bytes_);
+  for (std::uint64_t at = 0; at < chunks_in_slab_; ++at) {
+    Corner corner = {};
+    corner[shape_.transposed ? 1 : 0] = number * chunk_lengths_[0];
+    for (std::uint64_t axis = lengths_.size(), rest = at; axis-- > 1 && rest > 0;) {
+      const std::uint64_t across = (lengths_[axis] - 1) / chunk_lengths_[axis] + 1;
+      corner[axis] = rest % across * chunk_lengths_[axis];
+      rest /= across;
+    }
+    const std::span<const char> chunk = load_chunk(corner, scratch);
+    if (chunk.empty()) {  // libhdf5 gives the fill value.
+      if (!string_offsets_.empty()) refuse_damaged(first, "a chunk is not in its index");
+      std::ranges::for_each(filters_, [](const Filter& filter) {
+        const Hdf5Lock lock;
+        provide_filter(filter);
+      });
+      const std::size_t rows = std::min(chunk_rows_, shape_.rows - first);
+      const std::span<char> filled = scratch.slab.take(rows * row_bytes());
+      read_with_library(first, rows, scratch, filled);
+      return scratch.chunk = filled;
+    }
+    if (is_one_chunk) return scratch.chunk = chunk;
+    place_in_slab(chunk, corner, slab);
+  }
+  return scratch.chunk = slab;
+}
+
+void DatasetReader::place_in_slab(std::span<const char> chunk, const Corner& corner,
+                                  std::span<char> slab) const {
+  const std::size_t last = lengths_.size() - 1, value_bytes = stored_row_bytes() / shape_.width;
+  const std::uint64_t start = last == 1 && shape_.transposed ? 0 : corner[last];
+  const std::size_t run_bytes = chunk_lengths_[last] * value_bytes;
+  const std::size_t used_bytes = std::min(run_bytes, (lengths_[last] - start) * value_bytes);
+  std::vector<std::uint64_t> index(last);
+  for (std::size_t from = 0; from < chunk.size(); from += run_bytes) {
+    std::uint64_t cell = index[0];
+    bool is_inside = true;
+    for (std::size_t axis = 1; axis < last; ++axis) {
+      is_inside &= corner[axis] + index[axis] < lengths_[axis];
+      cell = cell * lengths_[axis] + corner[axis] + index[axis];
+    }
+    if (is_inside)
+      std::memcpy(&slab[(cell * lengths_[last] + start) * value_bytes], &chunk[from], used_bytes);
+    for (std::size_t axis = last; axis-- > 0 && ++index[axis] == chunk_lengths_[axis];)
+      index[axis] = 0;
+  }
+}
+
+std::span<const char> DatasetReader::load_chunk(const Corner& corner, Scratch& scratch) const {
+  const std::uint64_t first = scratch.chunk_number * chunk_rows_;
   std::span<char> stored;
   std::uint32_t skipped = 0;
   {
@@ -152,16 +209,26 @@ std::span<const char> DatasetReader::load_chunk(std::uint64_t number, Scratch& s
 #endif
     if (status < 0) refuse_damaged(first, runtime::hdf5_error_text());
   }
-  if (stored.empty()) {  // Never written, so libhdf5 gives the fill value.
-    if (!string_offsets_.empty()) refuse_damaged(first, "a chunk is not in its index");
-    const std::size_t rows = std::min(chunk_rows_, shape_.rows - first);
-    const std::span<char> filled = scratch.chunk_buffers[0].take(rows * row_bytes());
-    read_with_library(first, rows, scratch, filled);
-    return scratch.chunk = filled;
-  }
+  if (stored.empty()) return {};
   const auto decoded = undo_filters(filters_, skipped, stored, chunk_bytes_, scratch.chunk_buffers);
   if (!decoded) refuse_damaged(first, "a chunk fails to decompress, or fails its checksum");
-  return scratch.chunk = *decoded;
+  return *decoded;
+}
+
+std::uint64_t DatasetReader::choose_box(std::uint64_t first, std::uint64_t most, Corner& start,
+                                        Corner& extent) const {
+  // A box is whole along the last dimensions, partial along one, and of length 1 before that.
+  std::uint64_t cell = first * shape_.width, cells = 1;
+  bool is_whole = true;
+  for (std::size_t axis = lengths_.size(); axis-- > 0; cell /= lengths_[axis]) {
+    start[axis] = cell % lengths_[axis];
+    extent[axis] =
+        is_whole ? std::min<hsize_t>(lengths_[axis] - start[axis], most * shape_.width / cells) : 1;
+    is_whole &= extent[axis] == lengths_[axis];
+    cells *= extent[axis];
+  }
+  if (shape_.transposed) std::swap(start[0], start[1]), std::swap(extent[0], extent[1]);
+  return cells / shape_.width;
 }
 
 void DatasetReader::read_with_library(std::uint64_t first, std::size_t count, Scratch& scratch,
@@ -169,13 +236,9 @@ void DatasetReader::read_with_library(std::uint64_t first, std::size_t count, Sc
   const bool reorder = shape_.transposed && shape_.width > 1;
   const std::span<char> target = reorder ? scratch.chunk_buffers[0].take(out.size()) : out;
   std::ranges::fill(target, 0);  // libhdf5 leaves unwritten rows alone if there is no fill value.
-  std::array<hsize_t, 2> start = {first, 0};
-  std::array<hsize_t, 2> extent = {count, shape_.width};
-  if (shape_.transposed) {
-    std::swap(start[0], start[1]);
-    std::swap(extent[0], extent[1]);
-  }
-  {
+  for (std::uint64_t done = 0, taken = 0; done < count; done += taken) {
+    Corner start = {}, extent = {};
+    taken = choose_box(first + done, count - done, start, extent);
     const Hdf5Lock lock;
     const runtime::Hdf5Handle in_file(H5Dget_space(id()));
     const runtime::Hdf5Handle in_memory(
@@ -187,8 +250,8 @@ void DatasetReader::read_with_library(std::uint64_t first, std::size_t count, Sc
         nullptr);
     if (H5Sselect_hyperslab(in_file.get(), H5S_SELECT_SET, start.data(), nullptr, extent.data(),
                             nullptr) < 0 ||
-        H5Dread(id(), type_.get(), in_memory.get(), in_file.get(), transfer.get(), target.data()) <
-            0) {
+        H5Dread(id(), type_.get(), in_memory.get(), in_file.get(), transfer.get(),
+                &target[done * row_bytes()]) < 0) {
       refuse_damaged(first, runtime::hdf5_error_text());
     }
   }
@@ -224,6 +287,17 @@ std::vector<std::string> read_labels(hid_t file, const StoredColumn& column, std
       decode_values(column, 0, false, reader.read(0, rows, scratch), reader.row_bytes(), buffer);
   for (std::size_t row = 0; row < rows; ++row) labels.push_back(label_at(values, row, column.info));
   return labels;
+}
+
+void sample_text(hid_t file, const StoredColumn& stored, ColumnInfo& column) {
+  if (column.type != "text" || !column.obstacle.empty()) return;
+  const std::size_t rows = std::clamp<std::size_t>((1 << 16) / stored.bytes, 1, 1000);
+  try {
+    const std::vector<std::string> first = read_labels(file, stored, rows, nullptr);
+    learn_from_sample(column, std::vector<std::string_view>(first.begin(), first.end()));
+  } catch (const InputError&) {
+    column.kind = ColumnKind::text;  // `select` explains it, if the column is wanted.
+  }
 }
 
 }  // namespace calsweep::input

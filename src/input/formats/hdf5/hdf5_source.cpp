@@ -6,6 +6,7 @@
 
 #include "core/printable.hpp"
 #include "input/formats/hdf5/dataset_reader.hpp"
+#include "input/formats/hdf5/grid.hpp"
 #include "input/formats/hdf5/library.hpp"
 #include "input/formats/hdf5/tables.hpp"
 #include "input/source/column_names.hpp"
@@ -27,22 +28,18 @@ class Hdf5Source final : public Source {
     name = file_name;
     table = std::move(stored.path);
     for (const StoredColumn& column : stored_) {
-      columns.push_back(column.info);
-      if (settings.mark != DecimalMark::unknown) columns.back().mark = settings.mark;
-      columns.back().date_order = settings.date_order;
+      ColumnInfo& info = columns.emplace_back(column.info);
+      info.has_whole_rows = info.kind == ColumnKind::number && !column.unlimited_dimension &&
+                            column.dataset.width > 1 && info.width == column.dataset.width;
+      if (column.dimensions.size() <= 2 || !info.obstacle.empty()) continue;
+      info.obstacle = fmt::format(
+          "has {} dimensions. It is read if it is the --probability, or shares that one's.",
+          column.dimensions.size());
     }
   }
 
   void sample_column(std::size_t column) override {
-    const StoredColumn& stored = stored_[column];
-    if (stored.info.type != "text" || !stored.info.obstacle.empty()) return;
-    const std::size_t rows = std::clamp<std::size_t>((1 << 16) / stored.bytes, 1, 1000);
-    try {
-      const std::vector<std::string> first = read_labels(file_->get(), stored, rows, nullptr);
-      learn_from_sample(columns[column], std::vector<std::string_view>(first.begin(), first.end()));
-    } catch (const InputError&) {
-      columns[column].kind = ColumnKind::text;  // `select` explains it, if the column is wanted.
-    }
+    sample_text(file_->get(), stored_[column], columns[column]);
   }
 
   SourceSize select(std::span<const ColumnRequest> requests) override {
@@ -52,9 +49,12 @@ class Hdf5Source final : public Source {
     reader_of_.clear();
     StorageFindings findings;
     findings.accepts_unwritten = fill_unwritten_;
-    std::size_t value_bytes = requests.size() * sizeof(std::string_view);
+    std::size_t value_bytes = 0, widest = 1;
     for (const ColumnRequest& request : requests) {
       StoredColumn& column = stored_[request.column];
+      value_bytes += request.element == kWholeRow ? width_of(request) * kBytesInListValue
+                                                  : sizeof(std::string_view);
+      widest = std::max(widest, width_of(request));
       if (column.categories) read_categories(column, findings);
       reader_of_.push_back(open_reader(column.dataset, findings));
       if (column.encoding == Encoding::variable_text) value_bytes += kUsualTextBytes;
@@ -69,12 +69,9 @@ class Hdf5Source final : public Source {
       size.fixed_bytes += reader.decoding_bytes();
       size.most_workers = std::min(size.most_workers, 1 + (rows_ - 1) / reader.chunk_rows());
     }
-    batch_rows_ = std::clamp<std::size_t>(kBatchBytes / stored_bytes, 1, kBatchRows);
-    if (batch_rows_ == kBatchRows) {
-      size.row_bytes += stored_bytes;
-    } else {
-      size.fixed_bytes += batch_rows_ * stored_bytes;
-    }
+    size.batch_rows = batch_rows_ =
+        std::clamp<std::size_t>(kBatchBytes / stored_bytes, 1, batch_rows_for(widest));
+    size.row_bytes += stored_bytes;
     return size;
   }
 
@@ -110,8 +107,9 @@ class Hdf5Source final : public Source {
             const std::size_t row_bytes = readers_[reader_of_[use]].row_bytes();
             Values& values = batch.columns.emplace_back();
             if (!bytes.empty()) {
-              values = decode_values(stored_[request.column], request.element, request.is_outcome,
-                                     bytes, row_bytes, buffers[use]);
+              const std::size_t element = request.element == kWholeRow ? 0 : request.element;
+              values = decode_values(stored_[request.column], element, request.is_outcome, bytes,
+                                     row_bytes / width_of(request), buffers[use]);
             }
             if (bytes.size() < batch.rows * row_bytes) {
               values = padded_with_gaps(values, batch.rows, padded[use]);
@@ -171,6 +169,20 @@ class Hdf5Source final : public Source {
   std::size_t batch_rows_ = kBatchRows;
 };
 
+std::unique_ptr<Source> source_of(const std::shared_ptr<runtime::Hdf5Handle>& file,
+                                  const std::string& file_name, Hdf5Table table,
+                                  const InputSettings& settings) {
+  for (StoredColumn& column : table.columns) {
+    if (settings.mark != DecimalMark::unknown) column.info.mark = settings.mark;
+    column.info.date_order = settings.date_order;
+  }
+  std::optional<Grid> grid = grid_of(table, file_name, settings);
+  if (!grid) return std::make_unique<Hdf5Source>(file, file_name, std::move(table), settings);
+  std::unique_ptr<Source> source = open_grid_source(file, file_name, std::move(*grid), settings);
+  source->table = table.path;
+  return source;
+}
+
 using Sources = std::vector<std::unique_ptr<Source>>;
 
 std::string table_path(std::string_view given) {
@@ -214,8 +226,7 @@ Sources open_hdf5_sources(const std::filesystem::path& path, const InputSettings
   const auto sources_under = [&](const std::string& root) {
     Sources sources;
     for (Hdf5Table& table : about(subject, [&] { return find_tables(file->get(), root); })) {
-      sources.push_back(
-          std::make_unique<Hdf5Source>(file, path.string(), std::move(table), settings));
+      sources.push_back(source_of(file, path.string(), std::move(table), settings));
       sources.back()->imported_files = imported;
     }
     return sources;

@@ -27,12 +27,18 @@ enum class Encoding {
   utf16_text,
 };
 
-/// A dataset of one or two dimensions, as rows of `width` elements.
+struct Dimension {
+  std::string name;
+  std::uint64_t length = 0;
+};
+
+/// A dataset as rows of `width` elements.
 struct DatasetShape {
   std::string path;
   std::uint64_t rows = 0;
   std::size_t width = 1;
-  bool transposed = false;  ///< The second dimension counts the rows.
+  bool transposed = false;                 ///< The second dimension counts the rows.
+  std::vector<std::uint64_t> extent = {};  ///< If it is given, each cell is a row.
 };
 
 /// What a stored number stands for. Gaps are found first, among the values as they are stored.
@@ -55,8 +61,9 @@ struct NumberMeaning {
 struct StoredColumn {
   ColumnInfo info;
   DatasetShape dataset;
-  std::size_t offset = 0;  ///< In a row.
-  std::size_t bytes = 0;   ///< Of a value; a matrix has its next column this much further on.
+  std::vector<Dimension> dimensions;  ///< Empty unless it is all of a dataset.
+  std::size_t offset = 0;             ///< In a row.
+  std::size_t bytes = 0;  ///< Of a value; a matrix has its next column this much further on.
   Encoding encoding = Encoding::ieee_float;
   bool swapped = false;
   bool space_padded = false;

@@ -119,15 +119,19 @@ class JsonDocument::Walker {
   std::size_t parser_bytes_ = 0;
 };
 
-JsonDocument::JsonDocument(const std::filesystem::path& path, const std::string& encoding)
+JsonDocument::JsonDocument(const std::filesystem::path& path, const InputSettings& settings)
     : name_(path.string()) {
-  TextStream stream(path, encoding);
+  TextStream stream(path, settings.plan.encoding);
   const auto check_size = [&](std::uint64_t bytes) {
-    if (bytes <= kMaxDocumentBytes) return;
+    constexpr std::uint64_t kUsualBytesForByte = 3;
+    const bool fits_memory = settings.memory == 0 || kUsualBytesForByte * bytes <= settings.memory;
+    if (bytes <= kMaxDocumentBytes && fits_memory) return;
     throw InputError(fmt::format(
-        "{} is a JSON document above the limit of {} MiB. JSON Lines has no limit: convert it with "
-        "jq -c '.[]', or jq -c '.NAME[]' if the records are in the member NAME.",
-        name_, kMaxDocumentBytes >> 20));
+        "{} is a JSON document above {}. JSON Lines has no limit: convert it with jq -c '.[]', or "
+        "jq -c '.NAME[]' if the records are in the member NAME.",
+        name_,
+        bytes > kMaxDocumentBytes ? fmt::format("the limit of {} MiB", kMaxDocumentBytes >> 20)
+                                  : "a third of --memory, and would be held whole"));
   };
   check_size(stream.file_bytes());
   text_.reserve(stream.file_bytes() + kBlockBytes + kBlockPadding);

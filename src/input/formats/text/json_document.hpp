@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "input/source/settings.hpp"
+
 namespace calsweep::input {
 
 inline constexpr std::size_t kMaxDocumentBytes = std::size_t{256} << 20;
@@ -32,7 +34,7 @@ class JsonVisitor {
 class JsonDocument {
  public:
   /// Throws InputError if the text is above the limit, or not UTF-8.
-  JsonDocument(const std::filesystem::path& path, const std::string& encoding);
+  JsonDocument(const std::filesystem::path& path, const InputSettings& settings);
 
   /// Throws InputError, with the line, where the text is not JSON.
   void walk(JsonVisitor& visitor);

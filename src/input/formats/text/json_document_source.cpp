@@ -60,7 +60,7 @@ class InheritingBuilder {
 class JsonDocumentSource final : public TextSource {
  public:
   JsonDocumentSource(const std::filesystem::path& path, const InputSettings& settings)
-      : TextSource(path, settings), document_(path, settings.plan.encoding) {
+      : TextSource(path, settings), document_(path, settings) {
     const std::string& given = settings.plan.table;
     table = given.empty() ? choose_json_table(document_, settings.plan) : given == "." ? "" : given;
     found_ = find_json_records(document_, table);

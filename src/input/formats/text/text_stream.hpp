@@ -1,4 +1,4 @@
-// A text file, plain or gzipped, as UTF-8.
+// A text file, plain or compressed with gzip or zstd, as UTF-8.
 #pragma once
 
 #include <iconv.h>
@@ -28,7 +28,7 @@ class TextStream {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
-  struct Gzip;
+  class Decompressor;
 
   /// Each fills `out` unless the file ends, and returns how much it filled.
   std::size_t read_stored(std::span<char> out);
@@ -38,7 +38,7 @@ class TextStream {
   std::string name_;
   InputFile file_;
   std::uint64_t offset_ = 0;
-  std::unique_ptr<Gzip> gzip_;
+  std::unique_ptr<Decompressor> decompressor_;
   std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter_;
   std::string unconverted_;
   std::uint64_t converted_bytes_ = 0;

@@ -55,6 +55,6 @@ const PICTURES = {
 function illustrateAnswers() {
   for (const card of document.querySelectorAll("[data-answer]")) {
     const slice = sliceNamed(DIMENSIONS.map((dimension) => card.dataset[dimension]));
-    filled(card, {}, [slice && PICTURES[card.dataset.answer](slice, card.textContent)]);
+    filled(card, {}, [slice && PICTURES[card.dataset.answer]?.(slice, card.textContent)]);
   }
 }

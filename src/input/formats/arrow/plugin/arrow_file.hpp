@@ -14,7 +14,8 @@ namespace calsweep::input {
 
 enum class ArrowFormat { parquet, ipc_file, ipc_stream };
 
-/// The functions are those of `ArrowTable`. They throw the library's reason as a std::exception.
+/// The functions are those of `ArrowTable`. They throw the library's reason as a std::exception,
+/// which is a std::domain_error if the file is sound and the library cannot read it.
 class ArrowFile {
  public:
   /// Fills a struct array of the chosen fields, or leaves it released after the piece's last rows.

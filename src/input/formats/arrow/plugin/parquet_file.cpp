@@ -1,6 +1,7 @@
 // A Parquet file, whose pieces are its row groups.
 #include <arrow/c/bridge.h>
 #include <arrow/memory_pool.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
@@ -62,7 +63,16 @@ class ParquetFile final : public ArrowFile {
     arrow_options_.set_use_threads(false);
     arrow_options_.set_arrow_extensions_enabled(true);
     arrow_options_.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);  // Reaches year 9999.
-    whole_ = open_reader(arrow::system_memory_pool());
+    try {
+      whole_ = open_reader(arrow::system_memory_pool());
+    } catch (const std::domain_error&) {
+      // Its writer's Arrow schema names a type that Arrow lacks. Parquet's own schema will do.
+      footer_ = parquet::ReadMetaData(input_);
+      const auto notes =
+          std::const_pointer_cast<arrow::KeyValueMetadata>(footer_->key_value_metadata());
+      if (!notes || !notes->Delete("ARROW:schema").ok()) throw;
+      whole_ = open_reader(arrow::system_memory_pool());
+    }
     footer_ = whole_->parquet_reader()->metadata();
 
     std::uint64_t rows = 0;

@@ -20,6 +20,7 @@ std::unique_ptr<ArrowFile> open_ipc_stream(const ArrowInput& input);
 
 inline void check(const arrow::Status& status) {
   if (status.IsOutOfMemory()) throw parquet::ParquetStatusException(status);  // As Parquet's own.
+  if (status.IsNotImplemented()) throw std::domain_error(status.message());
   if (!status.ok()) throw std::runtime_error(status.message());
 }
 
