@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(calsweep VERSION 0.2.0 LANGUAGES C CXX)
+project(calsweep VERSION 0.3.0 LANGUAGES C CXX)
 
 option(CALSWEEP_ARROW "Read Parquet and Arrow files if there is Apache Arrow" ON)
-option(CALSWEEP_FETCH_ARROW "Fetch Apache Arrow with pip if it is not installed" ${SKBUILD})
+option(CALSWEEP_FETCH_ARROW "Fetch Apache Arrow with pip if it is not installed" OFF)
 option(CALSWEEP_CUDA "Build the CUDA backend if there is a toolkit" ON)
 option(CALSWEEP_PYTHON "Build the Python module" OFF)
 option(CALSWEEP_TESTS "Build the tests and benchmarks" ON)

@@ -10,7 +10,7 @@ INSTALL := scripts/install-packages.sh
 NVCC := $(or $(CUDACXX),$(shell command -v nvcc))
 NO_CUDA := $(if $(NVCC),$(if $(findstring CALSWEEP_CUDA=OFF,$(CMAKE_FLAGS)),no-cuda),no-cuda)
 
-.PHONY: program mpi all demo test lint bundle package wheel bench clean configure
+.PHONY: program mpi all demo test lint oracles bundle package wheel bench clean configure
 .NOTPARALLEL:
 
 program: configure
@@ -35,6 +35,9 @@ test: all
 lint: configure $(VENV)/installed
 	@$(INSTALL) lint
 	scripts/lint.sh $(BUILD) $(VENV)
+
+oracles: program $(VENV)/installed
+	$(VENV)/bin/python bench/oracles.py --program $(BUILD)/calsweep
 
 bundle: all
 	@$(INSTALL) bundle

@@ -1,4 +1,4 @@
-"""Compares calsweep's statistics with those of four peers, on synthetic archives."""
+"""Compares calsweep's statistics with those of its peers, on synthetic archives."""
 
 import argparse
 import csv
@@ -13,6 +13,8 @@ import numpy as np
 import relplot
 from model_diagnostics.calibration import compute_bias
 from model_diagnostics.scoring import SquaredError, decompose
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
 from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
@@ -23,10 +25,11 @@ ARCHIVES = [
     "--rows 200000 --margin 0.05 --continuous --shift 0.2",
     "--rows 200000 --margin 0.05 --continuous",
 ]
+INTERPOLATED = {"smooth_ece": 1e-3, "temperature": 1e-4}
 
 
 def tolerance(name: str) -> float:
-    return 1e-3 if name == "smooth_ece" else 1e-6 if name.startswith("weighted") else 1e-8
+    return INTERPOLATED.get(name, 1e-6 if name.startswith("weighted") else 1e-8)
 
 
 def rows_of(file: Path) -> list[dict[str, str]]:
@@ -106,12 +109,36 @@ def class_differences(program: Path, scratch: Path) -> dict[str, float]:
     return gaps
 
 
+def logit_differences(program: Path, scratch: Path) -> dict[str, float]:
+    """Of weighted logits of 50 classes, which are 1.7 times too sharp."""
+    random = np.random.default_rng(1)
+    logits, weights = random.normal(0, 3, (5000, 50)), random.lognormal(size=5000)
+    labels = (logits / 1.7 + random.gumbel(size=logits.shape)).argmax(axis=1)
+    with h5py.File(scratch / "logits.h5", "w") as file:
+        file["probability"], file["outcome"], file["weight"] = logits, labels, weights
+    job = "analyze logits.h5 --out logits --scale logit --classes top --weight weight --recalibrate"
+    subprocess.run([program, *job.split()], cwd=scratch, check=True, capture_output=True)
+
+    def loss(temperature: float) -> float:
+        return float(log_loss(labels, softmax(logits / temperature, 1), sample_weight=weights))
+
+    expected = {
+        "class_brier": brier_score_loss(labels, softmax(logits, 1), sample_weight=weights),
+        "class_log_score": loss(1),
+        "temperature": minimize_scalar(loss, (1, 2), tol=1e-10).x,
+    }
+    found = rows_of(scratch / "logits/recalibration_final.csv")[-1]
+    found |= rows_of(scratch / "logits/slices.csv")[0]
+    return {name: abs(float(found[name]) - value) for name, value in expected.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=Path("build/calsweep"))
     program = parser.parse_args().program.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         largest = class_differences(program, Path(scratch))
+        largest |= logit_differences(program, Path(scratch))
     for settings in ARCHIVES:
         with tempfile.TemporaryDirectory() as scratch:
             archive, results = Path(scratch, "archive.h5"), Path(scratch, "results")

@@ -32,12 +32,20 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${CALSWEEP_NVCC})
 endif()
 
-# Machine code and PTX for the H100, and PTX that the driver compiles for any card since Turing.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 90 75-virtual)
+  set(CMAKE_CUDA_ARCHITECTURES 75)
+  set(cards_are_unnamed ON)
 endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
+# Machine code for the A100 (which also runs on an A40 or L40), the H100 and the B200. For any other
+# card since Turing, the driver compiles PTX at the first start.
+if(cards_are_unnamed)
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real)
+  endif()
+endif()
 # CMake 3.25 does not know that nvcc takes C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

@@ -16,6 +16,7 @@ pytest=(python -m pytest --quiet -p no:cacheprovider)
 echo "== With NumPy alone"
 pip install --quiet --no-compile "${wheels[0]}"
 calsweep --version
+if command -v nvcc >/dev/null; then calsweep --version | grep -q ' 80-real 90'; fi
 calsweep analyze "$source/data/ten_forecasts.h5" --out ten >/dev/null
 python -c 'import calsweep; print(calsweep.load("ten").slices)'
 

@@ -10,8 +10,10 @@ folder=$(realpath --canonicalize-missing "$1")
 echo "Fetching Apache Arrow $version with pip into $folder"
 unset PYTHONPATH # pip sets it while it builds a wheel, to hide itself.
 python3 -m venv "$folder"
-"$folder/bin/pip" install --quiet --only-binary :all: "pyarrow==$version"
-packages=$("$folder/bin/python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
+# Only its C++ is used, so it need not suit this Python.
+packages=$folder/packages
+"$folder/bin/pip" install --quiet --no-deps --no-compile --upgrade --target "$packages" \
+  --only-binary :all: --python-version 3.12 "pyarrow==$version"
 
 rm -rf "$folder"/{carried,partial}
 mkdir "$folder/partial"

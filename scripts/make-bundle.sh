@@ -12,7 +12,7 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib}
 cp "$build"/calsweep "$build"/*_test{,s} "$build"/*_bench "$(command -v xz)" "$bundle/bin"
 cp --parents --recursive bench/speed/*.py bench/speed/peers/*.py tests/*/seeds \
-  tests/released/0.1.0 "$bundle"
+  tests/released/*.0 "$bundle"
 cp -r data docs "$bundle"
 cp scripts/run-bundle.sh "$bundle/run.sh"
 

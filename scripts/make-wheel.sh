@@ -13,7 +13,8 @@ python3 -m venv "$tools"
 # pip would take the compiler that built Python, under whose name ccache finds nothing.
 export PATH=$tools/bin:$PATH CXX=${CXX:-c++}
 
-flags="-DCALSWEEP_FETCH_ARROW=${CALSWEEP_INSTALL:-yes} ${CMAKE_FLAGS:-}"
+flags=${CMAKE_FLAGS:-}
+[[ ${CALSWEEP_INSTALL:-yes} == no ]] && flags+=" -DCALSWEEP_FETCH_ARROW=OFF"
 rm -rf "$build/plain" dist/calsweep-*.whl
 # Without isolation the tools stay in one place, and a second build compiles only what has changed.
 CMAKE_ARGS=$flags CMAKE_BUILD_PARALLEL_LEVEL=${JOBS:-$(nproc)} \

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from speed import clusters, growth, published
+from speed import clusters, growth, published, stored
 from speed.common import BARE, M, against_run, archive_of_study, within_budget
 from speed.emulated import emulated
 from speed.harness import Harness, Line, Run, changed, gpu_name, measure, require_close
@@ -269,6 +269,7 @@ CASES: dict[str, Callable[[Harness], list[Line]]] = {
     "weights": clusters.weights,
     "decisions": decisions,
     "inputs": inputs,
+    "stored": stored.stored,
     "ranks": ranks,
     "counts": counts,
     "build": build_time,

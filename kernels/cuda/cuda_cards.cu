@@ -6,6 +6,10 @@
 namespace calsweep::kernels {
 namespace {
 
+constexpr const char* kDriverNeeded =
+    CUDART_VERSION >= 13000 ? "driver 580 or later, for CUDA 13. Update it, or build with CUDA 12"
+                            : "driver 525 or later, for CUDA 12";
+
 cudaDeviceProp properties_of(int index) {
   cudaDeviceProp properties{};
   check_cuda(cudaGetDeviceProperties(&properties, index), "describe itself");
@@ -22,8 +26,8 @@ std::string explain(cudaError_t status) {
   cudaDriverGetVersion(&driver);
   if (driver == 0) return "no NVIDIA driver is loaded";
   if (status == cudaErrorInsufficientDriver) {
-    return "the NVIDIA driver serves CUDA " + std::to_string(driver / 1000) +
-           " and this build needs CUDA " + std::to_string(CUDART_VERSION / 1000);
+    return "the NVIDIA driver serves only CUDA " + std::to_string(driver / 1000) +
+           ", and this build needs " + kDriverNeeded;
   }
   if (status == cudaSuccess || status == cudaErrorNoDevice) return "no GPU is visible";
   return cudaGetErrorString(status);

@@ -74,6 +74,7 @@ class GridResampler final : public Resampler {
   void sweep(SweepPass pass, std::uint32_t tiles, Wave whole) override {
     Device& device = *device_;
     whole_ = whole;
+    if (terms_) terms_->add_sums(totals_.data(), tiles);
     const std::size_t lanes = std::size_t{tiles} * kTile;
     const std::size_t place = wave_.first_tile - whole.first_tile;
     // Ranks download whole arrays, parts of which no kernel here writes.

@@ -207,8 +207,12 @@ class GridTerms {
       }
       progress(static_cast<double>(at + 1) / static_cast<double>(sets_.size()));
     }
+  }
+
+  /// Fills the totals that are sums of others. Ranks exchange totals without those.
+  void add_sums(std::int64_t* totals, std::uint32_t tiles) {
     sum_totals_.totals = totals;
-    device_.for_each(std::size_t{wave.tiles} * sum_totals_.count * kTile, sum_totals_);
+    device_.for_each(std::size_t{tiles} * sum_totals_.count * kTile, sum_totals_);
   }
 
  private:

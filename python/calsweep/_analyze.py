@@ -10,6 +10,7 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from calsweep import _native
+from calsweep._calls import native_call
 from calsweep._errors import in_keywords, warn_caller
 from calsweep._request import Request
 from calsweep._results import Results
@@ -56,7 +57,7 @@ def analyze(
         sys.stderr.write(text)
         sys.stderr.flush()
 
-    with request.turn():
+    with native_call(request.touches_files):
         held = _native.analyze(
             request.forecasts,
             request.questions,

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calsweep import _native
+from calsweep._calls import native_call
 from calsweep._columns import is_a, is_column
 from calsweep._errors import InputError
 from calsweep._frames import is_frame, is_path
@@ -31,7 +32,7 @@ def apply_maps(
     if is_bare_array(data):
         data, keywords = None, {**keywords, "probability": data}
     request = Request(data, keywords, INPUT_SETTINGS)
-    with request.turn():
+    with native_call(request.touches_files):
         added, notices = held.apply(
             request.forecasts, request.questions, request.options, method or ""
         )

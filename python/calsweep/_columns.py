@@ -56,8 +56,7 @@ def column_of(values: Any) -> Array:
     if hasattr(values, "__arrow_c_array__"):
         return Array.of_array(*values.__arrow_c_array__())
     if hasattr(values, "__dlpack__"):
-        is_here = values.__dlpack_device__()[0] == DLPACK_CPU
-        return of_numpy(np.from_dlpack(values, device=None if is_here else "cpu"))
+        return of_dlpack(values)
     if isinstance(values, Sequence):  # NumPy would make text of [1, "a"].
         return of_objects(np.fromiter(values, object, len(values)), None)
     if hasattr(values, "isna"):
@@ -67,6 +66,14 @@ def column_of(values: Any) -> Array:
 
 def nulls(length: int) -> Array:
     return Array.of_buffers("n", length, length, [])
+
+
+def of_dlpack(values: Any) -> Array:
+    if values.__dlpack_device__()[0] == DLPACK_CPU:
+        return of_numpy(np.from_dlpack(values))
+    if np.lib.NumpyVersion(np.__version__) < "2.1.0":
+        raise Unreadable("is on a GPU. Copy it to the host, or install NumPy 2.1 or later.")
+    return of_numpy(np.from_dlpack(values, device="cpu"))
 
 
 def of_pandas(series: Any) -> Array:

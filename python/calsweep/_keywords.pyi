@@ -47,12 +47,15 @@ class InputKeywords(TypedDict, total=False):
     ragged: Literal["refuse", "pad", "skip"] | None
     quote: str | None
 
-    question: _Column | None
+    question: _Columns | None
     baseline: _Column | None
     questions: _Table | Sequence[_Table] | None
     unmatched: Literal["refuse", "open"] | None
     forecasters: _Columns | None
     classes: Literal["top", "each"] | None
+    class_names: _Texts | None
+    count: _Column | None
+    events: _Column | None
     derive: _Definitions | None
 
 class Keywords(InputKeywords, total=False):

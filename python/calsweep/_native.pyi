@@ -92,3 +92,4 @@ def lay_out_counts(
     Gives each label's slice, middle and text; the leaders; the font's size; whether the labels
     stand upright; and how many bins have none.
     """
+def set_exiting(is_exiting: bool) -> None: ...

@@ -1,11 +1,9 @@
 """A call's data and keywords, as the program takes them."""
 
-import contextlib
 import datetime
 import difflib
 import numbers
 import os
-import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,19 +16,6 @@ from calsweep._grids import without_xarray
 from calsweep._settings import Setting
 
 MOST_KEY_COLUMNS = 8
-
-
-class FileLock:
-    """libhdf5 need not be built for threads, so calls that touch files take turns."""
-
-    lock = threading.RLock()
-
-    @classmethod
-    def renew(cls) -> None:
-        cls.lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=FileLock.renew)
 
 
 class Request:
@@ -64,9 +49,6 @@ class Request:
         )
         self.options = {settings[key].option: typed(settings[key], given[key]) for key in given}
         self.touches_files = "out" in given or any(map(is_path, tables + questions))
-
-    def turn(self) -> contextlib.AbstractContextManager[object]:
-        return FileLock.lock if self.touches_files else contextlib.nullcontext()
 
 
 def unknown_keyword(keyword: str, settings: Mapping[str, Setting]) -> str:

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from calsweep import _native
 from calsweep._apply import apply_maps
+from calsweep._calls import native_call
 from calsweep._errors import InputError, warn_caller
 from calsweep._files import Files, read_files, write_files
-from calsweep._request import FileLock
 from calsweep._table import Table, printable
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class Results:
         """
         if self._files is not None:
             return write_files(self._files(), Path(out))
-        with FileLock.lock:
+        with native_call(touches_files=True):
             self._held.save(out, force)
 
     def apply(
@@ -167,7 +167,7 @@ class Results:
 
         The forecasts need no outcomes. A group whose map did not pass its held-out test is left as
         it is, with a warning. Keywords replace the analysis's own. The default method is the
-        spline, or the logistic map for results that have none. A blend also needs the baseline.
+        temperature for classes, and else the spline. A blend also needs the baseline.
         """
         applied, notices = apply_maps(self._held, data, method, keywords)
         warn_caller(notices)
@@ -216,7 +216,7 @@ class Results:
 
 def load(folder: str | os.PathLike[str]) -> Results:
     """Opens a folder that `save` or the command of any release wrote."""
-    with FileLock.lock:
+    with native_call(touches_files=True):
         held = _native.load(folder)
     path, run_json = Path(folder).resolve(), held.run_json()
 

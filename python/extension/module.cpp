@@ -2,6 +2,7 @@
 #include "bindings.hpp"
 #include "calsweep/error.hpp"
 #include "plan/settings.hpp"
+#include "watch.hpp"
 
 namespace calsweep::python {
 namespace {
@@ -46,6 +47,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::register_exception_translator(translate_failure);
   module.attr("version") = CALSWEEP_VERSION;
   module.def("settings", described_settings);
+  module.def("set_exiting", [](bool is_exiting) { Watch::is_exiting = is_exiting; });
   bind_inputs(module);
   bind_results(module);
   bind_count_labels(module);

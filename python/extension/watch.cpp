@@ -28,7 +28,8 @@ void Watch::run(const std::function<void()>& work) {
   while (!ends_soon()) {
     if (interruption) continue;
     try {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      if (is_exiting) PyErr_SetNone(PyExc_SystemExit);
+      if (is_exiting || PyErr_CheckSignals() != 0) throw nb::python_error();
       show_collected();
     } catch (...) {
       interruption = std::current_exception();

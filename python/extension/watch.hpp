@@ -21,6 +21,9 @@ class Watch {
   /// `show` is given the text of the progress, with the GIL. With `redraws` that is one line.
   explicit Watch(std::function<void(const std::string&)> show = {}, bool redraws = false);
 
+  /// While it is set, all work is stopped, and its threads get SystemExit. The GIL guards it.
+  static inline bool is_exiting = false;
+
   /// Call it with the GIL. Throws what the work or a signal handler did.
   void run(const std::function<void()>& work);
 

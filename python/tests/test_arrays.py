@@ -139,7 +139,11 @@ class Exported:
 def test_tensors_come_through_dlpack(device, tmp_path):
     data = arrays()
     tensors = {name: Exported(data[name], device) for name in ("probability", "outcome")}
-    assert_read_as(data | tensors, forecasts(), tmp_path)
+    if device == 1 or np.lib.NumpyVersion(np.__version__) >= "2.1.0":
+        assert_read_as(data | tensors, forecasts(), tmp_path)
+    else:
+        with pytest.raises(calsweep.InputError, match="is on a GPU.*NumPy 2.1"):
+            calsweep.analyze(data | tensors)
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])

@@ -6,6 +6,7 @@ import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from support import QUICK, STUDY, assert_same_tables
 
 import calsweep
@@ -74,6 +75,22 @@ def test_other_threads_run_meanwhile():
         os._exit(1)
     """
     assert output_of(script) == "ran\n"
+
+
+@pytest.mark.parametrize("keywords", ["ENDLESS", "QUICK"])
+def test_python_exits_cleanly_while_a_daemon_thread_analyzes(keywords):
+    script = f"""
+        import threading, time
+
+        def work():
+            while True:
+                calsweep.analyze(data, progress=False, **{keywords})
+
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(1)
+    """
+    run = subprocess.run(python(script), capture_output=True, text=True, timeout=PATIENCE)
+    assert (run.returncode, run.stderr) == (0, "")
 
 
 def test_a_forked_child_works_after_its_parent_used_threads():

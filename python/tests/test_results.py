@@ -5,8 +5,12 @@ import json
 import pickle
 import re
 import shutil
+import subprocess
+import sys
 
+import h5py
 import numpy as np
+import pandas
 import pytest
 from support import QUICK, RELEASED, STUDY, assert_same_tables, command, options, read_csv
 
@@ -126,6 +130,25 @@ def test_results_of_the_first_release_open():
     assert r.verdict is None
     assert "0.1.0" in str(r)
     assert "<img" in r._repr_html_()
+
+
+@pytest.mark.parametrize("ending", ["csv", "csv.gz", "jsonl", "json", "parquet", "arrow", "h5"])
+def test_the_installed_package_reads_every_format(ending, tmp_path):
+    frame = pandas.DataFrame({"probability": [0.25, 0.5], "outcome": [0, 1]})
+    path = tmp_path / f"forecasts.{ending}"
+    if ending == "h5":
+        with h5py.File(path, "w") as file:
+            file.update(frame)
+    elif ending.startswith("json"):
+        frame.to_json(path, orient="records", lines=ending == "jsonl")
+    else:
+        {"parquet": frame.to_parquet, "arrow": frame.to_feather}.get(ending, frame.to_csv)(path)
+    assert calsweep.analyze(path).slices["brier"][0] == 0.15625
+    assert "0.1562" in command("analyze", path, "--out", tmp_path / "results")
+
+
+def test_a_program_written_for_release_0_2_0_passes():
+    subprocess.run([sys.executable, "user.py"], cwd=RELEASED.with_name("0.2.0"), check=True)
 
 
 def test_loaded_and_unpickled_results_are_copied(study, tmp_path):

@@ -98,3 +98,43 @@ def test_a_matrix_of_classes_comes_back_as_a_matrix():
     np.testing.assert_allclose(applied, [[np.nan, 0.25], [np.nan] * 2, [0.75, 0.25]], atol=0.05)
     top = calsweep.analyze(classes="top", **keywords)
     assert top.apply(np.array([[0.2, 0.8]])) == pytest.approx([0.64], abs=0.05)
+
+
+def test_xarray_arrays_are_matched_by_their_dimensions():
+    xarray = pytest.importorskip("xarray")
+    random = np.random.default_rng(4)
+    said = xarray.DataArray(random.random((30, 4, 3)).round(2), dims=("day", "site", "lead"))
+    seen = xarray.DataArray(random.integers(2, size=(4, 30)), dims=("site", "day"))
+    expected = ((said - seen) ** 2).mean(("day", "site")).values
+    for results in (
+        calsweep.analyze(probability=said, outcome=seen, by="lead", **QUICK),
+        calsweep.analyze(xarray.Dataset({"probability": said, "outcome": seen}), by="lead", **QUICK),
+    ):
+        np.testing.assert_allclose(results.slices["brier"][1:], expected)
+        assert list(results.slices["clusters"]) == [120] * 4
+    with pytest.raises(calsweep.InputError, match="cannot be matched"):
+        calsweep.analyze(probability=said, outcome=seen.rename(site="station"))
+
+
+def test_a_partitioned_folder_and_a_key_of_two_columns(tmp_path):
+    pyarrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    data = world()
+    data["week"], data["number"] = np.divmod(data.pop("question") // 2, 50)
+    parquet.write_to_dataset(pyarrow.table(data), tmp_path / "set", partition_cols=["topic"])
+    plan = QUICK | {"probability": "bold", "by": "topic", "question": ["week", "number"]}
+    from_folder = calsweep.analyze(tmp_path / "set", **plan)
+    assert_same_tables(from_folder, calsweep.analyze(data, **plan))
+    assert from_folder.slices["clusters"][0] == ROWS // 2
+
+
+def test_a_temperature_makes_classes_that_add_up():
+    random = np.random.default_rng(5)
+    logits = random.normal(0, 3, (4000, 6))
+    labels = (logits / 2 + random.gumbel(size=logits.shape)).argmax(axis=1)
+    results = calsweep.analyze(
+        probability=logits, outcome=labels, classes="each", scale="logit", **FITTED
+    )
+    temperature = results.tables["recalibration_final"]["temperature"][-1]
+    assert temperature == pytest.approx(2, rel=0.06)
+    powers = np.exp(logits / temperature)
+    np.testing.assert_allclose(results.apply(logits), powers / powers.sum(axis=1, keepdims=True))

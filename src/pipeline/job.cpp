@@ -55,7 +55,7 @@ void check_settings(const Plan& plan, const Resources& resources) {
 /// Ranks on one node divide what it grants. All take the least, so that they batch alike.
 runtime::Grant agreed_grant(const Resources& resources, runtime::Team& team) {
   const runtime::Grant node = runtime::granted();
-  const runtime::Grant own = runtime::within_address_space(node.cpus);
+  const runtime::Grant own = runtime::own_grant(node.cpus);
   runtime::Grant grant = {resources.threads, resources.memory};
   if (grant.cpus == 0) grant.cpus = std::clamp(node.cpus / team.ranks_on_these_cpus(), 1, own.cpus);
   if (grant.memory == 0)

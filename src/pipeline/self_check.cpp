@@ -118,15 +118,18 @@ std::optional<std::string> first_difference(const kernels::Backend& backend,
                             {"deadline", rows.deadline},
                             {"market", rows.market},
                             {"stake", rows.stake}};
-  Plan by_row;
-  by_row.sweep = "quantile:2..9,width:10:left,logit:7";
-  by_row.replicates = 300;
-  Plan by_cluster = by_row;
+  Plan by_cluster;
+  by_cluster.sweep = "quantile:2..9,width:10:left,logit:7";
+  by_cluster.replicates = 300;
+  Plan by_row = by_cluster;
   by_row.input.cluster = "none";
+  Plan summed_from_groups = by_cluster;
+  summed_from_groups.input.decimals = 5;
+  summed_from_groups.by = {"model"};
   Resources resources;
   resources.threads = 1;
   resources.memory = std::uint64_t{1} << 30;
-  std::vector<Plan> plans = {by_cluster, by_row};
+  std::vector<Plan> plans = {summed_from_groups, by_row};
   if (with_analyses) {
     Plan& deciding = plans.emplace_back(by_cluster);
     deciding.compare = "model";

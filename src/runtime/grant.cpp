@@ -25,7 +25,7 @@ std::uint64_t limit_in(const fs::path& file, int index = 0) {
 }
 
 void apply_limits(const fs::path& group, Grant& grant) {
-  for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
+  for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
     if (const auto bytes = limit_in(group / name)) grant.memory = std::min(grant.memory, bytes);
   }
   const auto apply_quota = [&](std::uint64_t quota, std::uint64_t period) {
@@ -71,7 +71,11 @@ Grant granted(const fs::path& root) {
   return grant;
 }
 
-Grant within_address_space(int cpus) {
+Grant own_grant(int cpus) {
+  for (const char* variable : {"SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"}) {
+    if (const auto most = number_in(variable))
+      cpus = static_cast<int>(std::min<std::uint64_t>(cpus, most));
+  }
   // A thread reserves a stack, and an arena of the allocator that takes twice its size to align.
   constexpr std::uint64_t kThreadReserve = (8 + 128) << 20;
   const auto room_under = [](auto resource, int place_in_statm) -> std::uint64_t {
@@ -83,6 +87,10 @@ Grant within_address_space(int cpus) {
   const std::uint64_t room = std::min(room_under(RLIMIT_AS, 0), room_under(RLIMIT_DATA, 5));
   const std::uint64_t others = std::min<std::uint64_t>(cpus - 1, room / 3 / kThreadReserve);
   return {static_cast<int>(1 + others), room - others * kThreadReserve};
+}
+
+int threads_or_granted(int threads) {
+  return threads > 0 ? threads : own_grant(granted().cpus).cpus;
 }
 
 }  // namespace calsweep::runtime

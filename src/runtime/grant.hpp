@@ -15,7 +15,11 @@ struct Grant {
 /// `root` is where /proc and /sys are.
 Grant granted(const std::filesystem::path& root = "/");
 
-/// What `ulimit -v` and `ulimit -d` leave to this process, with up to so many threads.
-Grant within_address_space(int cpus);
+/// What this one process may use of so many CPUs, under SLURM_CPUS_PER_TASK and OMP_NUM_THREADS,
+/// and what `ulimit -v` and `ulimit -d` leave to it. Ranks do not divide this.
+Grant own_grant(int cpus);
+
+/// For 0, all that a process with no other ranks may use.
+int threads_or_granted(int threads);
 
 }  // namespace calsweep::runtime

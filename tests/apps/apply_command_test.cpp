@@ -61,7 +61,7 @@ TEST_F(ApplyCommand, MapsOnlyTheGroupsThatPassedAndNamesTheOthers) {
               mapped(here_ / "results/recalibration_final.csv", "logistic"), 1e-9);
   ASSERT_EQ(shell(apply_ + " --method isotonic --force").status, 0);
   EXPECT_THAT(file_text(here_ / "results/recalibration_final.csv"),
-              HasSubstr(fmt::format(",,,{}\n", added_cells()[0])));
+              HasSubstr(fmt::format(",,,{},\n", added_cells()[0])));
 }
 
 TEST_F(ApplyCommand, CopiesEveryCellOfFilesWhoseColumnsDiffer) {

@@ -4,6 +4,10 @@ if(mpiexec)
   target_link_libraries(mpi_team_check PRIVATE calsweep_apps calsweep_mpi GTest::gmock)
   target_compile_options(mpi_team_check PRIVATE -O1)
   target_compile_definitions(mpi_team_check PRIVATE CALSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+  add_library(threadless_mpi MODULE threadless_mpi.cpp)
+  target_link_libraries(threadless_mpi PRIVATE calsweep_mpi)
+  set_target_properties(threadless_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()
 
 set(kills ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/bench/kills.py

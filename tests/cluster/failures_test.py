@@ -1,5 +1,7 @@
 """An error on any rank ends all of them, with one message, its status and no result."""
 
+from pathlib import Path
+
 from runs import MPIEXEC, PROGRAM, RunTest, needs_mpi
 
 JOB = "analyze a.h5 --device cpu --out out"
@@ -22,6 +24,11 @@ class Failures(RunTest):
 
     def test_help_is_printed_once(self):
         self.assertEqual(self.calsweep("analyze --help", 3).stdout.count("--checkpoint DIR"), 1)
+
+    def test_an_mpi_without_threads(self):
+        preload = f"LD_PRELOAD={Path(PROGRAM).parent}/libthreadless_mpi.so"
+        done = self.execute([MPIEXEC, "-n", "1", "env", preload, f"{PROGRAM}-mpi", *JOB.split()], 1)
+        self.assert_one_error(done, "MPI_THREAD_FUNNELED")
 
     def test_wrong_command_line(self):
         self.assert_one_error(self.calsweep(f"{JOB} --bogus", 3, status=2), "--bogus")

@@ -194,7 +194,8 @@ TEST(MpiTeam, EntriesThatRanksShareOrSplitGiveTheSameReplicates) {
     team.together([&] { tables = tables_of(team, *backend); });
     Team alone;
     if (team.rank() == 0) {
-      EXPECT_TRUE(tables == tables_of(alone, *cpu_backend()));
+      for (const auto& [name, text] : tables_of(alone, *cpu_backend()))
+        EXPECT_TRUE(tables[name] == text) << name;
     }
   }
 }

@@ -73,6 +73,10 @@ class OneProcess(OnCards):
                 self.assertRegex(done.stderr, f"Using the CPU: the GPU .*{re.escape(reason)}")
                 self.assertRegex(record(self.folder / "auto")["device"], "^cpu")
 
+    def test_an_old_driver_is_told_the_version_that_is_needed(self):
+        refused = self.on("old-driver", f"{JOB} --device cuda --out out", status=1)
+        self.assert_one_error(refused, "serves only CUDA 12", "driver 580", "--device cpu")
+
     def test_a_check_goes_on_past_a_bad_card(self):
         listed = self.on("exclusive,large", "devices --check", status=1).stdout
         self.assertRegex(listed, r"cuda:0 .*\n  cannot be used.*\ncuda:1 .*\n.*equals the serial")

@@ -10,6 +10,10 @@ using namespace calsweep::emulator;
 
 namespace {
 
+bool has_old_driver(const Machine& state) {
+  return !state.cards.empty() && state.cards[0].kind == "old-driver";
+}
+
 bool has_card(const Machine& state, int card) {
   return card >= 0 && card < std::ssize(state.cards);
 }
@@ -46,13 +50,16 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-  *version = CUDART_VERSION;
-  return cudaSuccess;
+  return runtime_call([&](Machine& state) {
+    *version = has_old_driver(state) ? 12040 : CUDART_VERSION;
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
   return runtime_call([&](Machine& state) {
     state.counts.driver_started = true;
+    if (has_old_driver(state)) return cudaErrorInsufficientDriver;
     if (std::ranges::any_of(state.code, [](auto& code) { return code.ptx.empty(); })) {
       return cudaErrorNoKernelImageForDevice;
     }

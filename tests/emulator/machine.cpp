@@ -31,7 +31,7 @@ Card card_of(const std::string& text) {
   } else if (card.kind == "pins-once") {
     card.pins_left = 1;
   } else if (card.kind != "large" && card.kind != "nameless" && card.kind != "exclusive" &&
-             card.kind != "no-pools" && card.kind != "wrong") {
+             card.kind != "no-pools" && card.kind != "wrong" && card.kind != "old-driver") {
     fault("CALSWEEP_EMULATOR_CARDS names \"{}\", which is no kind of card", text);
   }
   return card;

@@ -1,4 +1,4 @@
-// What was stored with the first release still works. README.md has the promises.
+// What was stored with each release still works. README.md has the promises.
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -24,12 +24,15 @@ const std::map<std::string, Names> kMayDiffer = {
     {"rules", {"sparse_bins", "ece_low", "ece_high", "ece_noise", "p_value", "debiased_rmsce"}},
     {"slices",
      {"brier_low", "brier_high", "log_score_low", "log_score_high", "replicates_used", "ks_p",
-      "kuiper_p", "spiegelhalter_z"}},
+      "kuiper_p", "spiegelhalter_z", "calibration_p", "calibration_p_adjusted", "mean_gap_low",
+      "mean_gap_high", "slope_low", "slope_high", "intercept_low", "intercept_high",
+      "detectable_gap", "clusters_needed", "e_value"}},
+    {"leaderboard", {"low", "high"}},
+    {"skill", {"low", "high", "p_value", "blend_low", "blend_high", "adds_p"}},
+    {"subgroups", {"low", "high", "p_adjusted"}},
     {"histogram", {}},
-    {"comparisons", {"difference", "low", "high", "p_value", "p_adjusted"}},
+    {"comparisons", {"difference", "low", "high", "p_value", "p_adjusted", "clusters_needed"}},
     {"recalibration", {"after", "difference", "low", "high", "verdict"}}};
-const Names kStoredTables = {"bins",        "rules",    "slices",        "histogram",
-                             "comparisons", "findings", "recalibration", "recalibration_maps"};
 
 bool must_stay(const std::string& table, const std::string& column) {
   return kMayDiffer.contains(table) && !kMayDiffer.at(table).contains(column);
@@ -86,12 +89,13 @@ void expect_same(const std::vector<Value>& found, const std::vector<Value>& stor
 
 /// The rows of a recalibration table that an earlier release had too.
 template <class Value>
-std::vector<Value> without_splines(const std::vector<Value>& values, const fs::path& table) {
+std::vector<Value> of_old_methods(const std::vector<Value>& values, const fs::path& table) {
   const CsvTable all(table);
   if (!all.columns.contains("method")) return values;
   std::vector<Value> kept;
   for (std::size_t row = 0; row < values.size(); ++row) {
-    if (all.columns.at("method")[row] != "spline") kept.push_back(values[row]);
+    if (Names{"logistic", "isotonic"}.contains(all.columns.at("method")[row]))
+      kept.push_back(values[row]);
   }
   return kept;
 }
@@ -103,15 +107,20 @@ H5T_class_t type_class(const fs::path& path, const std::string& name) {
 }
 
 /// Works on copies, in which the earlier results are `stored`.
-class Released : public RunsProgram {
+class Released : public RunsProgram, public testing::WithParamInterface<const char*> {
  protected:
   void SetUp() override {
-    const fs::path release = source_folder() / "tests/released/0.1.0";
-    if (source_folder() != CALSWEEP_SOURCE_DIR && !fs::exists(release)) {
-      GTEST_SKIP() << "The bundle does not carry the first release's files.";
-    }
-    fs::copy(release, here_, fs::copy_options::recursive);
+    fs::copy(source_folder() / "tests/released" / GetParam(), here_, fs::copy_options::recursive);
     fs::rename(found_, stored_);
+  }
+
+  [[nodiscard]] Names stored_tables() const {
+    Names tables;
+    for (const fs::path& file : fs::directory_iterator(stored_)) {
+      if (file.extension() == ".csv") tables.insert(file.stem());
+    }
+    EXPECT_GE(tables.size(), 8);
+    return tables;
   }
 
   void run_plan(const std::string& archive = "archive.h5") {
@@ -127,7 +136,7 @@ class Released : public RunsProgram {
   const fs::path found_ = here_ / "results";
 };
 
-TEST_F(Released, ThePlanRunsAsLocked) {
+TEST_P(Released, ThePlanRunsAsLocked) {
   ASSERT_NO_FATAL_FAILURE(run_plan());
   const nlohmann::json found = record_in(found_);
   const nlohmann::json stored = record_in(stored_);
@@ -146,15 +155,15 @@ TEST_F(Released, ThePlanRunsAsLocked) {
                  "seed is locked");
 }
 
-TEST_F(Released, ThePlanLocksAgainToTheSameDigest) {
+TEST_P(Released, ThePlanLocksAgainToTheSameDigest) {
   ASSERT_EQ(shell("rm plan.toml.lock; build/calsweep lock plan.toml").status, 0);
   EXPECT_EQ(nlohmann::json::parse(file_text(here_ / "plan.toml.lock")).at("plan_sha256"),
             record_in(stored_).at("plan_sha256"));
 }
 
-TEST_F(Released, ANewRunHasTheStoredCsvColumnsInTheirPlaces) {
+TEST_P(Released, ANewRunHasTheStoredCsvColumnsInTheirPlaces) {
   ASSERT_NO_FATAL_FAILURE(run_plan());
-  for (const std::string& table : kStoredTables) {
+  for (const std::string& table : stored_tables()) {
     const CsvTable stored(stored_ / (table + ".csv"));
     CsvTable found(found_ / (table + ".csv"));
     ASSERT_FALSE(stored.names.empty()) << table;
@@ -163,17 +172,17 @@ TEST_F(Released, ANewRunHasTheStoredCsvColumnsInTheirPlaces) {
     for (const std::string& name : stored.names) {
       SCOPED_TRACE(testing::Message() << name << " in " << table);
       if (must_stay(table, name))
-        expect_same(without_splines(found.columns[name], found_ / (table + ".csv")),
+        expect_same(of_old_methods(found.columns[name], found_ / (table + ".csv")),
                     stored.columns.at(name), same_cell);
     }
   }
 }
 
-TEST_F(Released, ANewRunHasTheStoredDatasets) {
+TEST_P(Released, ANewRunHasTheStoredDatasets) {
   ASSERT_NO_FATAL_FAILURE(run_plan());
   const fs::path found = found_ / "results.h5";
   const fs::path stored = stored_ / "results.h5";
-  for (const std::string& table : kStoredTables) {
+  for (const std::string& table : stored_tables()) {
     for (const std::string& name : CsvTable(stored_ / (table + ".csv")).names) {
       const std::string path = fs::path(table) / name;
       SCOPED_TRACE(path);
@@ -181,17 +190,17 @@ TEST_F(Released, ANewRunHasTheStoredDatasets) {
       ASSERT_EQ(type_class(found, path), type_class(stored, path));
       if (!must_stay(table, name)) continue;
       if (type_class(stored, path) == H5T_STRING) {
-        expect_same(without_splines(read_texts(found, path.c_str()), found_ / (table + ".csv")),
+        expect_same(of_old_methods(read_texts(found, path.c_str()), found_ / (table + ".csv")),
                     read_texts(stored, path.c_str()), std::equal_to());
       } else {
-        expect_same(without_splines(read_numbers(found, path.c_str()), found_ / (table + ".csv")),
+        expect_same(of_old_methods(read_numbers(found, path.c_str()), found_ / (table + ".csv")),
                     read_numbers(stored, path.c_str()), same_number);
       }
     }
   }
 }
 
-TEST_F(Released, TheStoredResultsAreKnownAsResults) {
+TEST_P(Released, TheStoredResultsAreKnownAsResults) {
   const ProgramRun inspected = shell("build/calsweep inspect stored/results.h5");
   EXPECT_EQ(inspected.status, 0) << inspected.err;
   EXPECT_THAT(inspected.out, HasSubstr("table /bins"));
@@ -201,12 +210,9 @@ TEST_F(Released, TheStoredResultsAreKnownAsResults) {
   EXPECT_EQ(CsvTable(stored_ / "slices.csv").columns.at("rows"), Cells{"10"});
 }
 
-TEST_F(Released, TheArchiveIsAppendedTo) {
+TEST_P(Released, TheArchiveIsAppendedTo) {
   expect_failure("build/calsweep import forecasts.csv --out archive.h5 --append", 2, "count twice");
-  write("more.csv",
-        "question,model,time,probability,market,outcome\n"
-        "0,m4,2025-04-29T02:14:10Z,0.125,0.89,1\n"
-        "new,m1,2026-01-05T00:00:00Z,0.7,0.4,\n");
+  ASSERT_EQ(shell("head -3 forecasts.csv | sed '3s/^/new/' >more.csv").status, 0);
   const ProgramRun run = shell("build/calsweep import more.csv --out archive.h5 --append");
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.out, HasSubstr("Added 2 rows to archive.h5, which now has 1,802."));
@@ -215,11 +221,32 @@ TEST_F(Released, TheArchiveIsAppendedTo) {
   fs::rename(found_, here_ / "from_text");
   ASSERT_NO_FATAL_FAILURE(run_plan());
   EXPECT_EQ(CsvTable(found_ / "slices.csv").columns.at("rows").at(0), "1802");
-  for (const std::string& table : kStoredTables) {
+  for (const std::string& table : stored_tables()) {
     const std::string file = table + ".csv";
     EXPECT_TRUE(file_text(found_ / file) == file_text(here_ / "from_text" / file)) << file;
   }
 }
+
+TEST_P(Released, ACheckpointIsRefusedAndLeftAsItIs) {
+  ASSERT_EQ(shell("cp -r checkpoint before").status, 0);
+  expect_failure(
+      "build/calsweep analyze archive.h5 --plan plan.toml --checkpoint checkpoint --out new", 2,
+      "version");
+  EXPECT_EQ(shell("diff -r before checkpoint").status, 0);
+}
+
+TEST_P(Released, TheStoredMapsAreApplied) {
+  const ProgramRun run =
+      shell("build/calsweep apply stored forecasts.csv --method logistic --out new.csv");
+  ASSERT_EQ(run.status, 0) << run.err;
+  const CsvTable found(here_ / "new.csv");
+  EXPECT_NE(found.columns.at("recalibrated"), found.columns.at("probability"));
+  if (fs::exists(here_ / "applied.csv")) {
+    EXPECT_TRUE(file_text(here_ / "new.csv") == file_text(here_ / "applied.csv"));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(With, Released, testing::Values("0.1.0", "0.2.0"));
 
 }  // namespace
 }  // namespace calsweep

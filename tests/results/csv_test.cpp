@@ -70,7 +70,7 @@ TEST(Csv, RowsHoldLabelsAsFields) {
        {"", "plain", "=1+1", " -1", "@", "a;b", "a \"b\"", "\t", "\x7f", "\xff", "è"}) {
     const TablePiece piece = {Rows<RecalibrationMapRow>{{{.group = label}, {{label}}}}};
     EXPECT_EQ(rows_as_csv(piece, 1),
-              "all," + csv_field(label) + ",all," + csv_field(label) + ",0.0,0.0,,,\n");
+              "all," + csv_field(label) + ",all," + csv_field(label) + ",0.0,0.0,,,,\n");
   }
 }
 

@@ -53,6 +53,25 @@ TEST(Grant, KeepsToSlurmsVariables) {
     unsetenv(name);
 }
 
+TEST(Grant, StaysBelowTheMemoryAtWhichACgroupIsThrottled) {
+  const Grant grant = granted_with({{"proc/self/cgroup", "0::/job\n"},
+                                    {"sys/fs/cgroup/job/memory.max", "400000000\n"},
+                                    {"sys/fs/cgroup/job/memory.high", "300000000\n"}});
+  EXPECT_EQ(grant.memory, 300'000'000);
+}
+
+TEST(Grant, OfOneProcessKeepsToTheVariablesThatCountThreads) {
+  setenv("SLURM_CPUS_PER_TASK", "6", 1);
+  setenv("OMP_NUM_THREADS", "", 1);
+  EXPECT_EQ(own_grant(64).cpus, 6);
+  EXPECT_EQ(own_grant(4).cpus, 4);
+  setenv("OMP_NUM_THREADS", "1,8", 1);
+  EXPECT_EQ(own_grant(64).cpus, 1);
+  EXPECT_EQ(threads_or_granted(0), 1);
+  EXPECT_EQ(threads_or_granted(3), 3);
+  for (const char* name : {"SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"}) unsetenv(name);
+}
+
 TEST(Budget, SharesNeverExceedTheWhole) {
   for (const std::uint64_t mebibytes : {140, 512, 4096, 1 << 20}) {
     for (const int threads : {1, 2, 128}) {

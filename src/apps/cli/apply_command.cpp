@@ -1,7 +1,6 @@
 #include "apps/cli/apply_command.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <CLI/CLI.hpp>
 #include <memory>
@@ -11,6 +10,7 @@
 #include "core/printable.hpp"
 #include "input/source/folders.hpp"
 #include "results/summary/layout.hpp"
+#include "runtime/grant.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -65,7 +65,7 @@ void add_apply_command(CLI::App& program) {
       ->check(CLI::Range(0, 4096));
   add_setting_options(command, {"Input", "Shape", "question", "baseline"});
   command.callback([job, folder, method, &command] {
-    if (job->threads == 0) job->threads = omp_get_max_threads();
+    job->threads = runtime::threads_or_granted(job->threads);
     job->files = input::files_in(job->files);
     StoredMaps stored = read_stored_maps(*folder);
     stored.choose_method(*method);

@@ -21,8 +21,8 @@ void list_devices(bool check) {
     fmt::print("  {}: {}\n", backend.name(), difference.value_or("equals the serial reference"));
   };
 
-  fmt::print("{}, {} threads, {:.1f} GiB\n", kernels::cpu_backend()->name(), grant.cpus,
-             static_cast<double>(grant.memory) / (1 << 30));
+  fmt::print("{}, {} threads, {:.1f} GiB\n", kernels::cpu_backend()->name(),
+             runtime::threads_or_granted(0), static_cast<double>(grant.memory) / (1 << 30));
   if (check) {
     for (const std::int64_t target : kernels::simd::targets()) {
       kernels::simd::use_target(target);

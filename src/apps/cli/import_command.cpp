@@ -14,6 +14,7 @@
 #include "input/reshape/reshaper.hpp"
 #include "input/source/folders.hpp"
 #include "results/summary/layout.hpp"
+#include "runtime/grant.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -68,7 +69,7 @@ void add_import_command(CLI::App& program) {
     apply_setting_options(command, given);
     job->plan = given.plan.input;
     job->question = given.plan.question;
-    if (job->threads == 0) job->threads = omp_get_max_threads();
+    job->threads = runtime::threads_or_granted(job->threads);
     run_import(*job);
   });
 }

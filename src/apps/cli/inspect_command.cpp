@@ -1,7 +1,6 @@
 #include "apps/cli/inspect_command.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <CLI/CLI.hpp>
 #include <memory>
@@ -14,6 +13,7 @@
 #include "input/source/column.hpp"
 #include "input/source/folders.hpp"
 #include "results/summary/layout.hpp"
+#include "runtime/grant.hpp"
 
 namespace calsweep::apps {
 namespace {
@@ -108,7 +108,10 @@ void add_inspect_command(CLI::App& program) {
   command.callback([files, &command] {
     plan::Instructions given;
     apply_setting_options(command, given);
-    print_inspection(inspect_files(input::files_in(*files), given.plan, omp_get_max_threads()));
+    const std::vector<std::filesystem::path> all = input::files_in(*files);
+    Inspection found = inspect_files(all, given.plan, runtime::threads_or_granted(0));
+    if (found.archive == all) found.archive = *files;
+    print_inspection(found);
   });
 }
 

@@ -7,6 +7,7 @@
 #include "input/formats/hdf5/hdf5_source.hpp"
 #include "input/formats/open_source.hpp"
 #include "input/reshape/reshaper.hpp"
+#include "input/source/folders.hpp"
 #include "pipeline/run_engine.hpp"
 
 namespace calsweep::apps {
@@ -133,7 +134,7 @@ Inspection inspect_files(std::span<const fs::path> files, const Plan& given, int
           "Pass --questions FILE and --question NAME.");
     }
   }
-  if (found.archive.size() > 1 && found.suggestion.plan) {
+  if (found.archive.size() > 1 && found.suggestion.plan && input::partitions_of(files[0]).empty()) {
     found.suggestion.notes.emplace_back("If each file is a forecaster's, add --by source_file.");
   }
   if (std::optional<Plan>& plan = found.suggestion.plan) try_plan(found, *plan, threads);

@@ -233,6 +233,13 @@ std::vector<Reading> readings_of(const Columns& columns, const InputPlan& given)
   const bool is_unnamed = column_named(columns, given.probability) == nullptr;
   if (!given.classes.empty() || (is_unnamed && given.probability != InputPlan().probability))
     return {{given, "", true}};
+  const ColumnSummary* labels = column_named(columns, given.outcome);
+  if (column_named(columns, given.probability + "[2]") != nullptr && labels != nullptr &&
+      labels->range && labels->range->second > 1) {
+    InputPlan of_matrix = given;
+    of_matrix.classes = "top";
+    return {{of_matrix, "", true}};
+  }
   std::vector<Reading> readings;
   for (const ClassColumns& group : class_columns_in(is_unnamed ? columns : Columns())) {
     for (const ColumnSummary* truth : those(columns, names_outcome)) {

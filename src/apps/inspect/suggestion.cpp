@@ -23,6 +23,33 @@ bool may_count_rows(const ColumnSummary& column) {
          std::ranges::any_of(Words{"count", "n", "freq", "weight", "sample_weight"}, is_called);
 }
 
+/// The readings of a table whose rows may each stand for several forecasts.
+std::vector<Reading> counted_readings(const ColumnSummary& counts, const InputPlan& plain) {
+  const std::string name = input::in_quotes(counts.name);
+  std::vector<Reading> readings = {
+      {plain, "each row is one forecast"},
+      {.input = plain, .meaning = name + " says how much each row counts", .weight = counts.name}};
+  if (std::ranges::all_of(counts.numbers, [](double own) { return own == std::trunc(own); })) {
+    readings.push_back({plain, "each row stands for as many forecasts as " + name + " says"});
+    readings.back().input.count = counts.name;
+  }
+  return readings;
+}
+
+/// For a table with no outcomes, whose rows may count them.
+std::vector<Reading> readings_of_events(const Columns& columns, InputPlan plan) {
+  const Columns counts = those(columns, may_count_rows);
+  const Columns events = those(columns, [](const ColumnSummary& column) {
+    return column.range && has_word(column, {"events", "hits", "successes", "wins"});
+  });
+  if (counts.empty() || events.empty() || column_named(columns, plan.probability) == nullptr)
+    return {};
+  plan.count = counts[0]->name;
+  plan.events = events[0]->name;
+  return {{plan, fmt::format("{} of {} forecasts came true", input::in_quotes(plan.events),
+                             input::in_quotes(plan.count))}};
+}
+
 /// These options cannot change what is scored.
 void add_sure_options(const Columns& columns, Plan& plan) {
   const Columns prices = those(columns, [&](const ColumnSummary& column) {
@@ -88,17 +115,15 @@ Suggestion suggest(std::span<const TableSummary> tables, const Plan& given) {
     }
   }
   std::vector<Reading>& readings = suggestion.readings;
+  if (readings.empty() && tables.size() == 1)
+    readings = readings_of_events(readable_columns(tables[0]), given.input);
   if (std::ranges::count_if(readings, &Reading::is_evident) != 1) return suggestion;
   Plan plan = given;
   plan.input = std::ranges::find_if(readings, &Reading::is_evident)->input;
   const Columns columns = readable_columns(*chosen);
   if (const Columns counts = those(columns, may_count_rows);
       !counts.empty() && given.weight.empty()) {
-    const std::string& name = counts[0]->name;
-    return {.readings = {{plan.input, "each row is one forecast"},
-                         {.input = plan.input,
-                          .meaning = input::in_quotes(name) + " says how much each row counts",
-                          .weight = name}}};
+    return {.readings = counted_readings(*counts[0], plan.input)};
   }
   const auto question = std::ranges::find_if(chosen->columns, is_question_column);
   if (question != chosen->columns.end() && !question->obstacle.empty() && plan.question.empty() &&

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "calsweep/error.hpp"
+
 namespace calsweep::apps {
 namespace {
 
@@ -43,6 +45,11 @@ void in_pieces(std::span<Item> items, std::size_t piece_bytes, const Take& take)
 MpiSession::MpiSession() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (provided >= MPI_THREAD_FUNNELED) return;
+  MPI_Finalize();
+  throw MachineError(
+      "This MPI allows no threads in a rank, and calsweep-mpi needs MPI_THREAD_FUNNELED. Load an "
+      "MPI that was built with threads.");
 }
 
 MpiSession::~MpiSession() { MPI_Finalize(); }

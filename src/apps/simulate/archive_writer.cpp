@@ -14,6 +14,7 @@
 #include "results/files/hdf5_writer.hpp"
 #include "results/files/staging_folder.hpp"
 #include "results/files/write_error.hpp"
+#include "runtime/grant.hpp"
 #include "runtime/parallel.hpp"
 
 namespace calsweep::apps {
@@ -217,8 +218,8 @@ std::int64_t write_simulated_archive(const Simulation& simulation, const Archive
   check_destination(destination, replace);
   const results::StagingFolder staging(destination);
   const fs::path staged = staging.path() / destination.filename();
-  const std::int64_t rows = ArchiveWriter(simulation, format, staged)
-                                .write(threads > 0 ? threads : omp_get_max_threads());
+  const std::int64_t rows =
+      ArchiveWriter(simulation, format, staged).write(runtime::threads_or_granted(threads));
   std::error_code error;
   fs::create_directories(destination.parent_path(), error);
   if (!error) fs::rename(staged, destination, error);

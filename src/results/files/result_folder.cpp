@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <omp.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -20,6 +19,7 @@
 #include "results/files/text_file.hpp"
 #include "results/files/write_error.hpp"
 #include "runtime/durable.hpp"
+#include "runtime/grant.hpp"
 
 namespace calsweep::results {
 namespace {
@@ -116,7 +116,7 @@ struct ResultFolder::State {
 
 ResultFolder::ResultFolder(const fs::path& destination, bool replace, int threads)
     : state_(new State{resolve_destination(destination), replace,
-                       threads > 0 ? threads : omp_get_max_threads()}) {
+                       runtime::threads_or_granted(threads)}) {
   state_->staging.remove_abandoned();  // A job that is killed again and again never publishes.
 }
 

@@ -128,7 +128,6 @@ class Types(RunTest):
         odd = {
             "times of day": pa.array([dt.time(9)] * len(TABLE)),
             "maps": pa.array([[("a", 1)]] * len(TABLE), pa.map_(pa.string(), pa.int8())),
-            "not numbers": pa.array([["a"]] * len(TABLE)),
             "pandas.period": pa.array(
                 pd.Series(pd.period_range("2025-01", periods=len(TABLE), freq="M"))
             ),

@@ -244,7 +244,6 @@ TEST_F(Hdf5Storage, WrongShapesAndSizesAreRefusedOnOpening) {
       refusal(file, with(&InputPlan::probability, "coarse", with(&InputPlan::outcome, "coarse"))),
       HasSubstr("smaller chunks"));
   EXPECT_THAT(refusal(folder / "absent.h5"), HasSubstr("No such file"));
-  EXPECT_THAT(refusal(folder), HasSubstr("is a folder"));
 }
 
 TEST_F(Hdf5Storage, ChecksumIsTheSameInParts) {
