@@ -16,6 +16,8 @@ calsweep_card_sources(calsweep_kernels cuda/cuda_backend.cu cuda/cuda_cards.cu c
 if(CMAKE_CUDA_COMPILER)
   target_compile_definitions(calsweep_kernels PUBLIC CALSWEEP_HAS_CUDA)
   set_source_files_properties(cuda/cuda_device.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # It has only CUB's kernels, one of which spills 24 bytes as CUB tunes it for the B200.
+  set_source_files_properties(cuda/cuda_scan.cu PROPERTIES COMPILE_OPTIONS -Xptxas=--disable-warnings)
   find_path(CALSWEEP_THRUST_DIR thrust/sort.h
     HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
 else()

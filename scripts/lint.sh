@@ -10,7 +10,7 @@ status=0
 # check NAME_PATTERN COMMAND...: runs the command on the project's files that match.
 check() {
   echo "== ${*:2}"
-  find include kernels python src tests bench scripts .ci -type f -regextype posix-extended \
+  find include kernels python src tests bench data scripts .ci -type f -regextype posix-extended \
     -regex ".*/$1" -print0 | xargs -0 -r "${@:2}" || status=1
 }
 
@@ -18,7 +18,7 @@ check '.*\.(cpp|hpp|h|cu|cuh)' clang-format --dry-run --Werror
 check '(.*\.sh|.*\.sbatch|run)' shellcheck
 check '.*\.pyi?' "$tools/ruff" format --check
 check '.*\.pyi?' "$tools/ruff" check
-"$tools/mypy" bench python/calsweep python/calsweep_command scripts/check-includes.py || status=1
+"$tools/mypy" bench python/calsweep python/calsweep_command data scripts/check-includes.py || status=1
 
 echo "== includes"
 "$tools/python" scripts/check-includes.py || status=1

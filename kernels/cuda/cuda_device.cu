@@ -2,7 +2,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <vector>
 
-#include "kernels/cuda/cuda_device.cuh"
+#include "kernels/cuda/cub_scratch.cuh"
 
 namespace calsweep::kernels {
 namespace {
@@ -22,15 +22,6 @@ struct SortBuffers {
   CudaDevice::Array<std::uint64_t> spare;
   cub::DoubleBuffer<std::uint64_t> both;
 };
-
-/// Each of CUB's algorithms is first called without scratch memory, to say how much it needs.
-template <class Sort>
-void with_scratch(CudaDevice& device, const Sort& sort) {
-  std::size_t bytes = 0;
-  CudaDevice::Array<char> scratch;
-  check_cuda(sort(nullptr, bytes), "sort");
-  check_cuda(sort(device.room(scratch, bytes), bytes), "sort");
-}
 
 /// The default pool lasts as long as the process, and other libraries share it. This one keeps up
 /// to `kept_bytes` between waits, and gives all back to the driver when it is destroyed.
@@ -143,7 +134,7 @@ void CudaDevice::pack_and_copy(const Parts& parts, int threads, std::byte* to) {
 void CudaDevice::sort(std::uint64_t* keys, std::size_t size, int bits) {
   if (size == 0) return;
   SortBuffers own_keys(*this, keys, size);
-  with_scratch(*this, [&](void* scratch, std::size_t& bytes) {
+  with_scratch(*this, "sort", [&](void* scratch, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, own_keys.both, static_cast<int>(size), 0,
                                           bits, stream());
   });
@@ -155,7 +146,7 @@ void CudaDevice::sort_pairs(std::uint64_t* keys, std::uint64_t* values, std::siz
   if (size == 0) return;
   SortBuffers own_keys(*this, keys, size);
   SortBuffers own_values(*this, values, size);
-  with_scratch(*this, [&](void* scratch, std::size_t& bytes) {
+  with_scratch(*this, "sort", [&](void* scratch, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(scratch, bytes, own_keys.both, own_values.both,
                                            static_cast<int>(size), 0, bits, stream());
   });

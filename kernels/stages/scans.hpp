@@ -3,18 +3,21 @@
 
 #include <thrust/copy.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/scan.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+
+#include "kernels/clusters/host_devices.hpp"
 
 namespace calsweep::kernels {
 
+class CudaDevice;
+
 /// Replaces each value by its sum with all before it.
-template <class Device>
-void running_sums(Device& device, std::uint64_t* values, std::size_t size) {
-  device.with_thrust(
-      [&](auto policy) { return thrust::inclusive_scan(policy, values, values + size, values); });
+void running_sums(CudaDevice& device, std::uint64_t* values, std::size_t size);
+inline void running_sums(const HostMemory& /*device*/, std::uint64_t* values, std::size_t size) {
+  std::inclusive_scan(values, values + size, values);
 }
 
 /// Lists the indices below `size` for which `holds`, and returns how many there are.

@@ -76,10 +76,10 @@ TEST_F(AnswersCommand, ABlendIsAppliedWhereItPassed) {
         "strategy,probability,price\nsharp,0.7,0.5\nsharp,0.7,\nsharp,0.7,0\nb,0.7,0.5\n");
   const std::string apply = "build/calsweep apply results new.csv --out mixed.csv --method blend";
   expect_failure(apply, 2, "--baseline");
-  EXPECT_THAT(shell(apply + " --baseline price").out, HasSubstr("no mix was shown to beat"));
+  EXPECT_THAT(shell(apply + " --baseline price").out, HasSubstr("given the baseline"));
   EXPECT_THAT(file_text(here_ / "mixed.csv"),
               ContainsRegex("sharp,0.7,0.5,0.(6[6-9][0-9]*|7)\nsharp,0.7,,\nsharp,0.7,0,\n"
-                            "b,0.7,0.5,0.7\n"));
+                            "b,0.7,0.5,0.5\n"));
   write("new.csv", "strategy,probability,market\nsharp,0.7,50\n");
   expect_failure(apply + " --force", 2, "\"50\" is not a probability");
 

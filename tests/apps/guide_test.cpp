@@ -29,8 +29,9 @@ TEST_P(Guide, PrintsWhatItShows) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Docs, Guide,
-                         testing::Values("../README.md", "start.md", "shapes.md", "study.md",
-                                         "decisions.md", "recalibration.md", "verdict.md"));
+                         testing::Values("../README.md", "start.md", "market.md", "shapes.md",
+                                         "study.md", "decisions.md", "recalibration.md",
+                                         "verdict.md"));
 
 }  // namespace
 }  // namespace calsweep

@@ -1,4 +1,4 @@
-// The JSON of CALSWEEP_EMULATOR_COUNTS. docs/gpu.md lists its fields.
+// The JSON of CALSWEEP_EMULATOR_COUNTS. README.md lists its fields.
 #pragma once
 
 namespace calsweep::emulator {

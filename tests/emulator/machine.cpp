@@ -13,7 +13,7 @@
 namespace calsweep::emulator {
 namespace {
 
-/// KIND or KIND:NUMBER. docs/gpu.md lists the kinds.
+/// KIND or KIND:NUMBER. README.md lists the kinds.
 Card card_of(const std::string& text) {
   const std::size_t colon = text.find(':');
   Card card = {text.substr(0, colon)};

@@ -29,13 +29,14 @@ ForecastMapper::Place request_column(const input::Source& source,
 
 std::string ApplyReport::Group::treatment(const std::string& method) const {
   if (is_mapped) return fmt::format("recalibrated by the {} map", method);
-  if (maps == nullptr) return "left as it is: the results have no such group";
+  const char* const done = method == analyses::kBlend ? "given the baseline" : "left as it is";
+  if (maps == nullptr) return fmt::format("{}: the results have no such group", done);
   std::string text =
-      fmt::format("left as it is: the held-out verdict was \"{}\"", maps->verdicts.at(method));
+      fmt::format("{}: the held-out verdict was \"{}\"", done, maps->verdicts.at(method));
   for (const auto& [other, verdict] : maps->verdicts) {
     if (verdict == "better") text += fmt::format("; --method {} passed", other);
   }
-  return method == analyses::kBlend ? text + "; no mix was shown to beat the baseline alone" : text;
+  return text;
 }
 
 void ApplyReport::add_file(const input::Source& source, std::span<const ForecastMapper> mappers) {
@@ -96,13 +97,16 @@ void ForecastMapper::read(const input::ColumnBatch& batch) {
   for (std::size_t row = 0; row < batch.rows; ++row) {
     if (!has_forecast(row)) continue;
     if (group == nullptr || !by_.empty()) group = &group_of(row);
-    if (group->is_mapped && baselines_ &&
+    if (baselines_ &&
         (!is_forecast(baselines_->keys[row]) || baselines_->reader.states_certainty(row))) {
       forecasts_.keys[row] = kMissingKey;
       continue;
     }
     ++group->forecasts;
-    if (group->is_mapped) maps_[row] = group->maps;
+    // A blend is judged against the baseline, so that is what stands where it did not pass.
+    static const GroupMaps baseline_alone;
+    if (group->is_mapped || baselines_)
+      maps_[row] = group->is_mapped ? group->maps : &baseline_alone;
   }
   rows_ += batch.rows;
   mapped_.resize(batch.rows);
