@@ -25,7 +25,9 @@ def without_xarray(data: object, keywords: dict[str, Any]) -> tuple[object, dict
     xarray = sys.modules["xarray"]
     try:
         parts = [array.rename(key) for key, array in labelled.items()]
-        whole = xarray.merge(parts if data is None else [data, *parts], join="exact", compat="no_conflicts")
+        whole = xarray.merge(
+            parts if data is None else [data, *parts], join="exact", compat="no_conflicts"
+        )
     except ValueError as error:
         raise InputError(f"The arrays' dimensions cannot be matched: {error}") from None
     keywords = {**keywords, **{key: key for key in labelled}}

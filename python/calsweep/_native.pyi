@@ -92,4 +92,5 @@ def lay_out_counts(
     Gives each label's slice, middle and text; the leaders; the font's size; whether the labels
     stand upright; and how many bins have none.
     """
+
 def set_exiting(is_exiting: bool) -> None: ...

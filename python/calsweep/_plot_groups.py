@@ -20,7 +20,7 @@ COLORS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#000000", "#b8860b"]
 MARKERS = "os^Dv<"
 MOST_COUNTED_BINS = 12
 NUDGE_IN_POINTS = 2.5
-ROW_HEIGHT = 0.045  # Of the axes' height.
+LABEL_HEIGHT, ROW_HEIGHT = 0.13, 0.045  # Of the axes' height.
 
 
 def draw_groups(results: Results, groups: Sequence[str] | None, ax: Axes | None) -> Axes:
@@ -36,10 +36,7 @@ def draw_groups(results: Results, groups: Sequence[str] | None, ax: Axes | None)
     names = [{"population": "all", "group": group, "period": "all"} for group in groups]
     rows = [slice_row(results.slices, name) for name in names]
     if ax is None:
-        from matplotlib import pyplot
-
-        figure, ax = pyplot.subplots(figsize=(5.5, 6.4 + 0.2 * len(groups)), layout="constrained")
-        figure.supxlabel(caption(results), x=0.02, ha="left", fontsize="x-small", wrap=True)
+        ax = captioned_axes(caption(results), len(groups))
     primary = results.bins[results.bins["primary"] == 1]
     tables = [primary[in_slice(primary, name)] for name in names]
     axes = [results._held.axis_range(row) for row in rows]
@@ -54,6 +51,18 @@ def draw_groups(results: Results, groups: Sequence[str] | None, ax: Axes | None)
     ax.legend(loc=emptier_corner(ax), fontsize="small", framealpha=0.7, edgecolor="none")
     add_counts(ax, [[f"{count:,}" for count in bins["count"]] for bins in tables])
     return ax
+
+
+def captioned_axes(words: str, groups: int) -> Axes:
+    """With room for the counts, which matplotlib's own layouts misjudge. Sizes are in inches."""
+    from matplotlib import pyplot
+
+    side, left, margin, caption_height = 4.7, 0.7, 0.1, 0.65
+    bottom = caption_height + side * (LABEL_HEIGHT + ROW_HEIGHT * groups)
+    width, height = left + side + margin, bottom + side + margin
+    figure = pyplot.figure(figsize=(width, height), layout="none")
+    figure.text(margin / width, margin / height, words, fontsize="x-small", va="bottom", wrap=True)
+    return figure.add_axes((left / width, bottom / height, side / width, side / height))
 
 
 def draw_group(marks: Marks, at: int, nudge: float, label: str) -> None:
@@ -74,7 +83,7 @@ def add_counts(ax: Axes, counts: list[list[str]]) -> None:
         return
     height = ROW_HEIGHT * len(counts)
     cells = [own + [""] * (columns - len(own)) for own in counts]
-    place = Bbox.from_bounds(0, -0.13 - height, 1, height)
+    place = Bbox.from_bounds(0, -LABEL_HEIGHT - height, 1, height)
     table = ax.table(cells, cellLoc="center", edges="open", bbox=place)
     for (row, _), cell in table.get_celld().items():
         cell.get_text().set_color(COLORS[row])

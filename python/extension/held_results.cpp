@@ -44,9 +44,11 @@ Row row_at(const Table& table, std::size_t index) {
   return row;
 }
 
-/// Of the primary rule, in a table of several.
+enum class Rules : std::uint8_t { primary, all };
+
 template <class Row>
-std::vector<Row> rows_of_slice(const Table& table, const SliceName& name) {
+std::vector<Row> rows_of_slice(const Table& table, const SliceName& name,
+                               Rules rules = Rules::primary) {
   const Column::Texts& populations = table.texts("population");
   const Column::Texts& groups = table.texts("group");
   const Column::Texts& periods = table.texts("period");
@@ -57,7 +59,7 @@ std::vector<Row> rows_of_slice(const Table& table, const SliceName& name) {
       continue;
     Row row = row_at<Row>(table, at);
     if constexpr (requires { row.primary; }) {
-      if (row.primary == 0) break;
+      if (row.primary == 0 && rules == Rules::primary) break;
     }
     rows.push_back(std::move(row));
   }
@@ -136,14 +138,14 @@ const Table& HeldResults::table(const std::string& name) {
 }
 
 std::vector<BinRow> HeldResults::bins_of(const SliceName& name) {
-  return rows_of_slice<BinRow>(table(BinRow::kTable), name);
+  return rows_of_slice<BinRow>(table(BinRow::kTable), name, Rules::all);
 }
 
 results::WholeArchive HeldResults::slice(const SliceName& name) {
   results::WholeArchive slice;
   slice.add(rows_of_slice<SliceRow>(table(SliceRow::kTable), name));
   slice.add(rows_of_slice<RuleRow>(table(RuleRow::kTable), name));
-  slice.add(bins_of(name));
+  slice.add(rows_of_slice<BinRow>(table(BinRow::kTable), name));
   slice.add(rows_of_slice<HistogramRow>(table(HistogramRow::kTable), name));
   return slice;
 }

@@ -41,7 +41,8 @@ def test_the_stub_has_every_setting_with_its_type():
 
 def test_the_extension_has_what_its_stub_says():
     for node in ast.parse((PACKAGE / "_native.pyi").read_text()).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        is_typed_dict = isinstance(node, ast.ClassDef) and "TypedDict" in ast.unparse(node)
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not is_typed_dict:
             found = getattr(_native, node.name)
             assert all(hasattr(found, m.name) for m in node.body if isinstance(m, ast.FunctionDef))
 

@@ -46,7 +46,7 @@ def test_save_and_out_write_the_commands_bytes_and_print_gives_its_text(tmp_path
     record = json.loads((tmp_path / "command/run.json").read_text())
     differing = {key for key in record | r.run if record[key] != r.run[key]}
     assert differing <= {"finished_at", "seconds", "phase_seconds"}
-    assert text == f"{r}\n\nThe results are in {tmp_path / 'command'}\n"
+    assert text == f"{r}\nThe results are in {tmp_path / 'command'}\n"
 
 
 def test_every_table_is_an_attribute_and_survives_saving(tmp_path):

@@ -108,7 +108,9 @@ def test_xarray_arrays_are_matched_by_their_dimensions():
     expected = ((said - seen) ** 2).mean(("day", "site")).values
     for results in (
         calsweep.analyze(probability=said, outcome=seen, by="lead", **QUICK),
-        calsweep.analyze(xarray.Dataset({"probability": said, "outcome": seen}), by="lead", **QUICK),
+        calsweep.analyze(
+            xarray.Dataset({"probability": said, "outcome": seen}), by="lead", **QUICK
+        ),
     ):
         np.testing.assert_allclose(results.slices["brier"][1:], expected)
         assert list(results.slices["clusters"]) == [120] * 4

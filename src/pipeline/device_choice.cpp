@@ -8,7 +8,6 @@
 #include <set>
 
 #include "pipeline/card_choice.hpp"
-#include "pipeline/self_check.hpp"
 
 namespace calsweep::pipeline {
 namespace {
@@ -26,10 +25,17 @@ void divide_memory(std::optional<kernels::Gpu>& own, runtime::Team& team) {
   own->memory /= std::ranges::count_if(all, is_same);
 }
 
-void check_against_cpu(kernels::Gpu gpu, bool with_analyses) {
+Checked kernels_of(const Plan& plan, const Workload& workload) {
+  if (!plan.compare.empty() || plan.recalibrate || !plan.weight.empty() || !plan.baseline.empty() ||
+      !plan.search.empty() || plan.monitor)
+    return Checked::everything;
+  return workload.clustered ? Checked::by_cluster : Checked::by_row;
+}
+
+void check_against_cpu(kernels::Gpu gpu, Checked checked) {
   gpu.memory = std::min<std::size_t>(gpu.memory, 256 << 20);  // Other ranks may share the card.
   const std::unique_ptr<kernels::Backend> backend = kernels::cuda_backend(gpu);
-  if (const auto difference = first_difference(*backend, *kernels::cpu_backend(), with_analyses)) {
+  if (const auto difference = first_difference(*backend, *kernels::cpu_backend(), checked)) {
     throw kernels::GpuError(
         fmt::format("{} failed its self-check against the CPU (please report this): {}",
                     backend->name(), *difference));
@@ -69,8 +75,7 @@ DeviceChoice::DeviceChoice(const kernels::Backend* given, std::string_view devic
       device_(device),
       workload_(workload),
       host_(host),
-      with_analyses_(!plan.compare.empty() || plan.recalibrate || !plan.weight.empty() ||
-                     !plan.baseline.empty() || !plan.search.empty() || plan.monitor) {
+      checked_(kernels_of(plan, workload)) {
   if (given != nullptr || device == "cpu") return;
   if (device != "auto") index_ = gpu_index(device);
   if (device != "auto" || worth_a_gpu(guessed_core_seconds(workload), host.budget.threads)) start();
@@ -99,7 +104,7 @@ DeviceChoice::Started DeviceChoice::start_and_check(int local_rank, int local_si
   if (survey.names.empty() || unwanted_) return survey.why_none;
   const kernels::Gpu gpu =
       index_ ? kernels::open_gpu(*index_) : freest_gpu(survey, local_rank, local_size);
-  if (!unwanted_) check_against_cpu(gpu, with_analyses_);
+  if (!unwanted_) check_against_cpu(gpu, checked_);
   return gpu;
 }
 

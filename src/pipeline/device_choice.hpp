@@ -12,6 +12,7 @@
 #include "calsweep/plan.hpp"
 #include "engine/workspace.hpp"
 #include "pipeline/cpu_time.hpp"
+#include "pipeline/self_check.hpp"
 
 namespace calsweep::pipeline {
 
@@ -55,7 +56,7 @@ class DeviceChoice {
   std::optional<int> index_;
   Workload workload_;
   engine::Host& host_;
-  bool with_analyses_;
+  Checked checked_;
   std::size_t pinned_bytes_ = 0;
   std::atomic<bool> unwanted_ = false;
   std::shared_future<Started> started_;  ///< Its thread reads the members above.

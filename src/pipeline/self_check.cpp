@@ -107,7 +107,7 @@ std::optional<std::string> first_difference(const Results& first, const Results&
 }
 
 std::optional<std::string> first_difference(const kernels::Backend& backend,
-                                            const kernels::Backend& reference, bool with_analyses) {
+                                            const kernels::Backend& reference, Checked checked) {
   if (binned_in_pieces(backend) != binned_in_pieces(reference)) return "its sorted sums differ";
   const CheckRows rows;
   const Forecasts arrays = {{"probability", rows.probability},
@@ -129,8 +129,10 @@ std::optional<std::string> first_difference(const kernels::Backend& backend,
   Resources resources;
   resources.threads = 1;
   resources.memory = std::uint64_t{1} << 30;
-  std::vector<Plan> plans = {summed_from_groups, by_row};
-  if (with_analyses) {
+  std::vector<Plan> plans;
+  if (checked != Checked::by_row) plans.push_back(summed_from_groups);
+  if (checked != Checked::by_cluster) plans.push_back(by_row);
+  if (checked == Checked::everything) {
     Plan& deciding = plans.emplace_back(by_cluster);
     deciding.compare = "model";
     deciding.recalibrate = true;

@@ -9,11 +9,13 @@
 
 namespace calsweep::pipeline {
 
+/// The kernels of a plain run, or also those of weights and of what a plan must ask for.
+enum class Checked : std::uint8_t { by_cluster, by_row, everything };
+
 /// Where the tables first differ, if they do.
 std::optional<std::string> first_difference(const Results& first, const Results& second);
-/// `with_analyses` adds the kernels of weights, and of every analysis that a plan must ask for.
 std::optional<std::string> first_difference(const kernels::Backend& backend,
                                             const kernels::Backend& reference,
-                                            bool with_analyses = true);
+                                            Checked checked = Checked::everything);
 
 }  // namespace calsweep::pipeline

@@ -11,7 +11,7 @@ from runs import needs_mpi, record
 REAL_ARCHIVE = Path(__file__).resolve().parents[3] / "shared/data/llm_metaculus.h5"
 JOB = "analyze a.h5 --by model --compare model --sweep quantile:3,isotonic --replicates 200"
 # So many rules and replicates that `auto` would choose a GPU.
-LONG_JOB = "analyze a.h5 --cluster none --sweep width:2..100 --replicates 300000 --threads 1"
+LONG_JOB = "analyze a.h5 --sweep width:2..100 --replicates 300000 --threads 1"
 
 
 class OneProcess(OnCards):

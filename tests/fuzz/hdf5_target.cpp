@@ -97,6 +97,8 @@ void add_attributes(Choices& choose, hid_t object) {
                                       "name",
                                       "class",
                                       "levels",
+                                      "DIMENSION_LABELS",
+                                      "DIMENSION_LIST",
                                       "axis1_nlevels"};
   constexpr std::array kStarts = {"",         "days since ", "char",          "double",
                                   "frame",    "frame_table", "(lp0\nV",       "datetime64",
@@ -120,11 +122,12 @@ void add_dataset(Choices& choose, hid_t group, const char* name, hsize_t rows) {
   constexpr std::array kFilters = {
       H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE, H5Z_FILTER_FLETCHER32, 32000, 32001, 32015};
   const Hdf5Handle type = choose_type(choose, 0);
-  const std::size_t layout = choose.below(5);
-  const int rank = layout < 2 ? 1 : 2;
-  std::array<hsize_t, 2> shape = {rows, rank == 1 ? 1 : 1 + choose.below(3)};
+  const std::size_t layout = choose.below(7);
+  const int rank = layout < 2 ? 1 : layout < 5 ? 2 : 3;
+  std::array<hsize_t, 3> shape = {rows, 1, 1};
+  for (int axis = 1; axis < rank; ++axis) shape[axis] += choose.below(3);
   if (layout == 4) std::swap(shape[0], shape[1]);
-  const std::array<hsize_t, 2> chunk = {1 + choose.below(shape[0]), 1 + choose.below(shape[1])};
+  const std::array<hsize_t, 3> chunk = {1 + choose.below(shape[0]), 1 + choose.below(shape[1]), 1};
   const Hdf5Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   if (layout % 2 == 1) H5Pset_chunk(creation.get(), rank, chunk.data());
   for (std::size_t count = layout == 1 ? choose.below(3) : 0; count > 0; --count) {
@@ -138,7 +141,7 @@ void add_dataset(Choices& choose, hid_t group, const char* name, hsize_t rows) {
   const std::size_t bytes = H5Tget_size(type.get());
   if (layout != 1) {
     H5Dwrite(dataset.get(), type.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
-             choose.take(shape[0] * shape[1] * bytes).data());
+             choose.take(shape[0] * shape[1] * shape[2] * bytes).data());
   }
   for (hsize_t first = 0; layout == 1 && first < rows; first += chunk[0]) {
     const bool any_size = H5Pget_nfilters(creation.get()) > 0 && choose.below(2) == 1;
@@ -163,6 +166,7 @@ void fuzz_hdf5(std::string_view bytes, const std::filesystem::path& folder) {
   }
   InputPlan plan;
   plan.invalid = "skip";
+  plan.classes = choose.among(std::array{"", "", "top", "each"});
   try {
     Plan given;
     given.input = plan;

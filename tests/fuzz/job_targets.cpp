@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <optional>
 #include <stdexcept>
@@ -10,6 +11,8 @@
 
 namespace calsweep {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 constexpr std::string_view kSeparator = "\n---\n";
 
@@ -28,8 +31,12 @@ std::optional<std::vector<std::int64_t>> slice_counts(const std::filesystem::pat
     resources.device = "cpu";
     resources.threads = 1;
     resources.memory = std::uint64_t{1} << 30;
+    // One counted row may stand for billions.
+    resources.stop = [end = Clock::now() + std::chrono::seconds(5)] { return Clock::now() > end; };
     return analyze({file}, plan, resources).tables.at("slices").integers("resolved");
   } catch (const InputError&) {
+    return std::nullopt;
+  } catch (const StoppedEarly&) {
     return std::nullopt;
   } catch (const MachineError&) {
     return std::nullopt;
@@ -40,9 +47,9 @@ std::optional<std::vector<std::int64_t>> slice_counts(const std::filesystem::pat
 
 void fuzz_expression(std::string_view bytes, const std::filesystem::path& folder) {
   std::string_view rows =
-      "probability,outcome,market,model,time,flag\n"
-      "0.2,0,0.25,a,2025-01-31,true\n0.9,1,,b,2025-02-01 12:00,false\n"
-      "1,1,-1e300,,1970-01-01,\n0.5,,0,c,,true\n";
+      "probability,outcome,market,model,time,flag,runs\n"
+      "0.2,0,0.25,a-7,2025-01-31,true,[1 2]\n0.9,1,,b,2025-02-01 12:00,false,[]\n"
+      "1,1,-1e300,,1970-01-01,,\n0.5,,0,c,,true,[0.5 nan 3]\n";
   const std::filesystem::path file = write_part(folder / "fixed.csv", rows);
   Plan selecting;
   selecting.sweep = "none";
@@ -66,7 +73,7 @@ void fuzz_job(std::string_view bytes, const std::filesystem::path& folder) {
     Plan plan = plan::read_plan_file(plan_file).plan;
     plan.replicates = std::min<std::int64_t>(plan.replicates, 32);
     std::ranges::fill(plan.input.questions, questions.string());
-    slice_counts(forecasts, plan);
+    if (!slice_counts(forecasts, plan) && !plan.input.count.empty()) return;
     apps::ImportJob job;
     job.files = {forecasts};
     job.out = folder / "imported.h5";

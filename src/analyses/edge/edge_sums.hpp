@@ -16,6 +16,7 @@ CALSWEEP_HOST_DEVICE std::int32_t end_of_edge_bin(std::int32_t end) {
 
 /// A slice's parts are its bins, and then all rows with an edge, each on the side that it favours.
 struct SumEdges : PassOverGaps {
+  static constexpr bool kHasManyTotals = true;
   static constexpr std::uint32_t kPartsInSlice = kEdgeBins + 1;
 
   struct Item : kernels::RowInSlices {

@@ -86,6 +86,7 @@ CALSWEEP_HOST_DEVICE Tick blended(Tick baseline, Tick forecast, double share) {
 /// A row is listed under the baseline's mix and that of each judged fold, since its own fold is
 /// known only when its cluster ends. The parts are the bins of each mix of each slice.
 struct SumHeldOutBlends : PassOverQuotes {
+  static constexpr bool kHasManyTotals = true;
   enum Value : std::uint8_t { kSquaredError, kLogLoss, kResidual, kMass };
 
   const double* shares;  ///< The forecasts' share in each of a slice's mixes.
@@ -99,7 +100,9 @@ struct SumHeldOutBlends : PassOverQuotes {
   [[nodiscard]] CALSWEEP_HOST_DEVICE kernels::RowInSlices item(const Table& table,
                                                                std::uint32_t row) const {
     kernels::RowInSlices own = PassOverQuotes::item(table, row);
-    own.listings *= mixes();
+    const Time time = split.by_time() ? table.deadline(row) : kNoTime;
+    const bool is_fitted_on = time != kNoTime && time < split.first_held_out;
+    own.listings *= is_fitted_on ? 0 : mixes();
     return own;
   }
   template <class Take>

@@ -34,7 +34,8 @@ std::string probability_remedy(const Symptoms& seen) {
   const InputPlan& plan = seen.settings.plan;
   if (first.starts_with('['))
     return " If it holds a probability for each class, pass --classes top.";
-  if (std::string mark = mark_advice(first); !mark.empty()) return mark;
+  const bool all_were_read = values.numbers == seen.faults.wrong.count;
+  if (std::string mark = mark_advice(first); !mark.empty() && !all_were_read) return mark;
   const bool are_few = 2 * seen.faults.wrong.count <= seen.audit.totals.rows;
   if (values.numbers == 0)
     return are_few ? std::string(kSkip) : " Check that it is the right column.";

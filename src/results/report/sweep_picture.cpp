@@ -172,8 +172,10 @@ SweepPicture::SweepPicture(const SweepMap& map, double confidence) {
   height_ = std::ceil(drawer.y + 8);
   caption_ = fmt::format(
       "Each row is one of {}, and each cell a bin. A gap that keeps its colour from top to bottom "
-      "does not hang on the bins, but may still be noise. So the strip under the primary rule counts "
-      "the bins that are not sparse and whose {:.6g}% interval misses their forecast. All rules read "
+      "does not hang on the bins, but may still be noise. So the strip under the primary rule "
+      "counts "
+      "the bins that are not sparse and whose {:.6g}% interval misses their forecast. All rules "
+      "read "
       "the same forecasts: their agreement is no new evidence, and luck alone fills some of the "
       "strip. None replaces the primary rule.",
       count_of(map.rules, "rule"), 100 * confidence);
