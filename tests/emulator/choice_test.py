@@ -4,7 +4,7 @@ from on_cards import OnCards
 from runs import record
 
 # With a.h5, so many rules and replicates that the rows need not be read to see a long job.
-SWEEP = "--cluster none --sweep width:2..100 --replicates 300000 --threads 1"
+SWEEP = "--sweep width:2..100 --replicates 300000 --threads 1"
 TINY_JOB = "analyze a.h5 --sweep none --replicates 0 --out out --force"
 TOO_SMALL = "Using the CPU: the job is too small to gain from a GPU."
 

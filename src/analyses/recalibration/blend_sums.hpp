@@ -129,8 +129,8 @@ struct SumHeldOutBlends : PassOverQuotes {
       const std::size_t part = std::size_t{slice} * Split::kGroups + dealt.group;
       HeldOutTotals& scores = totals[of_groups][part];
       const auto add = [&](kernels::Exact<kernels::Quad>& total, Value value) {
-        totals.add(total.coarse.lanes[version], values.coarse[value]);
-        totals.add(total.fine.lanes[version], values.fine[value]);
+        totals.add(reinterpret_cast<std::uint64_t*>(&total.coarse)[version], values.coarse[value]);
+        totals.add(reinterpret_cast<std::uint64_t*>(&total.fine)[version], values.fine[value]);
       };
       add(scores.squared_errors, kSquaredError);
       add(scores.log_losses, kLogLoss);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "apps/apply/new_forecasts.hpp"
 #include "input/source/column_names.hpp"
@@ -106,13 +105,14 @@ std::vector<RecalibratedColumn> recalibrated_columns(const StoredMaps& stored,
       filler.fill(batch, rows, filled);
     });
     report.add_file(*source, std::span(&filler.mapper(), 1));
-    for (const RecalibratedColumn& column : std::views::join(filled))
-      rows = std::max(rows, column.values.size());
+    for (const auto& columns : filled) {
+      for (const RecalibratedColumn& column : columns) rows = std::max(rows, column.values.size());
+    }
   }
   report.require_scale(forecasts.settings(), stored.baseline);
   if (rows == 0) throw InputError("There are no rows to recalibrate.");
   std::vector<RecalibratedColumn> columns;
-  std::ranges::move(std::views::join(filled), std::back_inserter(columns));
+  for (auto& own : filled) std::ranges::move(own, std::back_inserter(columns));
   for (std::size_t at = 0; at < columns.size(); ++at) {
     columns[at].values.resize(rows, input::kNoNumber);
     if (columns[at].name.empty()) columns[at].name = fmt::format("{}[{}]", kAddedColumn, at);

@@ -129,7 +129,7 @@ class Lexer {
       const std::size_t close = span_of(rest, end + 1, kDigits);
       if (rest.substr(close).starts_with(']')) end = close + 1;
     }
-    const Token name = take(Token::Kind::word, end);
+    Token name = take(Token::Kind::word, end);
     const auto* const function = std::ranges::find_if(
         ColumnCall::kNames, [&](std::string_view own) { return same_word(own, name.spelling); });
     if (function == ColumnCall::kNames.end() || !accept('(')) return name;

@@ -118,7 +118,8 @@ std::vector<std::string> Derivations::roots(const std::string& column) const {
     return find(name) != nullptr || ColumnCall::named(name);
   });
   // A star that matches derived columns may match no others.
-  std::ranges::stable_partition(names, [&](auto& name) { return ingredients_of(name).empty(); });
+  std::stable_partition(names.begin(), names.end(),
+                        [&](auto& name) { return ingredients_of(name).empty(); });
   return names;
 }
 
