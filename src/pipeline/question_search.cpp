@@ -17,6 +17,8 @@ std::vector<std::string> candidates(const Plan& plan,
                                     plan.compare};
   // Rows that share a time are allowed for as shocks.
   if (plan.shocks != "none") taken.insert(taken.end(), {plan.input.time, plan.deadline});
+  if (!plan.input.classes.empty())
+    taken.insert(taken.end(), {input::kClassColumn, input::kRenamedClassColumn});
   std::vector<std::string> names;
   for (const input::ListedColumn& column : columns) {
     if (names.size() == kMostCandidates) break;

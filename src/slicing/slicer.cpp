@@ -11,6 +11,7 @@
 #include "calsweep/error.hpp"
 #include "core/cell_text.hpp"
 #include "input/expressions/selection.hpp"
+#include "input/reshape/stages.hpp"
 #include "slicing/atom_registry.hpp"
 #include "slicing/calendar.hpp"
 #include "slicing/deadlines.hpp"
@@ -211,7 +212,8 @@ bool Slicer::deals_rows() const { return state_->deals_rows; }
 bool Slicer::tries_temperatures() const {
   // A temperature is for all classes together, so groups must not part them.
   const auto is_class = [](const std::string& column) {
-    return input::alike_names(column, "class") || input::alike_names(column, "forecast_class");
+    return input::alike_names(column, input::kClassColumn) ||
+           input::alike_names(column, input::kRenamedClassColumn);
   };
   const std::string& classes = state_->input.classes;
   return deals_rows() && !classes.empty() &&

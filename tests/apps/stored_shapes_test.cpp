@@ -173,6 +173,21 @@ TEST_F(StoredShapes, ListsAreReadAsProgramsPrintThem) {
   expect_refusal("a.csv --classes each --scale logit", "\"x\"");
 }
 
+TEST_F(StoredShapes, TheTopClassIsFoundInALongListAndIsNoQuestion) {
+  // Each class is always right or always wrong, as a question's rows are.
+  std::string text = "probability,outcome\n";
+  for (int row = 0; row < 400; ++row) {
+    const int top = row % 80 * 9;
+    std::vector<double> chances(720, 0.5 / 719);
+    chances[top] = 0.5;
+    text += fmt::format("[{}],{}\n", fmt::join(chances, " "), top + row % 80 * 7 / 3 % 2);
+  }
+  write("a.csv", text);
+  run("a.csv --classes top");
+  EXPECT_EQ(figure("clusters"), 400);
+  EXPECT_NEAR(figure("events"), 200, 15);
+}
+
 TEST_F(StoredShapes, AStarMatchesDerivedColumns) {
   write("a.csv", "p_yes,outcome\n0.75,yes\n0.25,yes\n");
   run("a.csv --derive 'p_no: 1 - p_yes' --probability 'p_*' --classes top");

@@ -29,8 +29,8 @@ class ColumnFiller {
     first_label_ = requests_.size();
     if (!settings.plan.forecasters.empty()) request(input::kForecasterColumn);
     const bool is_renamed = input::alike_names(settings.plan.outcome, input::kClassColumn) &&
-                            input::has_column(source.columns, "forecast_class");
-    if (leaves_out_rows_) request(is_renamed ? "forecast_class" : input::kClassColumn);
+                            input::has_column(source.columns, input::kRenamedClassColumn);
+    if (leaves_out_rows_) request(is_renamed ? input::kRenamedClassColumn : input::kClassColumn);
     source.select(requests_);
   }
 

@@ -165,8 +165,7 @@ Distribution ClassValues::distribution(std::size_t row) const {
   Distribution found = {values, scale_.one, sums.sum, sums.squares, sums.given};
   if (sums.given == 0) return found;
   found.is_possible = sums.least >= 0 && sums.greatest <= scale_.one;
-  found.top =
-      std::ranges::find(values, sums.least < 0 ? sums.least : sums.greatest) - values.begin();
+  found.top = place_of(values, sums.least < 0 ? sums.least : sums.greatest);
   return found;
 }
 

@@ -55,6 +55,15 @@ CALSWEEP_IN_VECTORS ListSums sums_of(std::span<const double> values) {
           static_cast<std::size_t>(given[0] + given[1] + given[2] + given[3])};
 }
 
+CALSWEEP_IN_VECTORS std::size_t place_of(std::span<const double> values, double wanted) {
+  // Compilers put a count in vectors, but not a search.
+  constexpr std::size_t kBlock = 256;
+  const double *first = values.data(), *const end = first + values.size();
+  while (end - first > std::ptrdiff_t{kBlock} && std::count(first, first + kBlock, wanted) == 0)
+    first += kBlock;
+  return std::find(first, end, wanted) - values.data();
+}
+
 CALSWEEP_IN_VECTORS double exponentials(std::span<const double> values, double factor,
                                         double offset, std::span<double> out) {
   constexpr double kWidestPower = 699;

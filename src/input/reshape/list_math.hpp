@@ -13,6 +13,9 @@ struct ListSums {
 };
 ListSums sums_of(std::span<const double> values);
 
+/// Of the first value that equals `wanted`, which must be there.
+std::size_t place_of(std::span<const double> values, double wanted);
+
 /// Sets `out`, which may be `values`, to exp(factor (value - offset)), and returns its sum.
 double exponentials(std::span<const double> values, double factor, double offset,
                     std::span<double> out);

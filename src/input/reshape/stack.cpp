@@ -234,7 +234,7 @@ class Stack final : public Stage {
     if (has_classes) replace(kClassColumn, ColumnKind::text);
     if (plan_.outcome) {
       if (alike_names(plan.outcome, kClassColumn)) {
-        columns.back().name = "forecast_class";  // The outcome has taken its name.
+        columns.back().name = kRenamedClassColumn;
       }
       add(described(plan.outcome, ColumnKind::text));
     }

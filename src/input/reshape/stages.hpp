@@ -16,6 +16,8 @@ namespace calsweep::input {
 inline constexpr const char* kStackedProbability = "probability";
 inline constexpr const char* kForecasterColumn = "forecaster";
 inline constexpr const char* kClassColumn = "class";
+/// Its name if the outcome has taken that one.
+inline constexpr const char* kRenamedClassColumn = "forecast_class";
 inline constexpr const char* kFileColumn = "source_file";
 inline constexpr const char* kFolderColumn = "source_folder";
 
