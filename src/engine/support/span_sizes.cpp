@@ -37,8 +37,9 @@ struct SliceClusters {
           tile[(step.range_of_cell[table.total(at) / 2] + 1) * lanes + lane] += size_of(at);
       }
       for (Size* row = tile + lanes; row < tile + rows * lanes; row += lanes) {
+        const Size* const above = row - lanes;
         CALSWEEP_LANES
-        for (std::size_t lane = 0; lane < lanes; ++lane) row[lane] += row[lane - lanes];
+        for (std::size_t lane = 0; lane < lanes; ++lane) row[lane] += above[lane];
       }
       for (std::uint32_t span = slice.spans.first; span < slice.spans.end(); ++span) {
         const SpanEnds& ends = step.spans[span];

@@ -173,7 +173,8 @@ class Reshaper::Assembly {
   void count() {
     provide(plan_.count);
     if (!plan_.events.empty()) provide(plan_.events);
-    source_ = with_counts(std::move(source_), plan_, numbering());
+    const std::optional<std::size_t> file_number = numbering();  // Before the source is moved.
+    source_ = with_counts(std::move(source_), plan_, file_number);
   }
 
   void stack() {

@@ -196,12 +196,16 @@ Answer map_answer(const Summary& summary, const RecalibrationRow& spline, const 
               of_groups};
 }
 
-Answer blend_answer(const RecalibrationRow& blend, const Plan& plan) {
+Answer blend_answer(const Summary& summary, const RecalibrationRow& blend, const Plan& plan) {
   if (std::isnan(blend.after)) return {"Blend", "Too few clusters to test it."};
-  return {"Blend", fmt::format("{}: held-out Brier {}, against {} for {} alone.",
+  return {"Blend", fmt::format("{}: held-out Brier {}, against {} for {} alone.{}",
                                blend.verdict == "better" ? "It passes" : "It does not pass",
                                figure_text(blend.after, 4), figure_text(blend.before, 4),
-                               shortened(plan.baseline))};
+                               shortened(plan.baseline),
+                               summary.groups_tried == 0
+                                   ? ""
+                                   : fmt::format(" By group, it passes in {} of {}.",
+                                                 summary.groups_with_blend, summary.groups_tried))};
 }
 
 Answer classes_answer(const Summary& summary) {
@@ -237,7 +241,7 @@ std::vector<Answer> answers_of(const Summary& summary, const Plan& plan) {
   if (const RecalibrationRow* spline = test_of(summary, "spline"))
     answers.push_back(map_answer(summary, *spline, plan));
   if (const RecalibrationRow* blend = test_of(summary, analyses::kBlend))
-    answers.push_back(blend_answer(*blend, plan));
+    answers.push_back(blend_answer(summary, *blend, plan));
   return answers;
 }
 

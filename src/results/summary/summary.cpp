@@ -87,9 +87,11 @@ void summarize(Summary& summary, const SliceName& name, const SkillRow& row) {
 void summarize(Summary& summary, const SliceName& name, const RecalibrationRow& row) {
   const bool is_shown = name.depth() == 0 || (name.depth() == 1 && row.measure == "brier");
   keep_first(summary.recalibration, name, row, is_shown ? kRowsKept : 0);
-  if (!is_shown || name.group == "all" || row.method != "spline") return;
-  ++summary.groups_tried;
-  summary.groups_with_spline += row.verdict == "better" ? 1 : 0;
+  if (!is_shown || name.group == "all") return;
+  const bool passes = row.verdict == "better";
+  summary.groups_tried += row.method == "spline" ? 1 : 0;
+  summary.groups_with_spline += row.method == "spline" && passes ? 1 : 0;
+  summary.groups_with_blend += row.method == "blend" && passes ? 1 : 0;
 }
 
 void summarize(Summary& summary, const SliceName& name, const FindingRow& row) {

@@ -68,7 +68,7 @@ struct Summary {
   std::vector<TimelineRow> timeline;
 
   Excerpt<RecalibrationRow> recalibration;  ///< Of the other slices, only Brier scores.
-  std::size_t groups_tried = 0, groups_with_spline = 0;
+  std::size_t groups_tried = 0, groups_with_spline = 0, groups_with_blend = 0;
   /// By precedence and kind.
   std::map<std::pair<std::size_t, std::string_view>, FindingsOfAKind> findings;
 };

@@ -29,7 +29,7 @@ const timelineSection = (slice) => slice.name[2] === "all" && studySection("When
     captioned("Mean gap", timelineChart(spans, "mean_gap"), `The event rate less the mean forecast, with ${LEVEL} intervals.`),
     captioned("Overconfidence", timelineChart(spans, "overconfidence"), "The chance given to the favoured side, less how often it won.")),
   table("Timeline", spans, [
-    ["From", (span) => span.from],
+    ["From", (span) => span.from.replace("T00:00:00Z", "")],
     ["Count", (span) => countText(span.count)],
     settings.clustered && ["Clusters", (span) => countText(span.clusters)],
     ...Object.entries(TIMELINE_MEASURES).map(([measure, name]) => [name, (span) => estimateText(span, measure)]),
