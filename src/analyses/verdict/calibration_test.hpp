@@ -13,7 +13,6 @@ struct Contrast : Estimate {
   double weight = 0;  ///< Its share of the test's error.
 
   [[nodiscard]] bool is_slope() const { return first == kZones; }
-  [[nodiscard]] bool is_shift() const { return end - first == kZones; }
 };
 
 struct CalibrationTest {
