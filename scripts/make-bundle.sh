@@ -26,9 +26,9 @@ for program in "$bundle"/bin/*; do
   patchelf --force-rpath --set-rpath "\$ORIGIN/../lib" "$program"
 done
 
-# Each test holds its own copy of the engine, which a long dictionary stores once.
-(cd "$bundle" && tar --create --remove-files bin/*_test{,s} bin/*_bench |
-  xz --lzma2=preset=1,dict=32MiB >tests.tar.xz)
+# Each program holds its own copy of the engine, which a long dictionary stores once.
+(cd "$bundle" && tar --create --remove-files bin/calsweep bin/*_test{,s} bin/*_bench |
+  xz --lzma2=preset=1,dict=32MiB >programs.tar.xz)
 
 megabytes=$(du --summarize --apparent-size --block-size=MB "$bundle" | grep -Eo '^[0-9]+')
 echo "$bundle ($megabytes MB): copy it to the GPU node and start run.sh there."

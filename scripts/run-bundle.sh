@@ -107,7 +107,7 @@ cpu_steps() {
   for benchmarks in bin/*_bench; do step "${benchmarks#bin/}" "$benchmarks" --benchmark_filter=-gpu:1; done
 }
 
-bin/xz --decompress <tests.tar.xz | tar --extract --no-same-owner || exit
+bin/xz --decompress <programs.tar.xz | tar --extract --no-same-owner || exit
 command -v nvidia-smi >/dev/null && timeout 10 nvidia-smi
 gpu_steps
 if [[ ${1:-} != gpu ]]; then

@@ -27,7 +27,7 @@ class Bundle(RunTest):
         for name, text in programs.items():
             (self.folder / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
             (self.folder / "bin" / name).chmod(0o755)
-        tarfile.open(self.folder / "tests.tar.xz", "w").close()
+        tarfile.open(self.folder / "programs.tar.xz", "w").close()
         variables = {
             "PATH": f"{self.folder}/bin:{os.environ['PATH']}",
             "ROWS": "1000",
