@@ -25,7 +25,7 @@ export PATH=$scratch/environment/bin:$PATH
 
 # With these folders and this compiler's name, ccache finds the objects of the other builds.
 CXX=${CXX:-c++} TMPDIR=$scratch CCACHE_BASEDIR=$scratch SKBUILD_BUILD_DIR=build-wheel \
-  pip install --quiet --no-compile "calsweep[test] @ git+file://$source" \
+  pip install --quiet --no-compile "calsweep[test] @ git+file://localhost$source" \
   "numpy==$(least numpy).*" "matplotlib==$(least matplotlib).*" "pyarrow<21"
 python -c 'import numpy, sys; print("Python", sys.version.split()[0], "with NumPy", numpy.__version__)'
 python -m pytest --quiet -p no:cacheprovider "$source/python/tests"
