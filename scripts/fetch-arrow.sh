@@ -13,7 +13,7 @@ python3 -m venv "$folder"
 # Only its C++ is used, so it need not suit this Python.
 packages=$folder/packages
 "$folder/bin/pip" install --quiet --no-deps --no-compile --upgrade --target "$packages" \
-  --only-binary :all: --python-version 3.12 "pyarrow==$version"
+  --only-binary :all: --python-version 3.12 --ignore-requires-python "pyarrow==$version"
 
 rm -rf "$folder"/{carried,partial}
 mkdir "$folder/partial"
