@@ -18,6 +18,9 @@ set_target_properties(calsweep_python PROPERTIES
 if(SKBUILD)
   # Dependencies from conda or a cluster's modules are then found where the build found them.
   set_target_properties(calsweep_python calsweep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  # A RUNPATH would hide Python's own search path from the module's libraries, but not from theirs.
+  # Under conda's Python, the system's libcrypto would then meet conda's libssl, and fail to load.
+  target_link_options(calsweep_python PRIVATE LINKER:--disable-new-dtags)
   install(TARGETS calsweep_python DESTINATION .)
   return()
 endif()

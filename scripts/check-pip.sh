@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# Usage: [CMAKE_ARGS=...] check-pip.sh
 # Installs the last commit from its git URL, with the oldest Python, NumPy and matplotlib that
 # pyproject.toml allows, and runs the module's tests there.
 set -euo pipefail
