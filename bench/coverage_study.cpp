@@ -1,4 +1,4 @@
-// Prints the tables of coverage, widths and rejections in docs/validation.md.
+// Prints tables of coverage, widths and rejections, for docs/validation.md.
 // Usage: coverage_study [ARCHIVES]
 #include <cstdlib>
 

@@ -1,6 +1,5 @@
-// Prints the tables of weights, skill, searches, rankings, monitors and plans in
-// docs/validation.md. Usage: decision_study [ARCHIVES
-// [weights|skill|search|leaderboard|monitor|plans]]
+// Prints tables of weights, skill, searches, rankings, monitors and plans, for docs/validation.md.
+// Usage: decision_study [ARCHIVES [weights|skill|search|leaderboard|monitor|plans]]
 #include "tests/engine/decision_study.hpp"
 
 #include <cstdlib>

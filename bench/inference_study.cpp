@@ -1,4 +1,4 @@
-// Prints the tables of shocks, errors, drift, maps, head starts and dates, in docs/validation.md.
+// Prints tables of shocks, errors, drift, maps, head starts and dates, for docs/validation.md.
 // Usage: inference_study [ARCHIVES [shocks|answers|edges|changes|alarms|errors|maps|races|dates]]
 #include "tests/engine/inference_study.hpp"
 

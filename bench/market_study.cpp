@@ -1,4 +1,4 @@
-// Prints the tables of verdicts and intervals in market worlds, in docs/validation.md.
+// Prints tables of verdicts and intervals in market worlds, for docs/validation.md.
 // Usage: market_study [ARCHIVES [level|power|open|dependent]]
 #include <cstdlib>
 
